@@ -1,0 +1,25 @@
+//! Cameras that a file carries.
+
+/// A camera; its node aims it along local −Z with +Y up. Near and far planes follow the scene instead.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Camera {
+    /// The name in the file, or empty.
+    pub name: String,
+    /// How it projects.
+    pub lens: Lens,
+}
+
+/// A projection. Its width follows from the picture's aspect ratio.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lens {
+    /// Rays meet at the eye.
+    Perspective {
+        /// The vertical field of view in radians.
+        fov_y: f32,
+    },
+    /// Rays are parallel.
+    Orthographic {
+        /// Half the height of the view, in world units.
+        half_height: f32,
+    },
+}

@@ -1,0 +1,145 @@
+//! Images, and how a material reads them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::{Affine2, Vec4};
+
+/// Decoded texels, top row first, with straight alpha. The slot that reads them decides their colour space.
+#[derive(Clone, PartialEq)]
+pub struct Image {
+    /// The file name or label, for reports.
+    pub name: String,
+    /// At least 1.
+    pub width: u32,
+    /// At least 1.
+    pub height: u32,
+    /// `width` × `height` RGBA texels.
+    pub texels: Vec<[u8; 4]>,
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Image({:?}, {}x{})", self.name, self.width, self.height)
+    }
+}
+
+/// Linear radiance, top row first; finite and not negative.
+#[derive(Clone, PartialEq)]
+pub struct HdrImage {
+    /// At least 1.
+    pub width: u32,
+    /// At least 1.
+    pub height: u32,
+    /// `width` × `height` RGB texels.
+    pub texels: Vec<[f32; 3]>,
+}
+
+impl fmt::Debug for HdrImage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "HdrImage({}x{})", self.width, self.height)
+    }
+}
+
+/// What a texture shows outside 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// It tiles.
+    #[default]
+    Repeat,
+    /// It tiles, with every other tile mirrored.
+    Mirror,
+    /// Its edge goes on.
+    Clamp,
+}
+
+/// How neighbouring texels or mip levels combine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// They are interpolated.
+    #[default]
+    Linear,
+    /// The nearest is taken.
+    Nearest,
+}
+
+/// Wrapping and filtering.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sampler {
+    /// Along u and v.
+    pub wrap: [Wrap; 2],
+    /// When a texel is larger than a pixel.
+    pub mag: Filter,
+    /// When a texel is smaller than a pixel.
+    pub min: Filter,
+    /// Between mip levels; `None` reads the full-size image alone.
+    pub mip: Option<Filter>,
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self { wrap: [Wrap::Repeat; 2], mag: Filter::Linear, min: Filter::Linear, mip: Some(Filter::Linear) }
+    }
+}
+
+/// The part of a texel that a one-number slot reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Channel {
+    /// Red.
+    R,
+    /// Green.
+    G,
+    /// Blue.
+    B,
+    /// Alpha.
+    A,
+    /// Rec. 709 luminance of the values as stored.
+    Luminance,
+}
+
+impl Channel {
+    /// The vector whose dot product with a texel is this channel.
+    pub fn weights(self) -> Vec4 {
+        match self {
+            Self::R => Vec4::X,
+            Self::G => Vec4::Y,
+            Self::B => Vec4::Z,
+            Self::A => Vec4::W,
+            Self::Luminance => Vec4::new(0.2126, 0.7152, 0.0722, 0.0),
+        }
+    }
+}
+
+/// An image as one slot of one material reads it.
+#[derive(Clone, Debug)]
+pub struct Texture {
+    /// Shared by every texture that reads the same file.
+    pub image: Arc<Image>,
+    /// Wrapping and filtering.
+    pub sampler: Sampler,
+    /// Which of the geometry's texture coordinates it takes; below [`crate::MAX_UV_SETS`].
+    pub uv_set: u8,
+    /// From those coordinates to the image's.
+    pub transform: Affine2,
+    /// Replaces the slot's own channel. Colour and vector slots ignore it.
+    pub channel: Option<Channel>,
+    /// The slot reads `bias + gain·texel`, after any sRGB decoding. The base colour's alpha is left alone.
+    pub gain: f32,
+    /// See `gain`.
+    pub bias: f32,
+}
+
+impl Texture {
+    /// The whole image, tiled and filtered, on the first set of coordinates.
+    pub fn new(image: Arc<Image>) -> Self {
+        Self {
+            image,
+            sampler: Sampler::default(),
+            uv_set: 0,
+            transform: Affine2::IDENTITY,
+            channel: None,
+            gain: 1.0,
+            bias: 0.0,
+        }
+    }
+}
