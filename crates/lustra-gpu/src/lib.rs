@@ -1,1 +1,29 @@
-//! x
+//! The wgpu back end. This crate is internal to Lustra and has no stable interface: use `lustra`.
+//!
+//! Everything here keeps within WebGL2's limits: no storage buffers, no compute, 16 textures a stage.
+//! Colour targets hold transmittance (1 − coverage) in alpha until the picture is read back or presented;
+//! that leaves a fragment's own alpha free to drive alpha-to-coverage.
+
+mod context;
+mod device;
+mod draws;
+mod error;
+mod lights;
+mod passes;
+mod pipelines;
+mod readback;
+mod recorder;
+mod renderer;
+mod resources;
+mod shader;
+mod statistics;
+mod uniforms;
+
+pub use device::{Gpu, adapters};
+pub use error::GpuError;
+pub use lights::MAX_LIGHTS;
+pub use passes::present::{DepthTarget, Presentation};
+pub use renderer::{MAX_SAMPLES, Renderer};
+pub use shader::custom::{Program, ShaderError};
+pub use statistics::{Shortfall, Statistics};
+pub use wgpu;

@@ -13,8 +13,9 @@ pub struct CustomShader {
     pub parameters: Vec<(String, Vec<f32>)>,
     /// Images for its textures, by name; the rest are white.
     pub textures: Vec<(String, CustomTexture)>,
-    /// How far it may move a vertex, in mesh units. Culling and depth ranges allow for this much.
-    pub reach: f32,
+    /// How far it may move a vertex, in mesh units; `None` is the mesh's own size. Culling and depth ranges
+    /// allow for this much.
+    pub reach: Option<f32>,
 }
 
 /// An image that a custom shader samples.

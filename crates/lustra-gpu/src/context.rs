@@ -1,0 +1,135 @@
+//! The device, and the small caches that every pass draws on.
+
+use rustc_hash::FxHashMap;
+
+use crate::resources::bindings::Bindings;
+use crate::resources::targets::Targets;
+use crate::{Gpu, GpuError, Statistics};
+
+/// The most samples that anisotropic filtering takes.
+const ANISOTROPY: u16 = 16;
+
+pub struct Context {
+    pub gpu: Gpu,
+    pub limits: wgpu::Limits,
+    pub statistics: Statistics,
+    pub bindings: Bindings,
+    pub targets: Targets,
+    samplers: FxHashMap<lustra_scene::Sampler, wgpu::Sampler>,
+}
+
+/// The shape of a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TextureSpec {
+    pub size: [u32; 2],
+    pub format: wgpu::TextureFormat,
+    pub usage: wgpu::TextureUsages,
+    pub samples: u32,
+    pub mips: u32,
+    /// The layers of an array texture.
+    pub layers: Option<u32>,
+}
+
+impl TextureSpec {
+    /// A texture that is filled by copies and then sampled.
+    pub fn data(size: [u32; 2], format: wgpu::TextureFormat) -> Self {
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+        Self { size, format, usage, samples: 1, mips: 1, layers: None }
+    }
+
+    /// A texture that one pass draws and later ones read.
+    pub fn drawn(size: [u32; 2], format: wgpu::TextureFormat) -> Self {
+        Self { usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::RENDER_ATTACHMENT, ..Self::data(size, format) }
+    }
+
+    /// A texture that is only drawn into. On GL, one with several samples may be nothing else.
+    pub fn attachment(size: [u32; 2], format: wgpu::TextureFormat, samples: u32) -> Self {
+        Self { usage: wgpu::TextureUsages::RENDER_ATTACHMENT, samples, ..Self::data(size, format) }
+    }
+
+    pub fn view_dimension(&self) -> wgpu::TextureViewDimension {
+        if self.layers.is_some() { wgpu::TextureViewDimension::D2Array } else { wgpu::TextureViewDimension::D2 }
+    }
+}
+
+impl Context {
+    pub fn new(gpu: Gpu) -> Self {
+        Self {
+            limits: gpu.device.limits(),
+            gpu,
+            statistics: Statistics::default(),
+            bindings: Bindings::default(),
+            targets: Targets::default(),
+            samplers: FxHashMap::default(),
+        }
+    }
+
+    pub fn texture(&mut self, label: &str, spec: TextureSpec) -> (wgpu::Texture, wgpu::TextureView) {
+        self.statistics.textures_created += 1;
+        let texture = self.gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width: spec.size[0], height: spec.size[1], depth_or_array_layers: spec.layers.unwrap_or(1) },
+            mip_level_count: spec.mips,
+            sample_count: spec.samples,
+            dimension: wgpu::TextureDimension::D2,
+            format: spec.format,
+            usage: spec.usage,
+            view_formats: &[],
+            texture_binding_view_dimension: Some(spec.view_dimension()),
+        });
+        let view = texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(spec.view_dimension()), ..Default::default() });
+        (texture, view)
+    }
+
+    /// Fills one level of one layer.
+    pub fn write_texture(&self, texture: &wgpu::Texture, mip_level: u32, layer: u32, bytes: &[u8]) {
+        let size = wgpu::Extent3d { depth_or_array_layers: 1, ..texture.size().mip_level_size(mip_level, texture.dimension()) };
+        let place = wgpu::TexelCopyTextureInfo { mip_level, origin: wgpu::Origin3d { x: 0, y: 0, z: layer }, ..texture.as_image_copy() };
+        let bytes_per_row = Some((bytes.len() / size.height as usize) as u32);
+        self.gpu.queue.write_texture(place, bytes, wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None }, size);
+    }
+
+    pub fn buffer(&self, label: &str, usage: wgpu::BufferUsages, contents: &[u8]) -> Result<wgpu::Buffer, GpuError> {
+        self.check_buffer_size(contents.len() as u64)?;
+        // Filling a buffer as it is made panics if the device is lost or out of memory; a write reports it.
+        let buffer = self.empty_buffer(label, usage, contents.len() as u64);
+        self.gpu.queue.write_buffer(&buffer, 0, contents);
+        Ok(buffer)
+    }
+
+    pub fn empty_buffer(&self, label: &str, usage: wgpu::BufferUsages, size: u64) -> wgpu::Buffer {
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        self.gpu.device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+    }
+
+    pub fn check_buffer_size(&self, size: u64) -> Result<(), GpuError> {
+        let limit = self.limits.max_buffer_size;
+        if size > limit { Err(GpuError::TooLarge { what: "a buffer's size in bytes", size, limit }) } else { Ok(()) }
+    }
+
+    pub fn sampler(&mut self, sampler: lustra_scene::Sampler) -> wgpu::Sampler {
+        use lustra_scene::{Filter, Wrap};
+        let create = || {
+            let [address_mode_u, address_mode_v] = sampler.wrap.map(|wrap| match wrap {
+                Wrap::Repeat => wgpu::AddressMode::Repeat,
+                Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+                Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+            });
+            let filter = |filter| if filter == Filter::Linear { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
+            let trilinear = sampler.mip == Some(Filter::Linear);
+            let smooth = trilinear && sampler.mag == Filter::Linear && sampler.min == Filter::Linear;
+            self.gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u,
+                address_mode_v,
+                mag_filter: filter(sampler.mag),
+                min_filter: filter(sampler.min),
+                mipmap_filter: if trilinear { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
+                // Just above 0, so that the minification filter is still told from the magnification filter.
+                lod_max_clamp: if sampler.mip.is_some() { 32.0 } else { 0.25 },
+                anisotropy_clamp: if smooth { ANISOTROPY } else { 1 },
+                ..Default::default()
+            })
+        };
+        self.samplers.entry(sampler).or_insert_with(create).clone()
+    }
+}

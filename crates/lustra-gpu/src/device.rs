@@ -1,0 +1,78 @@
+//! Finding adapters and opening devices.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::GpuError;
+
+/// The adapters of `backends`, the fastest kind first.
+pub async fn adapters(backends: wgpu::Backends) -> Vec<wgpu::Adapter> {
+    let descriptor = wgpu::InstanceDescriptor { backends, flags: wgpu::InstanceFlags::empty().with_env(), ..wgpu::InstanceDescriptor::new_without_display_handle() };
+    let instance = wgpu::util::new_instance_with_webgpu_detection(descriptor).await;
+    let mut adapters = instance.enumerate_adapters(backends).await;
+    adapters.sort_by_key(|adapter| {
+        let info = adapter.get_info();
+        let kind = match info.device_type {
+            wgpu::DeviceType::DiscreteGpu => 0,
+            wgpu::DeviceType::IntegratedGpu => 1,
+            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
+            wgpu::DeviceType::Cpu => 3,
+        };
+        (kind, info.backend == wgpu::Backend::Gl)
+    });
+    adapters
+}
+
+/// A device with its queue.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
+    lost: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// Opens a device on `adapter`. With `webgl2` it has no more than WebGL2 has, but for the size of textures,
+    /// which browsers take from the hardware too.
+    pub async fn open(adapter: &wgpu::Adapter, webgl2: bool) -> Result<Self, GpuError> {
+        let offered = adapter.limits();
+        let required_limits = if webgl2 { wgpu::Limits::downlevel_webgl2_defaults().using_resolution(offered) } else { offered };
+        let descriptor = wgpu::DeviceDescriptor { label: Some("lustra"), required_limits, ..Default::default() };
+        let refused = |error: wgpu::RequestDeviceError| GpuError::NoDevice { adapter: adapter.get_info().name, cause: error.to_string() };
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(refused)?;
+        let gpu = Self::borrowed(device, queue);
+        let lost = gpu.lost.clone();
+        gpu.device.set_device_lost_callback(move |reason, message| {
+            lost.get_or_init(|| if message.is_empty() { format!("{reason:?}") } else { message });
+        });
+        Ok(gpu)
+    }
+
+    /// Uses the caller's device, and leaves its callbacks alone.
+    pub fn borrowed(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { device, queue, lost: Arc::default() }
+    }
+
+    /// The adapter behind the device.
+    pub fn info(&self) -> wgpu::AdapterInfo {
+        self.device.adapter_info()
+    }
+
+    pub(crate) fn check_alive(&self) -> Result<(), GpuError> {
+        self.lost.get().map_or(Ok(()), |cause| Err(GpuError::Lost(cause.clone())))
+    }
+
+    /// Runs `work` and returns what the device objects to, which would otherwise be a panic. WebGPU answers only
+    /// later, so there the browser's console gets the message.
+    pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> Result<T, GpuError>) -> Result<T, GpuError> {
+        self.check_alive()?;
+        if self.info().backend == wgpu::Backend::BrowserWebGpu {
+            return work();
+        }
+        let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let result = work();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        self.check_alive()?;
+        errors.into_iter().next().map_or(result, |error| Err(error.into()))
+    }
+}

@@ -1,0 +1,111 @@
+//! Depth maps side by side in one texture. The lights have one such atlas and the environment another.
+
+use std::sync::{Arc, Weak};
+
+use glam::{UVec2, Vec2};
+use lustra_scene::Stage;
+use lustra_shading::Shading;
+use lustra_shading::shadow_view::ShadowView;
+
+use super::DEPTH_FORMAT;
+use crate::GpuError;
+use crate::context::TextureSpec;
+use crate::recorder::{Attachments, Inputs, Item, Recorder};
+use crate::resources::meshes::{Indices, Meshes};
+use crate::resources::targets::Target;
+use crate::shader::variant::MeshPass;
+
+/// The greatest side of an atlas, if the device allows it.
+const MAX_SIDE: u32 = 4096;
+/// Smaller draws are not worth simplifying.
+const DENSE_TRIANGLES: u64 = 1500;
+
+/// Where the maps lie.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grid {
+    columns: u32,
+    rows: u32,
+    pub map_size: u32,
+}
+
+impl Grid {
+    /// Room for `count` maps, each `wanted` texels wide if that fits.
+    pub fn new(count: usize, wanted: u32, limits: &wgpu::Limits) -> Self {
+        let columns = (count.max(1) as f32).sqrt().ceil() as u32;
+        // Whole periods of the dither.
+        let map_size = wanted.min(MAX_SIDE.min(limits.max_texture_dimension_2d) / columns) / 4 * 4;
+        Self { columns, rows: (count.max(1) as u32).div_ceil(columns), map_size }
+    }
+
+    pub fn size(self) -> UVec2 {
+        UVec2::new(self.columns, self.rows) * self.map_size
+    }
+
+    pub fn origin(self, index: usize) -> Vec2 {
+        (UVec2::new(index as u32 % self.columns, index as u32 / self.columns) * self.map_size).as_vec2()
+    }
+}
+
+/// What an atlas holds, so that it is drawn again only when that changes. A camera that circles a model changes none of it.
+struct Contents {
+    stage: Weak<Stage>,
+    shading: Shading,
+    views: Vec<ShadowView>,
+    target: Weak<Target>,
+}
+
+pub struct Atlas {
+    name: &'static str,
+    contents: Option<Contents>,
+}
+
+impl Atlas {
+    pub fn new(name: &'static str) -> Self {
+        Self { name, contents: None }
+    }
+
+    /// Draws the scene from each of `views`. With `coarse`, dense meshes give way to their simplified occluders.
+    pub fn draw(&mut self, recorder: &mut Recorder, grid: Grid, views: &[ShadowView], coarse: Option<&mut Meshes>) -> Result<Arc<Target>, GpuError> {
+        let (frame, list) = (recorder.frame, recorder.list);
+        let target = recorder.context.target(self.name, TextureSpec::drawn(grid.size().into(), DEPTH_FORMAT));
+        let now = Contents { stage: Arc::downgrade(&frame.stage), shading: frame.shading, views: views.to_vec(), target: Arc::downgrade(&target) };
+        let same = |old: &Contents| old.stage.ptr_eq(&now.stage) && old.target.ptr_eq(&now.target) && (old.shading, &old.views) == (now.shading, &now.views);
+        if self.contents.as_ref().is_some_and(same) {
+            return Ok(target);
+        }
+
+        let texel = views.iter().map(|view| view.texel).fold(f32::MAX, f32::min);
+        let occluders = coarse.map(|meshes| occluders(recorder, meshes, 2.0 * texel)).transpose()?.unwrap_or_default();
+        let slots = recorder.add_views(&views.iter().map(|view| (view.clip_from_world, Vec2::ZERO)).collect::<Vec<_>>(), false)?;
+        let mut pass = recorder.begin(self.name, Attachments::cleared(&[], Some(&target)));
+        for (index, (view, slot)) in views.iter().zip(&slots).enumerate() {
+            let (origin, size) = (grid.origin(index), grid.map_size as f32);
+            pass.raw.set_viewport(origin.x, origin.y, size, size, 0.0, 1.0);
+            pass.raw.set_scissor_rect(origin.x as u32, origin.y as u32, grid.map_size, grid.map_size);
+            let casters = list.draws.iter().enumerate().filter(|(_, draw)| draw.casts_shadow()).map(|(index, draw)| Item {
+                draw,
+                indices: occluders.get(index).and_then(Option::as_ref).unwrap_or(&draw.mesh.indices),
+                // Either side of a face stops light, but a glowing bulb lets out the light inside it.
+                cull: draw.glows && !view.parallel,
+            });
+            recorder.draw_meshes(&mut pass, slot, MeshPass::Depth, Inputs::default(), casters);
+        }
+        self.contents = Some(now);
+        Ok(target)
+    }
+}
+
+/// For each draw, the triangles that stand for it to within `cell` world units.
+fn occluders(recorder: &mut Recorder, meshes: &mut Meshes, cell: f32) -> Result<Vec<Option<Indices>>, GpuError> {
+    let occluder = |draw: &crate::draws::Draw| {
+        let (key, geometry) = (&draw.material.key, &recorder.frame.stage.batches[draw.batch].geometry);
+        // Merged vertices would scramble a mask's coordinates, and a custom shader's moves.
+        let plain = key.program.is_none() && key.alpha_mode == lustra_scene::AlphaMode::Opaque;
+        if plain && geometry.triangle_count() as u64 * draw.instance_count() > DENSE_TRIANGLES && draw.scale > 0.0 {
+            meshes.occluder(recorder.context, geometry, cell / draw.scale)
+        } else {
+            Ok(None)
+        }
+    };
+    recorder.list.draws.iter().map(occluder).collect()
+}

@@ -1,0 +1,22 @@
+// Black, as opaque as the share of light that the floor loses.
+@fragment
+fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let ground = floor_at(uv_of_pixel(pixel.xy), pixel.xy);
+    if ground.fade <= 0.0 { discard; }
+    let position = frame.eye + ground.point.offset;
+    let sky = diffuse_radiance(frame.ground_up);
+    var unblocked = luminance(sky);
+    var arriving = luminance(sky * visibility_at(ground.point, 1e-3).diffuse);
+    if HAS_LIGHTS {
+        let list = lights_at(ground.point);
+        for (var place = 0u; place < list.count; place++) {
+            let incoming = incoming_light(list, place, position);
+            let light = luminance(incoming.color) * saturate(dot(frame.ground_up, incoming.toward)) / select(PI, 1.0, STYLIZED);
+            unblocked += light;
+            arriving += light * light_reaching(incoming, position, frame.ground_up);
+        }
+    }
+    // The picture will be laid over its background in display space, so the darkening is worked out there.
+    let kept = srgb_encode(vec3f(0.03 + 0.97 * saturate((arriving + 1e-12) / (unblocked + 1e-12)))).x;
+    return vec4f(0.0, 0.0, 0.0, ground.fade * saturate(1.0 - kept));
+}

@@ -1,0 +1,22 @@
+// Averages `first_input` over one period of the gather's 4 x 4 pattern, within a surface.
+@fragment
+fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4u {
+    let centre = textureLoad(first_input, vec2u(pixel.xy), 0);
+    if centre.w == 0u { discard; }
+    let size = vec2f(textureDimensions(first_input));
+    let depth = bitcast<f32>(centre.w);
+    let offset = unproject(pixel.xy / size, depth);
+    let normal = unpack_direction_12(centre.z);
+    let tolerance = 2.0 * frame.occlusion_stride * pixel_footprint(depth);
+    var sum = add_visibility(VisibilitySum(), centre, 1e-3);
+    for (var y = -2; y <= 2; y++) {
+        for (var x = -2; x <= 2; x++) {
+            let at = clamp(pixel.xy + vec2f(f32(x), f32(y)), vec2f(0.5), size - 0.5);
+            let texel = textureLoad(first_input, vec2u(at), 0);
+            // The two ends of a row are the same place in the pattern.
+            let share = select(1.0, 0.5, abs(x) == 2) * select(1.0, 0.5, abs(y) == 2);
+            sum = add_visibility(sum, texel, select(0.0, share * same_surface(offset, normal, tolerance, texel, at / size), texel.w != 0u));
+        }
+    }
+    return pack_visibility(mean_visibility(sum), centre.z, centre.w);
+}

@@ -1,0 +1,15 @@
+// Turns the sums of all batches into shares, beside the surface from the guide (`first_input`).
+
+@group(2) @binding(0) var arriving_sums: texture_2d<f32>;
+@group(2) @binding(1) var possible_sums: texture_2d<f32>;
+@group(2) @binding(2) var open_sums: texture_2d<f32>;
+
+@fragment
+fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4u {
+    let at = vec2u(pixel.xy);
+    let guide = textureLoad(first_input, at, 0);
+    // Where no direction counts, nothing is blocked.
+    let shares = (textureLoad(arriving_sums, at, 0) + 1e-5) / (textureLoad(possible_sums, at, 0) + 1e-5);
+    let open = textureLoad(open_sums, at, 0) + 1e-5;
+    return pack_visibility(Visibility(shares.rgb, shares.a, open.x / open.y), guide.z, guide.w);
+}

@@ -1,0 +1,77 @@
+// Tests each surface in the guide (`first_input`) against the depth maps of one batch of directions. Light
+// that arrives and light that would arrive are summed apart; their ratio then scales the exact unshadowed
+// result, as in Heitz et al. 2018, "Combining Analytic Direct Illumination and Stochastic Shadows".
+
+@group(2) @binding(0) var<uniform> batch: DirectionsBlock;
+@group(2) @binding(1) var direction_maps: texture_2d<f32>;
+@group(2) @binding(2) var nearest_sampler: sampler;
+
+struct Sums {
+    // Diffuse in RGB, specular in alpha.
+    @location(0) arriving: vec4f,
+    @location(1) possible: vec4f,
+    // Open and possible solid angle under the cosine.
+    @location(2) open: vec4f,
+}
+
+// How far along the direction its outermost blocker lies; 0 or less when the way is free.
+fn blocker_distance(index: u32, position: vec3f) -> f32 {
+    let direction = batch.directions[index];
+    let ndc = (direction.clip_from_world * vec4f(position, 1.0)).xyz;
+    let uv = direction.origin + (0.5 + vec2f(0.5, -0.5) * ndc.xy) * batch.map_share;
+    let nearest = textureSampleLevel(direction_maps, nearest_sampler, uv, 0.0).r;
+    return select(0.0, (ndc.z - nearest) * direction.depth_range, max(abs(ndc.x), abs(ndc.y)) < 0.999 && nearest < 1.0);
+}
+
+// The harmonic mean distance of what blocks the point, which sets the width of its penumbras.
+fn typical_blocker_distance(position: vec3f, face_normal: vec3f) -> f32 {
+    var sums = vec2f(0.0);
+    for (var index = 0u; index < batch.count; index += 2u) {
+        let direction = batch.directions[index];
+        let facing = dot(face_normal, direction.toward);
+        let distance = blocker_distance(index, position + face_normal * 2.0 * direction.texel);
+        if facing > 0.0 && distance > 0.0 { sums += vec2f(1.0, direction.texel / (distance + direction.texel)); }
+    }
+    return sums.x / max(sums.y, 1e-9) * batch.directions[0].texel;
+}
+
+@fragment
+fn fragment_main(@builtin(position) pixel: vec4f) -> Sums {
+    let guide = textureLoad(first_input, vec2u(pixel.xy), 0);
+    if guide.w == 0u { discard; }
+    let offset = unproject(pixel.xy / vec2f(textureDimensions(first_input)), bitcast<f32>(guide.w));
+    let position = frame.eye + offset;
+    let normal = unpack_direction_16(guide.x);
+    let face_normal = unpack_direction_12(guide.z);
+    let roughness = bitcast<f32>(guide.y);
+    let reflected = dominant_reflection(normal, direction_to_eye(offset), roughness);
+    // The lobe is kept wide enough to hold a few directions.
+    let sharpness = 1.0 / (1.5 * square(roughness * roughness) + batch.least_lobe_width);
+
+    // Each direction stands for a patch of sky. Moving the point about its plane, differently in each pixel of
+    // a 4 x 4 block, turns that direction's hard shadow into the patch's soft one once the block is averaged.
+    let level = ordered_dither(vec2u(pixel.xy));
+    let penumbra = typical_blocker_distance(position, face_normal);
+    let tangent = any_perpendicular(face_normal);
+    let plane = mat2x3f(tangent, cross(face_normal, tangent));
+    let golden_angle = 2.39996323;
+    var turn = vec2f(cos(16.0 * golden_angle * level), sin(16.0 * golden_angle * level)) * sqrt(level);
+
+    var sums: Sums;
+    for (var index = 0u; index < batch.count; index++) {
+        let direction = batch.directions[index];
+        turn = vec2f(-0.73736888 * turn.x - 0.67549029 * turn.y, 0.67549029 * turn.x - 0.73736888 * turn.y);
+        let reach = max(2.0 * direction.texel, 1.2 * direction.spread * penumbra);
+        let moved = position + plane * turn * reach + face_normal * 1.3 * direction.texel + direction.toward * 0.5 * direction.texel;
+        let free = f32(blocker_distance(index, moved) <= 0.0);
+        // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide.
+        let above = saturate(8.0 * dot(face_normal, direction.toward));
+        let cosine = above * saturate(dot(normal, direction.toward));
+        let lobe = above * (exp((dot(reflected, direction.toward) - 1.0) * sharpness) + 1e-4);
+        let light = vec4f(direction.flux * cosine, luminance(direction.flux) * lobe);
+        sums.arriving += free * light;
+        sums.possible += light;
+        sums.open += vec4f(free, 1.0, 0.0, 0.0) * cosine * direction.area;
+    }
+    return sums;
+}

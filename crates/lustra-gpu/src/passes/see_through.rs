@@ -1,0 +1,77 @@
+//! Blended and transmissive surfaces, in exact order at each pixel.
+//!
+//! Depth peeling (Everitt 2001, "Interactive Order-Independent Transparency") finds the depths of the nearest
+//! layers, without shading. The surfaces are then drawn once for each layer, the farthest first. The last layer
+//! takes all that lie deeper too, sorted by object.
+
+use std::sync::Arc;
+
+use super::canvas::{Canvas, scratch_depth};
+use super::COLOR_FORMAT;
+use crate::context::TextureSpec;
+use crate::draws::Draw;
+use crate::pipelines::Blend;
+use crate::recorder::{Attachments, Inputs, Recorder, Screen, ViewSlot};
+use crate::resources::targets::Target;
+use crate::shader::screen::ScreenShader;
+use crate::shader::variant::MeshPass;
+
+/// The depths of the nearest of `draws` behind `before`, or of the nearest of all.
+pub fn peel(recorder: &mut Recorder, view: &ViewSlot, name: (&'static str, usize), before: Option<&Target>, draws: &[&Draw]) -> Arc<Target> {
+    let size = recorder.size();
+    let layer = recorder.context.nth_target(name.0, name.1, TextureSpec::drawn(size, wgpu::TextureFormat::Rg32Uint));
+    let depth = scratch_depth(recorder.context, size);
+    let mut pass = recorder.begin("peel", Attachments::cleared(&[&layer.view], Some(&depth)));
+    let inputs = Inputs { first: Some(before.map_or(&recorder.constants.before_all, |before| &before.view)), ..Inputs::default() };
+    recorder.draw_meshes(&mut pass, view, MeshPass::Peel, inputs, draws.iter().copied());
+    layer
+}
+
+/// Returns the depths of the nearest layer, if there is anything to draw.
+pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> Option<Arc<Target>> {
+    let (frame, constants) = (recorder.frame, recorder.constants);
+    let mut draws: Vec<&Draw> = recorder.list.draws.iter().filter(|draw| draw.is_see_through() && view.frustum.touches(draw.bounds)).collect();
+    let height = |draw: &Draw| frame.view.view_from_world.transform_point3(draw.bounds.center()).z;
+    draws.sort_by(|a, b| height(a).total_cmp(&height(b)).then(a.batch.cmp(&b.batch)));
+    let primitives: u64 = draws.iter().map(|draw| draw.instance_count() * u64::from(draw.mesh.indices.count) / draw.mesh.topology.corners() as u64).sum();
+    let count = (frame.effort.exact_layers as u64).min(primitives) as usize;
+
+    let mut layers: Vec<Arc<Target>> = Vec::new();
+    for index in 0..count {
+        let layer = peel(recorder, view, ("layer", index), layers.last().map(Arc::as_ref), &draws);
+        layers.push(layer);
+    }
+
+    let refracts = draws.iter().any(|draw| draw.material.key.layers.transmission);
+    let (mut pass, mut backdrop) = (None, None);
+    for index in (0..count).rev() {
+        if refracts && (backdrop.is_none() || index < frame.effort.refracting_layers) {
+            pass = None;
+            backdrop = Some(draw_backdrop(recorder, canvas, view));
+        }
+        let inputs = Inputs {
+            // The first layer also takes the fragments in pixels whose centre nothing covers.
+            first: Some(if index == 0 { &constants.before_all } else { &layers[index].view }),
+            second: layers.get(index + 1).map(|next| &next.view),
+            color: backdrop.as_ref().map(|backdrop| &backdrop.view),
+        };
+        let pass = pass.get_or_insert_with(|| canvas.begin(recorder, "see-through", false, false));
+        recorder.draw_meshes(pass, view, MeshPass::SeeThrough, inputs, draws.iter().copied());
+    }
+    layers.into_iter().next()
+}
+
+/// The picture so far, with mips, for glass to look into.
+fn draw_backdrop(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> Arc<Target> {
+    let size = recorder.size();
+    let drawn = TextureSpec::drawn(size, COLOR_FORMAT);
+    // The widest blur is about a sixteenth of the picture.
+    let mips = size[1].ilog2().saturating_sub(2).max(1);
+    let backdrop = recorder.context.target("backdrop", TextureSpec { usage: drawn.usage | wgpu::TextureUsages::COPY_DST, mips, ..drawn });
+    recorder.encoder.copy_texture_to_texture(canvas.color.texture.as_image_copy(), backdrop.texture.as_image_copy(), canvas.color.texture.size());
+    for pair in backdrop.levels.windows(2) {
+        let shrink = Screen::new(ScreenShader::Backdrop, Blend::None, Inputs { color: Some(&pair[0]), ..Inputs::default() });
+        recorder.screen_pass(Attachments::cleared(&[&pair[1]], None), view, shrink);
+    }
+    backdrop
+}

@@ -1,0 +1,98 @@
+//! Fills the bindings that every pass shares.
+
+use glam::{Mat4, UVec2, Vec2, Vec3};
+use lustra_scene::PlacedLight;
+use lustra_shading::Frame;
+
+use super::PACKED_FORMAT;
+use super::shadows::ShadowPlan;
+use crate::GpuError;
+use crate::context::TextureSpec;
+use crate::lights::{LightTable, TABLE_WIDTH, slices_per_octave};
+use crate::recorder::Recorder;
+use crate::resources::bindings::Binding;
+use crate::resources::environment::{Environments, Part};
+use crate::uniforms::FrameBlock;
+
+/// The place of `shadow_atlas` among the shared bindings.
+pub const SHADOW_ATLAS: usize = 7;
+/// On a background that is not the environment, even the clearest glass keeps some alpha, so that it can be seen.
+const GLASS_REVEAL: f32 = 0.7;
+/// How far the floor's shadow may reach, in diagonals of the model.
+const GROUND_REACH: f32 = 0.95;
+
+pub fn bind_frame(recorder: &mut Recorder, environments: &mut Environments, lights: &[PlacedLight], shadows: &ShadowPlan) -> Result<(), GpuError> {
+    let frame = recorder.frame;
+    let table = LightTable::new(frame, lights, &shadows.maps_of_light);
+    let atlas = environments.texture(recorder.context, &frame.environment, Part::Atlas);
+    let mut block = frame_block(frame, &table);
+    block.environment_scale *= atlas.scale;
+    if frame.show_environment {
+        block.sky_scale *= environments.texture(recorder.context, &frame.environment, Part::Source).scale;
+    }
+    let constants = recorder.constants;
+    recorder.shared = vec![
+        recorder.uniform("frame", &block)?,
+        Binding::View(recorder.view_buffer()),
+        recorder.uniform("shadow maps", &shadows.block())?,
+        Binding::Sampler(constants.smooth.clone()),
+        Binding::Color(atlas.view),
+        Binding::Color(environments.albedo_table(recorder.context)),
+        Binding::Uint(if lights.is_empty() { constants.nothing.clone() } else { upload_table(recorder, &table)? }),
+        Binding::Depth(constants.no_depth.clone()),
+        Binding::Comparison(constants.comparison.clone()),
+    ];
+    Ok(())
+}
+
+fn upload_table(recorder: &mut Recorder, table: &LightTable) -> Result<wgpu::TextureView, GpuError> {
+    let size = [TABLE_WIDTH as u32, (table.texels.len() / TABLE_WIDTH) as u32];
+    let target = recorder.context.target("lights", TextureSpec::data(size, PACKED_FORMAT));
+    let buffer = recorder.context.buffer("staging", wgpu::BufferUsages::COPY_SRC, bytemuck::cast_slice(&table.texels))?;
+    let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(16 * size[0]), rows_per_image: None };
+    recorder.encoder.copy_buffer_to_texture(wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, target.texture.as_image_copy(), target.texture.size());
+    Ok(target.view.clone())
+}
+
+fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
+    let (view, environment, bounds) = (&frame.view, &frame.environment, frame.stage.bounds);
+    let atlas_size = UVec2::new(environment.atlas.width, environment.atlas.height).as_vec2();
+    let footprint_at = |depth: f32| {
+        let projection = view.clip_from_view;
+        let w = projection.w_axis.w - projection.z_axis.w * depth;
+        (2.0 * w / (projection.y_axis.y * view.size.y as f32)).abs() * view.world_from_view.y_axis.length()
+    };
+    let brightness = frame.environment_intensity * frame.exposure;
+    let up = frame.ground.unwrap_or(Vec3::Y);
+    // Rays of a parallel view run along the line on which view x and y are zero.
+    let backward = view.world_from_view.z_axis.truncate().as_dvec3().normalize().as_vec3();
+    FrameBlock {
+        view_from_world: view.view_from_world,
+        world_from_view: view.world_from_view,
+        clip_from_view: view.clip_from_view,
+        environment_from_world: Mat4::from_mat3(frame.environment_from_world),
+        environment_maps: environment.maps.map(|map| {
+            let (first, span) = ((map.origin.as_vec2() + 0.5) / atlas_size, (map.size - 1) as f32 / atlas_size);
+            first.extend(span.x).extend(span.y)
+        }),
+        eye: view.eye(),
+        orthographic: view.is_orthographic().into(),
+        backward,
+        exposure: frame.exposure,
+        environment_mean: environment.mean * brightness,
+        environment_scale: brightness,
+        ground_centre: bounds.center() - up * 0.5 * up.abs().dot(bounds.size()),
+        ground_radius: GROUND_REACH * bounds.size().length(),
+        ground_up: up,
+        glass_reveal: if frame.show_environment { 1.0 } else { GLASS_REVEAL },
+        size: view.size.as_vec2(),
+        footprint: Vec2::new(footprint_at(0.0), if view.is_orthographic() { 0.0 } else { footprint_at(1.0) }),
+        near: view.near,
+        slices_per_octave: slices_per_octave(view),
+        global_lights: table.global_lights,
+        cluster_texel: table.cluster_texel,
+        occlusion_stride: if super::occlusion::is_wanted(frame) { frame.effort.occlusion_stride as f32 } else { 0.0 },
+        sky_scale: brightness,
+        unused: Vec2::ZERO,
+    }
+}

@@ -1,0 +1,181 @@
+//! Render pipelines, made on first use.
+
+use std::sync::Arc;
+
+use lustra_scene::{AlphaMode, Topology};
+use rustc_hash::FxHashMap;
+use wgpu::{BlendComponent, BlendFactor, BlendState};
+
+use crate::context::Context;
+use crate::draws::InstanceRecord;
+use crate::resources::bindings::Group;
+use crate::resources::meshes::STREAMS;
+use crate::shader::custom::Program;
+use crate::shader::screen::ScreenVariant;
+use crate::shader::variant::{MeshPass, MeshVariant};
+
+/// How a fragment meets what is in the target. All but `Present` keep transmittance in the target's alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Blend {
+    None,
+    Add,
+    Opaque,
+    Over,
+    Under,
+    /// Premultiplied, over a target that holds ordinary alpha.
+    Present,
+}
+
+impl Blend {
+    fn state(self) -> Option<BlendState> {
+        use BlendFactor::{DstAlpha, One, OneMinusSrcAlpha, Zero};
+        let part = |(src_factor, dst_factor)| BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
+        let (color, alpha) = match self {
+            Self::None => return None,
+            Self::Add => ((One, One), (One, One)),
+            Self::Opaque => ((One, Zero), (Zero, Zero)),
+            Self::Over => ((One, OneMinusSrcAlpha), (Zero, OneMinusSrcAlpha)),
+            Self::Under => ((DstAlpha, One), (Zero, OneMinusSrcAlpha)),
+            Self::Present => ((One, OneMinusSrcAlpha), (One, OneMinusSrcAlpha)),
+        };
+        Some(BlendState { color: part(color), alpha: part(alpha) })
+    }
+}
+
+/// The formats that a pass draws into.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Formats {
+    pub colors: Vec<wgpu::TextureFormat>,
+    pub depth: Option<wgpu::TextureFormat>,
+    pub samples: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DepthTest {
+    pub compare: wgpu::CompareFunction,
+    pub write: bool,
+}
+
+impl DepthTest {
+    pub const IGNORE: Self = Self { compare: wgpu::CompareFunction::Always, write: false };
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Shader {
+    Mesh { variant: MeshVariant, cull: bool, mirrored: bool },
+    Screen { variant: ScreenVariant, blend: Blend, depth: DepthTest },
+}
+
+impl Shader {
+    fn program(&self) -> Option<&Arc<Program>> {
+        match self {
+            Self::Mesh { variant, .. } => variant.material.as_ref()?.program.as_ref(),
+            Self::Screen { .. } => None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Pipelines {
+    made: FxHashMap<(Shader, Formats), wgpu::RenderPipeline>,
+}
+
+impl Pipelines {
+    /// The shader decides the layouts of `groups`, so they are no part of the key.
+    pub fn get(&mut self, context: &mut Context, shader: Shader, formats: &Formats, groups: &[&Group]) -> &wgpu::RenderPipeline {
+        self.made.entry((shader, formats.clone())).or_insert_with_key(|(shader, formats)| {
+            context.statistics.pipelines_created += 1;
+            create(&context.gpu.device, shader, formats, groups)
+        })
+    }
+
+    /// Drops the pipelines of custom shaders that are not `alive`.
+    pub fn sweep(&mut self, alive: impl Fn(&Program) -> bool) {
+        self.made.retain(|(shader, _), _| shader.program().is_none_or(|program| alive(program)));
+    }
+
+    pub fn len(&self) -> usize {
+        self.made.len()
+    }
+}
+
+/// What [`Shader`] says of a pipeline's fixed state.
+struct State {
+    source: String,
+    fragment_entry: Option<&'static str>,
+    /// One for each vertex buffer, the instances' aside.
+    attributes: Vec<[wgpu::VertexAttribute; 1]>,
+    primitive: wgpu::PrimitiveState,
+    blend: Blend,
+    depth: DepthTest,
+    alpha_to_coverage: bool,
+}
+
+fn mesh_state(variant: &MeshVariant, cull: bool, mirrored: bool) -> State {
+    let blend = match variant.pass {
+        MeshPass::Forward | MeshPass::DeferredEdges => Blend::Opaque,
+        MeshPass::SeeThrough => Blend::Over,
+        _ => Blend::None,
+    };
+    let masked = variant.material.as_ref().is_some_and(|material| material.alpha_mode == AlphaMode::Mask);
+    let attribute = |index: usize| [wgpu::VertexAttribute { format: STREAMS[index].1, offset: 0, shader_location: index as u32 }];
+    State {
+        source: variant.source(),
+        fragment_entry: variant.material.is_some().then_some("fragment_main"),
+        attributes: variant.streams.indices().map(attribute).collect(),
+        primitive: wgpu::PrimitiveState {
+            topology: match variant.topology {
+                Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
+                Topology::Lines => wgpu::PrimitiveTopology::LineList,
+                Topology::Points => wgpu::PrimitiveTopology::PointList,
+            },
+            front_face: if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+            cull_mode: cull.then_some(wgpu::Face::Back),
+            ..Default::default()
+        },
+        blend,
+        // On a tie the later draw wins, which is what authors of decals count on.
+        depth: DepthTest { compare: wgpu::CompareFunction::LessEqual, write: variant.pass != MeshPass::SeeThrough },
+        alpha_to_coverage: masked && variant.multisampled && blend == Blend::Opaque,
+    }
+}
+
+fn create(device: &wgpu::Device, shader: &Shader, formats: &Formats, groups: &[&Group]) -> wgpu::RenderPipeline {
+    let state = match *shader {
+        Shader::Mesh { ref variant, cull, mirrored } => mesh_state(variant, cull, mirrored),
+        Shader::Screen { variant, blend, depth } => State {
+            source: variant.source(),
+            fragment_entry: Some(variant.fragment_entry()),
+            attributes: Vec::new(),
+            primitive: wgpu::PrimitiveState::default(),
+            blend,
+            depth,
+            alpha_to_coverage: false,
+        },
+    };
+    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("lustra"), source: wgpu::ShaderSource::Wgsl(state.source.into()) });
+    let layouts: Vec<_> = groups.iter().map(|group| Some(&group.layout)).collect();
+    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &layouts, immediate_size: 0 });
+    let streams = state.attributes.iter().map(|attributes| wgpu::VertexBufferLayout { array_stride: attributes[0].format.size(), step_mode: wgpu::VertexStepMode::Vertex, attributes });
+    let instances = matches!(shader, Shader::Mesh { .. }).then_some(InstanceRecord::LAYOUT);
+    let buffers: Vec<_> = instances.into_iter().chain(streams).map(Some).collect();
+    let target = |&format| Some(wgpu::ColorTargetState { format, blend: state.blend.state(), write_mask: wgpu::ColorWrites::ALL });
+    let targets: Vec<_> = formats.colors.iter().map(target).collect();
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("lustra"),
+        layout: Some(&layout),
+        vertex: wgpu::VertexState { module: &module, entry_point: Some("vertex_main"), compilation_options: Default::default(), buffers: &buffers },
+        primitive: state.primitive,
+        depth_stencil: formats.depth.map(|format| wgpu::DepthStencilState {
+            format,
+            depth_write_enabled: Some(state.depth.write),
+            depth_compare: Some(state.depth.compare),
+            stencil: wgpu::StencilState::default(),
+            bias: wgpu::DepthBiasState::default(),
+        }),
+        multisample: wgpu::MultisampleState { count: formats.samples, mask: !0, alpha_to_coverage_enabled: state.alpha_to_coverage },
+        fragment: state.fragment_entry.map(|entry| wgpu::FragmentState { module: &module, entry_point: Some(entry), compilation_options: Default::default(), targets: &targets }),
+        multiview_mask: None,
+        cache: None,
+    })
+}

@@ -1,0 +1,108 @@
+//! Brings a picture back from the device.
+
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use lustra_shading::Radiance;
+use rayon::prelude::*;
+
+use crate::recorder::Recorder;
+use crate::resources::targets::Target;
+use crate::{Gpu, GpuError};
+
+const BYTES_A_PIXEL: u32 = 8;
+
+/// A copy that has been recorded. A picture larger than one buffer comes in bands.
+pub struct Readback {
+    bands: Vec<wgpu::Buffer>,
+    size: [u32; 2],
+    bytes_per_row: u32,
+}
+
+/// A copy that has been submitted.
+pub struct Pending {
+    readback: Readback,
+    mapped: Receiver<Result<(), wgpu::BufferAsyncError>>,
+}
+
+impl Readback {
+    pub fn record(recorder: &mut Recorder, color: &Target) -> Result<Self, GpuError> {
+        let [width, height] = color.spec.size;
+        let bytes_per_row = (width * BYTES_A_PIXEL).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        recorder.context.check_buffer_size(bytes_per_row.into())?;
+        let rows_in_band = (recorder.context.limits.max_buffer_size.min(1 << 28) / u64::from(bytes_per_row)) as u32;
+        let band = |y: u32| {
+            let rows = rows_in_band.min(height - y);
+            let buffer = recorder.context.empty_buffer("readback", wgpu::BufferUsages::MAP_READ, u64::from(rows * bytes_per_row));
+            let from = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y, z: 0 }, ..color.texture.as_image_copy() };
+            let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes_per_row), rows_per_image: None };
+            let size = wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 };
+            recorder.encoder.copy_texture_to_buffer(from, wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, size);
+            buffer
+        };
+        Ok(Self { bands: (0..height).step_by(rows_in_band as usize).map(band).collect(), size: [width, height], bytes_per_row })
+    }
+
+    /// Call once the encoder has been submitted.
+    pub fn start(self) -> Pending {
+        let (sender, mapped) = channel();
+        for band in &self.bands {
+            let sender = sender.clone();
+            // Sending fails only if the caller has stopped waiting.
+            band.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        }
+        Pending { readback: self, mapped }
+    }
+}
+
+fn lost(cause: impl ToString) -> GpuError {
+    GpuError::Lost(cause.to_string())
+}
+
+impl Pending {
+    pub async fn finish(self, gpu: &Gpu) -> Result<Radiance, GpuError> {
+        let Self { readback: Readback { bands, size: [width, height], bytes_per_row }, mapped } = self;
+        let mut waiting = bands.len();
+        while waiting > 0 {
+            match mapped.try_recv() {
+                Ok(result) => waiting -= result.map(|()| 1).map_err(lost)?,
+                Err(TryRecvError::Empty) => wait(gpu).await?,
+                Err(error) => return Err(lost(error)),
+            }
+        }
+        gpu.check_alive()?;
+        let mut pixels = vec![[0.0; 4]; width as usize * height as usize];
+        let mut rest = &mut pixels[..];
+        for band in bands {
+            let bytes: &[u8] = &band.get_mapped_range(..).map_err(lost)?;
+            let (rows, after) = rest.split_at_mut(bytes.len() / bytes_per_row as usize * width as usize);
+            rows.par_chunks_mut(width as usize).zip(bytes.par_chunks(bytes_per_row as usize)).for_each(|(row, bytes)| convert_row(row, bytes));
+            rest = after;
+        }
+        Ok(Radiance { width, height, pixels })
+    }
+}
+
+fn convert_row(row: &mut [[f32; 4]], bytes: &[u8]) {
+    let halves: Vec<f16> = bytemuck::pod_collect_to_vec(&bytes[..row.len() * BYTES_A_PIXEL as usize]);
+    halves.convert_to_f32_slice(row.as_flattened_mut());
+    for pixel in row {
+        // `max` also turns the NaN of a custom shader into 0.
+        *pixel = [pixel[0].max(0.0), pixel[1].max(0.0), pixel[2].max(0.0), 1.0 - pixel[3].max(0.0).min(1.0)];
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+async fn wait(gpu: &Gpu) -> Result<(), GpuError> {
+    gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(lost)?;
+    gpu.check_alive()
+}
+
+/// A browser finishes GPU work only between tasks, so this gives way to its event loop.
+#[cfg(target_arch = "wasm32")]
+async fn wait(gpu: &Gpu) -> Result<(), GpuError> {
+    gpu.device.poll(wgpu::PollType::Poll).map_err(lost)?;
+    gloo_timers::future::TimeoutFuture::new(0).await;
+    gpu.check_alive()
+}

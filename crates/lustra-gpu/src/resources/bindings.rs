@@ -1,0 +1,97 @@
+//! Bind groups, described by what they bind.
+
+use std::mem::Discriminant;
+
+use rustc_hash::FxHashMap;
+
+use crate::context::Context;
+use crate::uniforms::ViewBlock;
+
+/// One resource, and the way in which a shader sees it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Binding {
+    Uniform(wgpu::Buffer),
+    /// A [`ViewBlock`] at an offset given with each draw.
+    View(wgpu::Buffer),
+    Color(wgpu::TextureView),
+    ColorArray(wgpu::TextureView),
+    Uint(wgpu::TextureView),
+    Depth(wgpu::TextureView),
+    /// Depth as plain floats, which WebGL2 reads only through a [`Binding::Nearest`] sampler.
+    RawDepth(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
+    Comparison(wgpu::Sampler),
+    Nearest(wgpu::Sampler),
+}
+
+impl Binding {
+    fn describe(&self) -> (wgpu::BindingType, wgpu::BindingResource<'_>) {
+        use wgpu::{BindingResource as Resource, SamplerBindingType as Sampling, TextureSampleType as Texel, TextureViewDimension as Shape};
+        let buffer = |has_dynamic_offset| wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset, min_binding_size: None };
+        let texture = |view, sample_type, view_dimension| (wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }, Resource::TextureView(view));
+        let sampler = |sampler, kind| (wgpu::BindingType::Sampler(kind), Resource::Sampler(sampler));
+        match self {
+            Self::Uniform(whole) => (buffer(false), whole.as_entire_binding()),
+            Self::View(views) => {
+                let size = wgpu::BufferSize::new(size_of::<ViewBlock>() as u64);
+                (buffer(true), Resource::Buffer(wgpu::BufferBinding { buffer: views, offset: 0, size }))
+            }
+            Self::Color(view) => texture(view, Texel::Float { filterable: true }, Shape::D2),
+            Self::ColorArray(view) => texture(view, Texel::Float { filterable: true }, Shape::D2Array),
+            Self::Uint(view) => texture(view, Texel::Uint, Shape::D2),
+            Self::Depth(view) => texture(view, Texel::Depth, Shape::D2),
+            Self::RawDepth(view) => texture(view, Texel::Float { filterable: false }, Shape::D2),
+            Self::Sampler(it) => sampler(it, Sampling::Filtering),
+            Self::Comparison(it) => sampler(it, Sampling::Comparison),
+            Self::Nearest(it) => sampler(it, Sampling::NonFiltering),
+        }
+    }
+}
+
+/// A bind group with its layout.
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub layout: wgpu::BindGroupLayout,
+    pub group: wgpu::BindGroup,
+}
+
+#[derive(Default)]
+pub struct Bindings {
+    layouts: FxHashMap<Vec<(u32, Discriminant<Binding>)>, wgpu::BindGroupLayout>,
+    /// The passes' groups, and whether this frame has used each.
+    shared: FxHashMap<Vec<Binding>, (Group, bool)>,
+}
+
+impl Bindings {
+    /// Drops the groups that the frame did not use, and with them their hold on old targets.
+    pub fn sweep(&mut self) {
+        self.shared.retain(|_, (_, used)| std::mem::take(used));
+    }
+}
+
+impl Context {
+    /// A new group of numbered bindings, which its caller keeps.
+    pub fn new_group(&mut self, bindings: &[(u32, Binding)]) -> Group {
+        let device = &self.gpu.device;
+        let shape = bindings.iter().map(|(number, binding)| (*number, std::mem::discriminant(binding))).collect();
+        let layout = self.bindings.layouts.entry(shape).or_insert_with(|| {
+            let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+            let entry = |(binding, it): &(u32, Binding)| wgpu::BindGroupLayoutEntry { binding: *binding, visibility, ty: it.describe().0, count: None };
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &bindings.iter().map(entry).collect::<Vec<_>>() })
+        });
+        let entries: Vec<_> = bindings.iter().map(|(binding, it)| wgpu::BindGroupEntry { binding: *binding, resource: it.describe().1 }).collect();
+        self.statistics.bind_groups_created += 1;
+        Group { group: device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries }), layout: layout.clone() }
+    }
+
+    /// The group of `bindings`, numbered from 0. It is kept for as long as every frame asks for it.
+    pub fn shared_group(&mut self, bindings: &[Binding]) -> Group {
+        if let Some((group, used)) = self.bindings.shared.get_mut(bindings) {
+            *used = true;
+            return group.clone();
+        }
+        let group = self.new_group(&(0..).zip(bindings.iter().cloned()).collect::<Vec<_>>());
+        self.bindings.shared.insert(bindings.to_vec(), (group.clone(), true));
+        group
+    }
+}

@@ -1,0 +1,10 @@
+//! What lives on the device between frames.
+
+pub mod bindings;
+pub mod cache;
+pub mod environment;
+pub mod material_block;
+pub mod materials;
+pub mod meshes;
+pub mod targets;
+pub mod textures;

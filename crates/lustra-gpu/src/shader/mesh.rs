@@ -1,0 +1,112 @@
+//! The WGSL of a mesh variant.
+
+use lustra_scene::{AlphaMode, Slot, SlotKind, Topology};
+
+use super::custom::glue;
+use super::variant::{MaterialKey, MeshPass, MeshVariant, SlotKey};
+use super::{shading_source, switches};
+use crate::resources::material_block::{self, slot_field};
+use crate::resources::meshes::{STREAMS, Streams};
+
+impl MeshVariant {
+    pub fn source(&self) -> String {
+        let plain = MaterialKey::default();
+        let material = self.material.as_ref().unwrap_or(&plain);
+        let fragment = match self.pass {
+            MeshPass::Depth => include_str!("../passes/depth.wgsl"),
+            MeshPass::Guide => include_str!("../passes/guide.wgsl"),
+            MeshPass::Peel => include_str!("../passes/peel.wgsl"),
+            MeshPass::Forward => include_str!("../passes/forward.wgsl"),
+            MeshPass::DeferredGeometry => include_str!("../passes/deferred_geometry.wgsl"),
+            MeshPass::DeferredEdges => include_str!("../passes/deferred_edges.wgsl"),
+            MeshPass::SeeThrough => include_str!("../passes/see_through.wgsl"),
+        };
+        // A custom shader goes first, where its directives must be.
+        let mut source = glue(material.program.as_deref()) + &self.switches(material);
+        source += &shading_source(material.shading, material.layers, self.lights);
+        source += &vertex_reader(self.streams);
+        source += &material_bindings(material);
+        source += &texel_reader(material);
+        source.extend([include_str!("mesh.wgsl"), include_str!("slots.wgsl"), include_str!("cutout.wgsl"), include_str!("material.wgsl"), fragment]);
+        source
+    }
+
+    fn switches(&self, material: &MaterialKey) -> String {
+        let (triangles, normals, tangents) = (self.topology == Topology::Triangles, self.streams.has(Streams::NORMAL), self.streams.has(Streams::TANGENT));
+        switches(&[
+            ("TRIANGLES", triangles),
+            ("HAS_NORMALS", normals),
+            ("HAS_TANGENTS", tangents),
+            ("UNLIT", material.unlit || !(triangles || normals)),
+            ("MASKED", material.alpha_mode == AlphaMode::Mask),
+            ("BLENDED", material.alpha_mode == AlphaMode::Blend),
+            ("MULTISAMPLED", self.multisampled),
+            ("CUSTOM", material.program.is_some()),
+            ("HAS_COVERAGE_MIPS", material.mask.is_some()),
+            ("HAS_NORMAL_TEXTURE", tangents && material.has(Slot::Normal)),
+            ("HAS_CLEARCOAT_NORMAL_TEXTURE", tangents && material.has(Slot::ClearcoatNormal)),
+            ("HAS_ANISOTROPY_TEXTURE", material.has(Slot::Anisotropy)),
+        ])
+    }
+}
+
+fn vertex_reader(streams: Streams) -> String {
+    let field = |index: usize| format!("    @location({index}) {}: vec{}f,\n", STREAMS[index].0, STREAMS[index].1.size() / 4);
+    let fields: String = streams.indices().map(field).collect();
+    let or = |name: &str, absent: &str| {
+        if streams.indices().any(|index| STREAMS[index].0 == name) { format!("mesh.{name}") } else { absent.to_owned() }
+    };
+    let (normal, tangent, color) = (or("normal", "vec3f()"), or("tangent", "vec4f()"), or("color", "vec4f(1.0)"));
+    let (uv0, uv1, uv23) = (or("uv0", "vec2f()"), or("uv1", "vec2f()"), or("uv23", "vec4f()"));
+    format!(
+        "struct MeshInput {{\n{fields}}}\n\
+         fn read_vertex(mesh: MeshInput) -> MeshVertex {{\n    \
+         return MeshVertex(mesh.position, {normal}, {tangent}, {color}, vec4f({uv0}, {uv1}), {uv23});\n}}\n"
+    )
+}
+
+fn material_bindings(material: &MaterialKey) -> String {
+    let unit = |(unit, &array): (usize, &bool)| {
+        let (kind, texture, sampler) = (if array { "texture_2d_array" } else { "texture_2d" }, 2 * unit + 1, 2 * unit + 2);
+        format!("@group(2) @binding({texture}) var unit_{unit}: {kind}<f32>;\n@group(2) @binding({sampler}) var unit_sampler_{unit}: sampler;\n")
+    };
+    let units: String = material.units.iter().enumerate().map(unit).collect();
+    material_block::layout().wgsl() + "@group(2) @binding(0) var<uniform> material: MaterialBlock;\n" + &units
+}
+
+/// `Texels` has a field for every slot, which is 1 where the slot is empty.
+fn texel_reader(material: &MaterialKey) -> String {
+    let (mut fields, mut body) = (String::new(), String::new());
+    for &slot in Slot::ALL {
+        let (name, block) = (slot.info().name, format!("material.{}", slot_field(slot)));
+        let (kind, reader) = match slot.info().kind {
+            SlotKind::Color => ("vec4f", "color_texel"),
+            SlotKind::Vector => ("vec3f", "vector_texel"),
+            SlotKind::Scalar(_) => ("f32", "scalar_texel"),
+        };
+        fields += &format!("    {name}: {kind},\n");
+        match material.slots.iter().find(|key| key.slot == slot) {
+            Some(key) => body += &format!("{}    texels.{name} = {reader}({block}, {name}_read);\n", fetch(material, key, &block)),
+            None => body += &format!("    texels.{name} = {kind}(1.0);\n"),
+        }
+    }
+    if let Some(key) = material.slots.iter().find(|key| Some(key.slot) == material.mask) {
+        let (name, unit, part) = (key.slot.info().name, key.unit, if key.slot == Slot::BaseColor { ".a" } else { "" });
+        body += &format!("    texels.mask = texels.{name}{part};\n    texels.mask_level = minification({name}_uv, textureDimensions(unit_{unit}));\n");
+    }
+    format!(
+        "struct Texels {{\n{fields}    mask: f32,\n    mask_level: f32,\n}}\n\
+         fn read_texels(in: Varyings) -> Texels {{\n    var texels: Texels;\n{body}    return texels;\n}}\n"
+    )
+}
+
+fn fetch(material: &MaterialKey, key: &SlotKey, block: &str) -> String {
+    let (name, unit) = (key.slot.info().name, key.unit);
+    let set = ["uv01.xy", "uv01.zw", "uv23.xy", "uv23.zw"][usize::from(key.uv_set)];
+    let read = match key.shared_with {
+        Some(earlier) => format!("{}_read", earlier.info().name),
+        None if material.units[usize::from(unit)] => format!("sample_layer(unit_{unit}, unit_sampler_{unit}, {block}, {name}_uv)"),
+        None => format!("textureSample(unit_{unit}, unit_sampler_{unit}, {name}_uv)"),
+    };
+    format!("    let {name}_uv = slot_uv({block}, in.{set});\n    let {name}_read = {read};\n")
+}

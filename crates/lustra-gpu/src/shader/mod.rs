@@ -1,0 +1,49 @@
+//! Shader sources: WGSL files joined with the constants, bindings and glue that a variant needs.
+
+pub mod custom;
+mod mesh;
+pub mod screen;
+#[cfg(test)]
+mod tests;
+pub mod texture_plan;
+pub mod variant;
+
+use lustra_scene::Wrap;
+use lustra_shading::environment::{IRRADIANCE_MAP, ROUGHNESS_MAPS, SHEEN_MAP};
+use lustra_shading::{Layers, MODEL_WGSL, Shading, table};
+
+use crate::lights::{CLUSTERS, TABLE_WIDTH};
+use crate::uniforms;
+
+/// WGSL constants.
+fn switches(switches: &[(&str, bool)]) -> String {
+    switches.iter().map(|(name, on)| format!("const {name} = {on};\n")).collect()
+}
+
+/// All that mesh and screen shaders share, up to `shade`. It needs the constants BLENDED and TRIANGLES.
+fn shading_source(shading: Shading, layers: Layers, lights: bool) -> String {
+    let numbers = [
+        ("CLUSTERS", CLUSTERS),
+        ("LIGHT_TABLE_WIDTH", TABLE_WIDTH),
+        ("ROUGHNESS_MAPS", ROUGHNESS_MAPS),
+        ("IRRADIANCE_MAP", IRRADIANCE_MAP),
+        ("SHEEN_MAP", SHEEN_MAP),
+        ("WRAP_REPEAT", Wrap::Repeat as usize),
+        ("WRAP_MIRROR", Wrap::Mirror as usize),
+    ];
+    let mut source = switches(&[("STYLIZED", shading == Shading::Stylized), ("HAS_LIGHTS", lights)]) + &layers.wgsl();
+    source.extend(numbers.map(|(name, value)| format!("const {name} = {value}u;\n")));
+    source += &format!("const TABLE_SIZE = {}.0;\n", table::SIZE);
+    source.extend(uniforms::layouts().iter().map(uniforms::Layout::wgsl));
+    source.extend([
+        MODEL_WGSL,
+        include_str!("frame.wgsl"),
+        include_str!("lights.wgsl"),
+        include_str!("environment.wgsl"),
+        include_str!("visibility.wgsl"),
+        include_str!("refraction.wgsl"),
+        include_str!("shade.wgsl"),
+        include_str!("gbuffer.wgsl"),
+    ]);
+    source
+}

@@ -1,0 +1,64 @@
+//! The shaders that cover the whole target.
+
+use lustra_shading::{Layers, Shading, TONE_WGSL};
+
+use super::{shading_source, switches};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ScreenShader {
+    DeferredLighting,
+    Backdrop,
+    Accumulate,
+    Sky,
+    GroundGuide,
+    GroundShadow,
+    OcclusionGather,
+    OcclusionDivide,
+    OcclusionBlur,
+    /// The whole picture, with no regard to depth.
+    Present,
+    /// The pixels that have an opaque surface, with its depth.
+    PresentSolid,
+    /// The other pixels.
+    PresentRest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ScreenVariant {
+    pub shader: ScreenShader,
+    shading: Shading,
+    lights: bool,
+}
+
+impl ScreenVariant {
+    pub fn new(shader: ScreenShader, shading: Shading, lights: bool) -> Self {
+        use ScreenShader::*;
+        let lit = matches!(shader, DeferredLighting | GroundShadow);
+        let colored = lit || matches!(shader, Sky | Present | PresentSolid | PresentRest);
+        Self { shader, shading: if colored { shading } else { Shading::Physical }, lights: lights && lit }
+    }
+
+    pub fn fragment_entry(self) -> &'static str {
+        let with_depth = matches!(self.shader, ScreenShader::PresentSolid | ScreenShader::PresentRest);
+        if with_depth { "fragment_with_depth" } else { "fragment_main" }
+    }
+
+    pub fn source(self) -> String {
+        use ScreenShader::*;
+        const GROUND: &str = include_str!("../passes/ground.wgsl");
+        let parts: &[&str] = match self.shader {
+            DeferredLighting => &[include_str!("../passes/deferred_lighting.wgsl")],
+            Backdrop => &[include_str!("../passes/backdrop.wgsl")],
+            Accumulate => &[include_str!("../passes/accumulate.wgsl")],
+            Sky => &[include_str!("../passes/sky.wgsl")],
+            GroundGuide => &[GROUND, include_str!("../passes/ground_guide.wgsl")],
+            GroundShadow => &[GROUND, include_str!("../passes/ground_shadow.wgsl")],
+            OcclusionGather => &[include_str!("../passes/occlusion_gather.wgsl")],
+            OcclusionDivide => &[include_str!("../passes/occlusion_divide.wgsl")],
+            OcclusionBlur => &[include_str!("../passes/occlusion_blur.wgsl")],
+            Present | PresentSolid | PresentRest => &[TONE_WGSL, include_str!("../passes/present.wgsl")],
+        };
+        let own = switches(&[("BLENDED", false), ("TRIANGLES", true), ("SOLID_PIXELS", self.shader == PresentSolid)]);
+        own + &shading_source(self.shading, Layers::default(), self.lights) + include_str!("screen.wgsl") + &parts.concat()
+    }
+}

@@ -1,0 +1,77 @@
+// From a `Surface` to its colour, for forward and deferred alike. The result is premultiplied.
+
+fn shade_stylized(point: Point, surface: Surface, seen: Visibility) -> vec4f {
+    let position = frame.eye + point.offset;
+    var color = surface.base_color * frame.environment_mean * min(surface.occlusion, seen.open) + surface.emissive;
+    if HAS_LIGHTS {
+        let list = lights_at(point);
+        for (var place = 0u; place < list.count; place++) {
+            let incoming = incoming_light(list, place, position);
+            if max3(incoming.color) <= 0.0 { continue; }
+            let lit = light_reaching(incoming, position, point.face_normal);
+            color += incoming.color * stylized_direct(surface, point.to_eye, incoming.toward, lit);
+        }
+    }
+    // Each sample clips as the display would, before edges and layers are mixed.
+    return vec4f(min(color, vec3f(1.0)), 1.0);
+}
+
+fn image_light(point: Point, surface: Surface, shares: Lobes, seen: Visibility) -> vec3f {
+    let v = point.to_eye;
+    // An occlusion map and the computed occlusion describe the same blockers, so the darker one stands.
+    let albedo = saturate(shares.diffuse + shares.specular + shares.sheen + shares.clearcoat);
+    let bounce = frame.environment_mean * bounce_share(mix(albedo, vec3f(max3(albedo)), 0.5), seen.open);
+    let unblocked = diffuse_radiance(surface.normal);
+    let diffuse = min(unblocked * seen.diffuse + bounce * (1.0 - seen.open), unblocked * select(surface.occlusion, 1e4, surface.occlusion >= 1.0));
+    let glossy = min(seen.specular, surface.occlusion);
+    let mirrored = bounce * (1.0 - seen.specular) * surface.occlusion;
+
+    var normal = surface.normal;
+    if HAS_ANISOTROPY { normal = anisotropic_normal(surface, v); }
+    let reflected = glossy_radiance(dominant_reflection(normal, v, surface.roughness), surface.roughness);
+    var radiance = shares.diffuse * diffuse + shares.specular * (reflected * glossy + mirrored);
+    if HAS_DIFFUSE_TRANSMISSION { radiance += shares.diffuse_behind * diffuse_radiance(-surface.normal) * surface.occlusion; }
+    if HAS_SHEEN {
+        let ring = environment_map(SHEEN_MAP, environment_place(surface.normal));
+        radiance += shares.sheen * (ring * min(seen.open, surface.occlusion) + bounce * (1.0 - seen.open) * surface.occlusion);
+    }
+    if HAS_CLEARCOAT {
+        let roughness = surface.clearcoat_roughness;
+        radiance += shares.clearcoat * (glossy_radiance(dominant_reflection(surface.clearcoat_normal, v, roughness), roughness) * glossy + mirrored);
+    }
+    return radiance;
+}
+
+fn shade_physical(point: Point, surface: Surface, seen: Visibility) -> vec4f {
+    let position = frame.eye + point.offset;
+    let albedos = albedos_of(surface, point.to_eye);
+    let response = physical_response(surface, point.to_eye, albedos);
+    let shares = lobe_shares(surface, response, albedos);
+    var radiance = image_light(point, surface, shares, seen) + frame.exposure * surface.emissive * (1.0 - response.coat);
+    if HAS_LIGHTS {
+        let list = lights_at(point);
+        for (var place = 0u; place < list.count; place++) {
+            let incoming = incoming_light(list, place, position);
+            if max3(incoming.color) <= 0.0 { continue; }
+            var lit = 1.0;
+            // A solid that lets light through is lit from behind by way of its own far side.
+            if !HAS_VOLUME || dot(point.face_normal, incoming.toward) > 0.0 { lit = light_reaching(incoming, position, point.face_normal); }
+            radiance += incoming.color * lit * physical_direct(surface, response, point.to_eye, incoming.toward);
+        }
+    }
+    if HAS_TRANSMISSION {
+        let through = through_glass(point, surface, shares.transmitted, radiance);
+        return vec4f(radiance + through.rgb, 1.0 - through.a);
+    }
+    return vec4f(radiance, 1.0);
+}
+
+fn shade(point: Point, surface: Surface, unlit: bool) -> vec4f {
+    var color = vec4f((surface.base_color + surface.emissive) * frame.exposure, 1.0);
+    if STYLIZED { color = min(color, vec4f(1.0)); }
+    if !unlit {
+        let seen = visibility_at(point, select(1e-3, 0.0, BLENDED || HAS_TRANSMISSION || !TRIANGLES));
+        if STYLIZED { color = shade_stylized(point, surface, seen); } else { color = shade_physical(point, surface, seen); }
+    }
+    return clamp(color, vec4f(0.0), vec4f(MAX_RADIANCE)) * surface.alpha;
+}

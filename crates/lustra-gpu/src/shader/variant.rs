@@ -1,0 +1,138 @@
+//! What tells one mesh shader from another: bindings, vertex streams and whole lobes. Values go in uniforms.
+
+use std::sync::Arc;
+
+use lustra_scene::{AlphaMode, Material, Slot, Topology};
+use lustra_shading::{Layers, Shading};
+
+use super::custom::Program;
+use super::texture_plan::{TexturePlan, Unit};
+use crate::resources::meshes::Streams;
+
+/// How a shader reads one slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SlotKey {
+    pub slot: Slot,
+    pub unit: u8,
+    pub uv_set: u8,
+    pub shared_with: Option<Slot>,
+}
+
+/// The part of a variant that its material decides.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MaterialKey {
+    pub shading: Shading,
+    pub layers: Layers,
+    pub alpha_mode: AlphaMode,
+    pub unlit: bool,
+    /// For each bound texture, whether it is an array.
+    pub units: Vec<bool>,
+    pub slots: Vec<SlotKey>,
+    /// The slot whose mips hold coverage.
+    pub mask: Option<Slot>,
+    pub program: Option<Arc<Program>>,
+}
+
+impl MaterialKey {
+    pub fn new(material: &Material, shading: Shading, plan: &TexturePlan, program: Option<Arc<Program>>) -> Self {
+        let slots = plan.places.iter().map(|&(slot, place)| SlotKey { slot, unit: place.unit, uv_set: material.textures[&slot].uv_set, shared_with: place.shared_with });
+        let own_color = program.as_ref().is_some_and(|program| program.hooks.color);
+        Self {
+            shading,
+            layers: if own_color { Layers::default() } else { Layers::of(material, shading) },
+            alpha_mode: material.alpha_mode,
+            unlit: material.unlit || own_color,
+            units: plan.units.iter().map(|unit| matches!(unit, Unit::Array { .. })).collect(),
+            slots: slots.collect(),
+            mask: plan.mask.map(|(slot, _)| slot),
+            program,
+        }
+    }
+
+    /// Whether what is behind the material shows through it.
+    pub fn is_see_through(&self) -> bool {
+        self.alpha_mode == AlphaMode::Blend || self.layers.transmission
+    }
+
+    /// Whether every triangle stops all light, where the mesh has it.
+    pub fn is_solid(&self) -> bool {
+        self.alpha_mode == AlphaMode::Opaque && !self.layers.transmission && self.program.is_none()
+    }
+
+    pub fn has(&self, slot: Slot) -> bool {
+        self.slots.iter().any(|key| key.slot == slot)
+    }
+
+    /// Forgets what a pass without colour does not read, so that more materials share its pipelines.
+    fn keep_only(&mut self, wanted: &[Slot]) {
+        if self.program.is_some() {
+            return;
+        }
+        let Layers { transmission, volume, .. } = self.layers;
+        self.layers = Layers { transmission, volume: volume && transmission, ..Layers::default() };
+        let for_opacity = |slot: Slot| match slot {
+            Slot::BaseColor => self.alpha_mode != AlphaMode::Opaque || transmission,
+            Slot::Alpha => true,
+            Slot::Transmission | Slot::Metallic | Slot::Thickness => transmission,
+            _ => false,
+        };
+        self.slots.retain(|key| wanted.contains(&key.slot) || for_opacity(key.slot));
+        self.slots.iter_mut().for_each(|key| key.shared_with = None);
+        (self.shading, self.unlit) = (Shading::Physical, false);
+    }
+}
+
+/// What a mesh is drawn for. Each has a fragment shader in `passes/`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MeshPass {
+    Depth,
+    Guide,
+    Peel,
+    Forward,
+    DeferredGeometry,
+    DeferredEdges,
+    SeeThrough,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MeshVariant {
+    pub pass: MeshPass,
+    /// `None` draws depth alone, with no material bound.
+    pub material: Option<MaterialKey>,
+    pub topology: Topology,
+    pub streams: Streams,
+    pub lights: bool,
+    pub multisampled: bool,
+}
+
+impl MeshVariant {
+    /// `offered` are the mesh's streams.
+    pub fn new(pass: MeshPass, material: &MaterialKey, topology: Topology, offered: Streams, lights: bool, multisampled: bool) -> Self {
+        if pass == MeshPass::Depth && material.is_solid() {
+            return Self { pass, material: None, topology, streams: Streams::POSITION, lights: false, multisampled: false };
+        }
+        let mut material = material.clone();
+        match pass {
+            MeshPass::Depth | MeshPass::Peel => material.keep_only(&[]),
+            MeshPass::Guide => material.keep_only(&[Slot::Roughness]),
+            _ => {}
+        }
+        let mut wanted = Streams::POSITION.with(Streams::NORMAL).with(Streams::COLOR);
+        if material.has(Slot::Normal) || material.has(Slot::ClearcoatNormal) || material.layers.anisotropy {
+            wanted = wanted.with(Streams::TANGENT);
+        }
+        if material.program.is_some() {
+            wanted = wanted.with(Streams::TANGENT).with(Streams::uv_set(0)).with(Streams::uv_set(1));
+        }
+        wanted = material.slots.iter().fold(wanted, |streams, key| streams.with(Streams::uv_set(key.uv_set)));
+        let shades = matches!(pass, MeshPass::Forward | MeshPass::DeferredEdges | MeshPass::SeeThrough) && !material.unlit;
+        Self {
+            pass,
+            topology,
+            streams: Streams(wanted.0 & offered.0),
+            lights: lights && shades,
+            multisampled: multisampled && material.alpha_mode == AlphaMode::Mask,
+            material: Some(material),
+        }
+    }
+}

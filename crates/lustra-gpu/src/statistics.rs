@@ -1,0 +1,50 @@
+//! What a frame cost, and where it fell short.
+
+/// Counts for one frame.
+#[derive(Clone, Debug, Default)]
+pub struct Statistics {
+    /// Draw calls of meshes, in all passes.
+    pub draw_calls: u64,
+    /// Instances that the camera's frustum kept.
+    pub instances_drawn: u64,
+    /// Instances outside it.
+    pub instances_culled: u64,
+    /// Render pipelines made.
+    pub pipelines_created: u64,
+    /// Bind groups made.
+    pub bind_groups_created: u64,
+    /// Textures made, targets included.
+    pub textures_created: u64,
+    /// Materials whose data was written.
+    pub materials_uploaded: u64,
+    /// Meshes whose data was written.
+    pub meshes_uploaded: u64,
+    /// Pipelines held after the frame.
+    pub resident_pipelines: u64,
+    /// Material textures held after the frame.
+    pub resident_textures: u64,
+    /// Materials held after the frame.
+    pub resident_materials: u64,
+    /// Meshes held after the frame.
+    pub resident_meshes: u64,
+    /// In a deferred frame, each material that was drawn forward, and why.
+    pub forward_materials: Vec<(String, &'static str)>,
+    /// What could not be drawn as authored.
+    pub shortfalls: Vec<Shortfall>,
+}
+
+/// Something that a limit kept from being drawn as authored.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shortfall {
+    /// This many lights were left out.
+    Lights(usize),
+    /// This many lights cast no shadow.
+    Shadows(usize),
+    /// An image was halved until it fitted.
+    TextureSize {
+        /// The image.
+        name: String,
+        /// The device's greatest side.
+        limit: u32,
+    },
+}

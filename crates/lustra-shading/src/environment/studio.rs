@@ -1,0 +1,67 @@
+//! The built-in environment: a grey photographic studio with soft boxes. It is neutral in colour, and bright
+//! enough that a matte surface facing the default camera shows about its base colour.
+
+use glam::{Vec2, Vec3};
+use lustra_scene::HdrImage;
+use rayon::prelude::*;
+
+use super::Equirect;
+
+const WIDTH: usize = 512;
+
+/// Azimuth from +Z towards +X and elevation in degrees, half the width and height as tangents, and radiance.
+const SOFT_BOXES: [(f32, f32, [f32; 2], f32); 5] = [
+    (-12.0, 42.0, [0.34, 0.26], 7.5),  // key, above and left of the default camera
+    (98.0, 14.0, [0.20, 0.42], 2.6),   // fill
+    (-135.0, 28.0, [0.12, 0.46], 5.5), // rim
+    (160.0, 66.0, [0.40, 0.16], 3.5),  // top
+    (-78.0, 10.0, [0.10, 0.36], 2.4),  // side strip
+];
+
+struct SoftBox {
+    toward: Vec3,
+    right: Vec3,
+    up: Vec3,
+    half_size: Vec2,
+    radiance: f32,
+}
+
+impl SoftBox {
+    fn new((azimuth, elevation, half_size, radiance): (f32, f32, [f32; 2], f32)) -> Self {
+        let (around, lift) = (Vec2::from_angle(azimuth.to_radians()), Vec2::from_angle(elevation.to_radians()));
+        let toward = Vec3::new(around.y * lift.x, lift.y, around.x * lift.x);
+        let right = Vec3::Y.cross(toward).normalize();
+        Self { toward, right, up: toward.cross(right), half_size: half_size.into(), radiance }
+    }
+
+    fn radiance_from(&self, direction: Vec3) -> f32 {
+        let depth = direction.dot(self.toward);
+        if depth < 0.7 {
+            return 0.0;
+        }
+        let on_plane = Vec2::new(direction.dot(self.right), direction.dot(self.up)) / depth;
+        let outside = (on_plane.abs() - self.half_size + 0.05).max(Vec2::ZERO).length();
+        let hot_spot = 1.15 - 0.25 * (on_plane / self.half_size).length_squared().min(2.0);
+        self.radiance * hot_spot * (1.0 - smoothstep(0.03, 0.07, outside))
+    }
+}
+
+fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
+/// The walls brighten upwards, and the floor towards the model, with a soft horizon for chrome to show.
+fn room(height: f32) -> f32 {
+    let (floor, walls) = (0.14 + 0.24 * smoothstep(0.0, 0.8, -height), 0.30 + 0.16 * smoothstep(0.0, 0.9, height));
+    floor + (walls - floor) * smoothstep(-0.08, 0.04, height)
+}
+
+pub fn image() -> HdrImage {
+    let (grid, boxes) = (Equirect::new(WIDTH, WIDTH / 2), SOFT_BOXES.map(SoftBox::new));
+    let texel = |index: usize| {
+        let direction = grid.direction(index % WIDTH, index / WIDTH);
+        [room(direction.y) + boxes.iter().map(|light| light.radiance_from(direction)).sum::<f32>(); 3]
+    };
+    HdrImage { width: WIDTH as u32, height: WIDTH as u32 / 2, texels: (0..WIDTH * WIDTH / 2).into_par_iter().map(texel).collect() }
+}

@@ -1,0 +1,104 @@
+//! What a back end is asked to draw, and what it gives back.
+
+use std::sync::Arc;
+
+use glam::{Mat3, Vec3};
+use lustra_scene::{PlacedLight, Stage};
+
+use crate::View;
+use crate::environment::Environment;
+
+/// The shading model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Shading {
+    /// glTF's physical model.
+    #[default]
+    Physical,
+    /// Half-Lambert and Blinn-Phong in display space.
+    Stylized,
+}
+
+/// How much effort goes into shadows, occlusion and transparency.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Quality {
+    /// One cheap frame, for a moving camera.
+    Interactive,
+    /// A finished picture at a few times that cost.
+    #[default]
+    Standard,
+    /// Up to ten times as long again.
+    High,
+}
+
+/// What a [`Quality`] comes to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Effort {
+    /// The directions from which the environment casts shadows.
+    pub occlusion_directions: usize,
+    /// The side of each direction's depth map.
+    pub occlusion_map_size: u32,
+    /// The picture's pixels to one pixel of occlusion, along each axis.
+    pub occlusion_stride: u32,
+    /// The greatest side of a light's shadow map.
+    pub shadow_map_size: u32,
+    /// The see-through surfaces in front of one another that are put in exact order.
+    pub exact_layers: usize,
+    /// Of those, the nearest that show the see-through surfaces behind them through glass.
+    pub refracting_layers: usize,
+}
+
+impl Effort {
+    /// The effort of `quality`.
+    pub fn of(quality: Quality) -> Self {
+        let (occlusion_directions, occlusion_map_size, occlusion_stride, shadow_map_size, exact_layers, refracting_layers) =
+            match quality {
+                Quality::Interactive => (16, 192, 3, 1024, 4, 1),
+                Quality::Standard => (64, 256, 2, 2048, 8, 3),
+                Quality::High => (256, 512, 2, 4096, 16, 6),
+            };
+        Self { occlusion_directions, occlusion_map_size, occlusion_stride, shadow_map_size, exact_layers, refracting_layers }
+    }
+}
+
+/// One picture's worth of scene and settings.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    /// What to draw.
+    pub stage: Arc<Stage>,
+    /// The stage's lights, and any that the settings add.
+    pub lights: Vec<PlacedLight>,
+    /// The camera and the size of the picture.
+    pub view: View,
+    /// The shading model.
+    pub shading: Shading,
+    /// Light from all around. Under stylized shading it is uniform white, and its intensity is the ambient term.
+    pub environment: Arc<Environment>,
+    /// Multiplies the environment.
+    pub environment_intensity: f32,
+    /// Turns a world direction into the environment's own frame, where +Y is up.
+    pub environment_from_world: Mat3,
+    /// Whether the environment shows behind the model.
+    pub show_environment: bool,
+    /// Multiplies all radiance. It applies before storage, which has a limited range.
+    pub exposure: f32,
+    /// Whether lights cast shadows and the model occludes the environment.
+    pub shadows: bool,
+    /// The up axis of an invisible floor under the model, if there is one.
+    pub ground: Option<Vec3>,
+    /// Samples a pixel.
+    pub samples: u32,
+    /// How hard to try.
+    pub effort: Effort,
+}
+
+/// A back end's pixels, top row first: premultiplied linear radiance, or display values under stylized shading.
+#[derive(Clone, Debug)]
+pub struct Radiance {
+    /// Pixels across.
+    pub width: u32,
+    /// Pixels down.
+    pub height: u32,
+    /// RGBA.
+    pub pixels: Vec<[f32; 4]>,
+}

@@ -1,0 +1,43 @@
+// The GGX microfacet lobe, as in appendix B of the glTF 2.0 specification.
+
+// A punctual light has no size, so a perfect mirror would show it nowhere, or as an infinite peak.
+const MIN_ALPHA = 0.002025;
+// Interpolated and mapped normals can face away from the eye.
+const MIN_COSINE = 1e-4;
+
+fn ggx_alpha(roughness: f32) -> f32 { return max(roughness * roughness, MIN_ALPHA); }
+
+// Takes the squared sine, from a cross product: 1 - cos² has no digits left at the peak of a sharp lobe.
+fn ggx_distribution(sin2_n_h: f32, alpha: f32) -> f32 {
+    let alpha2 = alpha * alpha;
+    return alpha2 / (PI * square(mix(alpha2, 1.0, sin2_n_h)));
+}
+
+// Height-correlated Smith masking over 4·(N·L)(N·V): Heitz 2014, "Understanding the Masking-Shadowing
+// Function in Microfacet-Based BRDFs".
+fn ggx_visibility(n_dot_v: f32, n_dot_l: f32, alpha: f32) -> f32 {
+    let alpha2 = alpha * alpha;
+    let toward_light = n_dot_v * sqrt(mix(n_dot_l * n_dot_l, 1.0, alpha2));
+    let toward_eye = n_dot_l * sqrt(mix(n_dot_v * n_dot_v, 1.0, alpha2));
+    return 0.5 / (toward_light + toward_eye);
+}
+
+// The lobe without Fresnel, times the light's cosine.
+fn ggx_lobe(n: vec3f, v: vec3f, l: vec3f, alpha: f32) -> f32 {
+    let n_dot_l = saturate(dot(n, l));
+    let across = cross(n, unit_or(v + l, n));
+    let visibility = ggx_visibility(max(dot(n, v), MIN_COSINE), n_dot_l, alpha);
+    return ggx_distribution(dot(across, across), alpha) * visibility * n_dot_l;
+}
+
+fn schlick_weight(cosine: f32) -> f32 {
+    let away = saturate(1.0 - cosine);
+    return square(away * away) * away;
+}
+
+// What makes up for light that single scattering loses between microfacets: Fdez-Agüera 2019, "A
+// Multiple-Scattering Microfacet Model for Real-Time Image-Based Lighting".
+fn multiple_scattering_gain(f0: vec3f, single_albedo: f32) -> vec3f {
+    let mean_fresnel = f0 + (1.0 - f0) / 21.0;
+    return 1.0 / (1.0 - mean_fresnel * (1.0 - single_albedo));
+}

@@ -1,0 +1,4 @@
+//! The lobes that tables and prefilters integrate, each beside its WGSL.
+
+pub mod ggx;
+pub mod sheen;

@@ -1,0 +1,80 @@
+//! The albedo table: what each lobe returns of uniform light, by view angle and roughness.
+
+use std::f32::consts::PI;
+use std::sync::OnceLock;
+
+use glam::{Vec2, Vec3};
+use rayon::prelude::*;
+
+use crate::lobes::{ggx, sheen};
+
+/// Entries along each side. The first and last lie on 0 and 1.
+pub const SIZE: usize = 32;
+
+const GGX_SAMPLES: u32 = 256;
+const SHEEN_STEPS: usize = 16;
+
+/// Rows by roughness, columns by √(N·V), which spends more of them near the silhouette. The GGX lobe's albedo
+/// is f0·x + y, and the sheen lobe's is z.
+pub fn albedo_table() -> &'static [Vec3] {
+    static TABLE: OnceLock<Vec<Vec3>> = OnceLock::new();
+    TABLE.get_or_init(|| {
+        let coordinate = |index: usize| index as f32 / (SIZE - 1) as f32;
+        let entry = |index: usize| {
+            let (n_dot_v, roughness) = (coordinate(index % SIZE).powi(2).max(1e-4), coordinate(index / SIZE));
+            ggx_albedo(n_dot_v, roughness).extend(sheen_albedo(n_dot_v, roughness))
+        };
+        (0..SIZE * SIZE).into_par_iter().map(entry).collect()
+    })
+}
+
+fn view_direction(n_dot_v: f32) -> Vec3 {
+    Vec3::new((1.0 - n_dot_v * n_dot_v).sqrt(), 0.0, n_dot_v)
+}
+
+fn ggx_albedo(n_dot_v: f32, roughness: f32) -> Vec2 {
+    let (v, alpha) = (view_direction(n_dot_v), (roughness * roughness).max(1e-6));
+    let sample = |index: u32| {
+        // The lobe is symmetric about the plane of incidence, so half a turn covers it.
+        let turn = 0.5 * (index.reverse_bits() as f32 / 2f32.powi(32) + 0.5 / GGX_SAMPLES as f32);
+        let h = ggx::sample_visible_normal(v, alpha, Vec2::new(turn, (index as f32 + 0.5) / GGX_SAMPLES as f32));
+        let n_dot_l = (-v).reflect(h).z.max(0.0);
+        let grazing = ggx::schlick_weight(v.dot(h));
+        Vec2::new(1.0 - grazing, grazing) * ggx::visible_sample_weight(n_dot_v, n_dot_l, alpha)
+    };
+    (0..GGX_SAMPLES).map(sample).sum::<Vec2>() / GGX_SAMPLES as f32
+}
+
+fn sheen_albedo(n_dot_v: f32, roughness: f32) -> f32 {
+    let (v, alpha) = (view_direction(n_dot_v), sheen::alpha(roughness));
+    let step = |index: usize| (index as f32 + 0.5) / SHEEN_STEPS as f32;
+    let turns: [Vec2; SHEEN_STEPS] = std::array::from_fn(|index| Vec2::from_angle(PI * step(index)));
+    let ring = |index: usize| {
+        // The cosine goes as the square of the step, because the lobe hugs the horizon.
+        let n_dot_l = step(index).powi(2);
+        let radius = (1.0 - n_dot_l * n_dot_l).sqrt();
+        let around = turns.iter().map(|turn| sheen::distribution((v + (*turn * radius).extend(n_dot_l)).normalize().z, alpha));
+        around.sum::<f32>() * sheen::projected_visibility(n_dot_v, n_dot_l, alpha) * 2.0 * step(index)
+    };
+    ((0..SHEEN_STEPS).map(ring).sum::<f32>() * 2.0 * PI / (SHEEN_STEPS * SHEEN_STEPS) as f32).min(1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ggx_albedo_matches_worked_values() {
+        // At N·V = 1 and roughness 1 the integral is 1 − ln 2.
+        let worked = [(1.0, 1.0, 1.0 - 2f32.ln(), 0.0), (1.0, 0.5, 0.9158, 0.0), (0.5, 0.5, 0.8349, 0.0223), (0.2, 0.1, 0.6734, 0.3252)];
+        for (n_dot_v, roughness, a, b) in worked {
+            let albedo = ggx_albedo(n_dot_v, roughness);
+            assert!(albedo.abs_diff_eq(Vec2::new(a, b), 0.003), "({n_dot_v}, {roughness}) gives {albedo}");
+        }
+    }
+
+    #[test]
+    fn no_entry_returns_more_light_than_it_receives() {
+        assert!(albedo_table().iter().all(|entry| entry.min_element() >= 0.0 && entry.x + entry.y < 1.001 && entry.z <= 1.0));
+    }
+}
