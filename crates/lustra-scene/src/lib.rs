@@ -4,24 +4,49 @@
 //! that a back end sees. Images, geometry and materials sit behind `Arc`s, and back ends key their caches
 //! on those allocations: an edit through `Arc::make_mut` is a new key.
 
+mod animation;
+mod batching;
 mod bounds;
 mod camera;
+mod code;
 mod custom;
+mod deform;
+mod diagnostic;
 mod geometry;
+mod highlight;
 mod light;
 mod material;
+mod mesh;
+mod normals;
+mod pose;
 mod property;
+mod scene;
+mod split;
 mod srgb;
 mod stage;
+mod staging;
+mod tangents;
 mod texture;
 
+pub use animation::{
+    Animation, Interpolation, LightPart, MaterialPart, NodePart, PlacementPart, Target, Track, UvPlacement,
+    unit_rotation,
+};
 pub use bounds::Bounds;
 pub use camera::{Camera, Lens};
+pub use code::Code;
 pub use custom::{CustomShader, CustomTexture};
+pub use diagnostic::{Diagnostic, Escaped, Severity};
 pub use geometry::{Geometry, MAX_UV_SETS, Topology};
+pub use highlight::stylized_highlight;
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material, StylizedOverrides};
+pub use mesh::{Influences, Mesh, MorphTarget, Primitive};
+pub use normals::{Polygon, Smoothing, corner_normals, polygon_normal, smooth_normals};
 pub use property::{Factors, Property, PropertyInfo, Slot, SlotInfo, SlotKind};
+pub use scene::{Node, Scene, Skin, SubScene, Transform, recentring};
+pub use split::Split;
 pub use srgb::{srgb_decode, srgb_encode};
 pub use stage::{Batch, Instance, PlacedCamera, PlacedLight, Stage};
+pub use staging::{Selection, StageError};
 pub use texture::{Channel, Filter, HdrImage, Image, Sampler, Texture, Wrap};

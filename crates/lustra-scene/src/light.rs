@@ -38,6 +38,13 @@ pub enum LightKind {
 impl Light {
     /// A white light of intensity 1 and unlimited range.
     pub fn new(kind: LightKind) -> Self {
-        Self { name: String::new(), kind, color: Vec3::ONE, intensity: 1.0, range: f32::INFINITY, stylized_intensity: 1.0 }
+        Self {
+            name: String::new(),
+            kind,
+            color: Vec3::ONE,
+            intensity: 1.0,
+            range: f32::INFINITY,
+            stylized_intensity: 1.0,
+        }
     }
 }

@@ -18,7 +18,7 @@ pub struct Stage {
     pub lights: Vec<PlacedLight>,
     /// The cameras, in the order of the file's camera list; one that several nodes use comes once for each.
     pub cameras: Vec<PlacedCamera>,
-    /// The box around every instance's box.
+    /// The box around the vertices of every instance. In a huge scene, turned instances count with their boxes.
     pub bounds: Bounds,
 }
 

@@ -1,0 +1,212 @@
+//! Gathers the placements of posed primitives into batches, and finds the box around them.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, DAffine3, DVec3, Vec3};
+use rustc_hash::FxHashMap;
+
+use crate::deform::Deformation;
+use crate::pose::Pose;
+use crate::staging::{Visit, narrowed, pick};
+use crate::tangents::{WithTangents, lacks_tangents, with_tangents};
+use crate::{Batch, Bounds, Geometry, Instance, Primitive, Scene, Skin, StageError, recentring};
+
+/// The corners that one stage may transform to tighten its bounds. Past it, turned instances count with
+/// their boxes, which is looser but keeps a frame of a large scene quick.
+const TIGHT_BOUNDS_BUDGET: usize = 12_000_000;
+
+/// A node that draws a batch, once or at each of its instances.
+struct Placement<'a> {
+    node: usize,
+    world_from_node: DAffine3,
+    instances: &'a [Instance],
+}
+
+/// A skin's joints, relative to `anchor` so that they keep their precision in f32.
+struct Skeleton {
+    anchor: DVec3,
+    joints: Vec<Affine3A>,
+}
+
+const ONCE: &[Instance] =
+    &[Instance { world_from_mesh: Affine3A::IDENTITY, color: glam::Vec4::ONE, data: glam::Vec4::ZERO }];
+
+pub(crate) struct Batches<'a> {
+    scene: &'a Scene,
+    pose: &'a Pose<'a>,
+    variant: Option<usize>,
+    batches: Vec<(Batch, Vec<Placement<'a>>)>,
+    by_content: FxHashMap<(*const Geometry, usize), usize>,
+    /// Primitives that share a geometry share its tangents too.
+    tangents: FxHashMap<(*const Geometry, usize), Arc<WithTangents>>,
+    bounds: FxHashMap<*const Geometry, Bounds>,
+    skeletons: FxHashMap<usize, Arc<Skeleton>>,
+    /// Filled when the first skin needs them, since a joint need not be in the chosen sub-scene.
+    parents: Vec<Option<usize>>,
+    world_from_nodes: FxHashMap<usize, DAffine3>,
+}
+
+impl<'a> Batches<'a> {
+    pub fn new(scene: &'a Scene, pose: &'a Pose<'a>, variant: Option<usize>) -> Self {
+        Self {
+            scene,
+            pose,
+            variant,
+            batches: Vec::new(),
+            by_content: FxHashMap::default(),
+            tangents: FxHashMap::default(),
+            bounds: FxHashMap::default(),
+            skeletons: FxHashMap::default(),
+            parents: Vec::new(),
+            world_from_nodes: FxHashMap::default(),
+        }
+    }
+
+    pub fn add(&mut self, visit: &Visit) -> Result<(), StageError> {
+        let node = &self.scene.nodes[visit.node];
+        let instances = node.instances.as_deref().unwrap_or(ONCE);
+        let Some(mesh) = node.mesh.filter(|_| !instances.is_empty()) else { return Ok(()) };
+        let skeleton = node.skin.map(|skin| self.skeleton(skin)).transpose()?;
+        for primitive in &pick(&self.scene.meshes, mesh, "mesh")?.primitives {
+            if primitive.geometry.indices.is_empty() {
+                continue;
+            }
+            let material_index = primitive.material_in(self.variant);
+            let material = pick(&self.pose.materials, material_index, "material")?;
+            let skeleton = skeleton.as_ref().filter(|s| !s.joints.is_empty() && !primitive.influences.is_empty());
+            let deformation = Deformation {
+                targets: &primitive.targets,
+                weights: self.pose.weights(visit.node),
+                influences: &primitive.influences,
+                joints: skeleton.map_or(&[], |skeleton| &skeleton.joints),
+            };
+            let uv_set = material.tangent_uv_set().filter(|&set| lacks_tangents(&primitive.geometry, set));
+            let (geometry, bounds) = self.posed(primitive, &deformation, uv_set);
+            let batch = *self.by_content.entry((Arc::as_ptr(&geometry), material_index)).or_insert_with(|| {
+                self.batches.push((Batch { geometry, bounds, material: material.clone(), instances: vec![] }, vec![]));
+                self.batches.len() - 1
+            });
+            let world_from_node = skeleton.map_or(visit.world_from_node, |s| DAffine3::from_translation(s.anchor));
+            self.batches[batch].1.push(Placement { node: visit.node, world_from_node, instances });
+        }
+        Ok(())
+    }
+
+    fn posed(
+        &mut self,
+        primitive: &Primitive,
+        deformation: &Deformation,
+        uv_set: Option<usize>,
+    ) -> (Arc<Geometry>, Bounds) {
+        let rest = &primitive.geometry;
+        if deformation.is_rest() {
+            let shared = || *self.bounds.entry(Arc::as_ptr(rest)).or_insert_with(|| rest.bounds());
+            let bounds = *primitive.derived().bounds.get_or_insert_with(shared);
+            return (uv_set.map_or_else(|| rest.clone(), |set| self.tangents(primitive, set).geometry.clone()), bounds);
+        }
+        let posed = match uv_set {
+            None => Arc::new(deformation.apply(rest, None)),
+            // Flat normals belong to the posed faces, so they cannot be carried over from the rest pose.
+            Some(set) if rest.normals.is_empty() => with_tangents(&deformation.apply(rest, None), set).geometry,
+            Some(set) => {
+                let prepared = self.tangents(primitive, set);
+                Arc::new(deformation.apply(&prepared.geometry, Some(&prepared.sources)))
+            }
+        };
+        let bounds = posed.bounds();
+        (posed, bounds)
+    }
+
+    fn tangents(&mut self, primitive: &Primitive, uv_set: usize) -> Arc<WithTangents> {
+        let mut derived = primitive.derived();
+        let own = &mut derived.tangents[uv_set];
+        let shared = self.tangents.entry((Arc::as_ptr(&primitive.geometry), uv_set));
+        let shared =
+            shared.or_insert_with(|| own.clone().unwrap_or_else(|| with_tangents(&primitive.geometry, uv_set).into()));
+        own.get_or_insert_with(|| shared.clone()).clone()
+    }
+
+    fn skeleton(&mut self, index: usize) -> Result<Arc<Skeleton>, StageError> {
+        if let Some(known) = self.skeletons.get(&index) {
+            return Ok(known.clone());
+        }
+        let Skin { joints, joint_from_mesh } = pick(&self.scene.skins, index, "skin")?;
+        let mut posed = Vec::with_capacity(joints.len());
+        for (at, &node) in joints.iter().enumerate() {
+            posed.push(self.world_from_node(node)? * joint_from_mesh.get(at).copied().unwrap_or(DAffine3::IDENTITY));
+        }
+        let anchor = posed.first().map_or(DVec3::ZERO, |joint| joint.translation);
+        let joints = posed.into_iter().map(|joint| narrowed(joint, anchor)).collect();
+        Ok(self.skeletons.entry(index).or_insert(Arc::new(Skeleton { anchor, joints })).clone())
+    }
+
+    fn world_from_node(&mut self, node: usize) -> Result<DAffine3, StageError> {
+        pick(&self.scene.nodes, node, "node")?;
+        if self.parents.is_empty() {
+            self.parents = self.scene.parents();
+        }
+        let (mut unknown, mut next) = (Vec::new(), Some(node));
+        while let Some(ancestor) = next.filter(|ancestor| !self.world_from_nodes.contains_key(ancestor)) {
+            if unknown.len() == self.parents.len() {
+                return Err(StageError::Cycle(ancestor));
+            }
+            unknown.push(ancestor);
+            next = self.parents[ancestor];
+        }
+        let mut world = next.map_or(DAffine3::IDENTITY, |known| self.world_from_nodes[&known]);
+        for ancestor in unknown.into_iter().rev() {
+            world *= self.pose.parent_from_node(ancestor);
+            self.world_from_nodes.insert(ancestor, world);
+        }
+        Ok(world)
+    }
+
+    /// The batches, what was subtracted from their positions, and the box around them.
+    pub fn finish(self) -> Result<(Vec<Batch>, DVec3, Bounds), StageError> {
+        let (mut min, mut max) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+        for (batch, placements) in &self.batches {
+            for (_, _, transform) in placements.iter().flat_map(Placement::each) {
+                let center = transform.transform_point3(batch.bounds.center().as_dvec3());
+                let half =
+                    transform.matrix3.abs() * (0.5 * (batch.bounds.max.as_dvec3() - batch.bounds.min.as_dvec3()));
+                (min, max) = (min.min(center - half), max.max(center + half));
+            }
+        }
+        let shift = recentring(min, max);
+        let (mut batches, mut bounds, mut budget) = (Vec::new(), Bounds::EMPTY, TIGHT_BOUNDS_BUDGET);
+        for (mut batch, placements) in self.batches {
+            batch.instances.reserve_exact(placements.iter().map(|placement| placement.instances.len()).sum());
+            for (node, instance, transform) in placements.iter().flat_map(Placement::each) {
+                let world_from_mesh = narrowed(transform, shift);
+                let loose = batch.bounds.transformed(&world_from_mesh);
+                if !world_from_mesh.is_finite() || !loose.size().is_finite() {
+                    return Err(StageError::NotFinite(node));
+                }
+                let Geometry { indices, positions, .. } = &*batch.geometry;
+                if is_turned(&world_from_mesh) && bounds.union(loose) != bounds && indices.len() <= budget {
+                    budget -= indices.len();
+                    let points = indices.iter().map(|&index| Vec3::from(positions[index as usize]));
+                    bounds = bounds.union(Bounds::around(points.map(|point| world_from_mesh.transform_point3(point))));
+                } else {
+                    bounds = bounds.union(loose);
+                }
+                batch.instances.push(Instance { world_from_mesh, ..*instance });
+            }
+            batches.push(batch);
+        }
+        Ok((batches, shift, bounds))
+    }
+}
+
+impl Placement<'_> {
+    fn each(&self) -> impl Iterator<Item = (usize, &Instance, DAffine3)> {
+        let world_from_mesh = |instance: &Instance| self.world_from_node * instance.world_from_mesh.as_daffine3();
+        self.instances.iter().map(move |instance| (self.node, instance, world_from_mesh(instance)))
+    }
+}
+
+/// Whether some axis lands between the world's, so that a transformed box is no longer tight.
+fn is_turned(transform: &Affine3A) -> bool {
+    let rows = transform.matrix3.transpose().abs();
+    [rows.x_axis, rows.y_axis, rows.z_axis].iter().any(|row| row.element_sum() > 1.000_01 * row.max_element())
+}

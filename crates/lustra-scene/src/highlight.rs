@@ -1,0 +1,20 @@
+//! The one bridge from roughness and metalness to a Blinn-Phong highlight.
+
+use glam::Vec3;
+
+const MAX_SHININESS: f32 = 256.0;
+const DIELECTRIC_REFLECTANCE: f32 = 0.04;
+
+/// The colour and exponent of the stylized highlight; black and 0 when there is none, as at roughness 1.
+///
+/// The exponent 2/α² − 2, with α = roughness², gives a lobe as wide as the microfacet one (Walter et al. 2007,
+/// section 5.2). A factor that is not finite counts as 1, so it cannot turn a surface to chrome.
+pub fn stylized_highlight(roughness: f32, metallic: f32, color: Vec3) -> (Vec3, f32) {
+    let [roughness, metallic] = [roughness, metallic].map(|factor| if factor.is_finite() { factor } else { 1.0 });
+    let shininess = (2.0 / roughness.powi(4) - 2.0).min(MAX_SHININESS);
+    if shininess > 0.0 {
+        (Vec3::splat(DIELECTRIC_REFLECTANCE).lerp(color, metallic), shininess)
+    } else {
+        (Vec3::ZERO, 0.0)
+    }
+}

@@ -1,0 +1,164 @@
+//! From a scene and a selection to a stage: choosing, and walking the node tree.
+
+use glam::{Affine3A, DAffine3, DMat3, DVec3};
+
+use crate::batching::Batches;
+use crate::pose::Pose;
+use crate::{PlacedCamera, PlacedLight, Scene, Stage};
+
+/// Nodes that share children can describe exponentially many placements; the walk stops at this many.
+const MAX_VISITS: usize = 1 << 26;
+
+/// What to show of a scene. The default is the rest pose of its default sub-scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Selection {
+    /// The sub-scene.
+    pub scene: Option<usize>,
+    /// The material variant.
+    pub variant: Option<usize>,
+    /// The animation; with only a time, the first if there is one.
+    pub animation: Option<usize>,
+    /// Seconds; with only an animation, 0. Past its end an animation holds its last pose.
+    pub time: Option<f32>,
+}
+
+/// Why a scene cannot be staged.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum StageError {
+    /// A selection or a node points past the end of a list.
+    #[error("there is no {what} {index}: the scene has {count}")]
+    OutOfRange {
+        /// What the list holds.
+        what: &'static str,
+        /// The place that was asked for.
+        index: usize,
+        /// The length of the list.
+        count: usize,
+    },
+    /// The node with this index is below itself.
+    #[error("node {0} is its own ancestor")]
+    Cycle(usize),
+    /// Shared children multiply beyond any use.
+    #[error("nodes that share children describe more than {MAX_VISITS} placements")]
+    TooManyPlacements,
+    /// The transforms down to the node with this index overflow, or hold a NaN.
+    #[error("node {0} is placed beyond the range of 32-bit numbers")]
+    NotFinite(usize),
+    /// The time is infinite or NaN.
+    #[error("the time is not a finite number")]
+    BadTime,
+}
+
+pub(crate) fn pick<'a, T>(list: &'a [T], index: usize, what: &'static str) -> Result<&'a T, StageError> {
+    list.get(index).ok_or(StageError::OutOfRange { what, index, count: list.len() })
+}
+
+/// One arrival at a node that holds something.
+pub(crate) struct Visit {
+    pub node: usize,
+    pub world_from_node: DAffine3,
+    pub visible: bool,
+}
+
+impl Scene {
+    /// Poses and flattens the scene. Geometry that is not deformed, and materials that are not animated, are
+    /// the same allocations in every stage.
+    pub fn stage(&self, selection: &Selection) -> Result<Stage, StageError> {
+        let pose = self.pose(selection)?;
+        if let Some(variant) = selection.variant {
+            pick(&self.variants, variant, "variant")?;
+        }
+        let visits = match selection.scene {
+            None if self.scenes.is_empty() => self.walk(&pose, &self.parentless_nodes())?,
+            chosen => self.walk(&pose, &pick(&self.scenes, chosen.unwrap_or(self.default_scene), "scene")?.roots)?,
+        };
+        let mut batches = Batches::new(self, &pose, selection.variant);
+        for visit in visits.iter().filter(|visit| visit.visible) {
+            batches.add(visit)?;
+        }
+        let (batches, shift, bounds) = batches.finish()?;
+        let mut stage = Stage { origin: self.origin + shift, batches, bounds, ..Stage::default() };
+        for visit in &visits {
+            let node = &self.nodes[visit.node];
+            let rigid = || {
+                let frame = rigid_frame(visit.world_from_node, shift);
+                if frame.is_finite() { Ok(frame) } else { Err(StageError::NotFinite(visit.node)) }
+            };
+            if let Some(light) = node.light.filter(|_| visit.visible) {
+                let (light, frame) = (pick(&pose.lights, light, "light")?.clone(), rigid()?);
+                let (position, direction) = (frame.translation.into(), (-frame.matrix3.z_axis).into());
+                stage.lights.push(PlacedLight { light, position, direction });
+            }
+            if let Some(index) = node.camera {
+                let camera = pick(&pose.cameras, index, "camera")?.clone();
+                stage.cameras.push(PlacedCamera {
+                    index,
+                    node_name: node.name.clone(),
+                    camera,
+                    world_from_view: rigid()?,
+                });
+            }
+        }
+        stage.cameras.sort_by_key(|camera| camera.index);
+        Ok(stage)
+    }
+
+    fn pose(&self, selection: &Selection) -> Result<Pose<'_>, StageError> {
+        let time = selection.time.unwrap_or(0.0);
+        if !time.is_finite() {
+            return Err(StageError::BadTime);
+        }
+        let animation = match selection.animation {
+            Some(index) => Some(pick(&self.animations, index, "animation")?),
+            None => selection.time.and(self.animations.first()),
+        };
+        let mut pose = Pose::rest(self);
+        if let Some(animation) = animation {
+            pose.play(animation, time);
+        }
+        Ok(pose)
+    }
+
+    /// Depth first, with a stack of its own so that no chain of nodes is too long.
+    fn walk(&self, pose: &Pose, roots: &[usize]) -> Result<Vec<Visit>, StageError> {
+        let (mut visits, mut arrivals) = (Vec::new(), 0);
+        let mut on_path = vec![false; self.nodes.len()];
+        let mut path = vec![(None, roots.iter(), DAffine3::IDENTITY, true)];
+        while let Some((parent, children, world_from_parent, parent_visible)) = path.last_mut() {
+            let Some(&index) = children.next() else {
+                if let Some(parent) = *parent {
+                    on_path[parent] = false;
+                }
+                path.pop();
+                continue;
+            };
+            let node = pick(&self.nodes, index, "node")?;
+            if std::mem::replace(&mut on_path[index], true) {
+                return Err(StageError::Cycle(index));
+            }
+            arrivals += 1;
+            if arrivals > MAX_VISITS {
+                return Err(StageError::TooManyPlacements);
+            }
+            let world_from_node = *world_from_parent * pose.parent_from_node(index);
+            let visible = *parent_visible && pose.is_visible(index);
+            if node.mesh.or(node.light).or(node.camera).is_some() {
+                visits.push(Visit { node: index, world_from_node, visible });
+            }
+            path.push((Some(index), node.children.iter(), world_from_node, visible));
+        }
+        Ok(visits)
+    }
+}
+
+/// The right-handed unit frame that keeps a transform's Z axis, and its Y axis as nearly as it can.
+fn rigid_frame(transform: DAffine3, shift: DVec3) -> Affine3A {
+    let z = transform.matrix3.z_axis.normalize_or(DVec3::Z);
+    let x = transform.matrix3.y_axis.cross(z).try_normalize().unwrap_or_else(|| z.any_orthonormal_vector());
+    narrowed(DAffine3 { matrix3: DMat3::from_cols(x, z.cross(x), z), ..transform }, shift)
+}
+
+/// `transform` in f32, with `shift` taken off while the digits are still there.
+pub(crate) fn narrowed(transform: DAffine3, shift: DVec3) -> Affine3A {
+    Affine3A::from_mat3_translation(transform.matrix3.as_mat3(), (transform.translation - shift).as_vec3())
+}
