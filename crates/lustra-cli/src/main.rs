@@ -1,1 +1,59 @@
-fn main() {}
+//! The `lustra` command.
+
+mod adapters;
+mod loading;
+mod look;
+mod outputs;
+mod render;
+mod say;
+mod values;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Draws OBJ/MTL and glTF models with the materials their authors wrote, and says so whenever it cannot.
+#[derive(Parser)]
+#[command(name = "lustra", version, after_help = "Exit status: 0 done; 1 an input failed, or --strict met a warning; 2 bad usage.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw models into picture files
+    #[command(args_override_self = true)]
+    Render(Box<render::Arguments>),
+    /// List the GPUs and software drivers that can draw
+    Adapters,
+}
+
+/// Why a command did not finish its work. What there is to say has been said.
+enum Failure {
+    Input,
+    Usage,
+}
+
+fn main() -> ExitCode {
+    quiet_mesa();
+    let outcome = match Cli::parse().command {
+        Command::Render(arguments) => render::run(&arguments),
+        Command::Adapters => adapters::run(),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Input) => ExitCode::from(1),
+        Err(Failure::Usage) => ExitCode::from(2),
+    }
+}
+
+/// Mesa's drivers look for a Wayland socket as they start. In a container, where XDG_RUNTIME_DIR is unset, that
+/// prints "error: XDG_RUNTIME_DIR is invalid" twice on every run, and only the variable itself stops it.
+#[expect(unsafe_code, reason = "there is no safe way to set a variable that a C library reads")]
+fn quiet_mesa() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none_or(|folder| folder.is_empty()) {
+        // SAFETY: this is the first thing that `main` does, so no other thread exists to read the environment.
+        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
+    }
+}

@@ -111,9 +111,9 @@ impl Context {
         use lustra_scene::{Filter, Wrap};
         let create = || {
             let [address_mode_u, address_mode_v] = sampler.wrap.map(|wrap| match wrap {
-                Wrap::Repeat => wgpu::AddressMode::Repeat,
                 Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
                 Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+                _ => wgpu::AddressMode::Repeat,
             });
             let filter = |filter| if filter == Filter::Linear { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
             let trilinear = sampler.mip == Some(Filter::Linear);

@@ -160,7 +160,7 @@ fn forward_reason(batch: &Batch, material: &GpuMaterial, shading: Shading) -> Op
         Some(layer) => Some(layer),
         None if key.is_see_through() => Some("alpha blending"),
         None if batch.geometry.topology != Topology::Triangles => Some("points or lines"),
-        None => exceeds_gbuffer(batch, shading).then_some("a colour too bright for the G-buffer"),
+        None => exceeds_gbuffer(batch, shading).then_some("colour beyond the G-buffer's range"),
     }
 }
 
@@ -170,8 +170,8 @@ fn exceeds_gbuffer(batch: &Batch, shading: Shading) -> bool {
     let peak = |slot: Slot| material.textures.get(&slot).map_or(1.0, |texture| texture.bias + texture.gain.max(0.0));
     let (factors, terms) = (&material.factors, StylizedTerms::of(material));
     let (color, highlight, emission) = match shading {
-        Shading::Physical => (factors.base_color, Vec3::ZERO, factors.emissive * factors.emissive_strength),
         Shading::Stylized => (terms.color, terms.specular, terms.emissive),
+        _ => (factors.base_color, Vec3::ZERO, factors.emissive * factors.emissive_strength),
     };
     let brightest = |colors: &mut dyn Iterator<Item = Vec4>| colors.map(|color| color.truncate().max_element()).fold(1.0, f32::max);
     let tint = brightest(&mut batch.instances.iter().map(|instance| instance.color)) * brightest(&mut batch.geometry.colors.iter().map(|&color| color.into()));

@@ -205,8 +205,8 @@ impl Scenery {
         }
 
         // Last, so that glass can tell the sky from what is near, and look the sky up by direction.
-        if frame.show_environment {
-            let sky = self.environments.texture(recorder.context, &frame.environment, Part::Source);
+        if let Some((sky, _)) = &frame.sky {
+            let sky = self.environments.texture(recorder.context, sky, Part::Source);
             let screen = Screen::new(ScreenShader::Sky, Blend::Under, Inputs { color: Some(&sky.view), ..Inputs::default() });
             recorder.screen_pass(Attachments { colors: &[&picture.color.view], ..Attachments::default() }, &camera, screen);
         }

@@ -70,7 +70,7 @@ codes! {
     BadSkin "bad-skin" Warning "Bind the mesh to its skeleton again and export.";
     NothingToDraw "nothing-to-draw" Warning "Check that the export had something selected.";
     TooManyLights "too-many-lights" Warning "Remove the lights that matter least.";
-    TooManyShadows "too-many-shadows" Warning "Use fewer lights, or pass --shadows off.";
+    TooManyShadows "too-many-shadows" Note "Use fewer lights, or pass --shadows off.";
     TextureDownscaled "texture-downscaled" Warning "Use a smaller image, or a device that takes larger ones.";
 
     UnusedProperty "unused-property" Note "Nothing: it does not change the picture.";

@@ -8,6 +8,7 @@ use crate::{CustomShader, Factors, Slot, Texture};
 
 /// What a material does with its alpha.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum AlphaMode {
     /// Ignores it.
     #[default]

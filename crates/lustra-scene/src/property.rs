@@ -54,8 +54,9 @@ macro_rules! properties {
             $($(#[$doc])+ pub $field: $type,)+
         }
 
-        /// Names one of the [`Factors`].
+        /// A number or a linear colour of a material. Each multiplies its texture, if it has one.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
         pub enum Property {
             $($(#[$doc])+ $variant,)+
         }
@@ -83,6 +84,7 @@ macro_rules! properties {
             pub const ALL: &[Self] = &[$(Self::$variant,)+];
 
             /// Its name, default and range.
+            #[doc(hidden)]
             pub fn info(self) -> PropertyInfo {
                 match self {
                     $(Self::$variant => PropertyInfo {
@@ -164,12 +166,18 @@ properties! {
 }
 
 impl Property {
+    /// Its name on the command line, such as `specular_weight`.
+    pub fn name(self) -> &'static str {
+        self.info().name
+    }
+
     /// The property called `name`.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|property| property.info().name == name)
     }
 
     /// Whether one component may have this value. NaN never may.
+    #[doc(hidden)]
     pub fn allows(self, value: f32) -> bool {
         let info = self.info();
         (info.min..=info.max).contains(&value) || (self == Self::Ior && value == 0.0)
@@ -200,6 +208,7 @@ macro_rules! slots {
     ($($(#[$doc:meta])+ $variant:ident $name:literal: $kind:expr;)+) => {
         /// A place on a material for a texture.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[non_exhaustive]
         pub enum Slot {
             $($(#[$doc])+ $variant,)+
         }
@@ -209,6 +218,7 @@ macro_rules! slots {
             pub const ALL: &[Self] = &[$(Self::$variant,)+];
 
             /// Its name, channel and colour space.
+            #[doc(hidden)]
             pub fn info(self) -> SlotInfo {
                 use {Channel::*, SlotKind::*};
                 match self { $(Self::$variant => SlotInfo { name: $name, kind: $kind },)+ }
@@ -264,6 +274,7 @@ slots! {
 
 impl Slot {
     /// The slot called `name`.
+    #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|slot| slot.info().name == name)
     }

@@ -43,6 +43,7 @@ impl fmt::Debug for HdrImage {
 
 /// What a texture shows outside 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wrap {
     /// It tiles.
     #[default]
@@ -55,6 +56,7 @@ pub enum Wrap {
 
 /// How neighbouring texels or mip levels combine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Filter {
     /// They are interpolated.
     #[default]
@@ -84,6 +86,7 @@ impl Default for Sampler {
 
 /// The part of a texel that a one-number slot reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Channel {
     /// Red.
     R,
@@ -99,6 +102,7 @@ pub enum Channel {
 
 impl Channel {
     /// The vector whose dot product with a texel is this channel.
+    #[doc(hidden)]
     pub fn weights(self) -> Vec4 {
         match self {
             Self::R => Vec4::X,

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use glam::{Mat3, Vec3};
-use lustra_scene::{PlacedLight, Stage};
+use lustra_scene::{Bounds, PlacedLight, Stage};
 
 use crate::View;
 use crate::environment::Environment;
 
 /// The shading model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Shading {
     /// glTF's physical model.
     #[default]
@@ -78,14 +79,14 @@ pub struct Frame {
     pub environment_intensity: f32,
     /// Turns a world direction into the environment's own frame, where +Y is up.
     pub environment_from_world: Mat3,
-    /// Whether the environment shows behind the model.
-    pub show_environment: bool,
+    /// The environment that shows behind the model, with its intensity.
+    pub sky: Option<(Arc<Environment>, f32)>,
     /// Multiplies all radiance. It applies before storage, which has a limited range.
     pub exposure: f32,
     /// Whether lights cast shadows and the model occludes the environment.
     pub shadows: bool,
-    /// The up axis of an invisible floor under the model, if there is one.
-    pub ground: Option<Vec3>,
+    /// The up axis of an invisible floor, if there is one, and the box that stands on it.
+    pub ground: Option<(Vec3, Bounds)>,
     /// Samples a pixel.
     pub samples: u32,
     /// How hard to try.

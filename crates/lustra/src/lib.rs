@@ -1,1 +1,63 @@
-//! x
+//! Draws OBJ/MTL and glTF models with the materials their authors wrote, and says so whenever it cannot.
+//!
+//! ```no_run
+//! use lustra::{Renderer, Scene, Settings};
+//!
+//! let scene = Scene::load("helmet.glb")?;
+//! let image = Renderer::new()?.render(&scene, &Settings::new().size(800, 600))?;
+//! image.save("helmet.png")?;
+//! # Ok::<(), lustra::Error>(())
+//! ```
+//!
+//! [`Scene::diagnostics`] tells what was ignored or repaired. A scene can also be built and edited in code, a
+//! [`Material`] can carry a [`Shader`] of your own, and with the `wgpu31` feature a [`Renderer`] draws into your
+//! own device.
+//!
+//! Colours are linear unless their documentation says otherwise. Space is right-handed, and a [`Matrix`] is a
+//! list of columns.
+
+mod adapter;
+mod camera;
+mod environment;
+mod error;
+mod framing;
+mod image;
+mod light;
+mod loader;
+mod material;
+mod mesh;
+mod node;
+mod overrides;
+mod plan;
+mod renderer;
+mod scene;
+mod settings;
+mod shader;
+mod statistics;
+mod texture;
+#[cfg(feature = "wgpu31")]
+pub mod wgpu31;
+
+pub use adapter::{Adapter, Backend};
+pub use camera::{Axis, Camera};
+pub use environment::Environment;
+pub use error::{Error, ErrorKind};
+pub use image::{Image, ImageFormat};
+pub use light::Light;
+pub use loader::Loader;
+pub use lustra_formats::MtlDialect;
+pub use lustra_scene::{AlphaMode, Channel, Diagnostic, Filter, Property, Severity, Slot, Wrap};
+pub use lustra_shading::{Quality, Shading, ToneMap};
+pub use material::{Material, Value};
+pub use mesh::Mesh;
+pub use node::{Instance, Node};
+pub use overrides::Override;
+pub use renderer::{Renderer, RendererBuilder};
+pub use scene::{MaterialId, MeshId, NodeId, Scene};
+pub use settings::{Background, Pipeline, Settings};
+pub use shader::Shader;
+pub use statistics::Statistics;
+pub use texture::Texture;
+
+/// Four columns of four numbers; the last column holds a translation.
+pub type Matrix = [[f32; 4]; 4];

@@ -41,14 +41,14 @@ pub(crate) fn draw(recorder: &mut Recorder, picture: &Picture, to: &Presentation
     let clip_from_view = to.depth.map_or(Mat4::IDENTITY, |depth| depth.clip_from_view);
     let depth_at = |distance: f32| clip_from_view.project_point3(Vec3::NEG_Z * distance).z;
     let reversed = depth_at(1.0) > depth_at(1e6);
-    let in_linear_light = to.linear || to.format.is_srgb();
+    let in_linear_light = to.linear || to.format.has_srgb_suffix();
     let eight_bits = to.format.block_copy_size(None) == Some(4);
     let block = PresentBlock {
         clip_from_view,
         backdrop: to.finish.backdrop.map_or(Vec4::ZERO, |color| (if in_linear_light { color.map(srgb_decode) } else { color }).extend(1.0)),
         tone_map: to.finish.tone_map as u32,
         linear_output: to.linear.into(),
-        target_encodes: to.format.is_srgb().into(),
+        target_encodes: to.format.has_srgb_suffix().into(),
         dither: if eight_bits { 0.8 / 255.0 } else { 0.0 },
         unused: Vec3::ZERO,
         far_depth: f32::from(!reversed),

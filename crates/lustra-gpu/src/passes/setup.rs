@@ -27,8 +27,8 @@ pub fn bind_frame(recorder: &mut Recorder, environments: &mut Environments, ligh
     let atlas = environments.texture(recorder.context, &frame.environment, Part::Atlas);
     let mut block = frame_block(frame, &table);
     block.environment_scale *= atlas.scale;
-    if frame.show_environment {
-        block.sky_scale *= environments.texture(recorder.context, &frame.environment, Part::Source).scale;
+    if let Some((sky, intensity)) = &frame.sky {
+        block.sky_scale = intensity * frame.exposure * environments.texture(recorder.context, sky, Part::Source).scale;
     }
     let constants = recorder.constants;
     recorder.shared = vec![
@@ -55,7 +55,7 @@ fn upload_table(recorder: &mut Recorder, table: &LightTable) -> Result<wgpu::Tex
 }
 
 fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
-    let (view, environment, bounds) = (&frame.view, &frame.environment, frame.stage.bounds);
+    let (view, environment) = (&frame.view, &frame.environment);
     let atlas_size = UVec2::new(environment.atlas.width, environment.atlas.height).as_vec2();
     let footprint_at = |depth: f32| {
         let projection = view.clip_from_view;
@@ -63,7 +63,7 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
         (2.0 * w / (projection.y_axis.y * view.size.y as f32)).abs() * view.world_from_view.y_axis.length()
     };
     let brightness = frame.environment_intensity * frame.exposure;
-    let up = frame.ground.unwrap_or(Vec3::Y);
+    let (up, bounds) = frame.ground.unwrap_or((Vec3::Y, frame.stage.bounds));
     // Rays of a parallel view run along the line on which view x and y are zero.
     let backward = view.world_from_view.z_axis.truncate().as_dvec3().normalize().as_vec3();
     FrameBlock {
@@ -84,7 +84,7 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
         ground_centre: bounds.center() - up * 0.5 * up.abs().dot(bounds.size()),
         ground_radius: GROUND_REACH * bounds.size().length(),
         ground_up: up,
-        glass_reveal: if frame.show_environment { 1.0 } else { GLASS_REVEAL },
+        glass_reveal: if frame.sky.is_some() { 1.0 } else { GLASS_REVEAL },
         size: view.size.as_vec2(),
         footprint: Vec2::new(footprint_at(0.0), if view.is_orthographic() { 0.0 } else { footprint_at(1.0) }),
         near: view.near,
@@ -92,7 +92,7 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
         global_lights: table.global_lights,
         cluster_texel: table.cluster_texel,
         occlusion_stride: if super::occlusion::is_wanted(frame) { frame.effort.occlusion_stride as f32 } else { 0.0 },
-        sky_scale: brightness,
+        sky_scale: 0.0,
         unused: Vec2::ZERO,
     }
 }

@@ -1,0 +1,104 @@
+//! The flags of every command that loads a model, and what it says of the result.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use lustra::{Diagnostic, Error, Loader, MtlDialect, Scene, Severity};
+
+use crate::say::{failed, misused, say};
+use crate::{Failure, values};
+
+#[derive(Args)]
+#[command(next_help_heading = "Loading")]
+pub struct Loading {
+    /// Read side files from anywhere under this folder [default: the model's folder]
+    #[arg(long, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// What the numbers in MTL files mean [default: detected]
+    #[arg(long, value_name = "NAME", value_parser = values::choice(&[("classic", MtlDialect::Classic), ("principled", MtlDialect::Principled)]))]
+    mtl_dialect: Option<MtlDialect>,
+    /// Change a limit, such as vertices=1000000; repeatable
+    #[arg(long, value_name = "NAME=N", value_parser = values::limit)]
+    limit: Vec<(String, u64)>,
+    /// Fail on any warning
+    #[arg(long)]
+    strict: bool,
+    /// Silence one kind of warning; repeatable
+    #[arg(long, value_name = "CODE", value_parser = values::code)]
+    allow: Vec<&'static str>,
+    /// Print notes too
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+impl Loading {
+    pub fn loader(&self) -> Result<Loader, Failure> {
+        let mut loader = Loader::new();
+        if let Some(root) = &self.root {
+            loader = loader.root(root);
+        }
+        if let Some(dialect) = self.mtl_dialect {
+            loader = loader.mtl_dialect(dialect);
+        }
+        self.limit.iter().try_fold(loader, |loader, (name, most)| loader.limit(name, *most)).map_err(misused)
+    }
+
+    pub fn allows(&self, diagnostic: &Diagnostic) -> bool {
+        self.allow.contains(&diagnostic.code())
+    }
+
+    /// Prints what is to be heard of `diagnostics`, and fails if `--strict` meets a warning.
+    pub fn announce(&self, model: &Path, diagnostics: &[Diagnostic]) -> Result<(), Failure> {
+        for diagnostic in diagnostics.iter().filter(|it| !self.allows(it) && (self.verbose || it.severity() > Severity::Note)) {
+            let place = if diagnostic.file().is_some() { String::new() } else { format!("{}: ", model.display()) };
+            say(diagnostic.severity(), format!("{place}{diagnostic} [{}]", diagnostic.code()));
+        }
+        self.judge(model, diagnostics)
+    }
+
+    /// Fails if `--strict` meets a warning.
+    pub fn judge(&self, model: &Path, diagnostics: &[Diagnostic]) -> Result<(), Failure> {
+        let warnings = diagnostics.iter().filter(|it| !self.allows(it) && it.severity() > Severity::Note).count();
+        if self.strict && warnings > 0 {
+            return Err(failed(format!("{}: --strict met {warnings} warning{}", model.display(), if warnings == 1 { "" } else { "s" })));
+        }
+        Ok(())
+    }
+}
+
+/// Says that `model` failed, naming it unless the error names a file already.
+pub fn model_failed(model: &Path, error: &Error) -> Failure {
+    let names_file = error.diagnostic().is_some_and(|diagnostic| diagnostic.file().is_some());
+    if names_file { failed(error) } else { failed(format!("{}: {error}", model.display())) }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "What to show")]
+pub struct Showing {
+    /// A scene of a glTF file, by name or number
+    #[arg(long, value_name = "NAME")]
+    scene: Option<String>,
+    /// A material variant, by name or number
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+    /// An animation, by name or number [default with --time: the first]
+    #[arg(long, value_name = "NAME")]
+    animation: Option<String>,
+    /// The moment of the animation [default: the rest pose]
+    #[arg(long, value_name = "SECONDS", value_parser = values::number, allow_hyphen_values = true)]
+    time: Option<f32>,
+    /// Override a material property, such as glass.ior=1.33 or '*.roughness=0.2'; repeatable
+    #[arg(long, value_name = "MATERIAL.PROPERTY=VALUE")]
+    set: Vec<lustra::Override>,
+}
+
+impl Showing {
+    pub fn apply(&self, scene: &mut Scene) -> Result<(), Error> {
+        self.scene.iter().try_for_each(|name| scene.select_scene(name))?;
+        scene.select_variant(self.variant.as_deref())?;
+        // A model that does not move looks the same at any time.
+        let first = (self.time.is_some() && scene.animations().next().is_some()).then_some("0");
+        self.animation.as_deref().or(first).iter().try_for_each(|name| scene.pose(name, self.time.unwrap_or(0.0)))?;
+        self.set.iter().try_for_each(|edit| edit.apply(scene))
+    }
+}

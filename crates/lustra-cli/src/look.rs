@@ -1,0 +1,183 @@
+//! The flags that decide how a picture looks.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use lustra::{Axis, Background, Camera, Environment, Error, Loader, Pipeline, Quality, Settings, Shading, ToneMap};
+
+use crate::values::{self, choice};
+
+const AXES: &[(&str, Axis)] = &[("x", Axis::X), ("y", Axis::Y), ("z", Axis::Z), ("-x", Axis::NegativeX), ("-y", Axis::NegativeY), ("-z", Axis::NegativeZ)];
+const SHADINGS: &[(&str, Shading)] = &[("pbr", Shading::Physical), ("stylized", Shading::Stylized)];
+const PIPELINES: &[(&str, Pipeline)] = &[("forward", Pipeline::Forward), ("deferred", Pipeline::Deferred)];
+const QUALITIES: &[(&str, Quality)] = &[("interactive", Quality::Interactive), ("standard", Quality::Standard), ("high", Quality::High)];
+const TONE_MAPS: &[(&str, ToneMap)] = &[("neutral", ToneMap::Neutral), ("aces", ToneMap::Aces), ("agx", ToneMap::Agx), ("none", ToneMap::None)];
+
+#[derive(Args)]
+#[command(next_help_heading = "Camera")]
+struct Aim {
+    /// Where the camera stands, in the file's coordinates [default: a three-quarter view that fits the model]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<f64, 3>, allow_hyphen_values = true, overrides_with_all = ["orbit", "camera"])]
+    eye: Option<[f64; 3]>,
+    /// What it looks at [default: the middle of the model]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<f64, 3>, allow_hyphen_values = true, overrides_with = "camera")]
+    target: Option<[f64; 3]>,
+    /// Fit the model from this azimuth (from +Z towards +X) and elevation, in degrees
+    #[arg(long, value_name = "AZ,EL", value_parser = values::numbers::<f32, 2>, allow_hyphen_values = true, overrides_with = "camera")]
+    orbit: Option<[f32; 2]>,
+    /// A camera of the file, by name or number
+    #[arg(long, value_name = "NAME")]
+    camera: Option<String>,
+    /// Vertical field of view [default: 30]
+    #[arg(long, value_name = "DEG", value_parser = values::field_of_view, allow_hyphen_values = true)]
+    fov: Option<f32>,
+    /// Orthographic projection
+    #[arg(long)]
+    ortho: bool,
+    /// The model's up axis
+    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice(AXES), allow_hyphen_values = true)]
+    up: Axis,
+}
+
+impl Aim {
+    fn camera(&self) -> Camera {
+        let mut camera = Camera::new().orthographic(self.ortho);
+        camera = self.eye.into_iter().fold(camera, Camera::eye);
+        camera = self.target.into_iter().fold(camera, Camera::target);
+        camera = self.orbit.into_iter().fold(camera, |camera, [azimuth, elevation]| camera.orbit(azimuth, elevation));
+        camera = self.camera.as_deref().into_iter().fold(camera, Camera::of_file);
+        self.fov.into_iter().fold(camera, Camera::fov)
+    }
+}
+
+#[derive(Clone)]
+enum Surroundings {
+    Studio,
+    Uniform([f32; 3]),
+    File(PathBuf),
+}
+
+fn surroundings(text: &str) -> Result<Surroundings, String> {
+    let numeric = text.split(',').all(|part| part.trim().parse::<f32>().is_ok());
+    match (text, values::numbers::<f32, 3>(text)) {
+        ("studio", _) => Ok(Surroundings::Studio),
+        ("none", _) => Ok(Surroundings::Uniform([0.0; 3])),
+        (_, Ok(radiance)) if radiance.iter().all(|&part| part >= 0.0) => Ok(Surroundings::Uniform(radiance)),
+        _ if numeric => Err("a uniform radiance is R,G,B, each 0 or more".to_owned()),
+        _ => Ok(Surroundings::File(text.into())),
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Light")]
+struct Lighting {
+    /// studio, none, an equirectangular .hdr or .exr file, or a uniform radiance R,G,B
+    #[arg(long, default_value = "studio", value_parser = surroundings, allow_hyphen_values = true)]
+    env: Surroundings,
+    /// Multiplies the environment
+    #[arg(long, value_name = "I", default_value = "1", value_parser = values::amount, allow_hyphen_values = true)]
+    env_intensity: f32,
+    /// Turns the environment about the up axis
+    #[arg(long, value_name = "DEG", default_value = "0", value_parser = values::number, allow_hyphen_values = true)]
+    env_rotation: f32,
+    /// Add a white directional light that lies in this direction
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::direction, allow_hyphen_values = true)]
+    sun: Option<[f32; 3]>,
+    /// The sun's lux [default: 3], or under stylized shading a factor [default: 0.7]
+    #[arg(long, value_name = "I", value_parser = values::amount, allow_hyphen_values = true)]
+    sun_intensity: Option<f32>,
+    /// The ambient term of stylized shading
+    #[arg(long, value_name = "A", default_value = "0.3", value_parser = values::amount, allow_hyphen_values = true)]
+    ambient: f32,
+    /// Cast shadows, and let the model occlude the environment
+    #[arg(long, default_value = "on", value_parser = choice(&[("on", true), ("off", false)]), action = clap::ArgAction::Set)]
+    shadows: bool,
+    /// Cast a shadow on an invisible floor
+    #[arg(long)]
+    ground: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Picture")]
+struct Picture {
+    /// Pixels: one number, or WIDTHxHEIGHT
+    #[arg(long, default_value = "1024", value_parser = values::size, allow_hyphen_values = true)]
+    size: [u32; 2],
+    /// transparent, env or #rrggbb
+    #[arg(long, default_value = "transparent", value_parser = values::background)]
+    background: Background,
+    /// The shading model
+    #[arg(long, default_value = "pbr", value_parser = choice(SHADINGS))]
+    shading: Shading,
+    /// The effort spent on shadows, occlusion and transparency
+    #[arg(long, default_value = "standard", value_parser = choice(QUALITIES))]
+    quality: Quality,
+    /// The tone curve
+    #[arg(long, default_value = "neutral", value_parser = choice(TONE_MAPS))]
+    tonemap: ToneMap,
+    /// Brighten or darken, before the tone curve
+    #[arg(long, value_name = "STOPS", default_value = "0", value_parser = values::stops, allow_hyphen_values = true)]
+    exposure: f32,
+    /// Samples a pixel; 1 is no anti-aliasing
+    #[arg(long, value_name = "N", default_value = "4", value_parser = clap::value_parser!(u32).range(1..=64), allow_hyphen_values = true)]
+    aa: u32,
+    /// Both give the same picture
+    #[arg(long, default_value = "forward", value_parser = choice(PIPELINES))]
+    pipeline: Pipeline,
+}
+
+#[derive(Args)]
+pub struct Look {
+    #[command(flatten)]
+    picture: Picture,
+    #[command(flatten)]
+    aim: Aim,
+    #[command(flatten)]
+    lighting: Lighting,
+}
+
+impl Look {
+    /// The environment's file, which no output may replace.
+    pub fn file(&self) -> Option<PathBuf> {
+        if let Surroundings::File(path) = &self.lighting.env { path.canonicalize().ok() } else { None }
+    }
+
+    /// What is wrong with the flags together.
+    pub fn conflict(&self) -> Option<&'static str> {
+        (self.aim.eye.is_some() && self.aim.eye == self.aim.target).then_some("--eye and --target must differ")
+    }
+
+    /// Flags that the others leave without effect.
+    pub fn idle_flags(&self) -> impl Iterator<Item = &'static str> {
+        let Lighting { sun, sun_intensity, shadows, ground, .. } = self.lighting;
+        let sunless = sun.is_none() && sun_intensity.is_some() && self.picture.shading == Shading::Physical;
+        [sunless.then_some("--sun-intensity has no effect without --sun"), (ground && !shadows).then_some("--ground has no effect with --shadows off")].into_iter().flatten()
+    }
+
+    pub fn settings(&self, loader: &Loader) -> Result<Settings, Error> {
+        let Self { picture, aim, lighting } = self;
+        let environment = match &lighting.env {
+            Surroundings::Studio => Environment::studio(),
+            Surroundings::Uniform(radiance) => Environment::uniform(*radiance)?,
+            Surroundings::File(path) => loader.load_environment(path)?,
+        };
+        let settings = Settings::new()
+            .size(picture.size[0], picture.size[1])
+            .background(picture.background)
+            .shading(picture.shading)
+            .quality(picture.quality)
+            .tone_map(picture.tonemap)
+            .exposure(picture.exposure)
+            .samples(picture.aa)
+            .pipeline(picture.pipeline)
+            .camera(aim.camera())
+            .up(aim.up)
+            .environment(environment)
+            .environment_intensity(lighting.env_intensity)
+            .environment_rotation(lighting.env_rotation)
+            .ambient(lighting.ambient)
+            .shadows(lighting.shadows)
+            .ground(lighting.ground);
+        Ok(lighting.sun_intensity.into_iter().fold(lighting.sun.into_iter().fold(settings, Settings::sun), Settings::sun_intensity))
+    }
+}

@@ -1,0 +1,33 @@
+//! Messages on stderr, one line each.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use lustra::Severity;
+
+use crate::Failure;
+
+/// `text` with every character that could steer a terminal or break the line written as an escape.
+pub fn printable(text: impl Display) -> String {
+    let hidden = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.to_string().chars().map(|c| if hidden(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+pub fn say(severity: Severity, message: impl Display) {
+    // With stderr closed there is nowhere left to complain.
+    let _ = writeln!(std::io::stderr(), "{severity}: {}", printable(message));
+}
+
+pub fn note(message: impl Display) {
+    say(Severity::Note, message);
+}
+
+pub fn failed(message: impl Display) -> Failure {
+    say(Severity::Error, message);
+    Failure::Input
+}
+
+pub fn misused(message: impl Display) -> Failure {
+    say(Severity::Error, message);
+    Failure::Usage
+}

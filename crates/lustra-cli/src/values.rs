@@ -1,0 +1,73 @@
+//! Parsers for the values of flags.
+
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lustra::Background;
+
+/// One of a few words.
+pub fn choice<T: Copy + Send + Sync + 'static>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+    let chosen = |word: String| choices.iter().find(|(name, _)| *name == word).map(|&(_, value)| value).ok_or("not one of the choices");
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(chosen)
+}
+
+/// `N` finite numbers with commas between them.
+pub fn numbers<T: FromStr + Copy + Into<f64>, const N: usize>(text: &str) -> Result<[T; N], String> {
+    let parsed: Option<Vec<T>> = text.split(',').map(|part| part.trim().parse().ok().filter(|&number: &T| number.into().is_finite())).collect();
+    let expected = || if N == 1 { "expected a finite number".to_owned() } else { format!("expected {N} finite numbers with commas between them") };
+    parsed.and_then(|numbers| numbers.try_into().ok()).ok_or_else(expected)
+}
+
+pub fn number(text: &str) -> Result<f32, String> {
+    numbers(text).map(|[number]| number)
+}
+
+fn number_that(text: &str, holds: impl Fn(f32) -> bool, expected: &str) -> Result<f32, String> {
+    number(text).and_then(|number| if holds(number) { Ok(number) } else { Err(format!("expected {expected}")) })
+}
+
+pub fn amount(text: &str) -> Result<f32, String> {
+    number_that(text, |amount| amount >= 0.0, "0 or more")
+}
+
+pub fn field_of_view(text: &str) -> Result<f32, String> {
+    number_that(text, |degrees| degrees > 0.0 && degrees < 180.0, "degrees between 0 and 180")
+}
+
+pub fn stops(text: &str) -> Result<f32, String> {
+    number_that(text, |stops| stops.abs() <= 64.0, "stops from -64 to 64")
+}
+
+pub fn direction(text: &str) -> Result<[f32; 3], String> {
+    numbers(text).and_then(|direction| if direction == [0.0; 3] { Err("0,0,0 is no direction".to_owned()) } else { Ok(direction) })
+}
+
+pub fn size(text: &str) -> Result<[u32; 2], String> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    match [width, height].map(|side| side.trim().parse::<u32>()) {
+        [Ok(width @ 1..), Ok(height @ 1..)] => Ok([width, height]),
+        _ => Err("expected pixels, such as 512 or 1920x1080".to_owned()),
+    }
+}
+
+pub fn background(text: &str) -> Result<Background, String> {
+    let digits: Option<Vec<u8>> = text.trim_start_matches('#').chars().map(|digit| digit.to_digit(16).map(|value| value as u8)).collect();
+    match (text, digits.as_deref()) {
+        ("transparent", _) => Ok(Background::Transparent),
+        ("env", _) => Ok(Background::Environment),
+        (_, Some(digits @ [_, _, _, _, _, _])) => Ok(Background::Srgb([0, 2, 4].map(|at| 16 * digits[at] + digits[at + 1]))),
+        (_, Some(&[red, green, blue])) => Ok(Background::Srgb([red, green, blue].map(|digit| 17 * digit))),
+        _ => Err("expected transparent, env or #rrggbb".to_owned()),
+    }
+}
+
+pub fn limit(text: &str) -> Result<(String, u64), String> {
+    let (name, most) = text.split_once('=').ok_or("expected NAME=N")?;
+    let most = most.trim().parse().map_err(|_| "expected NAME=N, with a whole number")?;
+    lustra::Loader::new().limit(name, most).map(|_| (name.to_owned(), most)).map_err(|error| error.to_string())
+}
+
+pub fn code(text: &str) -> Result<&'static str, String> {
+    let codes = lustra::Diagnostic::codes;
+    codes().find(|code| *code == text).ok_or_else(|| format!("expected one of {}", codes().collect::<Vec<_>>().join(", ")))
+}

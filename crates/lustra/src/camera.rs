@@ -1,0 +1,199 @@
+//! Where a picture is taken from.
+
+use glam::dcamera::rh::view::look_to_mat4;
+use glam::{DMat4, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
+use lustra_scene::{Lens, Stage};
+
+use crate::error::{no_such, require};
+use crate::framing::{self, Subject};
+use crate::node::affine;
+use crate::{Error, Matrix};
+
+/// A direction along a coordinate axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Axis {
+    /// +X.
+    X,
+    /// +Y, as in glTF.
+    #[default]
+    Y,
+    /// +Z, as in Blender, 3ds Max and most CAD programs. The model's front is then −Y.
+    Z,
+    /// −X.
+    NegativeX,
+    /// −Y.
+    NegativeY,
+    /// −Z.
+    NegativeZ,
+}
+
+impl Axis {
+    /// The turn that takes +Y to this axis, and +Z to the model's front.
+    pub(crate) fn world_from_upright(self) -> Mat3 {
+        let (up, front) = match self {
+            Self::X => (Vec3::X, Vec3::Z),
+            Self::Y => (Vec3::Y, Vec3::Z),
+            Self::Z => (Vec3::Z, Vec3::NEG_Y),
+            Self::NegativeX => (Vec3::NEG_X, Vec3::Z),
+            Self::NegativeY => (Vec3::NEG_Y, Vec3::Z),
+            Self::NegativeZ => (Vec3::NEG_Z, Vec3::Y),
+        };
+        Mat3::from_cols(up.cross(front), up, front)
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Place {
+    /// Far enough to show the whole model, at this azimuth and elevation or at a good one.
+    Orbit(Option<[f32; 2]>),
+    Eye(DVec3),
+    File(String),
+    Matrix(Matrix),
+}
+
+/// A camera. Positions are in the file's own coordinates, and the near and far planes follow the scene.
+///
+/// Of [`orbit`](Self::orbit), [`eye`](Self::eye), [`of_file`](Self::of_file) and
+/// [`view_matrix`](Self::view_matrix), the last one called places it.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Camera {
+    place: Place,
+    target: Option<DVec3>,
+    fov: Option<f32>,
+    orthographic: bool,
+    pub(crate) projection: Option<Matrix>,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { place: Place::Orbit(None), target: None, fov: None, orthographic: false, projection: None }
+    }
+}
+
+const DEFAULT_FOV: f32 = 30.0;
+
+impl Camera {
+    /// A three-quarter view from the front that fits the model, turned if a flat one would be edge-on.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Fits the model from a direction, in degrees: `azimuth` from the front (+Z) towards +X, and `elevation`
+    /// above the horizon.
+    pub fn orbit(self, azimuth: f32, elevation: f32) -> Self {
+        Self { place: Place::Orbit(Some([azimuth, elevation])), ..self }
+    }
+
+    /// Stands at `eye`.
+    pub fn eye(self, eye: [f64; 3]) -> Self {
+        Self { place: Place::Eye(eye.into()), ..self }
+    }
+
+    /// Looks at `target` from its eye or orbit, and not at the middle of the model.
+    pub fn target(self, target: [f64; 3]) -> Self {
+        Self { target: Some(target.into()), ..self }
+    }
+
+    /// Takes the place and lens of one of the file's cameras, by its name, its node's name or its number.
+    pub fn of_file(self, name: &str) -> Self {
+        Self { place: Place::File(name.to_owned()), ..self }
+    }
+
+    /// Takes an affine map from the world to a space that looks along −Z with +Y up. It need not be rigid.
+    pub fn view_matrix(self, view_from_world: Matrix) -> Self {
+        Self { place: Place::Matrix(view_from_world), ..self }
+    }
+
+    /// The vertical field of view in degrees; 30 by default.
+    pub fn fov(self, degrees: f32) -> Self {
+        Self { fov: Some(degrees), ..self }
+    }
+
+    /// Makes the rays parallel. What lies at the target keeps the size that it has in perspective.
+    pub fn orthographic(self, orthographic: bool) -> Self {
+        Self { orthographic, ..self }
+    }
+
+    /// Takes a right-handed perspective or orthographic projection, which may be off-centre, reversed or
+    /// infinite, in place of the field of view.
+    pub fn projection_matrix(self, clip_from_view: Matrix) -> Self {
+        Self { projection: Some(clip_from_view), ..self }
+    }
+
+    /// The view matrix in the stage's space, and a projection whose depth row is not yet filled.
+    pub(crate) fn matrices(&self, subject: Subject, aspect: f32) -> Result<(Mat4, Mat4), Error> {
+        let fov = self.fov.unwrap_or(DEFAULT_FOV);
+        require(fov > 0.0 && fov < 180.0, format!("the field of view must be between 0 and 180 degrees, not {fov}"))?;
+        require(self.target.is_none_or(DVec3::is_finite), "the camera's target must be finite")?;
+        let given = self.projection.map(checked_projection).transpose()?;
+        let tangents = match given {
+            Some(projection) if projection.z_axis.w != 0.0 => Vec2::new(projection.x_axis.x, projection.y_axis.y).abs().recip(),
+            _ => Vec2::new(aspect, 1.0) * (0.5 * fov.to_radians()).tan(),
+        };
+        let (view, lens) = self.aim(subject, tangents)?;
+        let focus = self.target.map_or(subject.center().as_dvec3(), |target| target - subject.stage.origin);
+        let lens = match lens {
+            Some(lens @ Lens::Orthographic { .. }) => lens,
+            Some(lens) if self.fov.is_none() && !self.orthographic => lens,
+            _ if self.orthographic => Lens::Orthographic { half_height: view.transform_point3(focus).length() as f32 * tangents.y },
+            _ => Lens::Perspective { fov_y: fov.to_radians() },
+        };
+        let (view, projection) = (view.as_mat4(), given.unwrap_or(projection_of(lens, aspect)));
+        require(view.is_finite() && projection.is_finite(), "the camera is too far from the model, or too close to its target")?;
+        Ok((view, projection))
+    }
+
+    /// The view matrix, and the lens if the place decides it.
+    fn aim(&self, subject: Subject, tangents: Vec2) -> Result<(DMat4, Option<Lens>), Error> {
+        let (origin, upright) = (subject.stage.origin, subject.world_from_upright);
+        let target = self.target.map(|target| target - origin);
+        match &self.place {
+            Place::Orbit(angles) => {
+                require(angles.is_none_or(|angles| Vec2::from(angles).is_finite()), "the camera's orbit must be finite")?;
+                let axes = framing::orbit_axes(upright, angles.unwrap_or_else(|| framing::good_orbit(subject)));
+                let (eye, half_height) = framing::fit(subject, axes, tangents, target.map(|target| target.as_vec3()), self.orthographic);
+                let view = look_to_mat4(eye.as_dvec3(), -axes.z_axis.as_dvec3(), axes.y_axis.as_dvec3());
+                Ok((view, self.orthographic.then_some(Lens::Orthographic { half_height })))
+            }
+            Place::Eye(eye) => {
+                let direction = (target.unwrap_or(subject.center().as_dvec3()) - (eye - origin)).try_normalize();
+                let direction = direction.ok_or_else(|| Error::invalid("the camera's eye must be finite, and apart from its target"))?;
+                let (up, front) = (upright.y_axis.as_dvec3(), upright.z_axis.as_dvec3());
+                // Looking straight down, the model's front goes to the bottom of the picture.
+                let up = if direction.cross(up).length() > 1e-7 { up } else { front * direction.dot(up) };
+                Ok((look_to_mat4(eye - origin, direction, up), None))
+            }
+            Place::File(name) => file_camera(subject.stage, name),
+            Place::Matrix(matrix) => {
+                let view = DMat4::from(affine(*matrix)?.as_daffine3());
+                require(view.determinant().is_normal(), "the view matrix must have an inverse")?;
+                Ok((view * DMat4::from_translation(origin), None))
+            }
+        }
+    }
+}
+
+fn file_camera(stage: &Stage, name: &str) -> Result<(DMat4, Option<Lens>), Error> {
+    let named = stage.cameras.iter().find(|placed| placed.camera.name == name || placed.node_name == name);
+    let found = named.or_else(|| stage.cameras.iter().find(|placed| name.parse() == Ok(placed.index)));
+    let placed = found.ok_or_else(|| no_such("camera", name, &stage.cameras.iter().map(|placed| placed.camera.name.as_str()).collect::<Vec<_>>()))?;
+    Ok((placed.world_from_view.as_daffine3().inverse().into(), Some(placed.camera.lens)))
+}
+
+fn projection_of(lens: Lens, aspect: f32) -> Mat4 {
+    let (half_height, z_axis, w_axis) = match lens {
+        Lens::Perspective { fov_y } => ((0.5 * fov_y).tan(), Vec4::NEG_W, Vec4::ZERO),
+        Lens::Orthographic { half_height } => (half_height, Vec4::ZERO, Vec4::W),
+    };
+    Mat4::from_cols(Vec4::X / (aspect * half_height), Vec4::Y / half_height, z_axis, w_axis)
+}
+
+fn checked_projection(matrix: Matrix) -> Result<Mat4, Error> {
+    let m = Mat4::from_cols_array_2d(&matrix);
+    let unsheared = [m.x_axis.y, m.x_axis.w, m.y_axis.x, m.y_axis.w] == [0.0; 4] && m.x_axis.x != 0.0 && m.y_axis.y != 0.0;
+    let (perspective, parallel) = (m.z_axis.w < 0.0 && m.w_axis.w == 0.0, m.z_axis.w == 0.0 && m.w_axis.w > 0.0);
+    let holds = m.is_finite() && unsheared && (perspective || parallel);
+    require(holds, "the projection must be a right-handed perspective or orthographic matrix, given as columns").map(|()| m)
+}

@@ -1,0 +1,102 @@
+//! Finished pictures.
+
+use std::fmt;
+use std::io::Write;
+use std::path::Path;
+
+use glam::Vec3;
+use lustra_formats::encode;
+use lustra_shading::{Finish, Radiance};
+
+use crate::{Error, ErrorKind};
+
+/// A kind of picture file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ImageFormat {
+    /// 8-bit sRGB with straight alpha.
+    Png,
+    /// 8-bit sRGB. It has no alpha, so a transparent background becomes white.
+    Jpeg,
+    /// Lossless 8-bit sRGB with straight alpha.
+    WebP,
+    /// 32-bit linear premultiplied RGBA, exposed but not tone mapped.
+    Exr,
+}
+
+impl ImageFormat {
+    /// The format that the extension of `path` stands for, in any letter case.
+    pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
+        match path.as_ref().extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "png" => Some(Self::Png),
+            "jpg" | "jpeg" => Some(Self::Jpeg),
+            "webp" => Some(Self::WebP),
+            "exr" => Some(Self::Exr),
+            _ => None,
+        }
+    }
+}
+
+/// A picture, which keeps its full range of light until it is converted or saved.
+#[derive(Clone)]
+pub struct Image {
+    pub(crate) radiance: Radiance,
+    pub(crate) finish: Finish,
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Image({}x{})", self.width(), self.height())
+    }
+}
+
+impl Image {
+    /// Pixels across.
+    pub fn width(&self) -> u32 {
+        self.radiance.width
+    }
+
+    /// Pixels down.
+    pub fn height(&self) -> u32 {
+        self.radiance.height
+    }
+
+    /// Tone-mapped sRGB pixels with straight alpha, top row first.
+    pub fn to_srgb8(&self) -> Vec<[u8; 4]> {
+        self.finish.display(&self.radiance)
+    }
+
+    /// Linear premultiplied pixels, exposed but not tone mapped, top row first.
+    pub fn to_linear(&self) -> Vec<[f32; 4]> {
+        self.finish.linear(&self.radiance)
+    }
+
+    /// The bytes of a picture file.
+    pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>, Error> {
+        let size = [self.width(), self.height()];
+        let opaque = Finish { backdrop: self.finish.backdrop.or(Some(Vec3::ONE)), ..self.finish };
+        let bytes = match format {
+            ImageFormat::Png => encode::png(size, &self.to_srgb8()),
+            ImageFormat::Jpeg => encode::jpeg(size, &opaque.display(&self.radiance)),
+            ImageFormat::WebP => encode::webp(size, &self.to_srgb8()),
+            ImageFormat::Exr => encode::exr(size, &self.to_linear()),
+        };
+        bytes.map_err(|cause| Error::new(ErrorKind::Output, cause))
+    }
+
+    /// Writes the picture in the format of the path's extension. The file appears whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        let format = ImageFormat::from_path(path).ok_or_else(|| Error::output(path, "the name must end in .png, .jpg, .webp or .exr"))?;
+        let bytes = self.encode(format).map_err(|cause| Error::output(path, cause))?;
+        write_whole(path, &bytes).map_err(|cause| Error::output(path, format!("cannot be written: {}", cause.kind())))
+    }
+}
+
+fn write_whole(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Opened as an ordinary file is, so that it gets ordinary permissions and not a temporary file's.
+    let mut file = tempfile::Builder::new().prefix(".lustra-").make_in(folder, |name| std::fs::File::create_new(name))?;
+    file.write_all(bytes)?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}

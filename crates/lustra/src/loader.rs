@@ -1,0 +1,82 @@
+//! Reading models, environments and textures.
+
+use std::path::{Path, PathBuf};
+
+use lustra_formats::{Limit, LoadOptions, MemoryResolver, MtlDialect};
+use lustra_shading::environment::Environment as Prefiltered;
+
+use crate::{Environment, Error, Scene, Texture};
+
+/// Reads files under chosen rules. Files are untrusted: a bad one gives an [`Error`], never a panic.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Loader {
+    root: Option<PathBuf>,
+    options: LoadOptions,
+}
+
+impl Loader {
+    /// A loader that reads side files from the model's folder alone, within the default limits.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lets side files be read from anywhere under `folder`.
+    pub fn root(self, folder: impl Into<PathBuf>) -> Self {
+        Self { root: Some(folder.into()), ..self }
+    }
+
+    /// Reads MTL files in this dialect, whatever their headers suggest.
+    pub fn mtl_dialect(mut self, dialect: MtlDialect) -> Self {
+        self.options.mtl_dialect = Some(dialect);
+        self
+    }
+
+    /// Changes the limit called `name`, such as `vertices`. The error for an unknown name lists them all.
+    pub fn limit(mut self, name: &str, most: u64) -> Result<Self, Error> {
+        let names = || Limit::ALL.iter().map(|limit| limit.name()).collect::<Vec<_>>().join(", ");
+        let limit = Limit::named(name).ok_or_else(|| Error::invalid(format!("there is no limit \"{name}\"; there are {}", names())))?;
+        self.options.limits.set(limit, most);
+        Ok(self)
+    }
+
+    /// Reads an OBJ, glTF or GLB file and the files that it names.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Scene, Error> {
+        let loaded = lustra_formats::load_path(path.as_ref(), self.root.as_deref(), &self.options).map_err(Error::input)?;
+        Ok(Scene::loaded(loaded, self.options.limits.clone()))
+    }
+
+    /// Reads a model from memory. `side_files` are the buffers, libraries and images that it may name, each
+    /// with its path from the model's folder; `name` is for messages.
+    pub fn load_bytes(&self, name: &str, bytes: &[u8], side_files: &[(&str, &[u8])]) -> Result<Scene, Error> {
+        let mut resolver = MemoryResolver::new();
+        side_files.iter().for_each(|&(path, contents)| resolver.insert(path, contents));
+        let loaded = lustra_formats::load(name, bytes, &resolver, &self.options).map_err(Error::input)?;
+        Ok(Scene::loaded(loaded, self.options.limits.clone()))
+    }
+
+    /// Reads an equirectangular `.hdr` or `.exr` file.
+    pub fn load_environment(&self, path: impl AsRef<Path>) -> Result<Environment, Error> {
+        self.load_environment_bytes(&path.as_ref().to_string_lossy(), &self.read(path.as_ref())?)
+    }
+
+    /// The same from memory; `name` is for messages.
+    pub fn load_environment_bytes(&self, name: &str, bytes: &[u8]) -> Result<Environment, Error> {
+        let image = lustra_formats::decode_environment(name, bytes, &self.options.limits).map_err(Error::input)?;
+        Ok(Environment::of(Prefiltered::new(image)))
+    }
+
+    /// Reads a PNG, JPEG, WebP, TGA, BMP, TIFF, GIF or KTX2 file.
+    pub fn load_texture(&self, path: impl AsRef<Path>) -> Result<Texture, Error> {
+        self.load_texture_bytes(&path.as_ref().to_string_lossy(), &self.read(path.as_ref())?)
+    }
+
+    /// The same from memory; `name` is for messages.
+    pub fn load_texture_bytes(&self, name: &str, bytes: &[u8]) -> Result<Texture, Error> {
+        lustra_formats::decode_image(name, bytes, &self.options.limits).map(Texture::of).map_err(Error::input)
+    }
+
+    fn read(&self, path: &Path) -> Result<Vec<u8>, Error> {
+        lustra_formats::read_file(path, &self.options.limits).map_err(Error::input)
+    }
+}

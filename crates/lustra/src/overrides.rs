@@ -1,0 +1,125 @@
+//! Material edits written as text.
+
+use std::str::FromStr;
+
+use lustra_scene::{AlphaMode, Property, Slot, srgb_decode};
+
+use crate::error::no_such;
+use crate::{Error, Material, Scene, Value};
+
+/// What can be set besides a [`Property`].
+const OTHER_NAMES: [&str; 6] = ["alpha_mode", "double_sided", "unlit", "color", "specular", "shininess"];
+
+/// An edit of the form `MATERIAL.PROPERTY=VALUE`, as `lustra render --set` takes it.
+///
+/// The material is a name, in which `*` stands for any text, or else a number. A colour is `R,G,B`, one number
+/// or `#rrggbb`.
+///
+/// ```
+/// # let mut scene = lustra::Scene::new();
+/// # scene.add_material(lustra::Material::new("glass"));
+/// "glass.ior=1.33".parse::<lustra::Override>()?.apply(&mut scene)?;
+/// # Ok::<(), lustra::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Override {
+    material: String,
+    property: String,
+    value: String,
+}
+
+impl FromStr for Override {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        // Material names may hold both marks; property names and values hold no "=".
+        let parts = text.rsplit_once('=').and_then(|(target, value)| Some((target.rsplit_once('.')?, value)));
+        let ((material, property), value) = parts.ok_or_else(|| Error::invalid("the form is MATERIAL.PROPERTY=VALUE, such as glass.ior=1.33"))?;
+        let parsed = Self { material: material.to_owned(), property: property.trim().to_owned(), value: value.trim().to_owned() };
+        parsed.edit(Material::default()).map(|_| parsed)
+    }
+}
+
+impl Override {
+    /// Edits every material that it names. Naming none is an error.
+    pub fn apply(&self, scene: &mut Scene) -> Result<(), Error> {
+        let all: Vec<_> = scene.materials().collect();
+        let mut named: Vec<_> = all.iter().filter(|(_, material)| matches(&self.material, material.name())).collect();
+        if named.is_empty() {
+            named.extend(self.material.parse().ok().and_then(|index: usize| all.get(index)));
+        }
+        if named.is_empty() && self.material != "*" {
+            return Err(no_such("material", &self.material, &all.iter().map(|(_, material)| material.name()).collect::<Vec<_>>()));
+        }
+        named.into_iter().try_for_each(|(id, material)| scene.set_material(*id, self.edit(material.clone())?))
+    }
+
+    fn edit(&self, material: Material) -> Result<Material, Error> {
+        match self.property.as_str() {
+            "alpha_mode" => {
+                let modes = [("opaque", AlphaMode::Opaque), ("mask", AlphaMode::Mask), ("blend", AlphaMode::Blend)];
+                Ok(material.with_alpha_mode(self.choice(&modes, "opaque, mask or blend")?))
+            }
+            "double_sided" => Ok(material.with_double_sided(self.switch()?)),
+            "unlit" => Ok(material.with_unlit(self.switch()?)),
+            "color" => material.with_stylized_color(self.display_color()?),
+            "specular" => material.with_specular(self.display_color()?),
+            "shininess" => material.with_shininess(self.value.parse().map_err(|_| self.wrong("a number"))?),
+            name => {
+                let names = || Property::ALL.iter().map(|property| property.name()).chain(OTHER_NAMES).collect::<Vec<_>>().join(", ");
+                let property = Property::named(name).ok_or_else(|| Error::invalid(format!("there is no property \"{name}\"; there are {}", names())))?;
+                material.with(property, self.numbers(srgb_decode)?).map(|material| showing(property, material))
+            }
+        }
+    }
+
+    fn wrong(&self, expected: &str) -> Error {
+        Error::invalid(format!("{} takes {expected}, not \"{}\"", self.property, self.value))
+    }
+
+    fn choice<T: Copy>(&self, choices: &[(&str, T)], expected: &str) -> Result<T, Error> {
+        choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(&self.value)).map(|&(_, choice)| choice).ok_or_else(|| self.wrong(expected))
+    }
+
+    fn switch(&self) -> Result<bool, Error> {
+        self.choice(&[("true", true), ("false", false), ("1", true), ("0", false), ("on", true), ("off", false)], "true or false")
+    }
+
+    /// `from_hex` converts each channel of `#rrggbb`.
+    fn numbers(&self, from_hex: fn(f32) -> f32) -> Result<Value, Error> {
+        let hex = self.value.strip_prefix('#').filter(|hex| hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit()));
+        if let Some([_, red, green, blue]) = hex.and_then(|hex| u32::from_str_radix(hex, 16).ok()).map(u32::to_be_bytes) {
+            return Ok([red, green, blue].map(|byte| from_hex(f32::from(byte) / 255.0)).into());
+        }
+        match self.value.split(',').map(|part| part.trim().parse()).collect::<Result<Vec<f32>, _>>().as_deref() {
+            Ok(&[number]) => Ok(number.into()),
+            Ok(&[red, green, blue]) => Ok([red, green, blue].into()),
+            _ => Err(self.wrong("a number, or for a colour R,G,B or #rrggbb")),
+        }
+    }
+
+    fn display_color(&self) -> Result<[f32; 3], Error> {
+        self.numbers(|encoded| encoded).map(|value| match value {
+            Value::Number(grey) => [grey; 3],
+            Value::Color(color) => color,
+        })
+    }
+}
+
+/// Gives `material` the alpha mode under which the new value of `property` can be seen.
+fn showing(property: Property, material: Material) -> Material {
+    let whole = material.get(Property::Alpha) == Value::Number(1.0);
+    let mapped = [Slot::Alpha, Slot::BaseColor].into_iter().any(|slot| material.texture(slot).is_some());
+    match (property, material.alpha_mode()) {
+        (Property::Alpha, AlphaMode::Opaque) if !whole => material.with_alpha_mode(AlphaMode::Blend),
+        (Property::AlphaCutoff, AlphaMode::Blend) if whole && mapped => material.with_alpha_mode(AlphaMode::Mask),
+        _ => material,
+    }
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    let parts: Vec<&str> = pattern.split('*').collect();
+    let [first, middle @ .., last] = parts.as_slice() else { return pattern == name };
+    let inner = name.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    inner.and_then(|inner| middle.iter().try_fold(inner, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+}

@@ -1,0 +1,79 @@
+//! From a scene and its settings to what a back end draws.
+
+use glam::{Mat3, UVec2, Vec3};
+use lustra_formats::Limit;
+use lustra_gpu::MAX_SAMPLES;
+use lustra_scene::{Light, LightKind, PlacedLight};
+use lustra_shading::environment::Environment;
+use lustra_shading::{Effort, Finish, Frame, Shading, View};
+
+use crate::error::{all_amounts, require};
+use crate::framing::Subject;
+use crate::scene::Staged;
+use crate::{Background, Error, Pipeline, Scene, Settings};
+
+const SUN_LUX: f32 = 3.0;
+const STYLIZED_SUN: f32 = 0.7;
+/// Where the sun of a stylized scene with no light lies, in view space: above and left of the camera.
+const DEFAULT_SUN: Vec3 = Vec3::new(-0.45, 0.6, 0.66);
+const MAX_STOPS: f32 = 64.0;
+
+pub(crate) struct Plan {
+    pub frame: Frame,
+    pub deferred: bool,
+    pub finish: Finish,
+}
+
+impl Plan {
+    pub fn new(scene: &Scene, settings: &Settings, size: [u32; 2]) -> Result<Self, Error> {
+        check(settings, size)?;
+        scene.limits.check(Limit::PicturePixels, UVec2::from(size).as_u64vec2().element_product()).map_err(Error::input)?;
+        let Staged { stage, bounds } = scene.staged()?;
+        let upright = settings.up.world_from_upright();
+        let subject = Subject { stage, bounds: *bounds, world_from_upright: upright, on_ground: settings.ground };
+        let (view_from_world, projection) = settings.camera.matrices(subject, size[0] as f32 / size[1] as f32)?;
+        let view = View::new(view_from_world, projection, size.into(), stage.bounds);
+
+        let stylized = settings.shading == Shading::Stylized;
+        let surroundings = || (settings.environment.prefiltered(), settings.environment_intensity);
+        let (environment, environment_intensity) = if stylized { (Environment::white(), settings.ambient) } else { surroundings() };
+        let default_sun = (stylized && stage.lights.is_empty()).then(|| view.world_from_view.transform_vector3(DEFAULT_SUN));
+        let sun = settings.sun.map(Vec3::from).or(default_sun).map(|toward| sun(toward, settings.sun_intensity));
+        let frame = Frame {
+            stage: stage.clone(),
+            lights: stage.lights.iter().cloned().chain(sun).collect(),
+            view,
+            shading: settings.shading,
+            environment,
+            environment_intensity,
+            environment_from_world: Mat3::from_rotation_y(-settings.environment_rotation.to_radians()) * upright.transpose(),
+            sky: (settings.background == Background::Environment).then(surroundings),
+            exposure: if stylized { 1.0 } else { settings.exposure.exp2() },
+            shadows: settings.shadows,
+            ground: settings.ground.then_some((upright.y_axis, *bounds)),
+            samples: settings.samples,
+            effort: Effort::of(settings.quality),
+        };
+        let backdrop = match settings.background {
+            Background::Srgb(bytes) => Some(Vec3::from(bytes.map(f32::from)) / 255.0),
+            Background::Transparent | Background::Environment => None,
+        };
+        let finish = Finish { shading: settings.shading, tone_map: settings.tone_map, backdrop };
+        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, finish })
+    }
+}
+
+fn sun(toward: Vec3, intensity: Option<f32>) -> PlacedLight {
+    let light = Light { intensity: intensity.unwrap_or(SUN_LUX), stylized_intensity: intensity.unwrap_or(STYLIZED_SUN), ..Light::new(LightKind::Directional) };
+    PlacedLight { light, position: Vec3::ZERO, direction: -toward.as_dvec3().normalize().as_vec3() }
+}
+
+fn check(settings: &Settings, size: [u32; 2]) -> Result<(), Error> {
+    require(!size.contains(&0), "a picture must be at least 1 pixel each way")?;
+    require((1..=MAX_SAMPLES).contains(&settings.samples), format!("the samples a pixel must be from 1 to {MAX_SAMPLES}"))?;
+    let intensities = [settings.environment_intensity, settings.ambient, settings.sun_intensity.unwrap_or(0.0)];
+    require(all_amounts(&intensities), "the intensities of the environment, the sun and the ambient term must be finite and not negative")?;
+    require(settings.environment_rotation.is_finite(), "the environment's rotation must be finite")?;
+    require(settings.exposure.abs() <= MAX_STOPS, format!("the exposure must be within {MAX_STOPS} stops of 0"))?;
+    require(settings.sun.map(Vec3::from).is_none_or(|sun| sun.is_finite() && sun != Vec3::ZERO), "the sun's direction must be finite and not zero")
+}

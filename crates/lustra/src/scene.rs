@@ -1,0 +1,237 @@
+//! Models, loaded or built.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use glam::Vec3;
+use lustra_formats::{Limits, Loaded};
+use lustra_scene::{Bounds, Diagnostic, Primitive, Selection, Stage, Transform};
+
+use crate::error::{find_named, require};
+use crate::node::affine;
+use crate::{Error, Instance, Loader, Material, Matrix, Mesh, Node};
+
+/// Names a material of one [`Scene`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MaterialId(usize);
+
+/// Names a mesh of one [`Scene`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MeshId(usize);
+
+/// Names a node of one [`Scene`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(usize);
+
+/// Meshes, materials and lights, and the choice of what to show. Clones share their geometry and images.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    pub(crate) inner: lustra_scene::Scene,
+    selection: Selection,
+    diagnostics: Vec<Diagnostic>,
+    files: Vec<PathBuf>,
+    pub(crate) limits: Limits,
+    /// Kept until the next edit, so that renderers know an unchanged scene by its address.
+    staged: OnceLock<Result<Staged, Error>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Staged {
+    /// Its boxes allow for what custom shaders may move.
+    pub stage: Arc<Stage>,
+    /// The box around the geometry itself.
+    pub bounds: Bounds,
+}
+
+impl Scene {
+    /// An empty scene.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads an OBJ, glTF or GLB file. A [`Loader`] has more choices.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Loader::new().load(path)
+    }
+
+    pub(crate) fn loaded(loaded: Loaded, limits: Limits) -> Self {
+        Self { inner: loaded.scene, diagnostics: loaded.diagnostics, files: loaded.inputs, limits, ..Self::default() }
+    }
+
+    /// What loading ignored, repaired or approximated.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The files that it was read from, with their links resolved.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The least and greatest corner of what is shown, in the file's own coordinates; `None` if that is nothing.
+    pub fn bounds(&self) -> Result<Option<[[f64; 3]; 2]>, Error> {
+        let Staged { stage, bounds } = self.staged()?;
+        Ok((!bounds.is_empty()).then(|| [bounds.min, bounds.max].map(|corner| (corner.as_dvec3() + stage.origin).into())))
+    }
+
+    /// The triangles that are shown, counting every instance.
+    pub fn triangle_count(&self) -> Result<u64, Error> {
+        Ok(self.staged()?.stage.triangle_count())
+    }
+
+    pub(crate) fn staged(&self) -> Result<&Staged, Error> {
+        let stage = || self.inner.stage(&self.selection).map(with_reach).map_err(Error::stage);
+        self.staged.get_or_init(stage).as_ref().map_err(Clone::clone)
+    }
+
+    fn edit(&mut self) -> &mut lustra_scene::Scene {
+        self.staged.take();
+        &mut self.inner
+    }
+
+    fn select(&mut self) -> &mut Selection {
+        self.staged.take();
+        &mut self.selection
+    }
+}
+
+/// Choosing what to show. Each choice is a name or, failing that, a number from 0.
+impl Scene {
+    /// Shows another of a glTF file's scenes.
+    pub fn select_scene(&mut self, name: &str) -> Result<(), Error> {
+        self.select().scene = Some(find_named("scene", name, self.inner.scenes.iter().map(|scene| scene.name.as_str()))?);
+        Ok(())
+    }
+
+    /// Shows a material variant, or with `None` the default materials.
+    pub fn select_variant(&mut self, name: Option<&str>) -> Result<(), Error> {
+        self.select().variant = name.map(|name| find_named("variant", name, self.inner.variants.iter().map(String::as_str))).transpose()?;
+        Ok(())
+    }
+
+    /// Poses the scene as `animation` has it at `seconds`; past its end an animation holds its last pose.
+    pub fn pose(&mut self, animation: &str, seconds: f32) -> Result<(), Error> {
+        require(seconds.is_finite(), "the time must be finite")?;
+        let animation = Some(find_named("animation", animation, self.inner.animations.iter().map(|animation| animation.name.as_str()))?);
+        *self.select() = Selection { animation, time: Some(seconds), ..self.selection };
+        Ok(())
+    }
+
+    /// Goes back to the rest pose.
+    pub fn rest(&mut self) {
+        *self.select() = Selection { animation: None, time: None, ..self.selection };
+    }
+
+    /// Each animation's name, which may be empty, and its length in seconds.
+    pub fn animations(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.inner.animations.iter().map(|animation| (animation.name.as_str(), animation.duration()))
+    }
+}
+
+/// Building and editing. An id from another scene gives an error, or names something else.
+impl Scene {
+    /// Every material.
+    pub fn materials(&self) -> impl Iterator<Item = (MaterialId, Material)> {
+        self.inner.materials.iter().enumerate().map(|(index, material)| (MaterialId(index), Material(material.clone())))
+    }
+
+    /// The first material called `name`.
+    pub fn find_material(&self, name: &str) -> Option<(MaterialId, Material)> {
+        self.materials().find(|(_, material)| material.name() == name)
+    }
+
+    /// Adds a material.
+    pub fn add_material(&mut self, material: Material) -> MaterialId {
+        MaterialId(push(&mut self.edit().materials, material.0))
+    }
+
+    /// Replaces a material wherever it is used. A renderer uploads that one alone.
+    pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<(), Error> {
+        *entry(&mut self.edit().materials, id.0, "material")? = material.0;
+        Ok(())
+    }
+
+    /// Adds a mesh with its material. It shows once a node holds it.
+    pub fn add_mesh(&mut self, mesh: Mesh, material: MaterialId) -> Result<MeshId, Error> {
+        entry(&mut self.inner.materials, material.0, "material")?;
+        let primitives = vec![Primitive::new(Arc::new(mesh.0), material.0)];
+        Ok(MeshId(push(&mut self.edit().meshes, lustra_scene::Mesh { primitives, ..Default::default() })))
+    }
+
+    /// Adds a node. One with no parent shows in each of a file's scenes.
+    pub fn add_node(&mut self, node: Node) -> Result<NodeId, Error> {
+        node.mesh.map(|mesh| entry(&mut self.inner.meshes, mesh.0, "mesh")).transpose()?;
+        node.parent.map(|parent| entry(&mut self.inner.nodes, parent.0, "node")).transpose()?;
+        let transform = self.placement(node.transform, node.parent.is_none())?;
+        let instances = node.instances.as_deref().map(checked_instances).transpose()?;
+        let light = node.light.map(crate::Light::checked).transpose()?;
+
+        let scene = self.edit();
+        let light = light.map(|light| push(&mut scene.lights, light));
+        let added = lustra_scene::Node { name: node.name, transform, mesh: node.mesh.map(|mesh| mesh.0), light, instances, ..Default::default() };
+        let index = push(&mut scene.nodes, added);
+        match node.parent {
+            Some(parent) => scene.nodes[parent.0].children.push(index),
+            None => scene.scenes.iter_mut().for_each(|sub_scene| sub_scene.roots.push(index)),
+        }
+        Ok(NodeId(index))
+    }
+
+    /// The first node called `name`.
+    pub fn find_node(&self, name: &str) -> Option<NodeId> {
+        self.inner.nodes.iter().position(|node| node.name == name).map(NodeId)
+    }
+
+    /// Sets the affine map from a node's space to its parent's.
+    pub fn set_transform(&mut self, node: NodeId, transform: Matrix) -> Result<(), Error> {
+        let is_root = self.inner.origin != glam::DVec3::ZERO && self.inner.parentless_nodes().contains(&node.0);
+        entry(&mut self.edit().nodes, node.0, "node")?.transform = self.placement(transform, is_root)?;
+        Ok(())
+    }
+
+    /// Replaces a node's instances.
+    pub fn set_instances(&mut self, node: NodeId, instances: &[Instance]) -> Result<(), Error> {
+        entry(&mut self.edit().nodes, node.0, "node")?.instances = Some(checked_instances(instances)?);
+        Ok(())
+    }
+
+    /// Shows or hides a node and all below it.
+    pub fn set_visible(&mut self, node: NodeId, visible: bool) -> Result<(), Error> {
+        entry(&mut self.edit().nodes, node.0, "node")?.visible = visible;
+        Ok(())
+    }
+
+    /// Callers place roots in the file's own coordinates, from which loading may have taken an origin.
+    fn placement(&self, transform: Matrix, is_root: bool) -> Result<Transform, Error> {
+        let mut matrix = affine(transform)?.as_daffine3();
+        if is_root {
+            matrix.translation -= self.inner.origin;
+        }
+        Ok(Transform::Matrix(matrix))
+    }
+}
+
+fn push<T>(list: &mut Vec<T>, item: T) -> usize {
+    list.push(item);
+    list.len() - 1
+}
+
+fn entry<'a, T>(list: &'a mut [T], index: usize, what: &str) -> Result<&'a mut T, Error> {
+    list.get_mut(index).ok_or_else(|| Error::invalid(format!("this {what} belongs to another scene")))
+}
+
+fn checked_instances(instances: &[Instance]) -> Result<Vec<lustra_scene::Instance>, Error> {
+    instances.iter().map(Instance::checked).collect()
+}
+
+fn with_reach(mut stage: Stage) -> Staged {
+    let bounds = stage.bounds;
+    for batch in &mut stage.batches {
+        let reach = batch.material.custom.as_ref().map_or(0.0, |custom| custom.reach.unwrap_or(batch.bounds.size().max_element()));
+        if reach > 0.0 {
+            batch.bounds = Bounds { min: batch.bounds.min - Vec3::splat(reach), max: batch.bounds.max + Vec3::splat(reach) };
+            stage.bounds = batch.instances.iter().fold(stage.bounds, |all, instance| all.union(batch.bounds.transformed(&instance.world_from_mesh)));
+        }
+    }
+    Staged { stage: Arc::new(stage), bounds }
+}

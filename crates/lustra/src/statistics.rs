@@ -1,0 +1,60 @@
+//! What a frame cost.
+
+use lustra_gpu::{MAX_LIGHTS, Shortfall};
+use lustra_scene::{Code, Diagnostic};
+
+/// The counts of one frame. A frame in which nothing changed creates and uploads nothing.
+#[derive(Clone, Debug)]
+pub struct Statistics(pub(crate) lustra_gpu::Statistics);
+
+macro_rules! counts {
+    ($($(#[$doc:meta])+ $name:ident;)+) => {
+        $($(#[$doc])+ pub fn $name(&self) -> u64 {
+            self.0.$name
+        })+
+    };
+}
+
+impl Statistics {
+    counts! {
+        /// Draw calls of meshes, in all passes.
+        draw_calls;
+        /// Instances that may be in view. Those of one mesh are culled in runs, 256 at most.
+        instances_drawn;
+        /// Instances that were left out because the camera cannot see them.
+        instances_culled;
+        /// Render pipelines made.
+        pipelines_created;
+        /// Bind groups made.
+        bind_groups_created;
+        /// Textures made, render targets included.
+        textures_created;
+        /// Materials whose data was written.
+        materials_uploaded;
+        /// Meshes whose data was written.
+        meshes_uploaded;
+        /// Render pipelines that the renderer holds.
+        resident_pipelines;
+        /// Material textures that the renderer holds.
+        resident_textures;
+        /// Materials that the renderer holds.
+        resident_materials;
+        /// Meshes that the renderer holds.
+        resident_meshes;
+    }
+
+    /// In a deferred frame, the name of each material that was drawn forward, and the reason in words.
+    pub fn forward_materials(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.forward_materials.iter().map(|(name, reason)| (name.as_str(), *reason))
+    }
+
+    /// What a limit of the renderer or the device kept from being drawn as authored.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let describe = |shortfall: &Shortfall| match shortfall {
+            Shortfall::Lights(count) => Diagnostic::new(Code::TooManyLights, format!("{MAX_LIGHTS} lights are drawn at most, so the {count} dimmest are left out")),
+            Shortfall::Shadows(count) => Diagnostic::new(Code::TooManyShadows, format!("the shadow maps are full, so the {count} dimmest lights cast no shadow")),
+            Shortfall::TextureSize { name, limit } => Diagnostic::new(Code::TextureDownscaled, format!("the image \"{name}\" was scaled down to this device's {limit} pixels a side")),
+        };
+        self.0.shortfalls.iter().map(describe).collect()
+    }
+}

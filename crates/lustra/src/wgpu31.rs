@@ -1,0 +1,80 @@
+//! Drawing into your own wgpu 31 device. This is the only module with another crate's types in it.
+//!
+//! ```no_run
+//! # use lustra::wgpu31::{self, Target, wgpu};
+//! # fn frame(device: &wgpu::Device, queue: &wgpu::Queue, view: &wgpu::TextureView, scene: &lustra::Scene) -> Result<(), lustra::Error> {
+//! let mut renderer = wgpu31::renderer(device, queue);
+//! let mut encoder = device.create_command_encoder(&Default::default());
+//! wgpu31::draw(&mut renderer, &mut encoder, scene, &lustra::Settings::new(), Target::new(view))?;
+//! queue.submit([encoder.finish()]);
+//! # Ok(()) }
+//! ```
+
+use glam::Mat4;
+pub use lustra_gpu::wgpu;
+use lustra_gpu::{DepthTarget, Gpu, Presentation};
+
+use crate::error::require;
+use crate::plan::Plan;
+use crate::{Error, Renderer, Scene, Settings};
+
+/// A renderer on your device, which needs no features and no more than WebGL2's limits.
+pub fn renderer(device: &wgpu::Device, queue: &wgpu::Queue) -> Renderer {
+    Renderer { inner: lustra_gpu::Renderer::new(Gpu::borrowed(device.clone(), queue.clone())) }
+}
+
+/// Your colour target, and optionally your depth buffer. Neither is cleared.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Target<'a> {
+    color: &'a wgpu::TextureView,
+    format: wgpu::TextureFormat,
+    depth: Option<&'a wgpu::TextureView>,
+    linear: bool,
+}
+
+impl<'a> Target<'a> {
+    /// The picture is laid over `color` with premultiplied alpha, tone mapped and in sRGB whether or not the
+    /// format says so. The view is of the first level of a blendable texture, with any number of samples.
+    pub fn new(color: &'a wgpu::TextureView) -> Self {
+        Self { color, format: color.texture().format(), depth: None, linear: false }
+    }
+
+    /// The view's format, if it is not its texture's.
+    pub fn format(self, format: wgpu::TextureFormat) -> Self {
+        Self { format, ..self }
+    }
+
+    /// Tests the picture against `depth`, and writes the depth of its opaque surfaces there. The camera must
+    /// have a [`projection_matrix`](crate::Camera::projection_matrix), which also tells whether depth is reversed.
+    ///
+    /// A pixel has one depth: what you drew between a see-through surface and an opaque one behind it hides both.
+    pub fn depth(self, depth: &'a wgpu::TextureView) -> Self {
+        Self { depth: Some(depth), ..self }
+    }
+
+    /// Writes linear radiance, exposed but not tone mapped, for an HDR pipeline of your own.
+    pub fn linear(self) -> Self {
+        Self { linear: true, ..self }
+    }
+}
+
+/// Records a frame into `encoder`, at the target's size and not the settings'.
+///
+/// Several frames may go into one encoder. Submit each encoder, in order: later frames reuse shadow maps that
+/// earlier ones drew.
+pub fn draw(renderer: &mut Renderer, encoder: &mut wgpu::CommandEncoder, scene: &Scene, settings: &Settings, target: Target) -> Result<(), Error> {
+    let color = target.color.texture();
+    for texture in [Some(color), target.depth.map(wgpu::TextureView::texture)].into_iter().flatten() {
+        require(texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT), "a target needs the usage RENDER_ATTACHMENT")?;
+        let shape = |texture: &wgpu::Texture| (texture.width(), texture.height(), texture.sample_count());
+        require(shape(texture) == shape(color), "the depth buffer must have the size and the samples of the colour target")?;
+    }
+    let depth = |view| {
+        let projection = settings.camera.projection.ok_or_else(|| Error::invalid("a depth buffer needs a camera with a projection matrix"))?;
+        Ok(DepthTarget { view, clip_from_view: Mat4::from_cols_array_2d(&projection) })
+    };
+    let plan = Plan::new(scene, settings, [color.width(), color.height()])?;
+    let to = Presentation { color: target.color, format: target.format, depth: target.depth.map(depth).transpose()?, finish: plan.finish, linear: target.linear };
+    renderer.inner.draw(encoder, &plan.frame, plan.deferred, &to).map_err(Error::gpu)
+}
