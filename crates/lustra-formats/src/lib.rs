@@ -1,1 +1,28 @@
-//! x
+//! Model and image files. This crate is internal to Lustra and has no stable interface: use `lustra`.
+//!
+//! Files are untrusted. A loader takes bytes, a [`Resolver`] for the files that they name, and [`Limits`]. It
+//! returns a scene with a diagnostic for whatever it ignored or repaired, or one [`LoadError`].
+
+mod decode;
+mod error;
+mod gltf;
+mod images;
+mod ktx2;
+mod limits;
+mod load;
+mod log;
+mod mtl;
+mod obj;
+mod repair;
+mod report;
+mod resolve;
+mod session;
+mod text;
+
+pub use decode::{decode_environment, decode_image};
+pub use error::LoadError;
+pub use limits::{Limit, Limits};
+pub use load::{LoadOptions, Loaded, load, load_path};
+pub use mtl::MtlDialect;
+pub use report::{Format, MaterialReport, Outcome, PropertyReport, Report, TextureReport};
+pub use resolve::{FolderResolver, Found, Match, MemoryResolver, NotFound, Resolver, read_file};

@@ -1,0 +1,136 @@
+//! Image files, told apart by their content.
+
+use std::io::Cursor;
+
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use lustra_scene::{Code, HdrImage, Image};
+
+use crate::error::{LoadError, Result, contained, refuse_lfs_pointer};
+use crate::limits::Budget;
+use crate::{Limit, Limits, ktx2};
+
+/// Decodes PNG, JPEG, WebP, TGA, BMP, TIFF, GIF or KTX2 to 8-bit RGBA.
+pub fn decode_image(name: &str, bytes: &[u8], limits: &Limits) -> Result<Image> {
+    Ok(decode_texture(name, bytes, &Budget::new(limits)).map_err(|error| error.in_file(name))?.0)
+}
+
+/// Decodes Radiance HDR or OpenEXR. Negative and NaN values become 0, and infinite ones the brightest finite one.
+pub fn decode_environment(name: &str, bytes: &[u8], limits: &Limits) -> Result<HdrImage> {
+    let decode = || {
+        refuse_lfs_pointer(bytes)?;
+        // Some writers name themselves in the signature; the format only requires its first two characters.
+        let radiance = bytes.strip_prefix(b"#?").filter(|rest| !rest.starts_with(b"RADIANCE"));
+        let renamed = radiance.map(|rest| [b"#?RADIANCE\n#", rest].concat());
+        let bytes = renamed.as_deref().unwrap_or(bytes);
+        let format = image::guess_format(bytes).ok().filter(|f| matches!(f, ImageFormat::Hdr | ImageFormat::OpenExr));
+        let format = format.ok_or_else(|| undecodable("an environment must be a Radiance .hdr or an OpenEXR image"))?;
+        let image = decode_as(format, bytes, &Budget::new(limits))?.into_rgb32f();
+        let (width, height) = image.dimensions();
+        let mut numbers = image.into_raw();
+        let brightest = numbers.iter().copied().filter(|number| number.is_finite()).fold(1.0, f32::max);
+        numbers.iter_mut().for_each(|number| *number = if *number > 0.0 { number.min(brightest) } else { 0.0 });
+        Ok(HdrImage { width, height, texels: grouped(numbers) })
+    };
+    decode().map_err(|error: LoadError| error.in_file(name))
+}
+
+/// The image and the name of its encoding.
+pub(crate) fn decode_texture(name: &str, bytes: &[u8], budget: &Budget) -> Result<(Image, &'static str)> {
+    refuse_lfs_pointer(bytes)?;
+    let ((width, height), rgba, encoding) = if bytes.starts_with(ktx2::MAGIC) {
+        let (size, rgba) = contained(Code::UndecodableImage, || ktx2::decode(bytes, budget))?;
+        (size, rgba, "ktx2")
+    } else {
+        let (format, encoding) = recognise(bytes)?;
+        let image = decode_as(format, bytes, budget)?.into_rgba8();
+        (image.dimensions(), image.into_raw(), encoding)
+    };
+    Ok((Image { name: name.to_owned(), width, height, texels: grouped(rgba) }, encoding))
+}
+
+/// Regroups numbers into texels, in place when the allocation allows.
+fn grouped<T: bytemuck::Pod, const N: usize>(numbers: Vec<T>) -> Vec<[T; N]>
+where
+    [T; N]: bytemuck::Pod,
+{
+    bytemuck::try_cast_vec(numbers).unwrap_or_else(|(_, numbers)| numbers.as_chunks().0.to_vec())
+}
+
+pub(crate) fn undecodable(message: impl Into<String>) -> LoadError {
+    LoadError::new(Code::UndecodableImage, message)
+}
+
+/// Admits an image of this size, or says which limit it passes.
+pub(crate) fn admit(width: u32, height: u32, budget: &Budget) -> Result<()> {
+    let pixels = u64::from(width) * u64::from(height);
+    if pixels == 0 {
+        return Err(undecodable("the image has no pixels"));
+    }
+    budget.limits.check(Limit::TexturePixels, pixels)?;
+    budget.spend(Limit::DecodedBytes, pixels.saturating_mul(4))
+}
+
+fn recognise(bytes: &[u8]) -> Result<(ImageFormat, &'static str)> {
+    // TGA has no signature, and its usual header is also a cursor file's, so its fields are checked first.
+    if let [_, 0 | 1, 1..=3 | 9..=11, ..] = bytes
+        && matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32))
+    {
+        return Ok((ImageFormat::Tga, "tga"));
+    }
+    let format = image::guess_format(bytes).map_err(|_| {
+        undecodable(if bytes.is_empty() { "the file is empty" } else { "it is in no image format that Lustra reads" })
+    })?;
+    let encoding = match format {
+        ImageFormat::Png => "png",
+        ImageFormat::Jpeg if jpeg_is_cut_short(bytes) => return Err(truncated()),
+        ImageFormat::Jpeg => "jpeg",
+        ImageFormat::WebP => "webp",
+        ImageFormat::Bmp => "bmp",
+        ImageFormat::Tiff => "tiff",
+        ImageFormat::Gif => "gif",
+        ImageFormat::Hdr => "hdr",
+        ImageFormat::OpenExr => "exr",
+        other => return Err(undecodable(format!("it is a {other:?} image, which Lustra does not read"))),
+    };
+    Ok((format, encoding))
+}
+
+fn truncated() -> LoadError {
+    LoadError::new(Code::Truncated, "the image is truncated")
+}
+
+/// Whether no end marker follows the first scan. The decoder would fill the rest with grey and say nothing.
+fn jpeg_is_cut_short(bytes: &[u8]) -> bool {
+    let mut rest = &bytes[2..];
+    loop {
+        rest = match rest {
+            [0xFF, 0xDA, scans @ ..] => return memchr::memmem::rfind(scans, b"\xFF\xD9").is_none(),
+            [0xFF, 0xC0..=0xFE, high, low, ..] => {
+                rest.get(2 + usize::from(*high) * 256 + usize::from(*low)..).unwrap_or(&[])
+            }
+            [_, after @ ..] => after,
+            [] => return true,
+        };
+    }
+}
+
+fn decode_as(format: ImageFormat, bytes: &[u8], budget: &Budget) -> Result<DynamicImage> {
+    let explain = |error: ImageError| match error {
+        ImageError::IoError(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => truncated(),
+        other => undecodable(format!("the image is damaged: {}", other.to_string().trim_end())),
+    };
+    contained(Code::UndecodableImage, || {
+        let mut limits = image::Limits::no_limits();
+        limits.max_alloc = Some(budget.limits.get(Limit::DecodedBytes));
+        let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+        reader.limits(limits);
+        let decoder = reader.into_decoder().map_err(explain)?;
+        let (width, height) = decoder.dimensions();
+        admit(width, height, budget)?;
+        // A JPEG spends at least a bit on each block of 8 × 8, and its decoder makes up whatever is missing.
+        if format == ImageFormat::Jpeg && u64::from(width) * u64::from(height) / 512 > bytes.len() as u64 {
+            return Err(truncated());
+        }
+        DynamicImage::from_decoder(decoder).map_err(explain)
+    })
+}

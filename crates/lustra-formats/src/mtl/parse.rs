@@ -1,0 +1,160 @@
+//! MTL text to statements. What they mean, and what is wrong with them, is for the materials that get used.
+
+use glam::{Mat3, Vec3};
+use lustra_scene::Code;
+
+use super::keyword::{Argument, Keyword};
+use super::map::Map;
+use crate::session::{Place, Session};
+use crate::text::{self, Statements, quoted, split_word_str, unquoted};
+
+/// One `newmtl` and what follows it.
+pub(super) struct Definition {
+    /// To the end of its line.
+    pub name: String,
+    pub line: u64,
+    pub statements: Vec<Statement>,
+}
+
+pub(super) struct Statement {
+    pub keyword: Keyword,
+    /// The keyword as written.
+    pub word: String,
+    /// What follows it.
+    pub text: String,
+    pub line: u64,
+    pub value: Value,
+}
+
+pub(super) enum Value {
+    /// One number fills all three.
+    Numbers(Vec3),
+    /// A colour given as CIE XYZ, in linear RGB.
+    Linear(Vec3),
+    /// `d -halo`.
+    Halo(f32),
+    Map(Box<Map>),
+    Spectral,
+    Text,
+    Malformed,
+}
+
+/// `name` without a trailing comment. A `#` before a digit is part of the name, as in 3ds Max's `Material #25`.
+pub(super) fn without_comment(name: &str) -> &str {
+    let starts_comment = |at: &usize| {
+        name[..*at].ends_with(char::is_whitespace) && !name[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+    };
+    name[..name.match_indices('#').map(|(at, _)| at).find(starts_comment).unwrap_or(name.len())].trim_end()
+}
+
+impl Definition {
+    pub fn display_name(&self) -> &str {
+        unquoted(without_comment(&self.name))
+    }
+
+    /// The statement that holds: the last with this keyword that is well formed, else the last.
+    pub fn find(&self, keyword: Keyword) -> Option<usize> {
+        let all = self.statements.iter().enumerate().filter(|(_, statement)| statement.keyword == keyword);
+        all.max_by_key(|(_, statement)| !matches!(statement.value, Value::Malformed | Value::Spectral))
+            .map(|(at, _)| at)
+    }
+
+    pub fn map(&self, keyword: Keyword) -> Option<(&Statement, &Map)> {
+        let statement = &self.statements[self.find(keyword)?];
+        if let Value::Map(map) = &statement.value { Some((statement, map)) } else { None }
+    }
+
+    pub fn number(&self, keyword: Keyword) -> Option<f32> {
+        if let Value::Numbers(numbers) = self.statements[self.find(keyword)?].value { Some(numbers.x) } else { None }
+    }
+
+    pub fn says_the_same_as(&self, other: &Self) -> bool {
+        fn said(definition: &Definition) -> impl Iterator<Item = (Keyword, &String)> {
+            definition.statements.iter().map(|statement| (statement.keyword, &statement.text))
+        }
+        said(self).eq(said(other))
+    }
+}
+
+pub(super) fn definitions(text: &[u8], file: &str, session: &Session) -> Vec<Definition> {
+    let (mut definitions, mut statements) = (Vec::<Definition>::new(), Statements::new(text));
+    while let Some((line, bytes)) = statements.next_statement() {
+        let (statement, place) = (text::decode(bytes), Place::Line(file, line));
+        let (word, rest) = split_word_str(statement.trim_end());
+        if word.is_empty() || word.starts_with('#') {
+            continue;
+        }
+        if matches!(statement, std::borrow::Cow::Owned(_)) {
+            session.report(Code::LegacyEncoding, place, "text that is not UTF-8 is read as Windows-1252");
+        }
+        if word.eq_ignore_ascii_case("newmtl") {
+            definitions.push(Definition { name: rest.to_owned(), line, statements: Vec::new() });
+        } else if let Some(definition) = definitions.last_mut() {
+            let (keyword, argument) = Keyword::parse(word);
+            let mut numbers = Numbers::default();
+            let value = match argument {
+                Argument::Map => {
+                    Map::parse(rest, &mut numbers).map_or(Value::Malformed, |map| Value::Map(Box::new(map)))
+                }
+                Argument::Text => Value::Text,
+                _ => numbers.value(rest, argument).unwrap_or(Value::Malformed),
+            };
+            if numbers.saw_decimal_comma {
+                session.report(Code::DecimalComma, place, "a comma in a number is read as a decimal point");
+            }
+            definition.statements.push(Statement {
+                keyword,
+                word: word.to_owned(),
+                text: rest.to_owned(),
+                line,
+                value,
+            });
+        } else {
+            session.report(
+                Code::UnknownStatement,
+                place,
+                format!("{} comes before any newmtl, and is ignored", quoted(word)),
+            );
+        }
+    }
+    definitions
+}
+
+/// Reads numbers, remembering whether any had a decimal comma.
+#[derive(Default)]
+pub(super) struct Numbers {
+    saw_decimal_comma: bool,
+}
+
+impl Numbers {
+    pub fn read(&mut self, word: &str) -> Option<f32> {
+        let number = text::number(word.replace('\u{2212}', "-").as_bytes())?;
+        self.saw_decimal_comma |= number.has_decimal_comma;
+        Some(number.value as f32)
+    }
+
+    fn value(&mut self, text: &str, argument: Argument) -> Option<Value> {
+        let text = &text[..(0..text.len()).find(|&at| text::starts_comment(text.as_bytes(), at)).unwrap_or(text.len())];
+        let (form, after) = split_word_str(text);
+        match (form.to_ascii_lowercase().as_str(), argument) {
+            ("spectral", Argument::Color) => Some(Value::Spectral),
+            ("xyz", Argument::Color) => Some(Value::Linear((RGB_FROM_XYZ * self.triple(after)?).max(Vec3::ZERO))),
+            ("-halo", Argument::Number) => Some(Value::Halo(self.triple(after)?.x)),
+            _ => self.triple(text).map(Value::Numbers),
+        }
+    }
+
+    /// One number or three; some writers add an alpha, which has no meaning here.
+    fn triple(&mut self, text: &str) -> Option<Vec3> {
+        match text.split_whitespace().take(5).map(|word| self.read(word)).collect::<Option<Vec<f32>>>()?[..] {
+            [grey] => Some(Vec3::splat(grey)),
+            [r, g, b] | [r, g, b, _] => Some(Vec3::new(r, g, b)),
+            _ => None,
+        }
+    }
+}
+
+/// Rec. 709 primaries with a D65 white (IEC 61966-2-1).
+const RGB_FROM_XYZ: Mat3 = Mat3::from_cols_array(&[
+    3.240_454, -0.969_266, 0.055_643, -1.537_139, 1.876_011, -0.204_026, -0.498_531, 0.041_556, 1.057_225,
+]);

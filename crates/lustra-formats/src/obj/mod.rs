@@ -1,0 +1,107 @@
+//! Wavefront OBJ.
+//!
+//! The text is read in blocks. The pieces of a block are scanned in parallel (`scan`), then joined in order
+//! (`assemble`), which is where indices, materials and smoothing groups get their meaning. When all positions
+//! are known, each material's polygons become one geometry (`build`).
+
+mod assemble;
+mod build;
+mod scan;
+mod triangulate;
+
+use std::io::Read;
+use std::sync::Arc;
+
+use lustra_scene::{Mesh, Node, Primitive, Scene, SubScene};
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::resolve::unreadable;
+use crate::session::{Place, Session};
+use crate::text::{self, Statements};
+use crate::{Format, MtlDialect, Report, mtl, repair};
+use assemble::Model;
+use scan::Piece;
+
+const BLOCK_BYTES: u64 = 4 << 20;
+const PIECE_BYTES: usize = 256 << 10;
+
+/// Whether the start of a text has a statement that only an OBJ file would.
+pub(crate) fn starts_like_obj(start: &[u8]) -> bool {
+    let mut statements = Statements::new(start);
+    while let Some((_, statement)) = statements.next_statement() {
+        let (keyword, rest) = text::split_word(statement);
+        let is_vertex = keyword.eq_ignore_ascii_case(b"v") && text::number(text::split_word(rest).0).is_some();
+        if is_vertex || keyword.eq_ignore_ascii_case(b"mtllib") {
+            return true;
+        }
+    }
+    false
+}
+
+/// `head` is the start of the file as stored, and `text` all of it in an encoding that agrees with ASCII.
+pub(crate) fn load(
+    head: &[u8],
+    text: &mut dyn Read,
+    dialect: Option<MtlDialect>,
+    session: &Session,
+) -> Result<(Scene, Report)> {
+    let mut model = read(text, session)?;
+    build::ensure_elements(&mut model, session)?;
+    let (libraries, uses) = (std::mem::take(&mut model.libraries), std::mem::take(&mut model.uses));
+    let (parts, origin) = build::geometries(model, session)?;
+    let mut report = Report { format: Format::Obj, ..Report::default() };
+    let (materials, chosen) = mtl::load(&libraries, &uses, &text::narrow(head), dialect, session, &mut report)?;
+
+    let mut primitives = Vec::with_capacity(parts.len());
+    for (geometry, used) in parts {
+        repair::check_uvs(&geometry, &materials[chosen[used]], session, Place::Line(session.name, uses[used].line));
+        primitives.push(Primitive::new(Arc::new(geometry), chosen[used]));
+    }
+    let name = mtl::stem(session.name).to_owned();
+    let scene = Scene {
+        nodes: vec![Node { name: name.clone(), mesh: Some(0), ..Node::default() }],
+        meshes: vec![Mesh { name, primitives, ..Mesh::default() }],
+        materials: materials.into_iter().map(Arc::new).collect(),
+        scenes: vec![SubScene { name: String::new(), roots: vec![0] }],
+        origin,
+        ..Scene::default()
+    };
+    Ok((scene, report))
+}
+
+fn read(text: &mut dyn Read, session: &Session) -> Result<Model> {
+    let (mut model, mut block) = (Model::default(), Vec::new());
+    loop {
+        // Asking for as much again as is left over keeps one endless statement from costing quadratic time.
+        let wanted = BLOCK_BYTES.max(block.len() as u64);
+        let got = text.take(wanted).read_to_end(&mut block).map_err(|error| unreadable(&error))?;
+        let is_last = (got as u64) < wanted;
+        let whole = if is_last { block.len() } else { text::whole_statements(&block) };
+        let texts = pieces(&block[..whole]);
+        let scanned: Vec<Piece> = match texts[..] {
+            // A small file is not worth starting the thread pool for.
+            [only] => vec![Piece::scan(only)],
+            _ => texts.par_iter().map(|text| Piece::scan(text)).collect(),
+        };
+        let ends_mid_line = is_last && !matches!(block.last(), Some(b'\n' | b'\r'));
+        for (at, piece) in scanned.iter().enumerate() {
+            model.append(piece, ends_mid_line && at + 1 == scanned.len(), session)?;
+        }
+        if is_last {
+            return Ok(model);
+        }
+        block.drain(..whole);
+    }
+}
+
+fn pieces(mut text: &[u8]) -> Vec<&[u8]> {
+    let mut pieces = Vec::new();
+    while !text.is_empty() {
+        let length = text.get(..PIECE_BYTES).map(text::whole_statements).filter(|&length| length > 0);
+        let (piece, rest) = text.split_at(length.unwrap_or(text.len()));
+        pieces.push(piece);
+        text = rest;
+    }
+    pieces
+}

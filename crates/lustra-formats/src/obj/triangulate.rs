@@ -1,0 +1,71 @@
+//! Polygons to triangles.
+
+use earcut::Earcut;
+use glam::{DVec2, Vec3};
+use lustra_scene::polygon_normal;
+
+use crate::error::Result;
+use crate::{Limit, Limits};
+
+/// Keeps its scratch space from one polygon to the next.
+#[derive(Default)]
+pub(super) struct Triangulator {
+    flat: Vec<[f64; 2]>,
+    ears: Vec<u32>,
+    earcut: Earcut<f64>,
+}
+
+impl Triangulator {
+    /// Adds n − 2 triangles that cover the polygon and wind as it does. It may be concave, or have holes that
+    /// slits join to its outline.
+    pub fn add(&mut self, polygon: &[u32], positions: &[[f32; 3]], out: &mut Vec<u32>, limits: &Limits) -> Result<()> {
+        let count = polygon.len();
+        let hub = if count == 3 { Some(0) } else { self.flatten(polygon, positions) };
+        if let Some(hub) = hub {
+            let corner = |step: usize| polygon[(hub + step) % count];
+            out.extend((1..count - 1).flat_map(|step| [corner(0), corner(step), corner(step + 1)]));
+            return Ok(());
+        }
+        limits.check(Limit::ConcaveCorners, count as u64)?;
+        let end = out.len() + 3 * (count - 2);
+        self.earcut.earcut_slice(&self.flat, &[], &mut self.ears);
+        for ear in self.ears.chunks_exact(3) {
+            let [a, b, c] = [0, 1, 2].map(|at| ear[at] as usize);
+            out.extend(if self.area(a, b, c) < 0.0 { [a, c, b] } else { [a, b, c] }.map(|corner| polygon[corner]));
+        }
+        // Ear clipping skips repeated and collinear corners. Empty triangles keep the count what the file says.
+        out.resize(end, polygon[0]);
+        Ok(())
+    }
+
+    /// Lays the polygon flat, counter-clockwise, and returns a corner that a fan may start from, if one is found.
+    fn flatten(&mut self, polygon: &[u32], positions: &[[f32; 3]]) -> Option<usize> {
+        let points = || polygon.iter().map(|&vertex| positions[vertex as usize]);
+        let normal = polygon_normal(points());
+        if normal == Vec3::ZERO {
+            return Some(0);
+        }
+        // Dropping an axis is exact, so the two sides of a slit still coincide.
+        let dropped = normal.abs().max_position();
+        let (mut x, mut y) = ((dropped + 1) % 3, (dropped + 2) % 3);
+        if normal[dropped] < 0.0 {
+            (x, y) = (y, x);
+        }
+        self.flat.clear();
+        self.flat.extend(points().map(|point| [f64::from(point[x]), f64::from(point[y])]));
+        (0..2).find(|&hub| self.fans_from(hub))
+    }
+
+    /// A fan covers the polygon exactly when none of its triangles is turned over, beyond rounding.
+    fn fans_from(&self, hub: usize) -> bool {
+        let count = self.flat.len();
+        let areas = (1..count - 1).map(|step| self.area(hub, (hub + step) % count, (hub + step + 1) % count));
+        let (total, turned) = areas.fold((0.0, 0.0), |(total, turned), area| (total + area, turned - area.min(0.0)));
+        turned <= 1e-7 * total
+    }
+
+    fn area(&self, a: usize, b: usize, c: usize) -> f64 {
+        let [a, b, c] = [a, b, c].map(|corner| DVec2::from(self.flat[corner]));
+        (b - a).perp_dot(c - a)
+    }
+}

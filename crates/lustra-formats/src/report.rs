@@ -1,0 +1,109 @@
+//! What a file said and what became of it, beyond what the scene itself shows.
+
+use crate::MtlDialect;
+
+/// The account of one model.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    /// What kind of file it is.
+    pub format: Format,
+    /// The program that wrote it, if the file says.
+    pub generator: Option<String>,
+    /// How its MTL values were read; `None` without any.
+    pub mtl_dialect: Option<MtlDialect>,
+    /// One for each of the scene's materials, in the same order.
+    pub materials: Vec<MaterialReport>,
+    /// The images that were decoded.
+    pub textures: Vec<TextureReport>,
+}
+
+/// A kind of model file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    /// Wavefront OBJ.
+    #[default]
+    Obj,
+    /// glTF as JSON.
+    Gltf,
+    /// glTF in its binary container.
+    Glb,
+}
+
+impl Format {
+    /// Its usual extension.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Obj => "obj",
+            Self::Gltf => "gltf",
+            Self::Glb => "glb",
+        }
+    }
+}
+
+/// The account of one material.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MaterialReport {
+    /// Its name in the scene.
+    pub name: String,
+    /// Everything that the file says of it.
+    pub properties: Vec<PropertyReport>,
+}
+
+/// The account of one MTL statement or glTF property.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PropertyReport {
+    /// As the file spells it.
+    pub name: String,
+    /// As the file spells it, shortened if it is very long.
+    pub value: String,
+    /// The material property that it set, or why it set none.
+    pub became: String,
+    /// How faithful that is.
+    pub outcome: Outcome,
+}
+
+/// How faithfully a property is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    /// As its format defines it.
+    Honoured,
+    /// Through the nearest thing that the material model has.
+    Approximated,
+    /// With another value, since the written one cannot be meant.
+    Repaired,
+    /// Not at all.
+    Ignored,
+}
+
+impl Outcome {
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Honoured => "honoured",
+            Self::Approximated => "approximated",
+            Self::Repaired => "repaired",
+            Self::Ignored => "ignored",
+        }
+    }
+}
+
+/// One decoded image.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TextureReport {
+    /// Its path from the model's folder, or its label if it is embedded.
+    pub name: String,
+    /// Its encoding, as found from its content.
+    pub format: &'static str,
+    /// In pixels.
+    pub width: u32,
+    /// In pixels.
+    pub height: u32,
+}
+
+/// `name = value`, with as many digits as a reader has use for.
+pub(crate) fn assignment(property: lustra_scene::Property, value: glam::Vec3) -> String {
+    let info = property.info();
+    let rounded = |number: f32| format!("{number:.3e}").parse().unwrap_or(number).to_string();
+    let numbers = value.to_array().map(rounded);
+    format!("{} = {}", info.name, numbers[..if info.is_color { 3 } else { 1 }].join(", "))
+}

@@ -1,0 +1,94 @@
+//! What every part of one load shares.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+
+use lustra_scene::{Code, Diagnostic};
+
+use crate::error::{LoadError, Result, refuse_lfs_pointer};
+use crate::limits::Budget;
+use crate::log::Log;
+use crate::text::quoted;
+use crate::{Limits, Match, NotFound, Resolver};
+
+/// A place in a file.
+#[derive(Clone, Copy)]
+pub(crate) enum Place<'a> {
+    /// The model as a whole.
+    Model,
+    /// A line of the model or of a material library.
+    Line(&'a str, u64),
+    /// A JSON pointer into the model.
+    Pointer(&'a str),
+}
+
+pub(crate) struct Session<'a> {
+    /// The model's name in messages.
+    pub name: &'a str,
+    pub resolver: &'a dyn Resolver,
+    pub limits: &'a Limits,
+    pub budget: Budget<'a>,
+    log: RefCell<Log>,
+    inputs: RefCell<Vec<PathBuf>>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(name: &'a str, resolver: &'a dyn Resolver, limits: &'a Limits) -> Self {
+        Self {
+            name,
+            resolver,
+            limits,
+            budget: Budget::new(limits),
+            log: RefCell::default(),
+            inputs: RefCell::default(),
+        }
+    }
+
+    pub fn report(&self, code: Code, place: Place, message: impl Into<String>) {
+        self.report_times(code, place, message, 1);
+    }
+
+    pub fn report_times(&self, code: Code, place: Place, message: impl Into<String>, count: u64) {
+        let diagnostic = Diagnostic::new(code, message).repeated(count);
+        self.log.borrow_mut().push(match place {
+            Place::Model => diagnostic.in_file(self.name),
+            Place::Line(file, line) => diagnostic.in_file(file).at_line(line),
+            Place::Pointer(pointer) => diagnostic.in_file(self.name).at_pointer(pointer),
+        });
+    }
+
+    /// A side file's name in messages: its path from where the model's name starts.
+    pub fn display_name(&self, path: &str) -> String {
+        let folder_end = self.name.rfind(std::path::is_separator).map_or(0, |at| at + 1);
+        format!("{}{path}", &self.name[..folder_end])
+    }
+
+    /// Finds a side file, and says so if it is not where the reference points.
+    pub fn find(&self, reference: &str, folder: &str, place: Place) -> Result<String, NotFound> {
+        let found = self.resolver.find(reference, folder)?;
+        let (written, path) = (quoted(reference), quoted(&found.path));
+        match found.how {
+            Match::Exact => {}
+            Match::Loose => self.report(Code::PathMatched, place, format!("{written} is read from {path}")),
+            Match::Ambiguous => {
+                self.report(Code::AmbiguousPath, place, format!("several files could be {written}; {path} is read"));
+            }
+        }
+        self.inputs.borrow_mut().extend(self.resolver.location(&found.path));
+        Ok(found.path)
+    }
+
+    pub fn finish(self) -> (Vec<Diagnostic>, Vec<PathBuf>) {
+        let mut inputs = self.inputs.into_inner();
+        inputs.sort();
+        inputs.dedup();
+        (self.log.into_inner().finish(), inputs)
+    }
+}
+
+/// Reads a side file that was found.
+pub(crate) fn read_side_file(resolver: &dyn Resolver, path: &str, limits: &Limits) -> Result<Vec<u8>, LoadError> {
+    let bytes = resolver.read(path, limits)?;
+    refuse_lfs_pointer(&bytes)?;
+    Ok(bytes)
+}
