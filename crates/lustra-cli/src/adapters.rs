@@ -15,7 +15,13 @@ pub fn run() -> Result<(), Failure> {
     for (number, adapter) in adapters.iter().enumerate() {
         let kind = if adapter.is_software() { "software" } else { "hardware" };
         // A reader that has seen enough closes the pipe, which is no fault.
-        let _ = writeln!(std::io::stdout(), "{number}  {:6}  {kind}  {}  ({})", adapter.backend(), adapter.name(), adapter.driver());
+        let _ = writeln!(
+            std::io::stdout(),
+            "{number}  {:6}  {kind}  {}  ({})",
+            adapter.backend(),
+            adapter.name(),
+            adapter.driver()
+        );
     }
     Ok(())
 }

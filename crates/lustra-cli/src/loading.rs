@@ -49,7 +49,9 @@ impl Loading {
 
     /// Prints what is to be heard of `diagnostics`, and fails if `--strict` meets a warning.
     pub fn announce(&self, model: &Path, diagnostics: &[Diagnostic]) -> Result<(), Failure> {
-        for diagnostic in diagnostics.iter().filter(|it| !self.allows(it) && (self.verbose || it.severity() > Severity::Note)) {
+        for diagnostic in
+            diagnostics.iter().filter(|it| !self.allows(it) && (self.verbose || it.severity() > Severity::Note))
+        {
             let place = if diagnostic.file().is_some() { String::new() } else { format!("{}: ", model.display()) };
             say(diagnostic.severity(), format!("{place}{diagnostic} [{}]", diagnostic.code()));
         }
@@ -60,7 +62,11 @@ impl Loading {
     pub fn judge(&self, model: &Path, diagnostics: &[Diagnostic]) -> Result<(), Failure> {
         let warnings = diagnostics.iter().filter(|it| !self.allows(it) && it.severity() > Severity::Note).count();
         if self.strict && warnings > 0 {
-            return Err(failed(format!("{}: --strict met {warnings} warning{}", model.display(), if warnings == 1 { "" } else { "s" })));
+            return Err(failed(format!(
+                "{}: --strict met {warnings} warning{}",
+                model.display(),
+                if warnings == 1 { "" } else { "s" }
+            )));
         }
         Ok(())
     }

@@ -7,11 +7,20 @@ use lustra::{Axis, Background, Camera, Environment, Error, Loader, Pipeline, Qua
 
 use crate::values::{self, choice};
 
-const AXES: &[(&str, Axis)] = &[("x", Axis::X), ("y", Axis::Y), ("z", Axis::Z), ("-x", Axis::NegativeX), ("-y", Axis::NegativeY), ("-z", Axis::NegativeZ)];
+const AXES: &[(&str, Axis)] = &[
+    ("x", Axis::X),
+    ("y", Axis::Y),
+    ("z", Axis::Z),
+    ("-x", Axis::NegativeX),
+    ("-y", Axis::NegativeY),
+    ("-z", Axis::NegativeZ),
+];
 const SHADINGS: &[(&str, Shading)] = &[("pbr", Shading::Physical), ("stylized", Shading::Stylized)];
 const PIPELINES: &[(&str, Pipeline)] = &[("forward", Pipeline::Forward), ("deferred", Pipeline::Deferred)];
-const QUALITIES: &[(&str, Quality)] = &[("interactive", Quality::Interactive), ("standard", Quality::Standard), ("high", Quality::High)];
-const TONE_MAPS: &[(&str, ToneMap)] = &[("neutral", ToneMap::Neutral), ("aces", ToneMap::Aces), ("agx", ToneMap::Agx), ("none", ToneMap::None)];
+const QUALITIES: &[(&str, Quality)] =
+    &[("interactive", Quality::Interactive), ("standard", Quality::Standard), ("high", Quality::High)];
+const TONE_MAPS: &[(&str, ToneMap)] =
+    &[("neutral", ToneMap::Neutral), ("aces", ToneMap::Aces), ("agx", ToneMap::Agx), ("none", ToneMap::None)];
 
 #[derive(Args)]
 #[command(next_help_heading = "Camera")]
@@ -151,7 +160,12 @@ impl Look {
     pub fn idle_flags(&self) -> impl Iterator<Item = &'static str> {
         let Lighting { sun, sun_intensity, shadows, ground, .. } = self.lighting;
         let sunless = sun.is_none() && sun_intensity.is_some() && self.picture.shading == Shading::Physical;
-        [sunless.then_some("--sun-intensity has no effect without --sun"), (ground && !shadows).then_some("--ground has no effect with --shadows off")].into_iter().flatten()
+        [
+            sunless.then_some("--sun-intensity has no effect without --sun"),
+            (ground && !shadows).then_some("--ground has no effect with --shadows off"),
+        ]
+        .into_iter()
+        .flatten()
     }
 
     pub fn settings(&self, loader: &Loader) -> Result<Settings, Error> {
@@ -178,6 +192,9 @@ impl Look {
             .ambient(lighting.ambient)
             .shadows(lighting.shadows)
             .ground(lighting.ground);
-        Ok(lighting.sun_intensity.into_iter().fold(lighting.sun.into_iter().fold(settings, Settings::sun), Settings::sun_intensity))
+        Ok(lighting
+            .sun_intensity
+            .into_iter()
+            .fold(lighting.sun.into_iter().fold(settings, Settings::sun), Settings::sun_intensity))
     }
 }

@@ -14,7 +14,11 @@ use clap::{Parser, Subcommand};
 
 /// Draws OBJ/MTL and glTF models with the materials their authors wrote, and says so whenever it cannot.
 #[derive(Parser)]
-#[command(name = "lustra", version, after_help = "Exit status: 0 done; 1 an input failed, or --strict met a warning; 2 bad usage.")]
+#[command(
+    name = "lustra",
+    version,
+    after_help = "Exit status: 0 done; 1 an input failed, or --strict met a warning; 2 bad usage."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -16,13 +16,21 @@ pub fn plan(models: &[PathBuf], output: Option<&Path>) -> Result<Vec<PathBuf>, F
         return Ok(in_folder(models, folder));
     }
     if models.len() > 1 {
-        return Err(misused(format!("several models cannot share one file; name a folder, as in -o {}/", folder.with_extension("").display())));
+        return Err(misused(format!(
+            "several models cannot share one file; name a folder, as in -o {}/",
+            folder.with_extension("").display()
+        )));
     }
     if ImageFormat::from_path(folder).is_none() {
-        return Err(misused(format!("-o {}: the name must end in .png, .jpg, .webp or .exr, or in / for a folder", folder.display())));
+        return Err(misused(format!(
+            "-o {}: the name must end in .png, .jpg, .webp or .exr, or in / for a folder",
+            folder.display()
+        )));
     }
     match folder.parent() {
-        Some(parent) if !parent.as_os_str().is_empty() && !parent.is_dir() => Err(failed(format!("{}: the folder {} does not exist", folder.display(), parent.display()))),
+        Some(parent) if !parent.as_os_str().is_empty() && !parent.is_dir() => {
+            Err(failed(format!("{}: the folder {} does not exist", folder.display(), parent.display())))
+        }
         _ => Ok(vec![folder.to_owned()]),
     }
 }
@@ -54,8 +62,12 @@ fn in_folder(models: &[PathBuf], folder: &Path) -> Vec<PathBuf> {
 /// Makes the folder of `output`, and refuses to let it replace one of `inputs`, whose links are resolved.
 pub fn prepare(output: &Path, inputs: &HashSet<PathBuf>) -> Result<(), Failure> {
     if output.canonicalize().is_ok_and(|real| inputs.contains(&real)) {
-        return Err(failed(format!("{}: this file is an input, so no picture may replace it; choose another name with -o", output.display())));
+        return Err(failed(format!(
+            "{}: this file is an input, so no picture may replace it; choose another name with -o",
+            output.display()
+        )));
     }
     let folder = output.parent().unwrap_or(output);
-    std::fs::create_dir_all(folder).map_err(|error| failed(format!("{}: the folder cannot be made: {}", folder.display(), error.kind())))
+    std::fs::create_dir_all(folder)
+        .map_err(|error| failed(format!("{}: the folder cannot be made: {}", folder.display(), error.kind())))
 }

@@ -13,7 +13,13 @@ use crate::say::{failed, misused, note, say};
 use crate::values::choice;
 use crate::{Failure, outputs};
 
-const BACKENDS: &[(&str, Backend)] = &[("auto", Backend::Auto), ("vulkan", Backend::Vulkan), ("metal", Backend::Metal), ("dx12", Backend::Dx12), ("gl", Backend::Gl)];
+const BACKENDS: &[(&str, Backend)] = &[
+    ("auto", Backend::Auto),
+    ("vulkan", Backend::Vulkan),
+    ("metal", Backend::Metal),
+    ("dx12", Backend::Dx12),
+    ("gl", Backend::Gl),
+];
 
 #[derive(Args)]
 pub struct Arguments {
@@ -62,7 +68,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.look.idle_flags().for_each(|flag| say(Severity::Warning, flag));
     let loader = arguments.loading.loader()?;
     let settings = arguments.look.settings(&loader).map_err(failed)?;
-    let mut job = Job { arguments, inputs: inputs_at_risk(arguments, &loader, &outputs), loader, settings, renderer: None };
+    let mut job =
+        Job { arguments, inputs: inputs_at_risk(arguments, &loader, &outputs), loader, settings, renderer: None };
 
     let mut outcome = Ok(());
     for (model, output) in arguments.models.iter().zip(&outputs) {
@@ -86,7 +93,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 fn inputs_at_risk(arguments: &Arguments, loader: &Loader, outputs: &[PathBuf]) -> HashSet<PathBuf> {
     let existing: Vec<PathBuf> = outputs.iter().filter_map(|output| output.canonicalize().ok()).collect();
     let may_reach = |model: &&PathBuf| {
-        let root = arguments.loading.root.as_deref().or(model.parent()).map(|folder| Path::new(".").join(folder).canonicalize());
+        let root = arguments
+            .loading
+            .root
+            .as_deref()
+            .or(model.parent())
+            .map(|folder| Path::new(".").join(folder).canonicalize());
         root.is_some_and(|root| root.is_ok_and(|root| existing.iter().any(|output| output.starts_with(&root))))
     };
     let later = arguments.models.iter().skip(1).filter(may_reach).filter_map(|model| loader.load(model).ok());
@@ -120,7 +132,14 @@ impl Job<'_> {
         Ok(scene)
     }
 
-    fn draw(&mut self, renderer: Renderer, model: &Path, scene: &Scene, output: &Path, started: Instant) -> Result<(), Failure> {
+    fn draw(
+        &mut self,
+        renderer: Renderer,
+        model: &Path,
+        scene: &Scene,
+        output: &Path,
+        started: Instant,
+    ) -> Result<(), Failure> {
         let renderer = self.renderer.insert(renderer);
         self.inputs.extend(scene.files().iter().cloned());
         let loaded = started.elapsed();
@@ -136,10 +155,18 @@ impl Job<'_> {
         if self.arguments.loading.verbose {
             let (adapter, name) = (renderer.adapter(), model.display());
             for (material, reason) in statistics.forward_materials() {
-                note(format!("{name}: material \"{material}\" was drawn forward, for its {}", reason.replace('_', " ")));
+                note(format!(
+                    "{name}: material \"{material}\" was drawn forward, for its {}",
+                    reason.replace('_', " ")
+                ));
             }
             let times = format!("loaded in {:.0?}, drawn in {:.0?}", loaded, started.elapsed() - loaded);
-            note(format!("{name}: {times} with {} draw calls on {} ({})", statistics.draw_calls(), adapter.name(), adapter.backend()));
+            note(format!(
+                "{name}: {times} with {} draw calls on {} ({})",
+                statistics.draw_calls(),
+                adapter.name(),
+                adapter.backend()
+            ));
         }
         self.arguments.loading.announce(model, &statistics.diagnostics())?;
         outputs::prepare(output, &self.inputs)?;

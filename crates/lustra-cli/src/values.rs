@@ -6,15 +6,26 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lustra::Background;
 
 /// One of a few words.
-pub fn choice<T: Copy + Send + Sync + 'static>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
-    let chosen = |word: String| choices.iter().find(|(name, _)| *name == word).map(|&(_, value)| value).ok_or("not one of the choices");
+pub fn choice<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let chosen = |word: String| {
+        choices.iter().find(|(name, _)| *name == word).map(|&(_, value)| value).ok_or("not one of the choices")
+    };
     PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(chosen)
 }
 
 /// `N` finite numbers with commas between them.
 pub fn numbers<T: FromStr + Copy + Into<f64>, const N: usize>(text: &str) -> Result<[T; N], String> {
-    let parsed: Option<Vec<T>> = text.split(',').map(|part| part.trim().parse().ok().filter(|&number: &T| number.into().is_finite())).collect();
-    let expected = || if N == 1 { "expected a finite number".to_owned() } else { format!("expected {N} finite numbers with commas between them") };
+    let parsed: Option<Vec<T>> =
+        text.split(',').map(|part| part.trim().parse().ok().filter(|&number: &T| number.into().is_finite())).collect();
+    let expected = || {
+        if N == 1 {
+            "expected a finite number".to_owned()
+        } else {
+            format!("expected {N} finite numbers with commas between them")
+        }
+    };
     parsed.and_then(|numbers| numbers.try_into().ok()).ok_or_else(expected)
 }
 
@@ -39,7 +50,9 @@ pub fn stops(text: &str) -> Result<f32, String> {
 }
 
 pub fn direction(text: &str) -> Result<[f32; 3], String> {
-    numbers(text).and_then(|direction| if direction == [0.0; 3] { Err("0,0,0 is no direction".to_owned()) } else { Ok(direction) })
+    numbers(text).and_then(
+        |direction| if direction == [0.0; 3] { Err("0,0,0 is no direction".to_owned()) } else { Ok(direction) },
+    )
 }
 
 pub fn size(text: &str) -> Result<[u32; 2], String> {
@@ -51,11 +64,14 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub fn background(text: &str) -> Result<Background, String> {
-    let digits: Option<Vec<u8>> = text.trim_start_matches('#').chars().map(|digit| digit.to_digit(16).map(|value| value as u8)).collect();
+    let digits: Option<Vec<u8>> =
+        text.trim_start_matches('#').chars().map(|digit| digit.to_digit(16).map(|value| value as u8)).collect();
     match (text, digits.as_deref()) {
         ("transparent", _) => Ok(Background::Transparent),
         ("env", _) => Ok(Background::Environment),
-        (_, Some(digits @ [_, _, _, _, _, _])) => Ok(Background::Srgb([0, 2, 4].map(|at| 16 * digits[at] + digits[at + 1]))),
+        (_, Some(digits @ [_, _, _, _, _, _])) => {
+            Ok(Background::Srgb([0, 2, 4].map(|at| 16 * digits[at] + digits[at + 1])))
+        }
         (_, Some(&[red, green, blue])) => Ok(Background::Srgb([red, green, blue].map(|digit| 17 * digit))),
         _ => Err("expected transparent, env or #rrggbb".to_owned()),
     }
@@ -69,5 +85,7 @@ pub fn limit(text: &str) -> Result<(String, u64), String> {
 
 pub fn code(text: &str) -> Result<&'static str, String> {
     let codes = lustra::Diagnostic::codes;
-    codes().find(|code| *code == text).ok_or_else(|| format!("expected one of {}", codes().collect::<Vec<_>>().join(", ")))
+    codes()
+        .find(|code| *code == text)
+        .ok_or_else(|| format!("expected one of {}", codes().collect::<Vec<_>>().join(", ")))
 }

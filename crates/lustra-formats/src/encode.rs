@@ -26,13 +26,17 @@ pub fn png([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>, Str
 
 /// A lossless WebP file of sRGB pixels with straight alpha.
 pub fn webp([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>, String> {
-    encoded(|file| WebPEncoder::new_lossless(file).write_image(pixels.as_flattened(), width, height, ExtendedColorType::Rgba8))
+    encoded(|file| {
+        WebPEncoder::new_lossless(file).write_image(pixels.as_flattened(), width, height, ExtendedColorType::Rgba8)
+    })
 }
 
 /// A JPEG file of opaque sRGB pixels.
 pub fn jpeg([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>, String> {
     let colors: Vec<u8> = pixels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
-    encoded(|file| JpegEncoder::new_with_quality(file, JPEG_QUALITY).write_image(&colors, width, height, ExtendedColorType::Rgb8))
+    encoded(|file| {
+        JpegEncoder::new_with_quality(file, JPEG_QUALITY).write_image(&colors, width, height, ExtendedColorType::Rgb8)
+    })
 }
 
 /// An OpenEXR file of linear premultiplied pixels.

@@ -4,6 +4,7 @@
 //! returns a scene with a diagnostic for whatever it ignored or repaired, or one [`LoadError`].
 
 mod decode;
+pub mod encode;
 mod error;
 mod gltf;
 mod images;

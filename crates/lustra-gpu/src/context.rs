@@ -39,7 +39,10 @@ impl TextureSpec {
 
     /// A texture that one pass draws and later ones read.
     pub fn drawn(size: [u32; 2], format: wgpu::TextureFormat) -> Self {
-        Self { usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::RENDER_ATTACHMENT, ..Self::data(size, format) }
+        Self {
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::RENDER_ATTACHMENT,
+            ..Self::data(size, format)
+        }
     }
 
     /// A texture that is only drawn into. On GL, one with several samples may be nothing else.
@@ -68,7 +71,11 @@ impl Context {
         self.statistics.textures_created += 1;
         let texture = self.gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
-            size: wgpu::Extent3d { width: spec.size[0], height: spec.size[1], depth_or_array_layers: spec.layers.unwrap_or(1) },
+            size: wgpu::Extent3d {
+                width: spec.size[0],
+                height: spec.size[1],
+                depth_or_array_layers: spec.layers.unwrap_or(1),
+            },
             mip_level_count: spec.mips,
             sample_count: spec.samples,
             dimension: wgpu::TextureDimension::D2,
@@ -77,16 +84,29 @@ impl Context {
             view_formats: &[],
             texture_binding_view_dimension: Some(spec.view_dimension()),
         });
-        let view = texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(spec.view_dimension()), ..Default::default() });
+        let view = texture
+            .create_view(&wgpu::TextureViewDescriptor { dimension: Some(spec.view_dimension()), ..Default::default() });
         (texture, view)
     }
 
     /// Fills one level of one layer.
     pub fn write_texture(&self, texture: &wgpu::Texture, mip_level: u32, layer: u32, bytes: &[u8]) {
-        let size = wgpu::Extent3d { depth_or_array_layers: 1, ..texture.size().mip_level_size(mip_level, texture.dimension()) };
-        let place = wgpu::TexelCopyTextureInfo { mip_level, origin: wgpu::Origin3d { x: 0, y: 0, z: layer }, ..texture.as_image_copy() };
+        let size = wgpu::Extent3d {
+            depth_or_array_layers: 1,
+            ..texture.size().mip_level_size(mip_level, texture.dimension())
+        };
+        let place = wgpu::TexelCopyTextureInfo {
+            mip_level,
+            origin: wgpu::Origin3d { x: 0, y: 0, z: layer },
+            ..texture.as_image_copy()
+        };
         let bytes_per_row = Some((bytes.len() / size.height as usize) as u32);
-        self.gpu.queue.write_texture(place, bytes, wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None }, size);
+        self.gpu.queue.write_texture(
+            place,
+            bytes,
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None },
+            size,
+        );
     }
 
     pub fn buffer(&self, label: &str, usage: wgpu::BufferUsages, contents: &[u8]) -> Result<wgpu::Buffer, GpuError> {
@@ -99,7 +119,12 @@ impl Context {
 
     pub fn empty_buffer(&self, label: &str, usage: wgpu::BufferUsages, size: u64) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
-        self.gpu.device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+        self.gpu.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
     }
 
     pub fn check_buffer_size(&self, size: u64) -> Result<(), GpuError> {
@@ -115,7 +140,8 @@ impl Context {
                 Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
                 _ => wgpu::AddressMode::Repeat,
             });
-            let filter = |filter| if filter == Filter::Linear { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
+            let filter =
+                |filter| if filter == Filter::Linear { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
             let trilinear = sampler.mip == Some(Filter::Linear);
             let smooth = trilinear && sampler.mag == Filter::Linear && sampler.min == Filter::Linear;
             self.gpu.device.create_sampler(&wgpu::SamplerDescriptor {

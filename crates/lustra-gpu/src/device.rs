@@ -6,7 +6,11 @@ use crate::GpuError;
 
 /// The adapters of `backends`, the fastest kind first.
 pub async fn adapters(backends: wgpu::Backends) -> Vec<wgpu::Adapter> {
-    let descriptor = wgpu::InstanceDescriptor { backends, flags: wgpu::InstanceFlags::empty().with_env(), ..wgpu::InstanceDescriptor::new_without_display_handle() };
+    let descriptor = wgpu::InstanceDescriptor {
+        backends,
+        flags: wgpu::InstanceFlags::empty().with_env(),
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
     let instance = wgpu::util::new_instance_with_webgpu_detection(descriptor).await;
     let mut adapters = instance.enumerate_adapters(backends).await;
     adapters.sort_by_key(|adapter| {
@@ -35,9 +39,13 @@ impl Gpu {
     /// which browsers take from the hardware too.
     pub async fn open(adapter: &wgpu::Adapter, webgl2: bool) -> Result<Self, GpuError> {
         let offered = adapter.limits();
-        let required_limits = if webgl2 { wgpu::Limits::downlevel_webgl2_defaults().using_resolution(offered) } else { offered };
+        let required_limits =
+            if webgl2 { wgpu::Limits::downlevel_webgl2_defaults().using_resolution(offered) } else { offered };
         let descriptor = wgpu::DeviceDescriptor { label: Some("lustra"), required_limits, ..Default::default() };
-        let refused = |error: wgpu::RequestDeviceError| GpuError::NoDevice { adapter: adapter.get_info().name, cause: error.to_string() };
+        let refused = |error: wgpu::RequestDeviceError| GpuError::NoDevice {
+            adapter: adapter.get_info().name,
+            cause: error.to_string(),
+        };
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(refused)?;
         let gpu = Self::borrowed(device, queue);
         let lost = gpu.lost.clone();

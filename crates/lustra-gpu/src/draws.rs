@@ -90,17 +90,26 @@ pub struct DrawList {
 }
 
 impl DrawList {
-    pub fn new(context: &mut Context, meshes: &mut Meshes, materials: &mut Materials, stage: &Stage, shading: Shading) -> Result<Self, GpuError> {
+    pub fn new(
+        context: &mut Context,
+        meshes: &mut Meshes,
+        materials: &mut Materials,
+        stage: &Stage,
+        shading: Shading,
+    ) -> Result<Self, GpuError> {
         let (mut draws, mut records) = (Vec::new(), Vec::new());
         let (mut shortfalls, mut forward_materials) = (Vec::new(), Vec::new());
         let (mut shader_ids, mut material_ids) = (FxHashMap::default(), FxHashMap::default());
         for (index, batch) in stage.batches.iter().enumerate() {
-            let (mesh, material) = (meshes.get(context, &batch.geometry)?, materials.get(context, &batch.material, shading)?);
+            let (mesh, material) =
+                (meshes.get(context, &batch.geometry)?, materials.get(context, &batch.material, shading)?);
             let next_id = shader_ids.len();
             let shader_id = *shader_ids.entry((material.key.clone(), mesh.streams, mesh.topology)).or_insert(next_id);
             let forward_reason = forward_reason(batch, &material, shading);
             let named_before = &mut material_ids.entry(address(&material)).or_insert((index, false)).1;
-            if let Some(reason) = forward_reason && !std::mem::replace(named_before, true) {
+            if let Some(reason) = forward_reason
+                && !std::mem::replace(named_before, true)
+            {
                 forward_materials.push((batch.material.name.clone(), reason));
             }
             for shortfall in material.shortfalls() {
@@ -109,7 +118,9 @@ impl DrawList {
                 }
             }
             for mirrored in [false, true] {
-                let is_mirrored = |instance: &&Instance| (instance.world_from_mesh.matrix3.as_dmat3().determinant() < 0.0) == mirrored;
+                let is_mirrored = |instance: &&Instance| {
+                    (instance.world_from_mesh.matrix3.as_dmat3().determinant() < 0.0) == mirrored
+                };
                 let instances: Vec<&Instance> = batch.instances.iter().filter(is_mirrored).collect();
                 if instances.is_empty() {
                     continue;
@@ -123,7 +134,8 @@ impl DrawList {
                     shader_id,
                     mirrored,
                     // A volume is drawn from outside alone, whatever its material says of sides.
-                    single_sided: !batch.material.double_sided || (material.key.layers.volume && material.key.layers.transmission),
+                    single_sided: !batch.material.double_sided
+                        || (material.key.layers.volume && material.key.layers.transmission),
                     glows: batch.material.unlit || batch.material.factors.emissive != Vec3::ZERO,
                     forward_reason,
                     scale: instances.iter().map(|instance| stretch(instance)).fold(0.0, f32::max),
@@ -132,7 +144,9 @@ impl DrawList {
                 });
             }
         }
-        draws.sort_by_key(|draw| (draw.shader_id, draw.mirrored, draw.single_sided, material_ids[&address(&draw.material)].0));
+        draws.sort_by_key(|draw| {
+            (draw.shader_id, draw.mirrored, draw.single_sided, material_ids[&address(&draw.material)].0)
+        });
         // No buffer may be empty.
         records.resize(records.len().max(1), InstanceRecord::zeroed());
         let instances = context.buffer("instances", wgpu::BufferUsages::VERTEX, bytemuck::cast_slice(&records))?;
@@ -149,7 +163,9 @@ fn chunks(instances: &[&Instance], bounds: Bounds, first: u32) -> Vec<Chunk> {
     let length = instances.len().div_ceil(MAX_CHUNKS);
     let chunk = |(start, run): (u32, &[&Instance])| Chunk {
         instances: start..start + run.len() as u32,
-        bounds: run.iter().fold(Bounds::EMPTY, |all, instance| all.union(bounds.transformed(&instance.world_from_mesh))),
+        bounds: run
+            .iter()
+            .fold(Bounds::EMPTY, |all, instance| all.union(bounds.transformed(&instance.world_from_mesh))),
     };
     (first..).step_by(length).zip(instances.chunks(length)).map(chunk).collect()
 }
@@ -173,10 +189,15 @@ fn exceeds_gbuffer(batch: &Batch, shading: Shading) -> bool {
         Shading::Stylized => (terms.color, terms.specular, terms.emissive),
         _ => (factors.base_color, Vec3::ZERO, factors.emissive * factors.emissive_strength),
     };
-    let brightest = |colors: &mut dyn Iterator<Item = Vec4>| colors.map(|color| color.truncate().max_element()).fold(1.0, f32::max);
-    let tint = brightest(&mut batch.instances.iter().map(|instance| instance.color)) * brightest(&mut batch.geometry.colors.iter().map(|&color| color.into()));
-    let glow = emission.max_element() * peak(Slot::Emissive) + brightest(&mut batch.instances.iter().map(|instance| instance.data));
-    color.max_element() * peak(Slot::BaseColor) * tint > 1.001 || highlight.max_element() * peak(Slot::SpecularTint) > 1.001 || glow > 32_000.0
+    let brightest =
+        |colors: &mut dyn Iterator<Item = Vec4>| colors.map(|color| color.truncate().max_element()).fold(1.0, f32::max);
+    let tint = brightest(&mut batch.instances.iter().map(|instance| instance.color))
+        * brightest(&mut batch.geometry.colors.iter().map(|&color| color.into()));
+    let glow = emission.max_element() * peak(Slot::Emissive)
+        + brightest(&mut batch.instances.iter().map(|instance| instance.data));
+    color.max_element() * peak(Slot::BaseColor) * tint > 1.001
+        || highlight.max_element() * peak(Slot::SpecularTint) > 1.001
+        || glow > 32_000.0
 }
 
 /// The planes of a view.

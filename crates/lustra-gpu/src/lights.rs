@@ -56,7 +56,8 @@ impl LightTable {
     pub fn new(frame: &Frame, lights: &[PlacedLight], maps: &[Range<u32>]) -> Self {
         let reaches: Vec<_> = lights.iter().map(|light| clusters_reached(&frame.view, light)).collect();
         let (global, local): (Vec<usize>, Vec<usize>) = (0..lights.len()).partition(|&index| reaches[index].is_none());
-        let record = |&index: &usize| record(&lights[index], frame.exposure, maps.get(index).cloned().unwrap_or_default());
+        let record =
+            |&index: &usize| record(&lights[index], frame.exposure, maps.get(index).cloned().unwrap_or_default());
         let mut texels: Vec<[u32; 4]> = global.iter().chain(&local).flat_map(record).collect();
         let cluster_texel = if local.is_empty() { 0 } else { texels.len() as u32 };
         if !local.is_empty() {
@@ -69,7 +70,12 @@ impl LightTable {
                 texels.push([start, list.len() as u32, 0, 0]);
                 start += list.len() as u32;
             }
-            texels.extend(lists.concat().chunks(4).map(|numbers| std::array::from_fn(|place| numbers.get(place).copied().unwrap_or(0))));
+            texels.extend(
+                lists
+                    .concat()
+                    .chunks(4)
+                    .map(|numbers| std::array::from_fn(|place| numbers.get(place).copied().unwrap_or(0))),
+            );
         }
         // Few distinct heights keep the texture from being made anew as the camera moves.
         texels.resize(texels.len().div_ceil(TABLE_WIDTH).next_power_of_two() * TABLE_WIDTH, [0; 4]);
@@ -106,7 +112,8 @@ fn clusters_reached(view: &View, light: &PlacedLight) -> Option<Vec<usize>> {
         return None;
     }
     let centre = view.view_from_world.transform_point3(light.position);
-    let radii = Vec3::from([0, 1, 2].map(|row| view.view_from_world.row(row).truncate().length())) * light.light.range * 1.001;
+    let radii =
+        Vec3::from([0, 1, 2].map(|row| view.view_from_world.row(row).truncate().length())) * light.light.range * 1.001;
     let slice_start = |slice: usize| view.near * (slice as f32 / slices_per_octave(view)).exp2();
     let mut reached = Vec::new();
     for slice in 0..CLUSTERS {
@@ -126,8 +133,11 @@ fn clusters_reached(view: &View, light: &PlacedLight) -> Option<Vec<usize>> {
             (least, most) = (least.min(cell), most.max(cell));
         }
         if most.min_element() >= 0.0 && least.max_element() <= CLUSTERS as f32 {
-            let [least, most] = [least, most].map(|cell| cell.as_uvec2().min(UVec2::splat(CLUSTERS as u32 - 1)).as_usizevec2());
-            reached.extend((least.y..=most.y).flat_map(|y| (least.x..=most.x).map(move |x| (slice * CLUSTERS + y) * CLUSTERS + x)));
+            let [least, most] =
+                [least, most].map(|cell| cell.as_uvec2().min(UVec2::splat(CLUSTERS as u32 - 1)).as_usizevec2());
+            reached.extend(
+                (least.y..=most.y).flat_map(|y| (least.x..=most.x).map(move |x| (slice * CLUSTERS + y) * CLUSTERS + x)),
+            );
         }
     }
     (reached.len() < WIDE_REACH).then_some(reached)

@@ -29,7 +29,8 @@ pub enum Blend {
 impl Blend {
     fn state(self) -> Option<BlendState> {
         use BlendFactor::{DstAlpha, One, OneMinusSrcAlpha, Zero};
-        let part = |(src_factor, dst_factor)| BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
+        let part =
+            |(src_factor, dst_factor)| BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
         let (color, alpha) = match self {
             Self::None => return None,
             Self::Add => ((One, One), (One, One)),
@@ -82,7 +83,13 @@ pub struct Pipelines {
 
 impl Pipelines {
     /// The shader decides the layouts of `groups`, so they are no part of the key.
-    pub fn get(&mut self, context: &mut Context, shader: Shader, formats: &Formats, groups: &[&Group]) -> &wgpu::RenderPipeline {
+    pub fn get(
+        &mut self,
+        context: &mut Context,
+        shader: Shader,
+        formats: &Formats,
+        groups: &[&Group],
+    ) -> &wgpu::RenderPipeline {
         self.made.entry((shader, formats.clone())).or_insert_with_key(|(shader, formats)| {
             context.statistics.pipelines_created += 1;
             create(&context.gpu.device, shader, formats, groups)
@@ -118,7 +125,8 @@ fn mesh_state(variant: &MeshVariant, cull: bool, mirrored: bool) -> State {
         _ => Blend::None,
     };
     let masked = variant.material.as_ref().is_some_and(|material| material.alpha_mode == AlphaMode::Mask);
-    let attribute = |index: usize| [wgpu::VertexAttribute { format: STREAMS[index].1, offset: 0, shader_location: index as u32 }];
+    let attribute =
+        |index: usize| [wgpu::VertexAttribute { format: STREAMS[index].1, offset: 0, shader_location: index as u32 }];
     State {
         source: variant.source(),
         fragment_entry: variant.material.is_some().then_some("fragment_main"),
@@ -153,18 +161,36 @@ fn create(device: &wgpu::Device, shader: &Shader, formats: &Formats, groups: &[&
             alpha_to_coverage: false,
         },
     };
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("lustra"), source: wgpu::ShaderSource::Wgsl(state.source.into()) });
+    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: Some("lustra"),
+        source: wgpu::ShaderSource::Wgsl(state.source.into()),
+    });
     let layouts: Vec<_> = groups.iter().map(|group| Some(&group.layout)).collect();
-    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &layouts, immediate_size: 0 });
-    let streams = state.attributes.iter().map(|attributes| wgpu::VertexBufferLayout { array_stride: attributes[0].format.size(), step_mode: wgpu::VertexStepMode::Vertex, attributes });
+    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        label: None,
+        bind_group_layouts: &layouts,
+        immediate_size: 0,
+    });
+    let streams = state.attributes.iter().map(|attributes| wgpu::VertexBufferLayout {
+        array_stride: attributes[0].format.size(),
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes,
+    });
     let instances = matches!(shader, Shader::Mesh { .. }).then_some(InstanceRecord::LAYOUT);
     let buffers: Vec<_> = instances.into_iter().chain(streams).map(Some).collect();
-    let target = |&format| Some(wgpu::ColorTargetState { format, blend: state.blend.state(), write_mask: wgpu::ColorWrites::ALL });
+    let target = |&format| {
+        Some(wgpu::ColorTargetState { format, blend: state.blend.state(), write_mask: wgpu::ColorWrites::ALL })
+    };
     let targets: Vec<_> = formats.colors.iter().map(target).collect();
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some("lustra"),
         layout: Some(&layout),
-        vertex: wgpu::VertexState { module: &module, entry_point: Some("vertex_main"), compilation_options: Default::default(), buffers: &buffers },
+        vertex: wgpu::VertexState {
+            module: &module,
+            entry_point: Some("vertex_main"),
+            compilation_options: Default::default(),
+            buffers: &buffers,
+        },
         primitive: state.primitive,
         depth_stencil: formats.depth.map(|format| wgpu::DepthStencilState {
             format,
@@ -173,8 +199,17 @@ fn create(device: &wgpu::Device, shader: &Shader, formats: &Formats, groups: &[&
             stencil: wgpu::StencilState::default(),
             bias: wgpu::DepthBiasState::default(),
         }),
-        multisample: wgpu::MultisampleState { count: formats.samples, mask: !0, alpha_to_coverage_enabled: state.alpha_to_coverage },
-        fragment: state.fragment_entry.map(|entry| wgpu::FragmentState { module: &module, entry_point: Some(entry), compilation_options: Default::default(), targets: &targets }),
+        multisample: wgpu::MultisampleState {
+            count: formats.samples,
+            mask: !0,
+            alpha_to_coverage_enabled: state.alpha_to_coverage,
+        },
+        fragment: state.fragment_entry.map(|entry| wgpu::FragmentState {
+            module: &module,
+            entry_point: Some(entry),
+            compilation_options: Default::default(),
+            targets: &targets,
+        }),
         multiview_mask: None,
         cache: None,
     })

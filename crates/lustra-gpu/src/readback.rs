@@ -34,14 +34,26 @@ impl Readback {
         let rows_in_band = (recorder.context.limits.max_buffer_size.min(1 << 28) / u64::from(bytes_per_row)) as u32;
         let band = |y: u32| {
             let rows = rows_in_band.min(height - y);
-            let buffer = recorder.context.empty_buffer("readback", wgpu::BufferUsages::MAP_READ, u64::from(rows * bytes_per_row));
-            let from = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y, z: 0 }, ..color.texture.as_image_copy() };
-            let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes_per_row), rows_per_image: None };
+            let buffer = recorder.context.empty_buffer(
+                "readback",
+                wgpu::BufferUsages::MAP_READ,
+                u64::from(rows * bytes_per_row),
+            );
+            let from = wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { x: 0, y, z: 0 },
+                ..color.texture.as_image_copy()
+            };
+            let layout =
+                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes_per_row), rows_per_image: None };
             let size = wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 };
             recorder.encoder.copy_texture_to_buffer(from, wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, size);
             buffer
         };
-        Ok(Self { bands: (0..height).step_by(rows_in_band as usize).map(band).collect(), size: [width, height], bytes_per_row })
+        Ok(Self {
+            bands: (0..height).step_by(rows_in_band as usize).map(band).collect(),
+            size: [width, height],
+            bytes_per_row,
+        })
     }
 
     /// Call once the encoder has been submitted.
@@ -77,7 +89,9 @@ impl Pending {
         for band in bands {
             let bytes: &[u8] = &band.get_mapped_range(..).map_err(lost)?;
             let (rows, after) = rest.split_at_mut(bytes.len() / bytes_per_row as usize * width as usize);
-            rows.par_chunks_mut(width as usize).zip(bytes.par_chunks(bytes_per_row as usize)).for_each(|(row, bytes)| convert_row(row, bytes));
+            rows.par_chunks_mut(width as usize)
+                .zip(bytes.par_chunks(bytes_per_row as usize))
+                .for_each(|(row, bytes)| convert_row(row, bytes));
             rest = after;
         }
         Ok(Radiance { width, height, pixels })

@@ -42,19 +42,28 @@ impl Constants {
             context.write_texture(&texture, 0, 0, bytes);
             view
         };
-        let [nothing, before_all] = [0u32, 1].map(|first| texel(wgpu::TextureFormat::Rgba32Uint, bytemuck::bytes_of(&[first, 0, 0, 0])));
+        let [nothing, before_all] =
+            [0u32, 1].map(|first| texel(wgpu::TextureFormat::Rgba32Uint, bytemuck::bytes_of(&[first, 0, 0, 0])));
         let no_color = texel(wgpu::TextureFormat::Rgba8Unorm, &[0; 4]);
         let no_depth = context.texture("placeholder", TextureSpec::drawn([1, 1], crate::passes::DEPTH_FORMAT)).1;
-        let linear = wgpu::SamplerDescriptor { mag_filter: wgpu::FilterMode::Linear, min_filter: wgpu::FilterMode::Linear, ..Default::default() };
+        let linear = wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        };
         let device = &context.gpu.device;
         Self {
             nothing,
             before_all,
             no_color,
             no_depth,
-            smooth: device.create_sampler(&wgpu::SamplerDescriptor { mipmap_filter: wgpu::MipmapFilterMode::Linear, ..linear.clone() }),
+            smooth: device.create_sampler(&wgpu::SamplerDescriptor {
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..linear.clone()
+            }),
             nearest: device.create_sampler(&wgpu::SamplerDescriptor::default()),
-            comparison: device.create_sampler(&wgpu::SamplerDescriptor { compare: Some(wgpu::CompareFunction::LessEqual), ..linear }),
+            comparison: device
+                .create_sampler(&wgpu::SamplerDescriptor { compare: Some(wgpu::CompareFunction::LessEqual), ..linear }),
         }
     }
 }
@@ -88,7 +97,13 @@ pub struct Attachments<'a> {
 impl<'a> Attachments<'a> {
     /// `colors` cleared to zero, and `depth` to the far plane.
     pub fn cleared(colors: &'a [&'a wgpu::TextureView], depth: Option<&'a Target>) -> Self {
-        Self { colors, clear_color: Some(wgpu::Color::TRANSPARENT), resolve: None, depth: depth.map(|depth| &depth.view), clear_depth: true }
+        Self {
+            colors,
+            clear_color: Some(wgpu::Color::TRANSPARENT),
+            resolve: None,
+            depth: depth.map(|depth| &depth.view),
+            clear_depth: true,
+        }
     }
 }
 
@@ -167,8 +182,17 @@ impl Recorder<'_> {
         let (first, mut bytes) = (self.views_used * VIEW_STRIDE, Vec::new());
         let mut slots = Vec::new();
         for &(clip_from_world, jitter) in views {
-            slots.push(ViewSlot { offset: (first + bytes.len()) as u32, frustum: Frustum::new(clip_from_world), mirrored });
-            bytes.extend(bytemuck::bytes_of(&ViewBlock { clip_from_world, jitter, weight: 1.0 / views.len() as f32, unused: 0.0 }));
+            slots.push(ViewSlot {
+                offset: (first + bytes.len()) as u32,
+                frustum: Frustum::new(clip_from_world),
+                mirrored,
+            });
+            bytes.extend(bytemuck::bytes_of(&ViewBlock {
+                clip_from_world,
+                jitter,
+                weight: 1.0 / views.len() as f32,
+                unused: 0.0,
+            }));
             bytes.resize(slots.len() * VIEW_STRIDE, 0);
         }
         self.views_used += views.len();
@@ -180,23 +204,44 @@ impl Recorder<'_> {
     pub fn begin(&mut self, label: &str, attachments: Attachments) -> Pass {
         let load = attachments.clear_color.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
         let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-        let colors: Vec<_> = attachments.colors.iter().map(|view| Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: attachments.resolve, ops })).collect();
+        let colors: Vec<_> = attachments
+            .colors
+            .iter()
+            .map(|view| {
+                Some(wgpu::RenderPassColorAttachment {
+                    view,
+                    depth_slice: None,
+                    resolve_target: attachments.resolve,
+                    ops,
+                })
+            })
+            .collect();
         let depth = attachments.depth.map(|view| {
             let load = if attachments.clear_depth { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
-            wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }), stencil_ops: None }
+            wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }),
+                stencil_ops: None,
+            }
         });
         let formats = Formats {
             colors: attachments.colors.iter().map(|view| view.texture().format()).collect(),
             depth: attachments.depth.map(|view| view.texture().format()),
             samples: attachments.colors.first().map_or(1, |view| view.texture().sample_count()),
         };
-        let descriptor = wgpu::RenderPassDescriptor { label: Some(label), color_attachments: &colors, depth_stencil_attachment: depth, ..Default::default() };
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some(label),
+            color_attachments: &colors,
+            depth_stencil_attachment: depth,
+            ..Default::default()
+        };
         Pass { raw: self.encoder.begin_render_pass(&descriptor).forget_lifetime(), formats }
     }
 
     /// Binds groups 0 and 1.
     fn bind_shared(&mut self, pass: &mut Pass, view: &ViewSlot, inputs: Inputs) -> [Group; 2] {
-        let or_nothing = |input: Option<&wgpu::TextureView>| Binding::Uint(input.unwrap_or(&self.constants.nothing).clone());
+        let or_nothing =
+            |input: Option<&wgpu::TextureView>| Binding::Uint(input.unwrap_or(&self.constants.nothing).clone());
         let color = Binding::Color(inputs.color.unwrap_or(&self.constants.no_color).clone());
         let earlier = [or_nothing(self.occlusion.as_ref()), or_nothing(inputs.first), or_nothing(inputs.second), color];
         let groups = [self.context.shared_group(&self.shared), self.context.shared_group(&earlier)];
@@ -225,7 +270,14 @@ impl Recorder<'_> {
     }
 
     /// Draws what `view` sees of `items`, changing state only where it differs from the draw before.
-    pub fn draw_meshes<'d>(&mut self, pass: &mut Pass, view: &ViewSlot, kind: MeshPass, inputs: Inputs, items: impl IntoIterator<Item = impl Into<Item<'d>>>) {
+    pub fn draw_meshes<'d>(
+        &mut self,
+        pass: &mut Pass,
+        view: &ViewSlot,
+        kind: MeshPass,
+        inputs: Inputs,
+        items: impl IntoIterator<Item = impl Into<Item<'d>>>,
+    ) {
         let [frame, earlier] = self.bind_shared(pass, view, inputs);
         pass.raw.set_vertex_buffer(0, self.list.instances.slice(..));
         let (mut state, mut streams, mut with_material, mut bound) = (None, Default::default(), false, None);
@@ -236,7 +288,14 @@ impl Recorder<'_> {
             }
             let (material, mirrored) = (&*draw.material, draw.mirrored != view.mirrored);
             if state.replace((draw.shader_id, cull, mirrored)) != Some((draw.shader_id, cull, mirrored)) {
-                let variant = MeshVariant::new(kind, &material.key, draw.mesh.topology, draw.mesh.streams, self.has_lights, pass.formats.samples > 1);
+                let variant = MeshVariant::new(
+                    kind,
+                    &material.key,
+                    draw.mesh.topology,
+                    draw.mesh.streams,
+                    self.has_lights,
+                    pass.formats.samples > 1,
+                );
                 (streams, with_material) = (variant.streams, variant.material.is_some());
                 let own = [&material.group].into_iter().chain(&material.custom_group).filter(|_| with_material);
                 let groups: Vec<&Group> = [&frame, &earlier].into_iter().chain(own).collect();

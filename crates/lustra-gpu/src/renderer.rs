@@ -81,7 +81,9 @@ impl Renderer {
         let gpu = self.gpu.clone();
         let readback = self.guarded(|state| {
             let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-            let readback = state.record(&mut encoder, frame, deferred, |recorder, picture| Readback::record(recorder, &picture.color))?;
+            let readback = state.record(&mut encoder, frame, deferred, |recorder, picture| {
+                Readback::record(recorder, &picture.color)
+            })?;
             gpu.queue.submit([encoder.finish()]);
             Ok(readback.start())
         })?;
@@ -89,8 +91,16 @@ impl Renderer {
     }
 
     /// Records `frame` into the caller's encoder, which must be submitted before any later frame's.
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame, deferred: bool, to: &Presentation) -> Result<(), GpuError> {
-        self.guarded(|state| state.record(encoder, frame, deferred, |recorder, picture| present::draw(recorder, picture, to)))
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &Frame,
+        deferred: bool,
+        to: &Presentation,
+    ) -> Result<(), GpuError> {
+        self.guarded(|state| {
+            state.record(encoder, frame, deferred, |recorder, picture| present::draw(recorder, picture, to))
+        })
     }
 
     fn guarded<T>(&mut self, work: impl FnOnce(&mut State) -> Result<T, GpuError>) -> Result<T, GpuError> {
@@ -115,7 +125,14 @@ impl State {
             environment_maps: Atlas::new("environment maps"),
         };
         let constants = Constants::new(&mut context);
-        Self { context, constants, pipelines: Pipelines::default(), lists: ArcCache::default(), materials: Materials::default(), scenery }
+        Self {
+            context,
+            constants,
+            pipelines: Pipelines::default(),
+            lists: ArcCache::default(),
+            materials: Materials::default(),
+            scenery,
+        }
     }
 
     fn record<T>(
@@ -127,7 +144,11 @@ impl State {
     ) -> Result<T, GpuError> {
         let (side, limit) = (frame.view.size.max_element(), self.context.limits.max_texture_dimension_2d);
         if side > limit {
-            return Err(GpuError::TooLarge { what: "the picture's longer side in pixels", size: side.into(), limit: limit.into() });
+            return Err(GpuError::TooLarge {
+                what: "the picture's longer side in pixels",
+                size: side.into(),
+                limit: limit.into(),
+            });
         }
         let list = self.draw_list(frame)?;
         let mut recorder = Recorder {
@@ -157,7 +178,10 @@ impl State {
         self.materials.textures.sweep(false);
         self.scenery.meshes.sweep();
         self.scenery.environments.sweep();
-        let make = || DrawList::new(&mut self.context, &mut self.scenery.meshes, &mut self.materials, &frame.stage, frame.shading).map(Arc::new);
+        let make = || {
+            DrawList::new(&mut self.context, &mut self.scenery.meshes, &mut self.materials, &frame.stage, frame.shading)
+                .map(Arc::new)
+        };
         let list = self.lists.get_or_make(&frame.stage, frame.shading, make)?;
         // Only now, so that an edited material finds the textures and pipelines of the one that it replaces.
         self.materials.textures.sweep(true);
@@ -207,8 +231,13 @@ impl Scenery {
         // Last, so that glass can tell the sky from what is near, and look the sky up by direction.
         if let Some((sky, _)) = &frame.sky {
             let sky = self.environments.texture(recorder.context, sky, Part::Source);
-            let screen = Screen::new(ScreenShader::Sky, Blend::Under, Inputs { color: Some(&sky.view), ..Inputs::default() });
-            recorder.screen_pass(Attachments { colors: &[&picture.color.view], ..Attachments::default() }, &camera, screen);
+            let screen =
+                Screen::new(ScreenShader::Sky, Blend::Under, Inputs { color: Some(&sky.view), ..Inputs::default() });
+            recorder.screen_pass(
+                Attachments { colors: &[&picture.color.view], ..Attachments::default() },
+                &camera,
+                screen,
+            );
         }
         Ok(picture)
     }
@@ -220,7 +249,10 @@ impl Scenery {
         lights.truncate(MAX_LIGHTS);
         let shadows = ShadowPlan::new(recorder.frame, &lights, &recorder.context.limits);
         let unshadowed = if shadows.maps_of_light.is_empty() { 0 } else { lights.len() - shadows.maps_of_light.len() };
-        let shortfalls = [(left_out > 0).then_some(Shortfall::Lights(left_out)), (unshadowed > 0).then_some(Shortfall::Shadows(unshadowed))];
+        let shortfalls = [
+            (left_out > 0).then_some(Shortfall::Lights(left_out)),
+            (unshadowed > 0).then_some(Shortfall::Shadows(unshadowed)),
+        ];
         recorder.context.statistics.shortfalls.extend(shortfalls.into_iter().flatten());
         recorder.has_lights = !lights.is_empty();
         setup::bind_frame(recorder, &mut self.environments, &lights, &shadows)?;

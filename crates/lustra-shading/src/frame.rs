@@ -52,13 +52,26 @@ pub struct Effort {
 impl Effort {
     /// The effort of `quality`.
     pub fn of(quality: Quality) -> Self {
-        let (occlusion_directions, occlusion_map_size, occlusion_stride, shadow_map_size, exact_layers, refracting_layers) =
-            match quality {
-                Quality::Interactive => (16, 192, 3, 1024, 4, 1),
-                Quality::Standard => (64, 256, 2, 2048, 8, 3),
-                Quality::High => (256, 512, 2, 4096, 16, 6),
-            };
-        Self { occlusion_directions, occlusion_map_size, occlusion_stride, shadow_map_size, exact_layers, refracting_layers }
+        let (
+            occlusion_directions,
+            occlusion_map_size,
+            occlusion_stride,
+            shadow_map_size,
+            exact_layers,
+            refracting_layers,
+        ) = match quality {
+            Quality::Interactive => (16, 192, 3, 1024, 4, 1),
+            Quality::Standard => (64, 256, 2, 2048, 8, 3),
+            Quality::High => (256, 512, 2, 4096, 16, 6),
+        };
+        Self {
+            occlusion_directions,
+            occlusion_map_size,
+            occlusion_stride,
+            shadow_map_size,
+            exact_layers,
+            refracting_layers,
+        }
     }
 }
 

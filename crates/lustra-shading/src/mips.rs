@@ -56,8 +56,10 @@ pub fn enlarged(image: &Image, size: [u32; 2], srgb: bool, nearest: bool, tiles:
     let source = Level { width: image.width, height: image.height, texels: Cow::Borrowed(&image.texels) };
     let taps = |axis: usize, index: u32, from: u32, to: u32| {
         let position = (index as f32 + 0.5) * from as f32 / to as f32 - 0.5;
-        let (first, share) = if nearest { (position.round(), 0.0) } else { (position.floor(), position - position.floor()) };
-        let wrap = |at: i32| (if tiles[axis] { at.rem_euclid(from as i32) } else { at.clamp(0, from as i32 - 1) }) as usize;
+        let (first, share) =
+            if nearest { (position.round(), 0.0) } else { (position.floor(), position - position.floor()) };
+        let wrap =
+            |at: i32| (if tiles[axis] { at.rem_euclid(from as i32) } else { at.clamp(0, from as i32 - 1) }) as usize;
         vec![(wrap(first as i32), 1.0 - share), (wrap(first as i32 + 1), share)]
     };
     let level = resample(&source, size, &Texels::new(MipStyle { srgb, ..MipStyle::default() }, false), taps);
@@ -144,7 +146,8 @@ impl Texels {
         let mut texel = (value * 255.0 + 0.5).to_array().map(|channel| channel as u8);
         if self.style.srgb {
             for channel in 0..3 {
-                texel[channel] = self.srgb.encode[((value[channel] * ENCODE_STEPS as f32 + 0.5) as usize).min(ENCODE_STEPS)];
+                texel[channel] =
+                    self.srgb.encode[((value[channel] * ENCODE_STEPS as f32 + 0.5) as usize).min(ENCODE_STEPS)];
             }
         }
         texel

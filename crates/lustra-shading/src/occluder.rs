@@ -20,7 +20,8 @@ pub fn clustered_indices(geometry: &Geometry, cell: f32) -> Vec<u32> {
     };
     let merged: Vec<u32> = (0..geometry.positions.len()).map(&mut representative).collect();
     let mut seen = FxHashSet::default();
-    let triangles = geometry.indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|index| merged[index as usize]));
+    let triangles =
+        geometry.indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|index| merged[index as usize]));
     triangles.filter(|&[a, b, c]| a != b && b != c && c != a && seen.insert([a, b, c])).flatten().collect()
 }
 
@@ -37,7 +38,8 @@ mod tests {
         let geometry = Geometry { positions, indices, ..Geometry::default() };
         let coarse = clustered_indices(&geometry, 0.05);
         let corner = |index: u32| Vec3::from(geometry.positions[index as usize]);
-        let area: f32 = coarse.chunks(3).map(|t| 0.5 * (corner(t[1]) - corner(t[0])).cross(corner(t[2]) - corner(t[0])).z).sum();
+        let area: f32 =
+            coarse.chunks(3).map(|t| 0.5 * (corner(t[1]) - corner(t[0])).cross(corner(t[2]) - corner(t[0])).z).sum();
         assert!(coarse.len() * 50 < geometry.indices.len());
         assert!((area - 1.0).abs() < 0.01, "{area}");
     }

@@ -34,7 +34,8 @@ impl ShadowView {
     /// Parallel light that travels along `direction`, for receivers in `focus` and casters anywhere in `scene`.
     pub fn parallel(direction: Vec3, focus: Bounds, scene: Bounds, size: u32) -> Self {
         let light_from_world = look(focus.center(), direction);
-        let in_light = |bounds: Bounds| Bounds::around(bounds.corners().map(|corner| light_from_world.transform_point3(corner)));
+        let in_light =
+            |bounds: Bounds| Bounds::around(bounds.corners().map(|corner| light_from_world.transform_point3(corner)));
         let (across, along) = (in_light(focus), in_light(scene));
         let reach = scene.size().max_element().max(1e-30);
         let width = across.size().truncate().max_element().max(1e-6 * reach);
@@ -53,8 +54,17 @@ impl ShadowView {
         let near = (0.4 * gap).clamp(far / 2000.0, 0.5 * far);
         let tangent = half_angle.tan() * size as f32 / (size as f32 - 2.0 * MARGIN_TEXELS);
         let z = far / (far - near);
-        let projection = Mat4::from_cols(Vec4::X / tangent, Vec4::Y / tangent, Vec4::new(0.0, 0.0, -z, -1.0), Vec4::NEG_Z * near * z);
-        Self { clip_from_world: projection * look(light.position, direction), texel: 2.0 * tangent / size as f32, parallel: false }
+        let projection = Mat4::from_cols(
+            Vec4::X / tangent,
+            Vec4::Y / tangent,
+            Vec4::new(0.0, 0.0, -z, -1.0),
+            Vec4::NEG_Z * near * z,
+        );
+        Self {
+            clip_from_world: projection * look(light.position, direction),
+            texel: 2.0 * tangent / size as f32,
+            parallel: false,
+        }
     }
 }
 
@@ -86,9 +96,17 @@ pub fn light_views(light: &PlacedLight, cascades: &[Bounds], scene: Bounds, size
     let (to_scene, radius) = ((scene.center() - light.position).as_dvec3(), 0.5 * scene.size().as_dvec3().length());
     let scene_angle = (radius / to_scene.length()).min(1.0).asin() as f32;
     match light.light.kind {
-        LightKind::Directional => cascades.iter().map(|&focus| ShadowView::parallel(light.direction, focus, scene, size)).collect(),
-        LightKind::Spot { outer, .. } if outer < scene_angle.min(WIDEST_SINGLE_MAP) => vec![spreading(light.direction, outer.max(1e-3))],
+        LightKind::Directional => {
+            cascades.iter().map(|&focus| ShadowView::parallel(light.direction, focus, scene, size)).collect()
+        }
+        LightKind::Spot { outer, .. } if outer < scene_angle.min(WIDEST_SINGLE_MAP) => {
+            vec![spreading(light.direction, outer.max(1e-3))]
+        }
         _ if scene_angle < WIDEST_SINGLE_MAP => vec![spreading(to_scene.normalize().as_vec3(), scene_angle.max(1e-6))],
-        _ => Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|axis| spreading(axis, std::f32::consts::FRAC_PI_4)).collect(),
+        _ => Vec3::AXES
+            .into_iter()
+            .flat_map(|axis| [axis, -axis])
+            .map(|axis| spreading(axis, std::f32::consts::FRAC_PI_4))
+            .collect(),
     }
 }

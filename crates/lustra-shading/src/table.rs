@@ -53,7 +53,8 @@ fn sheen_albedo(n_dot_v: f32, roughness: f32) -> f32 {
         // The cosine goes as the square of the step, because the lobe hugs the horizon.
         let n_dot_l = step(index).powi(2);
         let radius = (1.0 - n_dot_l * n_dot_l).sqrt();
-        let around = turns.iter().map(|turn| sheen::distribution((v + (*turn * radius).extend(n_dot_l)).normalize().z, alpha));
+        let around =
+            turns.iter().map(|turn| sheen::distribution((v + (*turn * radius).extend(n_dot_l)).normalize().z, alpha));
         around.sum::<f32>() * sheen::projected_visibility(n_dot_v, n_dot_l, alpha) * 2.0 * step(index)
     };
     ((0..SHEEN_STEPS).map(ring).sum::<f32>() * 2.0 * PI / (SHEEN_STEPS * SHEEN_STEPS) as f32).min(1.0)
@@ -66,7 +67,12 @@ mod tests {
     #[test]
     fn ggx_albedo_matches_worked_values() {
         // At N·V = 1 and roughness 1 the integral is 1 − ln 2.
-        let worked = [(1.0, 1.0, 1.0 - 2f32.ln(), 0.0), (1.0, 0.5, 0.9158, 0.0), (0.5, 0.5, 0.8349, 0.0223), (0.2, 0.1, 0.6734, 0.3252)];
+        let worked = [
+            (1.0, 1.0, 1.0 - 2f32.ln(), 0.0),
+            (1.0, 0.5, 0.9158, 0.0),
+            (0.5, 0.5, 0.8349, 0.0223),
+            (0.2, 0.1, 0.6734, 0.3252),
+        ];
         for (n_dot_v, roughness, a, b) in worked {
             let albedo = ggx_albedo(n_dot_v, roughness);
             assert!(albedo.abs_diff_eq(Vec2::new(a, b), 0.003), "({n_dot_v}, {roughness}) gives {albedo}");
@@ -75,6 +81,10 @@ mod tests {
 
     #[test]
     fn no_entry_returns_more_light_than_it_receives() {
-        assert!(albedo_table().iter().all(|entry| entry.min_element() >= 0.0 && entry.x + entry.y < 1.001 && entry.z <= 1.0));
+        assert!(
+            albedo_table()
+                .iter()
+                .all(|entry| entry.min_element() >= 0.0 && entry.x + entry.y < 1.001 && entry.z <= 1.0)
+        );
     }
 }

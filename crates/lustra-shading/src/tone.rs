@@ -56,10 +56,14 @@ fn aces_curve(radiance: Vec3) -> Vec3 {
 
 /// Troy Sobotka's AgX, with Benjamin Wrensch's polynomial fit to its contrast curve.
 fn agx_curve(radiance: Vec3) -> Vec3 {
-    let inset = by_rows([0.842479, 0.078434, 0.079224, 0.042328, 0.878469, 0.079166, 0.042376, 0.078434, 0.879143], radiance);
+    let inset =
+        by_rows([0.842479, 0.078434, 0.079224, 0.042328, 0.878469, 0.079166, 0.042376, 0.078434, 0.879143], radiance);
     let x = ((inset.max(Vec3::splat(1e-10)).map(f32::log2) + 12.47393) / 16.5).clamp(Vec3::ZERO, Vec3::ONE);
     let contrast = (((((15.5 * x - 40.14) * x + 31.96) * x - 6.868) * x + 0.4298) * x + 0.1191) * x - 0.00232;
-    let outset = by_rows([1.196879, -0.098021, -0.099030, -0.052897, 1.151903, -0.098961, -0.052972, -0.098043, 1.151074], contrast);
+    let outset = by_rows(
+        [1.196879, -0.098021, -0.099030, -0.052897, 1.151903, -0.098961, -0.052972, -0.098043, 1.151074],
+        contrast,
+    );
     outset.max(Vec3::splat(1e-10)).powf(2.2)
 }
 
@@ -147,7 +151,10 @@ mod tests {
         ];
         for (curve, greys, color) in worked {
             for (input, due) in [0.04, 0.18, 0.5, 1.0].into_iter().zip(greys) {
-                assert!(tone_map(Vec3::splat(input), curve).abs_diff_eq(Vec3::splat(due), 2e-4), "{curve:?} of {input}");
+                assert!(
+                    tone_map(Vec3::splat(input), curve).abs_diff_eq(Vec3::splat(due), 2e-4),
+                    "{curve:?} of {input}"
+                );
             }
             assert!(tone_map(bright, curve).abs_diff_eq(color, 2e-4), "{curve:?}");
         }

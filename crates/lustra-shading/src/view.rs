@@ -29,7 +29,8 @@ impl View {
         let (mut near, mut far) = (1.0, 2.0);
         if !bounds.is_empty() {
             let depths = bounds.corners().map(|corner| -view_from_world.transform_point3(corner).z);
-            let (least, most) = (depths.into_iter().fold(f32::MAX, f32::min), depths.into_iter().fold(f32::MIN, f32::max));
+            let (least, most) =
+                (depths.into_iter().fold(f32::MAX, f32::min), depths.into_iter().fold(f32::MIN, f32::max));
             if most > 0.0 {
                 // The margin keeps a flat model that faces the camera off both planes.
                 far = most * 1.01;
@@ -41,7 +42,8 @@ impl View {
         } else {
             Vec4::new(0.0, 0.0, -1.0, -near) * (far / (far - near)) * -projection.z_axis.w
         };
-        let clip_from_view = Mat4::from_cols(projection.row(0), projection.row(1), z_row, projection.row(3)).transpose();
+        let clip_from_view =
+            Mat4::from_cols(projection.row(0), projection.row(1), z_row, projection.row(3)).transpose();
         // In f64, since the determinant of a view that rescales kilometres or microns leaves the range of f32.
         let world_from_view = view_from_world.as_dmat4().inverse().as_mat4();
         Self { view_from_world, world_from_view, clip_from_view, near, far, size }
@@ -79,7 +81,8 @@ impl View {
     /// A box around the part of `bounds` that is in view and no deeper than `depth`.
     pub fn visible_part(&self, bounds: Bounds, depth: f32) -> Bounds {
         let square = [Vec2::new(-1.0, -1.0), Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0), Vec2::ONE];
-        let frustum = Bounds::around(square.into_iter().flat_map(|ndc| [self.near, depth].map(|d| self.unproject(ndc, d))));
+        let frustum =
+            Bounds::around(square.into_iter().flat_map(|ndc| [self.near, depth].map(|d| self.unproject(ndc, d))));
         Bounds { min: frustum.min.max(bounds.min), max: frustum.max.min(bounds.max) }
     }
 }
@@ -109,6 +112,8 @@ mod tests {
         let point = Vec3::new(0.3, -0.7, 0.9);
         let ndc = view.clip_from_world().project_point3(point);
         assert!((0.0..1.0).contains(&ndc.z));
-        assert!(view.unproject(ndc.truncate(), -view.view_from_world.transform_point3(point).z).abs_diff_eq(point, 1e-4));
+        assert!(
+            view.unproject(ndc.truncate(), -view.view_from_world.transform_point3(point).z).abs_diff_eq(point, 1e-4)
+        );
     }
 }

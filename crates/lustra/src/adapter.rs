@@ -57,7 +57,10 @@ impl Adapter {
     /// Every adapter of this machine, in the order that [`Backend::Auto`] tries them.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn all() -> Vec<Self> {
-        pollster::block_on(lustra_gpu::adapters(Backend::Auto.set())).iter().map(|adapter| Self(adapter.get_info())).collect()
+        pollster::block_on(lustra_gpu::adapters(Backend::Auto.set()))
+            .iter()
+            .map(|adapter| Self(adapter.get_info()))
+            .collect()
     }
 
     /// The name that its driver gives it.

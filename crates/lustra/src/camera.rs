@@ -129,7 +129,9 @@ impl Camera {
         require(self.target.is_none_or(DVec3::is_finite), "the camera's target must be finite")?;
         let given = self.projection.map(checked_projection).transpose()?;
         let tangents = match given {
-            Some(projection) if projection.z_axis.w != 0.0 => Vec2::new(projection.x_axis.x, projection.y_axis.y).abs().recip(),
+            Some(projection) if projection.z_axis.w != 0.0 => {
+                Vec2::new(projection.x_axis.x, projection.y_axis.y).abs().recip()
+            }
             _ => Vec2::new(aspect, 1.0) * (0.5 * fov.to_radians()).tan(),
         };
         let (view, lens) = self.aim(subject, tangents)?;
@@ -137,11 +139,16 @@ impl Camera {
         let lens = match lens {
             Some(lens @ Lens::Orthographic { .. }) => lens,
             Some(lens) if self.fov.is_none() && !self.orthographic => lens,
-            _ if self.orthographic => Lens::Orthographic { half_height: view.transform_point3(focus).length() as f32 * tangents.y },
+            _ if self.orthographic => {
+                Lens::Orthographic { half_height: view.transform_point3(focus).length() as f32 * tangents.y }
+            }
             _ => Lens::Perspective { fov_y: fov.to_radians() },
         };
         let (view, projection) = (view.as_mat4(), given.unwrap_or(projection_of(lens, aspect)));
-        require(view.is_finite() && projection.is_finite(), "the camera is too far from the model, or too close to its target")?;
+        require(
+            view.is_finite() && projection.is_finite(),
+            "the camera is too far from the model, or too close to its target",
+        )?;
         Ok((view, projection))
     }
 
@@ -151,15 +158,20 @@ impl Camera {
         let target = self.target.map(|target| target - origin);
         match &self.place {
             Place::Orbit(angles) => {
-                require(angles.is_none_or(|angles| Vec2::from(angles).is_finite()), "the camera's orbit must be finite")?;
+                require(
+                    angles.is_none_or(|angles| Vec2::from(angles).is_finite()),
+                    "the camera's orbit must be finite",
+                )?;
                 let axes = framing::orbit_axes(upright, angles.unwrap_or_else(|| framing::good_orbit(subject)));
-                let (eye, half_height) = framing::fit(subject, axes, tangents, target.map(|target| target.as_vec3()), self.orthographic);
+                let (eye, half_height) =
+                    framing::fit(subject, axes, tangents, target.map(|target| target.as_vec3()), self.orthographic);
                 let view = look_to_mat4(eye.as_dvec3(), -axes.z_axis.as_dvec3(), axes.y_axis.as_dvec3());
                 Ok((view, self.orthographic.then_some(Lens::Orthographic { half_height })))
             }
             Place::Eye(eye) => {
                 let direction = (target.unwrap_or(subject.center().as_dvec3()) - (eye - origin)).try_normalize();
-                let direction = direction.ok_or_else(|| Error::invalid("the camera's eye must be finite, and apart from its target"))?;
+                let direction = direction
+                    .ok_or_else(|| Error::invalid("the camera's eye must be finite, and apart from its target"))?;
                 let (up, front) = (upright.y_axis.as_dvec3(), upright.z_axis.as_dvec3());
                 // Looking straight down, the model's front goes to the bottom of the picture.
                 let up = if direction.cross(up).length() > 1e-7 { up } else { front * direction.dot(up) };
@@ -178,7 +190,9 @@ impl Camera {
 fn file_camera(stage: &Stage, name: &str) -> Result<(DMat4, Option<Lens>), Error> {
     let named = stage.cameras.iter().find(|placed| placed.camera.name == name || placed.node_name == name);
     let found = named.or_else(|| stage.cameras.iter().find(|placed| name.parse() == Ok(placed.index)));
-    let placed = found.ok_or_else(|| no_such("camera", name, &stage.cameras.iter().map(|placed| placed.camera.name.as_str()).collect::<Vec<_>>()))?;
+    let placed = found.ok_or_else(|| {
+        no_such("camera", name, &stage.cameras.iter().map(|placed| placed.camera.name.as_str()).collect::<Vec<_>>())
+    })?;
     Ok((placed.world_from_view.as_daffine3().inverse().into(), Some(placed.camera.lens)))
 }
 
@@ -192,8 +206,10 @@ fn projection_of(lens: Lens, aspect: f32) -> Mat4 {
 
 fn checked_projection(matrix: Matrix) -> Result<Mat4, Error> {
     let m = Mat4::from_cols_array_2d(&matrix);
-    let unsheared = [m.x_axis.y, m.x_axis.w, m.y_axis.x, m.y_axis.w] == [0.0; 4] && m.x_axis.x != 0.0 && m.y_axis.y != 0.0;
+    let unsheared =
+        [m.x_axis.y, m.x_axis.w, m.y_axis.x, m.y_axis.w] == [0.0; 4] && m.x_axis.x != 0.0 && m.y_axis.y != 0.0;
     let (perspective, parallel) = (m.z_axis.w < 0.0 && m.w_axis.w == 0.0, m.z_axis.w == 0.0 && m.w_axis.w > 0.0);
     let holds = m.is_finite() && unsheared && (perspective || parallel);
-    require(holds, "the projection must be a right-handed perspective or orthographic matrix, given as columns").map(|()| m)
+    require(holds, "the projection must be a right-handed perspective or orthographic matrix, given as columns")
+        .map(|()| m)
 }

@@ -111,7 +111,8 @@ pub(crate) fn all_amounts(numbers: &[f32]) -> bool {
 /// The place of the entry called `wanted`, or else with that number.
 pub(crate) fn find_named<'a>(what: &str, wanted: &str, names: impl Iterator<Item = &'a str>) -> Result<usize, Error> {
     let names: Vec<&str> = names.collect();
-    let found = names.iter().position(|name| *name == wanted).or(wanted.parse().ok().filter(|index| *index < names.len()));
+    let found =
+        names.iter().position(|name| *name == wanted).or(wanted.parse().ok().filter(|index| *index < names.len()));
     found.ok_or_else(|| no_such(what, wanted, &names))
 }
 

@@ -8,7 +8,16 @@ const FILL: f32 = 0.9;
 /// With a floor, which needs room for its shadow.
 const FILL_ON_GROUND: f32 = 0.78;
 /// Azimuth and elevation in degrees, the most wanted first.
-const ORBITS: [[f32; 2]; 8] = [[35.0, 20.0], [35.0, 50.0], [-35.0, 20.0], [65.0, 20.0], [-65.0, 20.0], [145.0, 20.0], [-145.0, 20.0], [35.0, -45.0]];
+const ORBITS: [[f32; 2]; 8] = [
+    [35.0, 20.0],
+    [35.0, 50.0],
+    [-35.0, 20.0],
+    [65.0, 20.0],
+    [-65.0, 20.0],
+    [145.0, 20.0],
+    [-145.0, 20.0],
+    [35.0, -45.0],
+];
 /// An orbit will do if it shows this much of the surface that the best one shows.
 const ENOUGH: f32 = 0.55;
 /// How many triangles and instances of a batch judge an orbit.
@@ -39,7 +48,9 @@ impl Subject<'_> {
     fn for_each_point(&self, mut visit: impl FnMut(Vec3)) {
         for batch in &self.stage.batches {
             let geometry = &batch.geometry;
-            let points: Vec<Vec3> = if geometry.positions.len() * batch.instances.len() > MAX_FITTED_VERTICES && batch.instances.len() > 1 {
+            let points: Vec<Vec3> = if geometry.positions.len() * batch.instances.len() > MAX_FITTED_VERTICES
+                && batch.instances.len() > 1
+            {
                 geometry.bounds().corners().into()
             } else {
                 let mut unseen = vec![true; geometry.positions.len()];
@@ -65,7 +76,8 @@ pub(crate) fn good_orbit(subject: Subject) -> [f32; 2] {
     for batch in subject.stage.batches.iter().filter(|batch| batch.geometry.topology == Topology::Triangles) {
         let triangles = batch.geometry.indices.as_chunks::<3>().0;
         // An odd step does not fall in with the two triangles of each quad.
-        let (step, instance_step) = (triangles.len().div_ceil(SAMPLED_TRIANGLES) | 1, batch.instances.len().div_ceil(SAMPLED_INSTANCES));
+        let (step, instance_step) =
+            (triangles.len().div_ceil(SAMPLED_TRIANGLES) | 1, batch.instances.len().div_ceil(SAMPLED_INSTANCES));
         for instance in batch.instances.iter().step_by(instance_step) {
             let matrix = instance.world_from_mesh.matrix3 * subject.size().recip();
             let weight = (step * instance_step) as f32 * matrix.as_dmat3().determinant().signum() as f32;

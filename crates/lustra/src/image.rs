@@ -87,7 +87,8 @@ impl Image {
     /// Writes the picture in the format of the path's extension. The file appears whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        let format = ImageFormat::from_path(path).ok_or_else(|| Error::output(path, "the name must end in .png, .jpg, .webp or .exr"))?;
+        let format = ImageFormat::from_path(path)
+            .ok_or_else(|| Error::output(path, "the name must end in .png, .jpg, .webp or .exr"))?;
         let bytes = self.encode(format).map_err(|cause| Error::output(path, cause))?;
         write_whole(path, &bytes).map_err(|cause| Error::output(path, format!("cannot be written: {}", cause.kind())))
     }
@@ -96,7 +97,8 @@ impl Image {
 fn write_whole(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Opened as an ordinary file is, so that it gets ordinary permissions and not a temporary file's.
-    let mut file = tempfile::Builder::new().prefix(".lustra-").make_in(folder, |name| std::fs::File::create_new(name))?;
+    let mut file =
+        tempfile::Builder::new().prefix(".lustra-").make_in(folder, |name| std::fs::File::create_new(name))?;
     file.write_all(bytes)?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }

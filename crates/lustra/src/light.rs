@@ -57,7 +57,10 @@ impl Light {
         require(amounts, "a light's colour and intensity must be finite and not negative")?;
         require(light.range > 0.0, "a light's range must be above 0")?;
         if let LightKind::Spot { inner, outer } = light.kind {
-            require(0.0 <= inner && inner <= outer && outer <= FRAC_PI_2, "a spot's angles must keep 0 ≤ inner ≤ outer ≤ π/2")?;
+            require(
+                0.0 <= inner && inner <= outer && outer <= FRAC_PI_2,
+                "a spot's angles must keep 0 ≤ inner ≤ outer ≤ π/2",
+            )?;
         }
         Ok(light)
     }

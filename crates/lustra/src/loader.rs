@@ -35,14 +35,16 @@ impl Loader {
     /// Changes the limit called `name`, such as `vertices`. The error for an unknown name lists them all.
     pub fn limit(mut self, name: &str, most: u64) -> Result<Self, Error> {
         let names = || Limit::ALL.iter().map(|limit| limit.name()).collect::<Vec<_>>().join(", ");
-        let limit = Limit::named(name).ok_or_else(|| Error::invalid(format!("there is no limit \"{name}\"; there are {}", names())))?;
+        let limit = Limit::named(name)
+            .ok_or_else(|| Error::invalid(format!("there is no limit \"{name}\"; there are {}", names())))?;
         self.options.limits.set(limit, most);
         Ok(self)
     }
 
     /// Reads an OBJ, glTF or GLB file and the files that it names.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Scene, Error> {
-        let loaded = lustra_formats::load_path(path.as_ref(), self.root.as_deref(), &self.options).map_err(Error::input)?;
+        let loaded =
+            lustra_formats::load_path(path.as_ref(), self.root.as_deref(), &self.options).map_err(Error::input)?;
         Ok(Scene::loaded(loaded, self.options.limits.clone()))
     }
 

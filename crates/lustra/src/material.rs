@@ -97,7 +97,8 @@ impl Material {
     /// engines reflect nothing even at grazing angles, so the weight is 0 there and 1 elsewhere.
     pub fn with_ior_from_reflectance(self, reflectance: f32) -> Result<Self, Error> {
         require((0.0..=1.0).contains(&reflectance), format!("a reflectance must be from 0 to 1, not {reflectance}"))?;
-        self.with(Property::Ior, (1.0 + 0.4 * reflectance) / (1.0 - 0.4 * reflectance))?.with(Property::SpecularWeight, f32::from(reflectance > 0.0))
+        self.with(Property::Ior, (1.0 + 0.4 * reflectance) / (1.0 - 0.4 * reflectance))?
+            .with(Property::SpecularWeight, f32::from(reflectance > 0.0))
     }
 
     /// The texture in `slot`.

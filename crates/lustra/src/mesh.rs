@@ -32,7 +32,10 @@ impl Mesh {
     fn new(topology: Topology, positions: Vec<[f32; 3]>, indices: Vec<u32>) -> Result<Self, Error> {
         require(all_finite(positions.as_flattened()), "a mesh's positions must be finite")?;
         let corners = topology.corners();
-        require(indices.len().is_multiple_of(corners), format!("a mesh has {} indices, which is no multiple of {corners}", indices.len()))?;
+        require(
+            indices.len().is_multiple_of(corners),
+            format!("a mesh has {} indices, which is no multiple of {corners}", indices.len()),
+        )?;
         if let Some(index) = indices.iter().find(|&&index| index as usize >= positions.len()) {
             return Err(Error::invalid(format!("a mesh uses vertex {index}, but has only {}", positions.len())));
         }

@@ -19,7 +19,14 @@ pub struct Node {
 
 impl Default for Node {
     fn default() -> Self {
-        Self { name: String::new(), transform: Mat4::IDENTITY.to_cols_array_2d(), parent: None, mesh: None, light: None, instances: None }
+        Self {
+            name: String::new(),
+            transform: Mat4::IDENTITY.to_cols_array_2d(),
+            parent: None,
+            mesh: None,
+            light: None,
+            instances: None,
+        }
     }
 }
 
@@ -105,8 +112,15 @@ impl Instance {
     }
 
     pub(crate) fn checked(&self) -> Result<lustra_scene::Instance, Error> {
-        require(all_amounts(&self.color) && Vec4::from(self.data).is_finite(), "an instance's colour and data must be finite, and its colour not negative")?;
-        Ok(lustra_scene::Instance { world_from_mesh: affine(self.transform)?, color: self.color.into(), data: self.data.into() })
+        require(
+            all_amounts(&self.color) && Vec4::from(self.data).is_finite(),
+            "an instance's colour and data must be finite, and its colour not negative",
+        )?;
+        Ok(lustra_scene::Instance {
+            world_from_mesh: affine(self.transform)?,
+            color: self.color.into(),
+            data: self.data.into(),
+        })
     }
 }
 

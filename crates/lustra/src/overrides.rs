@@ -34,8 +34,13 @@ impl FromStr for Override {
     fn from_str(text: &str) -> Result<Self, Error> {
         // Material names may hold both marks; property names and values hold no "=".
         let parts = text.rsplit_once('=').and_then(|(target, value)| Some((target.rsplit_once('.')?, value)));
-        let ((material, property), value) = parts.ok_or_else(|| Error::invalid("the form is MATERIAL.PROPERTY=VALUE, such as glass.ior=1.33"))?;
-        let parsed = Self { material: material.to_owned(), property: property.trim().to_owned(), value: value.trim().to_owned() };
+        let ((material, property), value) =
+            parts.ok_or_else(|| Error::invalid("the form is MATERIAL.PROPERTY=VALUE, such as glass.ior=1.33"))?;
+        let parsed = Self {
+            material: material.to_owned(),
+            property: property.trim().to_owned(),
+            value: value.trim().to_owned(),
+        };
         parsed.edit(Material::default()).map(|_| parsed)
     }
 }
@@ -49,7 +54,11 @@ impl Override {
             named.extend(self.material.parse().ok().and_then(|index: usize| all.get(index)));
         }
         if named.is_empty() && self.material != "*" {
-            return Err(no_such("material", &self.material, &all.iter().map(|(_, material)| material.name()).collect::<Vec<_>>()));
+            return Err(no_such(
+                "material",
+                &self.material,
+                &all.iter().map(|(_, material)| material.name()).collect::<Vec<_>>(),
+            ));
         }
         named.into_iter().try_for_each(|(id, material)| scene.set_material(*id, self.edit(material.clone())?))
     }
@@ -66,8 +75,16 @@ impl Override {
             "specular" => material.with_specular(self.display_color()?),
             "shininess" => material.with_shininess(self.value.parse().map_err(|_| self.wrong("a number"))?),
             name => {
-                let names = || Property::ALL.iter().map(|property| property.name()).chain(OTHER_NAMES).collect::<Vec<_>>().join(", ");
-                let property = Property::named(name).ok_or_else(|| Error::invalid(format!("there is no property \"{name}\"; there are {}", names())))?;
+                let names = || {
+                    Property::ALL
+                        .iter()
+                        .map(|property| property.name())
+                        .chain(OTHER_NAMES)
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                };
+                let property = Property::named(name)
+                    .ok_or_else(|| Error::invalid(format!("there is no property \"{name}\"; there are {}", names())))?;
                 material.with(property, self.numbers(srgb_decode)?).map(|material| showing(property, material))
             }
         }
@@ -78,17 +95,28 @@ impl Override {
     }
 
     fn choice<T: Copy>(&self, choices: &[(&str, T)], expected: &str) -> Result<T, Error> {
-        choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(&self.value)).map(|&(_, choice)| choice).ok_or_else(|| self.wrong(expected))
+        choices
+            .iter()
+            .find(|(word, _)| word.eq_ignore_ascii_case(&self.value))
+            .map(|&(_, choice)| choice)
+            .ok_or_else(|| self.wrong(expected))
     }
 
     fn switch(&self) -> Result<bool, Error> {
-        self.choice(&[("true", true), ("false", false), ("1", true), ("0", false), ("on", true), ("off", false)], "true or false")
+        self.choice(
+            &[("true", true), ("false", false), ("1", true), ("0", false), ("on", true), ("off", false)],
+            "true or false",
+        )
     }
 
     /// `from_hex` converts each channel of `#rrggbb`.
     fn numbers(&self, from_hex: fn(f32) -> f32) -> Result<Value, Error> {
-        let hex = self.value.strip_prefix('#').filter(|hex| hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit()));
-        if let Some([_, red, green, blue]) = hex.and_then(|hex| u32::from_str_radix(hex, 16).ok()).map(u32::to_be_bytes) {
+        let hex = self
+            .value
+            .strip_prefix('#')
+            .filter(|hex| hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit()));
+        if let Some([_, red, green, blue]) = hex.and_then(|hex| u32::from_str_radix(hex, 16).ok()).map(u32::to_be_bytes)
+        {
             return Ok([red, green, blue].map(|byte| from_hex(f32::from(byte) / 255.0)).into());
         }
         match self.value.split(',').map(|part| part.trim().parse()).collect::<Result<Vec<f32>, _>>().as_deref() {

@@ -27,7 +27,10 @@ pub(crate) struct Plan {
 impl Plan {
     pub fn new(scene: &Scene, settings: &Settings, size: [u32; 2]) -> Result<Self, Error> {
         check(settings, size)?;
-        scene.limits.check(Limit::PicturePixels, UVec2::from(size).as_u64vec2().element_product()).map_err(Error::input)?;
+        scene
+            .limits
+            .check(Limit::PicturePixels, UVec2::from(size).as_u64vec2().element_product())
+            .map_err(Error::input)?;
         let Staged { stage, bounds } = scene.staged()?;
         let upright = settings.up.world_from_upright();
         let subject = Subject { stage, bounds: *bounds, world_from_upright: upright, on_ground: settings.ground };
@@ -36,8 +39,10 @@ impl Plan {
 
         let stylized = settings.shading == Shading::Stylized;
         let surroundings = || (settings.environment.prefiltered(), settings.environment_intensity);
-        let (environment, environment_intensity) = if stylized { (Environment::white(), settings.ambient) } else { surroundings() };
-        let default_sun = (stylized && stage.lights.is_empty()).then(|| view.world_from_view.transform_vector3(DEFAULT_SUN));
+        let (environment, environment_intensity) =
+            if stylized { (Environment::white(), settings.ambient) } else { surroundings() };
+        let default_sun =
+            (stylized && stage.lights.is_empty()).then(|| view.world_from_view.transform_vector3(DEFAULT_SUN));
         let sun = settings.sun.map(Vec3::from).or(default_sun).map(|toward| sun(toward, settings.sun_intensity));
         let frame = Frame {
             stage: stage.clone(),
@@ -46,7 +51,8 @@ impl Plan {
             shading: settings.shading,
             environment,
             environment_intensity,
-            environment_from_world: Mat3::from_rotation_y(-settings.environment_rotation.to_radians()) * upright.transpose(),
+            environment_from_world: Mat3::from_rotation_y(-settings.environment_rotation.to_radians())
+                * upright.transpose(),
             sky: (settings.background == Background::Environment).then(surroundings),
             exposure: if stylized { 1.0 } else { settings.exposure.exp2() },
             shadows: settings.shadows,
@@ -64,16 +70,29 @@ impl Plan {
 }
 
 fn sun(toward: Vec3, intensity: Option<f32>) -> PlacedLight {
-    let light = Light { intensity: intensity.unwrap_or(SUN_LUX), stylized_intensity: intensity.unwrap_or(STYLIZED_SUN), ..Light::new(LightKind::Directional) };
+    let light = Light {
+        intensity: intensity.unwrap_or(SUN_LUX),
+        stylized_intensity: intensity.unwrap_or(STYLIZED_SUN),
+        ..Light::new(LightKind::Directional)
+    };
     PlacedLight { light, position: Vec3::ZERO, direction: -toward.as_dvec3().normalize().as_vec3() }
 }
 
 fn check(settings: &Settings, size: [u32; 2]) -> Result<(), Error> {
     require(!size.contains(&0), "a picture must be at least 1 pixel each way")?;
-    require((1..=MAX_SAMPLES).contains(&settings.samples), format!("the samples a pixel must be from 1 to {MAX_SAMPLES}"))?;
+    require(
+        (1..=MAX_SAMPLES).contains(&settings.samples),
+        format!("the samples a pixel must be from 1 to {MAX_SAMPLES}"),
+    )?;
     let intensities = [settings.environment_intensity, settings.ambient, settings.sun_intensity.unwrap_or(0.0)];
-    require(all_amounts(&intensities), "the intensities of the environment, the sun and the ambient term must be finite and not negative")?;
+    require(
+        all_amounts(&intensities),
+        "the intensities of the environment, the sun and the ambient term must be finite and not negative",
+    )?;
     require(settings.environment_rotation.is_finite(), "the environment's rotation must be finite")?;
     require(settings.exposure.abs() <= MAX_STOPS, format!("the exposure must be within {MAX_STOPS} stops of 0"))?;
-    require(settings.sun.map(Vec3::from).is_none_or(|sun| sun.is_finite() && sun != Vec3::ZERO), "the sun's direction must be finite and not zero")
+    require(
+        settings.sun.map(Vec3::from).is_none_or(|sun| sun.is_finite() && sun != Vec3::ZERO),
+        "the sun's direction must be finite and not zero",
+    )
 }

@@ -98,7 +98,9 @@ impl RendererBuilder {
         let kind = if self.backend == Backend::Auto { "graphics".to_owned() } else { self.backend.to_string() };
         let missing = match (&self.adapter, self.backend) {
             (Some(wanted), _) => format!("no {kind} adapter matches \"{wanted}\"; `lustra adapters` lists them"),
-            (None, Backend::Auto | Backend::Vulkan | Backend::Gl) => format!("no {kind} adapter was found; install your GPU's driver, or Mesa to draw without a GPU"),
+            (None, Backend::Auto | Backend::Vulkan | Backend::Gl) => {
+                format!("no {kind} adapter was found; install your GPU's driver, or Mesa to draw without a GPU")
+            }
             (None, _) => format!("no {kind} adapter was found; `lustra adapters` lists what this machine has"),
         };
         Err(refusal.unwrap_or_else(|| Error::new(ErrorKind::NoAdapter, missing)))
@@ -110,7 +112,8 @@ impl RendererBuilder {
         let number = number.filter(|number| *number < all.len() || *number < 10);
         let fits = |(index, adapter): &(usize, wgpu::Adapter)| {
             let info = adapter.get_info();
-            let named = self.adapter.as_ref().is_none_or(|wanted| info.name.to_lowercase().contains(&wanted.to_lowercase()));
+            let named =
+                self.adapter.as_ref().is_none_or(|wanted| info.name.to_lowercase().contains(&wanted.to_lowercase()));
             // A larger number, such as 4090, is part of a name.
             self.backend.set().contains(info.backend.into()) && number.map_or(named, |number| number == *index)
         };

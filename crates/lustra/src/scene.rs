@@ -71,7 +71,8 @@ impl Scene {
     /// The least and greatest corner of what is shown, in the file's own coordinates; `None` if that is nothing.
     pub fn bounds(&self) -> Result<Option<[[f64; 3]; 2]>, Error> {
         let Staged { stage, bounds } = self.staged()?;
-        Ok((!bounds.is_empty()).then(|| [bounds.min, bounds.max].map(|corner| (corner.as_dvec3() + stage.origin).into())))
+        Ok((!bounds.is_empty())
+            .then(|| [bounds.min, bounds.max].map(|corner| (corner.as_dvec3() + stage.origin).into())))
     }
 
     /// The triangles that are shown, counting every instance.
@@ -99,20 +100,26 @@ impl Scene {
 impl Scene {
     /// Shows another of a glTF file's scenes.
     pub fn select_scene(&mut self, name: &str) -> Result<(), Error> {
-        self.select().scene = Some(find_named("scene", name, self.inner.scenes.iter().map(|scene| scene.name.as_str()))?);
+        self.select().scene =
+            Some(find_named("scene", name, self.inner.scenes.iter().map(|scene| scene.name.as_str()))?);
         Ok(())
     }
 
     /// Shows a material variant, or with `None` the default materials.
     pub fn select_variant(&mut self, name: Option<&str>) -> Result<(), Error> {
-        self.select().variant = name.map(|name| find_named("variant", name, self.inner.variants.iter().map(String::as_str))).transpose()?;
+        self.select().variant =
+            name.map(|name| find_named("variant", name, self.inner.variants.iter().map(String::as_str))).transpose()?;
         Ok(())
     }
 
     /// Poses the scene as `animation` has it at `seconds`; past its end an animation holds its last pose.
     pub fn pose(&mut self, animation: &str, seconds: f32) -> Result<(), Error> {
         require(seconds.is_finite(), "the time must be finite")?;
-        let animation = Some(find_named("animation", animation, self.inner.animations.iter().map(|animation| animation.name.as_str()))?);
+        let animation = Some(find_named(
+            "animation",
+            animation,
+            self.inner.animations.iter().map(|animation| animation.name.as_str()),
+        )?);
         *self.select() = Selection { animation, time: Some(seconds), ..self.selection };
         Ok(())
     }
@@ -168,7 +175,14 @@ impl Scene {
 
         let scene = self.edit();
         let light = light.map(|light| push(&mut scene.lights, light));
-        let added = lustra_scene::Node { name: node.name, transform, mesh: node.mesh.map(|mesh| mesh.0), light, instances, ..Default::default() };
+        let added = lustra_scene::Node {
+            name: node.name,
+            transform,
+            mesh: node.mesh.map(|mesh| mesh.0),
+            light,
+            instances,
+            ..Default::default()
+        };
         let index = push(&mut scene.nodes, added);
         match node.parent {
             Some(parent) => scene.nodes[parent.0].children.push(index),
@@ -227,10 +241,18 @@ fn checked_instances(instances: &[Instance]) -> Result<Vec<lustra_scene::Instanc
 fn with_reach(mut stage: Stage) -> Staged {
     let bounds = stage.bounds;
     for batch in &mut stage.batches {
-        let reach = batch.material.custom.as_ref().map_or(0.0, |custom| custom.reach.unwrap_or(batch.bounds.size().max_element()));
+        let reach = batch
+            .material
+            .custom
+            .as_ref()
+            .map_or(0.0, |custom| custom.reach.unwrap_or(batch.bounds.size().max_element()));
         if reach > 0.0 {
-            batch.bounds = Bounds { min: batch.bounds.min - Vec3::splat(reach), max: batch.bounds.max + Vec3::splat(reach) };
-            stage.bounds = batch.instances.iter().fold(stage.bounds, |all, instance| all.union(batch.bounds.transformed(&instance.world_from_mesh)));
+            batch.bounds =
+                Bounds { min: batch.bounds.min - Vec3::splat(reach), max: batch.bounds.max + Vec3::splat(reach) };
+            stage.bounds = batch
+                .instances
+                .iter()
+                .fold(stage.bounds, |all, instance| all.union(batch.bounds.transformed(&instance.world_from_mesh)));
         }
     }
     Staged { stage: Arc::new(stage), bounds }

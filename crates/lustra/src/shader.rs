@@ -45,14 +45,21 @@ impl Shader {
     pub fn v1(wgsl: &str) -> Result<Self, Error> {
         let program = Arc::new(Program::new(wgsl).map_err(Error::shader)?);
         let reach = if program.moves_vertices() { None } else { Some(0.0) };
-        Ok(Self { custom: CustomShader { source: wgsl.into(), parameters: Vec::new(), textures: Vec::new(), reach }, program })
+        Ok(Self {
+            custom: CustomShader { source: wgsl.into(), parameters: Vec::new(), textures: Vec::new(), reach },
+            program,
+        })
     }
 
     /// Sets a member of a uniform struct. Until then it is zero.
     pub fn parameter(mut self, name: &str, numbers: &[f32]) -> Result<Self, Error> {
         let declared = self.program.parameters().find(|(declared, _)| *declared == name);
-        let (_, count) = declared.ok_or_else(|| undeclared("parameter", name, self.program.parameters().map(|(name, _)| name)))?;
-        require(numbers.len() == count && all_finite(numbers), format!("the parameter \"{name}\" takes {count} finite numbers"))?;
+        let (_, count) =
+            declared.ok_or_else(|| undeclared("parameter", name, self.program.parameters().map(|(name, _)| name)))?;
+        require(
+            numbers.len() == count && all_finite(numbers),
+            format!("the parameter \"{name}\" takes {count} finite numbers"),
+        )?;
         self.custom.parameters.retain(|(given, _)| given != name);
         self.custom.parameters.push((name.to_owned(), numbers.to_vec()));
         Ok(self)
@@ -82,12 +89,18 @@ impl Shader {
             return Err(undeclared("texture", name, self.program.textures()));
         }
         self.custom.textures.retain(|(given, _)| given != name);
-        self.custom.textures.push((name.to_owned(), CustomTexture { image: texture.0.image.clone(), sampler: texture.0.sampler, srgb }));
+        self.custom.textures.push((
+            name.to_owned(),
+            CustomTexture { image: texture.0.image.clone(), sampler: texture.0.sampler, srgb },
+        ));
         Ok(self)
     }
 }
 
 fn undeclared<'a>(what: &str, name: &str, declared: impl Iterator<Item = &'a str>) -> Error {
     let declared = declared.collect::<Vec<_>>().join(", ");
-    Error::invalid(format!("the shader has no {what} \"{name}\"; it has {}", if declared.is_empty() { "none" } else { &declared }))
+    Error::invalid(format!(
+        "the shader has no {what} \"{name}\"; it has {}",
+        if declared.is_empty() { "none" } else { &declared }
+    ))
 }

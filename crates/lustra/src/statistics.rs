@@ -51,9 +51,18 @@ impl Statistics {
     /// What a limit of the renderer or the device kept from being drawn as authored.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let describe = |shortfall: &Shortfall| match shortfall {
-            Shortfall::Lights(count) => Diagnostic::new(Code::TooManyLights, format!("{MAX_LIGHTS} lights are drawn at most, so the {count} dimmest are left out")),
-            Shortfall::Shadows(count) => Diagnostic::new(Code::TooManyShadows, format!("the shadow maps are full, so the {count} dimmest lights cast no shadow")),
-            Shortfall::TextureSize { name, limit } => Diagnostic::new(Code::TextureDownscaled, format!("the image \"{name}\" was scaled down to this device's {limit} pixels a side")),
+            Shortfall::Lights(count) => Diagnostic::new(
+                Code::TooManyLights,
+                format!("{MAX_LIGHTS} lights are drawn at most, so the {count} dimmest are left out"),
+            ),
+            Shortfall::Shadows(count) => Diagnostic::new(
+                Code::TooManyShadows,
+                format!("the shadow maps are full, so the {count} dimmest lights cast no shadow"),
+            ),
+            Shortfall::TextureSize { name, limit } => Diagnostic::new(
+                Code::TextureDownscaled,
+                format!("the image \"{name}\" was scaled down to this device's {limit} pixels a side"),
+            ),
         };
         self.0.shortfalls.iter().map(describe).collect()
     }

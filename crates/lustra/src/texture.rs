@@ -19,7 +19,10 @@ impl Texture {
     /// A texture of RGBA texels with straight alpha, top row first. It tiles, and is filtered with mipmaps.
     pub fn new(width: u32, height: u32, texels: Vec<[u8; 4]>) -> Result<Self, Error> {
         let count = u64::from(width) * u64::from(height);
-        require(count > 0 && count == texels.len() as u64, format!("a texture of {width} x {height} cannot have {} texels", texels.len()))?;
+        require(
+            count > 0 && count == texels.len() as u64,
+            format!("a texture of {width} x {height} cannot have {} texels", texels.len()),
+        )?;
         Ok(Self::of(lustra_scene::Image { name: String::new(), width, height, texels }))
     }
 
@@ -54,7 +57,10 @@ impl Texture {
 
     /// Scales, turns (in radians) and then shifts its coordinates, as KHR_texture_transform does.
     pub fn transform(mut self, offset: [f32; 2], rotation: f32, scale: [f32; 2]) -> Result<Self, Error> {
-        require(all_finite(&offset) && all_finite(&scale) && rotation.is_finite(), "a texture's transform must be finite")?;
+        require(
+            all_finite(&offset) && all_finite(&scale) && rotation.is_finite(),
+            "a texture's transform must be finite",
+        )?;
         self.0.transform = Affine2::from_scale_angle_translation(Vec2::from(scale), -rotation, offset.into());
         Ok(self)
     }

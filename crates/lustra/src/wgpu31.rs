@@ -63,18 +63,39 @@ impl<'a> Target<'a> {
 ///
 /// Several frames may go into one encoder. Submit each encoder, in order: later frames reuse shadow maps that
 /// earlier ones drew.
-pub fn draw(renderer: &mut Renderer, encoder: &mut wgpu::CommandEncoder, scene: &Scene, settings: &Settings, target: Target) -> Result<(), Error> {
+pub fn draw(
+    renderer: &mut Renderer,
+    encoder: &mut wgpu::CommandEncoder,
+    scene: &Scene,
+    settings: &Settings,
+    target: Target,
+) -> Result<(), Error> {
     let color = target.color.texture();
     for texture in [Some(color), target.depth.map(wgpu::TextureView::texture)].into_iter().flatten() {
-        require(texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT), "a target needs the usage RENDER_ATTACHMENT")?;
+        require(
+            texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT),
+            "a target needs the usage RENDER_ATTACHMENT",
+        )?;
         let shape = |texture: &wgpu::Texture| (texture.width(), texture.height(), texture.sample_count());
-        require(shape(texture) == shape(color), "the depth buffer must have the size and the samples of the colour target")?;
+        require(
+            shape(texture) == shape(color),
+            "the depth buffer must have the size and the samples of the colour target",
+        )?;
     }
     let depth = |view| {
-        let projection = settings.camera.projection.ok_or_else(|| Error::invalid("a depth buffer needs a camera with a projection matrix"))?;
+        let projection = settings
+            .camera
+            .projection
+            .ok_or_else(|| Error::invalid("a depth buffer needs a camera with a projection matrix"))?;
         Ok(DepthTarget { view, clip_from_view: Mat4::from_cols_array_2d(&projection) })
     };
     let plan = Plan::new(scene, settings, [color.width(), color.height()])?;
-    let to = Presentation { color: target.color, format: target.format, depth: target.depth.map(depth).transpose()?, finish: plan.finish, linear: target.linear };
+    let to = Presentation {
+        color: target.color,
+        format: target.format,
+        depth: target.depth.map(depth).transpose()?,
+        finish: plan.finish,
+        linear: target.linear,
+    };
     renderer.inner.draw(encoder, &plan.frame, plan.deferred, &to).map_err(Error::gpu)
 }

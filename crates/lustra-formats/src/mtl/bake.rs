@@ -38,7 +38,7 @@ pub(super) fn level([r, g, b, a]: [u8; 4], channel: Channel) -> u8 {
         Channel::G => g,
         Channel::B => b,
         Channel::A => a,
-        Channel::Luminance => ((2126 * u32::from(r) + 7152 * u32::from(g) + 722 * u32::from(b) + 5000) / 10_000) as u8,
+        _ => ((2126 * u32::from(r) + 7152 * u32::from(g) + 722 * u32::from(b) + 5000) / 10_000) as u8,
     }
 }
 

@@ -14,7 +14,8 @@ use crate::shader::screen::ScreenShader;
 /// The camera's matrix and shift, in pixels, for each time. The shifts fill the gaps of the multisample pattern.
 pub fn jittered_views(frame: &Frame) -> Vec<(Mat4, Vec2)> {
     let count = frame.samples.div_ceil(MULTISAMPLES);
-    let spread: Vec<Vec2> = (0..count).map(|index| Vec2::new(index as f32 / count as f32, (index as f32 * 0.618_034).fract())).collect();
+    let spread: Vec<Vec2> =
+        (0..count).map(|index| Vec2::new(index as f32 / count as f32, (index as f32 * 0.618_034).fract())).collect();
     let mean = spread.iter().sum::<Vec2>() / count as f32;
     let view = |point: &Vec2| {
         let jitter = 0.5 * (*point - mean);
@@ -27,7 +28,11 @@ pub fn jittered_views(frame: &Frame) -> Vec<(Mat4, Vec2)> {
 /// Adds the canvas to the mean of all views, and returns that.
 pub fn add(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, first: bool) -> Arc<Target> {
     let mean = recorder.context.target("mean", color_spec(recorder.frame.view.size.into()));
-    let attachments = Attachments { colors: &[&mean.view], clear_color: first.then_some(wgpu::Color::TRANSPARENT), ..Attachments::default() };
+    let attachments = Attachments {
+        colors: &[&mean.view],
+        clear_color: first.then_some(wgpu::Color::TRANSPARENT),
+        ..Attachments::default()
+    };
     let inputs = Inputs { color: Some(&canvas.color.view), ..Inputs::default() };
     recorder.screen_pass(attachments, view, Screen::new(ScreenShader::Accumulate, Blend::Add, inputs));
     mean

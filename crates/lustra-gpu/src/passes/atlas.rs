@@ -65,29 +65,46 @@ impl Atlas {
     }
 
     /// Draws the scene from each of `views`. With `coarse`, dense meshes give way to their simplified occluders.
-    pub fn draw(&mut self, recorder: &mut Recorder, grid: Grid, views: &[ShadowView], coarse: Option<&mut Meshes>) -> Result<Arc<Target>, GpuError> {
+    pub fn draw(
+        &mut self,
+        recorder: &mut Recorder,
+        grid: Grid,
+        views: &[ShadowView],
+        coarse: Option<&mut Meshes>,
+    ) -> Result<Arc<Target>, GpuError> {
         let (frame, list) = (recorder.frame, recorder.list);
         let target = recorder.context.target(self.name, TextureSpec::drawn(grid.size().into(), DEPTH_FORMAT));
-        let now = Contents { stage: Arc::downgrade(&frame.stage), shading: frame.shading, views: views.to_vec(), target: Arc::downgrade(&target) };
-        let same = |old: &Contents| old.stage.ptr_eq(&now.stage) && old.target.ptr_eq(&now.target) && (old.shading, &old.views) == (now.shading, &now.views);
+        let now = Contents {
+            stage: Arc::downgrade(&frame.stage),
+            shading: frame.shading,
+            views: views.to_vec(),
+            target: Arc::downgrade(&target),
+        };
+        let same = |old: &Contents| {
+            old.stage.ptr_eq(&now.stage)
+                && old.target.ptr_eq(&now.target)
+                && (old.shading, &old.views) == (now.shading, &now.views)
+        };
         if self.contents.as_ref().is_some_and(same) {
             return Ok(target);
         }
 
         let texel = views.iter().map(|view| view.texel).fold(f32::MAX, f32::min);
         let occluders = coarse.map(|meshes| occluders(recorder, meshes, 2.0 * texel)).transpose()?.unwrap_or_default();
-        let slots = recorder.add_views(&views.iter().map(|view| (view.clip_from_world, Vec2::ZERO)).collect::<Vec<_>>(), false)?;
+        let slots = recorder
+            .add_views(&views.iter().map(|view| (view.clip_from_world, Vec2::ZERO)).collect::<Vec<_>>(), false)?;
         let mut pass = recorder.begin(self.name, Attachments::cleared(&[], Some(&target)));
         for (index, (view, slot)) in views.iter().zip(&slots).enumerate() {
             let (origin, size) = (grid.origin(index), grid.map_size as f32);
             pass.raw.set_viewport(origin.x, origin.y, size, size, 0.0, 1.0);
             pass.raw.set_scissor_rect(origin.x as u32, origin.y as u32, grid.map_size, grid.map_size);
-            let casters = list.draws.iter().enumerate().filter(|(_, draw)| draw.casts_shadow()).map(|(index, draw)| Item {
-                draw,
-                indices: occluders.get(index).and_then(Option::as_ref).unwrap_or(&draw.mesh.indices),
-                // Either side of a face stops light, but a glowing bulb lets out the light inside it.
-                cull: draw.glows && !view.parallel,
-            });
+            let casters =
+                list.draws.iter().enumerate().filter(|(_, draw)| draw.casts_shadow()).map(|(index, draw)| Item {
+                    draw,
+                    indices: occluders.get(index).and_then(Option::as_ref).unwrap_or(&draw.mesh.indices),
+                    // Either side of a face stops light, but a glowing bulb lets out the light inside it.
+                    cull: draw.glows && !view.parallel,
+                });
             recorder.draw_meshes(&mut pass, slot, MeshPass::Depth, Inputs::default(), casters);
         }
         self.contents = Some(now);

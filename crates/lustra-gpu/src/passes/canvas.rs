@@ -33,7 +33,8 @@ impl Canvas {
         let count = if multisampled { MULTISAMPLES } else { 1 };
         Self {
             color: context.target("color", color_spec(size)),
-            samples: multisampled.then(|| context.target("color samples", TextureSpec::attachment(size, COLOR_FORMAT, count))),
+            samples: multisampled
+                .then(|| context.target("color samples", TextureSpec::attachment(size, COLOR_FORMAT, count))),
             depth: context.target("depth", TextureSpec::attachment(size, DEPTH_FORMAT, count)),
         }
     }

@@ -30,32 +30,56 @@ use crate::uniforms::{DirectionBlock, DirectionsBlock, MAPS_IN_ATLAS};
 const TOTAL_FLUX: f32 = 1000.0;
 
 pub fn is_wanted(frame: &Frame) -> bool {
-    frame.shadows && !frame.stage.bounds.is_empty() && (frame.environment.mean * frame.environment_intensity).max_element() > 0.0
+    frame.shadows
+        && !frame.stage.bounds.is_empty()
+        && (frame.environment.mean * frame.environment_intensity).max_element() > 0.0
 }
 
 /// Works out the occlusion, and binds it for the passes after.
-pub fn draw(recorder: &mut Recorder, camera: &ViewSlot, directions: &[Direction], atlas: &mut Atlas, meshes: &mut Meshes) -> Result<(), GpuError> {
+pub fn draw(
+    recorder: &mut Recorder,
+    camera: &ViewSlot,
+    directions: &[Direction],
+    atlas: &mut Atlas,
+    meshes: &mut Meshes,
+) -> Result<(), GpuError> {
     let frame = recorder.frame;
     let size = recorder.size().map(|side| side.div_ceil(frame.effort.occlusion_stride));
     let guide = draw_guide(recorder, camera, size);
     let from_guide = Inputs { first: Some(&guide.view), ..Inputs::default() };
 
-    let sums = [0, 1, 2].map(|index| recorder.context.nth_target("occlusion sums", index, TextureSpec::drawn(size, COLOR_FORMAT)));
+    let sums = [0, 1, 2]
+        .map(|index| recorder.context.nth_target("occlusion sums", index, TextureSpec::drawn(size, COLOR_FORMAT)));
     let sum_views = sums.each_ref().map(|sum| &sum.view);
-    let grid = Grid::new(directions.len().min(MAPS_IN_ATLAS), frame.effort.occlusion_map_size, &recorder.context.limits);
+    let grid =
+        Grid::new(directions.len().min(MAPS_IN_ATLAS), frame.effort.occlusion_map_size, &recorder.context.limits);
     for (index, batch) in directions.chunks(MAPS_IN_ATLAS).enumerate() {
         let (views, block) = plan_batch(frame, grid, batch, directions.len());
         let maps = atlas.draw(recorder, grid, &views, Some(meshes))?;
-        let own = [recorder.uniform("directions", &block)?, Binding::RawDepth(maps.view.clone()), Binding::Nearest(recorder.constants.nearest.clone())];
-        let attachments = Attachments { colors: &sum_views, clear_color: (index == 0).then_some(wgpu::Color::TRANSPARENT), ..Attachments::default() };
-        recorder.screen_pass(attachments, camera, Screen { own: &own, ..Screen::new(ScreenShader::OcclusionGather, Blend::Add, from_guide) });
+        let own = [
+            recorder.uniform("directions", &block)?,
+            Binding::RawDepth(maps.view.clone()),
+            Binding::Nearest(recorder.constants.nearest.clone()),
+        ];
+        let attachments = Attachments {
+            colors: &sum_views,
+            clear_color: (index == 0).then_some(wgpu::Color::TRANSPARENT),
+            ..Attachments::default()
+        };
+        recorder.screen_pass(
+            attachments,
+            camera,
+            Screen { own: &own, ..Screen::new(ScreenShader::OcclusionGather, Blend::Add, from_guide) },
+        );
     }
 
-    let [raw, smooth] = [0, 1].map(|index| recorder.context.nth_target("occlusion", index, TextureSpec::drawn(size, PACKED_FORMAT)));
+    let [raw, smooth] =
+        [0, 1].map(|index| recorder.context.nth_target("occlusion", index, TextureSpec::drawn(size, PACKED_FORMAT)));
     let own = sum_views.map(|view| Binding::Color(view.clone()));
     let divide = Screen { own: &own, ..Screen::new(ScreenShader::OcclusionDivide, Blend::None, from_guide) };
     recorder.screen_pass(Attachments::cleared(&[&raw.view], None), camera, divide);
-    let blur = Screen::new(ScreenShader::OcclusionBlur, Blend::None, Inputs { first: Some(&raw.view), ..Inputs::default() });
+    let blur =
+        Screen::new(ScreenShader::OcclusionBlur, Blend::None, Inputs { first: Some(&raw.view), ..Inputs::default() });
     recorder.screen_pass(Attachments::cleared(&[&smooth.view], None), camera, blur);
     recorder.occlusion = Some(smooth.view.clone());
     Ok(())

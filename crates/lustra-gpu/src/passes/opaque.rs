@@ -12,7 +12,11 @@ use crate::shader::variant::MeshPass;
 pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, deferred: bool) {
     let opaque = recorder.list.draws.iter().filter(|draw| !draw.is_see_through());
     let (held, forward): (Vec<&Draw>, Vec<&Draw>) = opaque.partition(|draw| deferred && draw.forward_reason.is_none());
-    let mut pass = if held.is_empty() { begin(recorder, canvas, view, true) } else { draw_deferred(recorder, canvas, view, &held) };
+    let mut pass = if held.is_empty() {
+        begin(recorder, canvas, view, true)
+    } else {
+        draw_deferred(recorder, canvas, view, &held)
+    };
     recorder.draw_meshes(&mut pass, view, MeshPass::Forward, Inputs::default(), forward);
 }
 
@@ -29,7 +33,8 @@ fn begin(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, clear_depth:
 /// is made apart, and the geometry is drawn again to spread it over them.
 fn draw_deferred(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, draws: &[&Draw]) -> Pass {
     let size = recorder.size();
-    let [geometry, response] = [0, 1].map(|index| recorder.context.nth_target("G-buffer", index, TextureSpec::drawn(size, PACKED_FORMAT)));
+    let [geometry, response] =
+        [0, 1].map(|index| recorder.context.nth_target("G-buffer", index, TextureSpec::drawn(size, PACKED_FORMAT)));
     let depth = if canvas.is_multisampled() { scratch_depth(recorder.context, size) } else { canvas.depth.clone() };
     let mut pass = recorder.begin("G-buffer", Attachments::cleared(&[&geometry.view, &response.view], Some(&depth)));
     recorder.draw_meshes(&mut pass, view, MeshPass::DeferredGeometry, Inputs::default(), draws.iter().copied());
@@ -45,6 +50,12 @@ fn draw_deferred(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, draw
     let lit = recorder.context.target("lit", TextureSpec::drawn(size, COLOR_FORMAT));
     recorder.screen_pass(Attachments::cleared(&[&lit.view], None), view, lighting);
     let mut pass = begin(recorder, canvas, view, true);
-    recorder.draw_meshes(&mut pass, view, MeshPass::DeferredEdges, Inputs { color: Some(&lit.view), ..inputs }, draws.iter().copied());
+    recorder.draw_meshes(
+        &mut pass,
+        view,
+        MeshPass::DeferredEdges,
+        Inputs { color: Some(&lit.view), ..inputs },
+        draws.iter().copied(),
+    );
     pass
 }

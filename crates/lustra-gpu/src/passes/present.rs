@@ -45,7 +45,10 @@ pub(crate) fn draw(recorder: &mut Recorder, picture: &Picture, to: &Presentation
     let eight_bits = to.format.block_copy_size(None) == Some(4);
     let block = PresentBlock {
         clip_from_view,
-        backdrop: to.finish.backdrop.map_or(Vec4::ZERO, |color| (if in_linear_light { color.map(srgb_decode) } else { color }).extend(1.0)),
+        backdrop: to
+            .finish
+            .backdrop
+            .map_or(Vec4::ZERO, |color| (if in_linear_light { color.map(srgb_decode) } else { color }).extend(1.0)),
         tone_map: to.finish.tone_map as u32,
         linear_output: to.linear.into(),
         target_encodes: to.format.has_srgb_suffix().into(),
@@ -67,10 +70,17 @@ pub(crate) fn draw(recorder: &mut Recorder, picture: &Picture, to: &Presentation
         Some(_) => &[(ScreenShader::PresentSolid, true), (ScreenShader::PresentRest, false)],
         None => &[(ScreenShader::Present, false)],
     };
-    let mut pass = recorder.begin("present", Attachments { colors: &[to.color], depth: to.depth.map(|depth| depth.view), ..Attachments::default() });
+    let mut pass = recorder.begin(
+        "present",
+        Attachments { colors: &[to.color], depth: to.depth.map(|depth| depth.view), ..Attachments::default() },
+    );
     pass.formats.colors = vec![to.format];
     for &(shader, write) in steps {
-        recorder.draw_screen(&mut pass, &picture.camera, Screen { shader, blend: Blend::Present, depth: DepthTest { compare, write }, inputs, own: &own });
+        recorder.draw_screen(
+            &mut pass,
+            &picture.camera,
+            Screen { shader, blend: Blend::Present, depth: DepthTest { compare, write }, inputs, own: &own },
+        );
     }
     Ok(())
 }

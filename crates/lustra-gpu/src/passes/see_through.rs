@@ -6,8 +6,8 @@
 
 use std::sync::Arc;
 
-use super::canvas::{Canvas, scratch_depth};
 use super::COLOR_FORMAT;
+use super::canvas::{Canvas, scratch_depth};
 use crate::context::TextureSpec;
 use crate::draws::Draw;
 use crate::pipelines::Blend;
@@ -17,12 +17,21 @@ use crate::shader::screen::ScreenShader;
 use crate::shader::variant::MeshPass;
 
 /// The depths of the nearest of `draws` behind `before`, or of the nearest of all.
-pub fn peel(recorder: &mut Recorder, view: &ViewSlot, name: (&'static str, usize), before: Option<&Target>, draws: &[&Draw]) -> Arc<Target> {
+pub fn peel(
+    recorder: &mut Recorder,
+    view: &ViewSlot,
+    name: (&'static str, usize),
+    before: Option<&Target>,
+    draws: &[&Draw],
+) -> Arc<Target> {
     let size = recorder.size();
     let layer = recorder.context.nth_target(name.0, name.1, TextureSpec::drawn(size, wgpu::TextureFormat::Rg32Uint));
     let depth = scratch_depth(recorder.context, size);
     let mut pass = recorder.begin("peel", Attachments::cleared(&[&layer.view], Some(&depth)));
-    let inputs = Inputs { first: Some(before.map_or(&recorder.constants.before_all, |before| &before.view)), ..Inputs::default() };
+    let inputs = Inputs {
+        first: Some(before.map_or(&recorder.constants.before_all, |before| &before.view)),
+        ..Inputs::default()
+    };
     recorder.draw_meshes(&mut pass, view, MeshPass::Peel, inputs, draws.iter().copied());
     layer
 }
@@ -30,10 +39,14 @@ pub fn peel(recorder: &mut Recorder, view: &ViewSlot, name: (&'static str, usize
 /// Returns the depths of the nearest layer, if there is anything to draw.
 pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> Option<Arc<Target>> {
     let (frame, constants) = (recorder.frame, recorder.constants);
-    let mut draws: Vec<&Draw> = recorder.list.draws.iter().filter(|draw| draw.is_see_through() && view.frustum.touches(draw.bounds)).collect();
+    let mut draws: Vec<&Draw> =
+        recorder.list.draws.iter().filter(|draw| draw.is_see_through() && view.frustum.touches(draw.bounds)).collect();
     let height = |draw: &Draw| frame.view.view_from_world.transform_point3(draw.bounds.center()).z;
     draws.sort_by(|a, b| height(a).total_cmp(&height(b)).then(a.batch.cmp(&b.batch)));
-    let primitives: u64 = draws.iter().map(|draw| draw.instance_count() * u64::from(draw.mesh.indices.count) / draw.mesh.topology.corners() as u64).sum();
+    let primitives: u64 = draws
+        .iter()
+        .map(|draw| draw.instance_count() * u64::from(draw.mesh.indices.count) / draw.mesh.topology.corners() as u64)
+        .sum();
     let count = (frame.effort.exact_layers as u64).min(primitives) as usize;
 
     let mut layers: Vec<Arc<Target>> = Vec::new();
@@ -67,10 +80,17 @@ fn draw_backdrop(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> A
     let drawn = TextureSpec::drawn(size, COLOR_FORMAT);
     // The widest blur is about a sixteenth of the picture.
     let mips = size[1].ilog2().saturating_sub(2).max(1);
-    let backdrop = recorder.context.target("backdrop", TextureSpec { usage: drawn.usage | wgpu::TextureUsages::COPY_DST, mips, ..drawn });
-    recorder.encoder.copy_texture_to_texture(canvas.color.texture.as_image_copy(), backdrop.texture.as_image_copy(), canvas.color.texture.size());
+    let backdrop = recorder
+        .context
+        .target("backdrop", TextureSpec { usage: drawn.usage | wgpu::TextureUsages::COPY_DST, mips, ..drawn });
+    recorder.encoder.copy_texture_to_texture(
+        canvas.color.texture.as_image_copy(),
+        backdrop.texture.as_image_copy(),
+        canvas.color.texture.size(),
+    );
     for pair in backdrop.levels.windows(2) {
-        let shrink = Screen::new(ScreenShader::Backdrop, Blend::None, Inputs { color: Some(&pair[0]), ..Inputs::default() });
+        let shrink =
+            Screen::new(ScreenShader::Backdrop, Blend::None, Inputs { color: Some(&pair[0]), ..Inputs::default() });
         recorder.screen_pass(Attachments::cleared(&[&pair[1]], None), view, shrink);
     }
     backdrop

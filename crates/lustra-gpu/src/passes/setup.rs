@@ -21,7 +21,12 @@ const GLASS_REVEAL: f32 = 0.7;
 /// How far the floor's shadow may reach, in diagonals of the model.
 const GROUND_REACH: f32 = 0.95;
 
-pub fn bind_frame(recorder: &mut Recorder, environments: &mut Environments, lights: &[PlacedLight], shadows: &ShadowPlan) -> Result<(), GpuError> {
+pub fn bind_frame(
+    recorder: &mut Recorder,
+    environments: &mut Environments,
+    lights: &[PlacedLight],
+    shadows: &ShadowPlan,
+) -> Result<(), GpuError> {
     let frame = recorder.frame;
     let table = LightTable::new(frame, lights, &shadows.maps_of_light);
     let atlas = environments.texture(recorder.context, &frame.environment, Part::Atlas);
@@ -48,9 +53,14 @@ pub fn bind_frame(recorder: &mut Recorder, environments: &mut Environments, ligh
 fn upload_table(recorder: &mut Recorder, table: &LightTable) -> Result<wgpu::TextureView, GpuError> {
     let size = [TABLE_WIDTH as u32, (table.texels.len() / TABLE_WIDTH) as u32];
     let target = recorder.context.target("lights", TextureSpec::data(size, PACKED_FORMAT));
-    let buffer = recorder.context.buffer("staging", wgpu::BufferUsages::COPY_SRC, bytemuck::cast_slice(&table.texels))?;
+    let buffer =
+        recorder.context.buffer("staging", wgpu::BufferUsages::COPY_SRC, bytemuck::cast_slice(&table.texels))?;
     let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(16 * size[0]), rows_per_image: None };
-    recorder.encoder.copy_buffer_to_texture(wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, target.texture.as_image_copy(), target.texture.size());
+    recorder.encoder.copy_buffer_to_texture(
+        wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+        target.texture.as_image_copy(),
+        target.texture.size(),
+    );
     Ok(target.view.clone())
 }
 

@@ -38,14 +38,26 @@ impl ShadowPlan {
             count = end;
         }
         let grid = Grid::new(count, wanted, limits);
-        let views = casting[..maps_of_light.len()].iter().flat_map(|light| light_views(light, &boxes, scene, grid.map_size)).collect();
+        let views = casting[..maps_of_light.len()]
+            .iter()
+            .flat_map(|light| light_views(light, &boxes, scene, grid.map_size))
+            .collect();
         Self { grid, views, maps_of_light }
     }
 
     pub fn block(&self) -> ShadowBlock {
-        let mut block = ShadowBlock { atlas_size: self.grid.size().as_vec2(), map_size: self.grid.map_size as f32, ..ShadowBlock::zeroed() };
+        let mut block = ShadowBlock {
+            atlas_size: self.grid.size().as_vec2(),
+            map_size: self.grid.map_size as f32,
+            ..ShadowBlock::zeroed()
+        };
         for (index, (map, view)) in block.maps.iter_mut().zip(&self.views).enumerate() {
-            *map = ShadowMapBlock { clip_from_world: view.clip_from_world, origin: self.grid.origin(index), texel: view.texel, unused: 0.0 };
+            *map = ShadowMapBlock {
+                clip_from_world: view.clip_from_world,
+                origin: self.grid.origin(index),
+                texel: view.texel,
+                unused: 0.0,
+            };
         }
         block
     }

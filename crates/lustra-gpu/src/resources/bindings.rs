@@ -26,9 +26,21 @@ pub enum Binding {
 
 impl Binding {
     fn describe(&self) -> (wgpu::BindingType, wgpu::BindingResource<'_>) {
-        use wgpu::{BindingResource as Resource, SamplerBindingType as Sampling, TextureSampleType as Texel, TextureViewDimension as Shape};
-        let buffer = |has_dynamic_offset| wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset, min_binding_size: None };
-        let texture = |view, sample_type, view_dimension| (wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }, Resource::TextureView(view));
+        use wgpu::{
+            BindingResource as Resource, SamplerBindingType as Sampling, TextureSampleType as Texel,
+            TextureViewDimension as Shape,
+        };
+        let buffer = |has_dynamic_offset| wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset,
+            min_binding_size: None,
+        };
+        let texture = |view, sample_type, view_dimension| {
+            (
+                wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false },
+                Resource::TextureView(view),
+            )
+        };
         let sampler = |sampler, kind| (wgpu::BindingType::Sampler(kind), Resource::Sampler(sampler));
         match self {
             Self::Uniform(whole) => (buffer(false), whole.as_entire_binding()),
@@ -76,12 +88,26 @@ impl Context {
         let shape = bindings.iter().map(|(number, binding)| (*number, std::mem::discriminant(binding))).collect();
         let layout = self.bindings.layouts.entry(shape).or_insert_with(|| {
             let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-            let entry = |(binding, it): &(u32, Binding)| wgpu::BindGroupLayoutEntry { binding: *binding, visibility, ty: it.describe().0, count: None };
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &bindings.iter().map(entry).collect::<Vec<_>>() })
+            let entry = |(binding, it): &(u32, Binding)| wgpu::BindGroupLayoutEntry {
+                binding: *binding,
+                visibility,
+                ty: it.describe().0,
+                count: None,
+            };
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: None,
+                entries: &bindings.iter().map(entry).collect::<Vec<_>>(),
+            })
         });
-        let entries: Vec<_> = bindings.iter().map(|(binding, it)| wgpu::BindGroupEntry { binding: *binding, resource: it.describe().1 }).collect();
+        let entries: Vec<_> = bindings
+            .iter()
+            .map(|(binding, it)| wgpu::BindGroupEntry { binding: *binding, resource: it.describe().1 })
+            .collect();
         self.statistics.bind_groups_created += 1;
-        Group { group: device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries }), layout: layout.clone() }
+        Group {
+            group: device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries }),
+            layout: layout.clone(),
+        }
     }
 
     /// The group of `bindings`, numbered from 0. It is kept for as long as every frame asks for it.

@@ -20,7 +20,12 @@ pub struct RadianceTexture {
     pub scale: f32,
 }
 
-fn half_float_texture(context: &mut Context, label: &str, size: [u32; 2], texels: impl Iterator<Item = Vec3>) -> wgpu::TextureView {
+fn half_float_texture(
+    context: &mut Context,
+    label: &str,
+    size: [u32; 2],
+    texels: impl Iterator<Item = Vec3>,
+) -> wgpu::TextureView {
     let floats: Vec<f32> = texels.flat_map(|texel| texel.extend(1.0).to_array()).collect();
     let mut halves = vec![f16::ZERO; floats.len()];
     halves.convert_from_f32_slice(&floats);
@@ -36,8 +41,14 @@ fn radiance_texture(context: &mut Context, image: &HdrImage) -> RadianceTexture 
     let scale = (peak.log2().ceil() - 15.0).max(-100.0).exp2();
     let step = image.width.max(image.height).div_ceil(context.limits.max_texture_dimension_2d);
     let size = [image.width.div_ceil(step), image.height.div_ceil(step)];
-    let texel = |x: u32, y: u32| Vec3::from(image.texels[y.min(image.height - 1) as usize * image.width as usize + x.min(image.width - 1) as usize]) / scale;
-    let mean = |x: u32, y: u32| (0..step * step).map(|i| texel(x * step + i % step, y * step + i / step)).sum::<Vec3>() / (step * step) as f32;
+    let texel = |x: u32, y: u32| {
+        Vec3::from(
+            image.texels[y.min(image.height - 1) as usize * image.width as usize + x.min(image.width - 1) as usize],
+        ) / scale
+    };
+    let mean = |x: u32, y: u32| {
+        (0..step * step).map(|i| texel(x * step + i % step, y * step + i / step)).sum::<Vec3>() / (step * step) as f32
+    };
     let texels = (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| mean(x, y)));
     RadianceTexture { view: half_float_texture(context, "environment", size, texels), scale }
 }
@@ -58,17 +69,21 @@ pub struct Environments {
 impl Environments {
     pub fn texture(&mut self, context: &mut Context, environment: &Arc<Environment>, part: Part) -> RadianceTexture {
         let image = if part == Part::Atlas { &environment.atlas } else { &environment.source };
-        let Ok(texture) = self.textures.get_or_make::<Infallible>(environment, part, || Ok(radiance_texture(context, image)));
+        let Ok(texture) =
+            self.textures.get_or_make::<Infallible>(environment, part, || Ok(radiance_texture(context, image)));
         texture
     }
 
     pub fn directions(&mut self, environment: &Arc<Environment>, count: usize) -> Arc<[Direction]> {
-        let Ok(directions) = self.directions.get_or_make::<Infallible>(environment, count, || Ok(environment.directions(count).into()));
+        let Ok(directions) =
+            self.directions.get_or_make::<Infallible>(environment, count, || Ok(environment.directions(count).into()));
         directions
     }
 
     pub fn albedo_table(&mut self, context: &mut Context) -> wgpu::TextureView {
-        let upload = || half_float_texture(context, "albedo table", [table::SIZE as u32; 2], table::albedo_table().iter().copied());
+        let upload = || {
+            half_float_texture(context, "albedo table", [table::SIZE as u32; 2], table::albedo_table().iter().copied())
+        };
         self.table.get_or_insert_with(upload).clone()
     }
 

@@ -40,9 +40,16 @@ pub struct Materials {
 }
 
 impl Materials {
-    pub fn get(&mut self, context: &mut Context, material: &Arc<Material>, shading: Shading) -> Result<Arc<GpuMaterial>, GpuError> {
+    pub fn get(
+        &mut self,
+        context: &mut Context,
+        material: &Arc<Material>,
+        shading: Shading,
+    ) -> Result<Arc<GpuMaterial>, GpuError> {
         self.materials.get_or_make(material, shading, || {
-            let compile = |custom: &CustomShader| self.programs.get_or_make(&custom.source, (), || Program::new(&custom.source).map(Arc::new));
+            let compile = |custom: &CustomShader| {
+                self.programs.get_or_make(&custom.source, (), || Program::new(&custom.source).map(Arc::new))
+            };
             let program = material.custom.as_ref().map(compile).transpose()?;
             self.last_id = self.last_id.wrapping_add(1);
             let upload = Upload { context, cache: &mut self.textures, textures: Vec::new() };
@@ -72,7 +79,13 @@ struct Upload<'a> {
 }
 
 impl Upload<'_> {
-    fn material(mut self, material: &Material, shading: Shading, program: Option<Arc<Program>>, id: u16) -> Result<GpuMaterial, GpuError> {
+    fn material(
+        mut self,
+        material: &Material,
+        shading: Shading,
+        program: Option<Arc<Program>>,
+        id: u16,
+    ) -> Result<GpuMaterial, GpuError> {
         let plan = TexturePlan::new(material, shading, program.as_ref().map_or(0, |program| program.texture_units()));
         let mut block = MaterialBlock::new(material, shading);
         block.set("id", u32::from(id));
@@ -91,7 +104,12 @@ impl Upload<'_> {
         let custom = material.custom.as_ref().zip(program.as_ref());
         let custom_group = custom.map(|(custom, program)| self.custom_group(custom, program)).transpose()?;
         self.context.statistics.materials_uploaded += 1;
-        Ok(GpuMaterial { key: MaterialKey::new(material, shading, &plan, program), group, custom_group, textures: self.textures })
+        Ok(GpuMaterial {
+            key: MaterialKey::new(material, shading, &plan, program),
+            group,
+            custom_group,
+            textures: self.textures,
+        })
     }
 
     fn uniform(&self, bytes: &[u8]) -> Result<Binding, GpuError> {
@@ -111,7 +129,9 @@ impl Upload<'_> {
 
     fn unit(&mut self, unit: &Unit) -> [Binding; 2] {
         match unit {
-            Unit::Single { image, style, sampler } => [self.single(image, *style), Binding::Sampler(self.context.sampler(*sampler))],
+            Unit::Single { image, style, sampler } => {
+                [self.single(image, *style), Binding::Sampler(self.context.sampler(*sampler))]
+            }
             Unit::Array { srgb, layers } => {
                 let layers: Vec<_> = layers.iter().map(|&(image, sampler)| Layer { image, sampler }).collect();
                 let texture = self.cache.array(self.context, &layers, *srgb);
@@ -121,18 +141,24 @@ impl Upload<'_> {
     }
 
     fn custom_group(&mut self, custom: &CustomShader, program: &Program) -> Result<Group, GpuError> {
-        let texture_named = |name: &str| custom.textures.iter().find(|(given, _)| given == name).map(|(_, texture)| texture);
+        let texture_named =
+            |name: &str| custom.textures.iter().find(|(given, _)| given == name).map(|(_, texture)| texture);
         let white = Arc::new(Image { name: String::new(), width: 1, height: 1, texels: vec![[255; 4]] });
         let mut bindings = Vec::new();
         for (number, resource) in program.resources() {
             let binding = match resource {
                 Resource::Block(block) => self.uniform(&block.bytes(&custom.parameters))?,
                 Resource::Texture(name) => match texture_named(name) {
-                    Some(texture) => self.single(&texture.image, MipStyle { srgb: texture.srgb, ..MipStyle::default() }),
+                    Some(texture) => {
+                        self.single(&texture.image, MipStyle { srgb: texture.srgb, ..MipStyle::default() })
+                    }
                     None => self.single(&white, MipStyle::default()),
                 },
                 Resource::Sampler { texture } => {
-                    let sampler = texture.as_deref().and_then(texture_named).map_or_else(Sampler::default, |texture| texture.sampler);
+                    let sampler = texture
+                        .as_deref()
+                        .and_then(texture_named)
+                        .map_or_else(Sampler::default, |texture| texture.sampler);
                     Binding::Sampler(self.context.sampler(sampler))
                 }
             };

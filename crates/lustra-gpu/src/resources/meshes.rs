@@ -57,7 +57,10 @@ pub struct Indices {
 
 impl Indices {
     fn new(context: &Context, indices: &[u32]) -> Result<Self, GpuError> {
-        Ok(Self { buffer: context.buffer("indices", BufferUsages::INDEX, bytemuck::cast_slice(indices))?, count: indices.len() as u32 })
+        Ok(Self {
+            buffer: context.buffer("indices", BufferUsages::INDEX, bytemuck::cast_slice(indices))?,
+            count: indices.len() as u32,
+        })
     }
 }
 
@@ -81,7 +84,12 @@ impl Meshes {
     }
 
     /// Fewer triangles that are true to within `cell` mesh units, if that saves enough to matter.
-    pub fn occluder(&mut self, context: &Context, geometry: &Arc<Geometry>, cell: f32) -> Result<Option<Indices>, GpuError> {
+    pub fn occluder(
+        &mut self,
+        context: &Context,
+        geometry: &Arc<Geometry>,
+        cell: f32,
+    ) -> Result<Option<Indices>, GpuError> {
         let step = (2.0 * cell.log2()).floor() as i32;
         self.occluders.get_or_make(geometry, step, || {
             let indices = clustered_indices(geometry, (0.5 * step as f32).exp2());

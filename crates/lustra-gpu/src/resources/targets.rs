@@ -40,10 +40,17 @@ impl Context {
     }
 
     pub fn nth_target(&mut self, name: &'static str, index: usize, spec: TextureSpec) -> Arc<Target> {
-        let kept = self.targets.textures.remove(&(name, index)).map(|(target, _)| target).filter(|target| target.spec == spec);
+        let kept =
+            self.targets.textures.remove(&(name, index)).map(|(target, _)| target).filter(|target| target.spec == spec);
         let target = kept.unwrap_or_else(|| {
             let (texture, view) = self.texture(name, spec);
-            let level = |base_mip_level| texture.create_view(&wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() });
+            let level = |base_mip_level| {
+                texture.create_view(&wgpu::TextureViewDescriptor {
+                    base_mip_level,
+                    mip_level_count: Some(1),
+                    ..Default::default()
+                })
+            };
             let levels = if spec.mips > 1 { (0..spec.mips).map(level).collect() } else { Vec::new() };
             Arc::new(Target { spec, texture, view, levels })
         });

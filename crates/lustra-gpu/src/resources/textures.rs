@@ -50,7 +50,9 @@ impl Textures {
     /// One texture for all of `layers`, of which there is at least one, each stretched to the largest.
     pub fn array(&mut self, context: &mut Context, layers: &[Layer], srgb: bool) -> Arc<GpuTexture> {
         let make = || {
-            let size = layers.iter().fold([1, 1], |[width, height], layer| [width.max(layer.image.width), height.max(layer.image.height)]);
+            let size = layers
+                .iter()
+                .fold([1, 1], |[width, height], layer| [width.max(layer.image.width), height.max(layer.image.height)]);
             let mut made = None;
             for (index, layer) in (0..).zip(layers) {
                 let tiles = layer.sampler.wrap.map(|wrap| wrap == Wrap::Repeat);
@@ -62,9 +64,13 @@ impl Textures {
             }
             let (_, view) = made.expect("an array has a layer");
             let shortfalls = layers.iter().filter_map(|layer| shortfall(context, layer.image)).collect();
-            Ok((Arc::new(GpuTexture { view, shortfalls }), layers.iter().map(|layer| Arc::downgrade(layer.image)).collect()))
+            Ok((
+                Arc::new(GpuTexture { view, shortfalls }),
+                layers.iter().map(|layer| Arc::downgrade(layer.image)).collect(),
+            ))
         };
-        let key = Key::Array { srgb, layers: layers.iter().map(|layer| (address(layer.image), layer.sampler)).collect() };
+        let key =
+            Key::Array { srgb, layers: layers.iter().map(|layer| (address(layer.image), layer.sampler)).collect() };
         let Ok((texture, _)) = self.cache.get_or_make::<Infallible>(layers[0].image, key, make);
         texture
     }

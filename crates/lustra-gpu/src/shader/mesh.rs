@@ -27,12 +27,22 @@ impl MeshVariant {
         source += &vertex_reader(self.streams);
         source += &material_bindings(material);
         source += &texel_reader(material);
-        source.extend([include_str!("mesh.wgsl"), include_str!("slots.wgsl"), include_str!("cutout.wgsl"), include_str!("material.wgsl"), fragment]);
+        source.extend([
+            include_str!("mesh.wgsl"),
+            include_str!("slots.wgsl"),
+            include_str!("cutout.wgsl"),
+            include_str!("material.wgsl"),
+            fragment,
+        ]);
         source
     }
 
     fn switches(&self, material: &MaterialKey) -> String {
-        let (triangles, normals, tangents) = (self.topology == Topology::Triangles, self.streams.has(Streams::NORMAL), self.streams.has(Streams::TANGENT));
+        let (triangles, normals, tangents) = (
+            self.topology == Topology::Triangles,
+            self.streams.has(Streams::NORMAL),
+            self.streams.has(Streams::TANGENT),
+        );
         switches(&[
             ("TRIANGLES", triangles),
             ("HAS_NORMALS", normals),
@@ -51,7 +61,8 @@ impl MeshVariant {
 }
 
 fn vertex_reader(streams: Streams) -> String {
-    let field = |index: usize| format!("    @location({index}) {}: vec{}f,\n", STREAMS[index].0, STREAMS[index].1.size() / 4);
+    let field =
+        |index: usize| format!("    @location({index}) {}: vec{}f,\n", STREAMS[index].0, STREAMS[index].1.size() / 4);
     let fields: String = streams.indices().map(field).collect();
     let or = |name: &str, absent: &str| {
         if streams.indices().any(|index| STREAMS[index].0 == name) { format!("mesh.{name}") } else { absent.to_owned() }
@@ -67,8 +78,11 @@ fn vertex_reader(streams: Streams) -> String {
 
 fn material_bindings(material: &MaterialKey) -> String {
     let unit = |(unit, &array): (usize, &bool)| {
-        let (kind, texture, sampler) = (if array { "texture_2d_array" } else { "texture_2d" }, 2 * unit + 1, 2 * unit + 2);
-        format!("@group(2) @binding({texture}) var unit_{unit}: {kind}<f32>;\n@group(2) @binding({sampler}) var unit_sampler_{unit}: sampler;\n")
+        let (kind, texture, sampler) =
+            (if array { "texture_2d_array" } else { "texture_2d" }, 2 * unit + 1, 2 * unit + 2);
+        format!(
+            "@group(2) @binding({texture}) var unit_{unit}: {kind}<f32>;\n@group(2) @binding({sampler}) var unit_sampler_{unit}: sampler;\n"
+        )
     };
     let units: String = material.units.iter().enumerate().map(unit).collect();
     material_block::layout().wgsl() + "@group(2) @binding(0) var<uniform> material: MaterialBlock;\n" + &units
@@ -86,13 +100,18 @@ fn texel_reader(material: &MaterialKey) -> String {
         };
         fields += &format!("    {name}: {kind},\n");
         match material.slots.iter().find(|key| key.slot == slot) {
-            Some(key) => body += &format!("{}    texels.{name} = {reader}({block}, {name}_read);\n", fetch(material, key, &block)),
+            Some(key) => {
+                body +=
+                    &format!("{}    texels.{name} = {reader}({block}, {name}_read);\n", fetch(material, key, &block))
+            }
             None => body += &format!("    texels.{name} = {kind}(1.0);\n"),
         }
     }
     if let Some(key) = material.slots.iter().find(|key| Some(key.slot) == material.mask) {
         let (name, unit, part) = (key.slot.info().name, key.unit, if key.slot == Slot::BaseColor { ".a" } else { "" });
-        body += &format!("    texels.mask = texels.{name}{part};\n    texels.mask_level = minification({name}_uv, textureDimensions(unit_{unit}));\n");
+        body += &format!(
+            "    texels.mask = texels.{name}{part};\n    texels.mask_level = minification({name}_uv, textureDimensions(unit_{unit}));\n"
+        );
     }
     format!(
         "struct Texels {{\n{fields}    mask: f32,\n    mask_level: f32,\n}}\n\
@@ -105,7 +124,9 @@ fn fetch(material: &MaterialKey, key: &SlotKey, block: &str) -> String {
     let set = ["uv01.xy", "uv01.zw", "uv23.xy", "uv23.zw"][usize::from(key.uv_set)];
     let read = match key.shared_with {
         Some(earlier) => format!("{}_read", earlier.info().name),
-        None if material.units[usize::from(unit)] => format!("sample_layer(unit_{unit}, unit_sampler_{unit}, {block}, {name}_uv)"),
+        None if material.units[usize::from(unit)] => {
+            format!("sample_layer(unit_{unit}, unit_sampler_{unit}, {block}, {name}_uv)")
+        }
         None => format!("textureSample(unit_{unit}, unit_sampler_{unit}, {name}_uv)"),
     };
     format!("    let {name}_uv = slot_uv({block}, in.{set});\n    let {name}_read = {read};\n")

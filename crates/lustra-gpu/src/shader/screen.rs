@@ -59,6 +59,8 @@ impl ScreenVariant {
             Present | PresentSolid | PresentRest => &[TONE_WGSL, include_str!("../passes/present.wgsl")],
         };
         let own = switches(&[("BLENDED", false), ("TRIANGLES", true), ("SOLID_PIXELS", self.shader == PresentSolid)]);
-        own + &shading_source(self.shading, Layers::default(), self.lights) + include_str!("screen.wgsl") + &parts.concat()
+        own + &shading_source(self.shading, Layers::default(), self.lights)
+            + include_str!("screen.wgsl")
+            + &parts.concat()
     }
 }

@@ -11,9 +11,16 @@ const UNITS: usize = 8;
 
 /// One bound texture with its sampler.
 pub enum Unit<'a> {
-    Single { image: &'a Arc<Image>, style: MipStyle, sampler: Sampler },
+    Single {
+        image: &'a Arc<Image>,
+        style: MipStyle,
+        sampler: Sampler,
+    },
     /// What does not fit the budget, by colour space.
-    Array { srgb: bool, layers: Vec<(&'a Arc<Image>, Sampler)> },
+    Array {
+        srgb: bool,
+        layers: Vec<(&'a Arc<Image>, Sampler)>,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -46,12 +53,15 @@ fn shows(slot: Slot, material: &Material, shading: Shading) -> bool {
 }
 
 fn mask_of(material: &Material) -> Option<(Slot, Cutout)> {
-    let (slot, texture) = [Slot::Alpha, Slot::BaseColor].into_iter().find_map(|slot| Some((slot, material.textures.get(&slot)?)))?;
+    let (slot, texture) =
+        [Slot::Alpha, Slot::BaseColor].into_iter().find_map(|slot| Some((slot, material.textures.get(&slot)?)))?;
     let channel = if slot == Slot::BaseColor { Channel::A } else { texture.channel.unwrap_or(Channel::R) };
     let threshold = (255.0 * material.factors.alpha_cutoff / material.factors.alpha).ceil();
     let as_stored = slot == Slot::BaseColor || (texture.gain, texture.bias) == (1.0, 0.0);
-    let cuts = material.alpha_mode == AlphaMode::Mask && material.custom.is_none() && (1.0..=254.0).contains(&threshold);
-    (cuts && as_stored && texture.sampler.mip.is_some()).then_some((slot, Cutout { channel, threshold: threshold as u8 }))
+    let cuts =
+        material.alpha_mode == AlphaMode::Mask && material.custom.is_none() && (1.0..=254.0).contains(&threshold);
+    (cuts && as_stored && texture.sampler.mip.is_some())
+        .then_some((slot, Cutout { channel, threshold: threshold as u8 }))
 }
 
 impl<'a> TexturePlan<'a> {
@@ -63,28 +73,43 @@ impl<'a> TexturePlan<'a> {
             alpha_weighted: slot == Slot::BaseColor && material.alpha_mode != AlphaMode::Opaque,
             cutout: mask.filter(|(masked, _)| *masked == slot).map(|(_, cutout)| cutout),
         };
-        let used: Vec<(Slot, &Texture)> = material.textures.iter().map(|(slot, texture)| (*slot, texture)).filter(|(slot, _)| shows(*slot, material, shading)).collect();
+        let used: Vec<(Slot, &Texture)> = material
+            .textures
+            .iter()
+            .map(|(slot, texture)| (*slot, texture))
+            .filter(|(slot, _)| shows(*slot, material, shading))
+            .collect();
 
         // Each distinct pair of texture and sampler, as the first slot that uses it.
         let alike = |(a, first): (Slot, &Texture), (b, second): (Slot, &Texture)| {
             Arc::ptr_eq(&first.image, &second.image) && first.sampler == second.sampler && style_of(a) == style_of(b)
         };
         let mut distinct: Vec<(Slot, &Texture)> = Vec::new();
-        let sources: Vec<usize> = used.iter().map(|&entry| distinct.iter().position(|&seen| alike(seen, entry)).unwrap_or_else(|| {
-            distinct.push(entry);
-            distinct.len() - 1
-        })).collect();
+        let sources: Vec<usize> = used
+            .iter()
+            .map(|&entry| {
+                distinct.iter().position(|&seen| alike(seen, entry)).unwrap_or_else(|| {
+                    distinct.push(entry);
+                    distinct.len() - 1
+                })
+            })
+            .collect();
 
         // Base colour and alpha come first, so masks never go into an array.
         let budget = UNITS - reserved;
         let singles = if distinct.len() <= budget { budget } else { budget - 2 };
         let mut units = Vec::new();
-        let addresses: Vec<(u8, u32)> = distinct.iter().enumerate().map(|(index, &(slot, texture))| add_unit(&mut units, texture, style_of(slot), index < singles)).collect();
+        let addresses: Vec<(u8, u32)> = distinct
+            .iter()
+            .enumerate()
+            .map(|(index, &(slot, texture))| add_unit(&mut units, texture, style_of(slot), index < singles))
+            .collect();
 
         let place = |(index, &(slot, texture)): (usize, &(Slot, &Texture))| {
             let same_texel = |&earlier: &usize| {
                 let other = used[earlier].1;
-                sources[earlier] == sources[index] && (other.uv_set, other.transform) == (texture.uv_set, texture.transform)
+                sources[earlier] == sources[index]
+                    && (other.uv_set, other.transform) == (texture.uv_set, texture.transform)
             };
             let (unit, layer) = addresses[sources[index]];
             (slot, Place { unit, layer, shared_with: (0..index).find(same_texel).map(|earlier| used[earlier].0) })
@@ -97,11 +122,17 @@ impl<'a> TexturePlan<'a> {
 fn add_unit<'a>(units: &mut Vec<Unit<'a>>, texture: &'a Texture, style: MipStyle, single: bool) -> (u8, u32) {
     let (image, sampler) = (&texture.image, texture.sampler);
     for (index, unit) in units.iter_mut().enumerate() {
-        if let Unit::Array { srgb, layers } = unit && *srgb == style.srgb {
+        if let Unit::Array { srgb, layers } = unit
+            && *srgb == style.srgb
+        {
             layers.push((image, sampler));
             return (index as u8, layers.len() as u32 - 1);
         }
     }
-    units.push(if single { Unit::Single { image, style, sampler } } else { Unit::Array { srgb: style.srgb, layers: vec![(image, sampler)] } });
+    units.push(if single {
+        Unit::Single { image, style, sampler }
+    } else {
+        Unit::Array { srgb: style.srgb, layers: vec![(image, sampler)] }
+    });
     (units.len() as u8 - 1, 0)
 }

@@ -35,7 +35,12 @@ pub struct MaterialKey {
 
 impl MaterialKey {
     pub fn new(material: &Material, shading: Shading, plan: &TexturePlan, program: Option<Arc<Program>>) -> Self {
-        let slots = plan.places.iter().map(|&(slot, place)| SlotKey { slot, unit: place.unit, uv_set: material.textures[&slot].uv_set, shared_with: place.shared_with });
+        let slots = plan.places.iter().map(|&(slot, place)| SlotKey {
+            slot,
+            unit: place.unit,
+            uv_set: material.textures[&slot].uv_set,
+            shared_with: place.shared_with,
+        });
         let own_color = program.as_ref().is_some_and(|program| program.hooks.color);
         Self {
             shading,
@@ -107,9 +112,23 @@ pub struct MeshVariant {
 
 impl MeshVariant {
     /// `offered` are the mesh's streams.
-    pub fn new(pass: MeshPass, material: &MaterialKey, topology: Topology, offered: Streams, lights: bool, multisampled: bool) -> Self {
+    pub fn new(
+        pass: MeshPass,
+        material: &MaterialKey,
+        topology: Topology,
+        offered: Streams,
+        lights: bool,
+        multisampled: bool,
+    ) -> Self {
         if pass == MeshPass::Depth && material.is_solid() {
-            return Self { pass, material: None, topology, streams: Streams::POSITION, lights: false, multisampled: false };
+            return Self {
+                pass,
+                material: None,
+                topology,
+                streams: Streams::POSITION,
+                lights: false,
+                multisampled: false,
+            };
         }
         let mut material = material.clone();
         match pass {
@@ -125,7 +144,8 @@ impl MeshVariant {
             wanted = wanted.with(Streams::TANGENT).with(Streams::uv_set(0)).with(Streams::uv_set(1));
         }
         wanted = material.slots.iter().fold(wanted, |streams, key| streams.with(Streams::uv_set(key.uv_set)));
-        let shades = matches!(pass, MeshPass::Forward | MeshPass::DeferredEdges | MeshPass::SeeThrough) && !material.unlit;
+        let shades =
+            matches!(pass, MeshPass::Forward | MeshPass::DeferredEdges | MeshPass::SeeThrough) && !material.unlit;
         Self {
             pass,
             topology,

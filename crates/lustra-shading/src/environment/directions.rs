@@ -58,13 +58,15 @@ impl Cluster {
 pub fn cluster(patches: &[Node], count: usize) -> Vec<Direction> {
     let sum = |field: fn(&Node) -> f32| patches.iter().map(field).sum::<f32>();
     let mean = (sum(|node| node.flux.element_sum()) / sum(|node| node.area)).max(f32::MIN_POSITIVE);
-    let points = patches.iter().map(|&node| Point { node, weight: node.flux.element_sum() / mean + DARK_WEIGHT * node.area });
+    let points =
+        patches.iter().map(|&node| Point { node, weight: node.flux.element_sum() / mean + DARK_WEIGHT * node.area });
     let mut clusters = vec![Cluster::new(points.collect())];
     while clusters.len() < count {
         clusters.sort_by(|a, b| a.scatter.element_sum().total_cmp(&b.scatter.element_sum()));
         let Some(widest) = clusters.pop_if(|widest| widest.points.len() > 1) else { break };
         let axis = widest.scatter.max_position();
-        let (low, high): (Vec<_>, Vec<_>) = widest.points.iter().partition(|point| point.node.toward[axis] < widest.centre[axis]);
+        let (low, high): (Vec<_>, Vec<_>) =
+            widest.points.iter().partition(|point| point.node.toward[axis] < widest.centre[axis]);
         if low.is_empty() || high.is_empty() {
             clusters.push(widest);
             break;

@@ -121,7 +121,8 @@ fn sample_equirect(image: &HdrImage, direction: Vec3) -> Vec3 {
     let position = uv * UVec2::new(image.width, image.height).as_vec2() - 0.5;
     let (corner, share) = (position.floor().as_ivec2(), position - position.floor());
     let texel = |dx: i32, dy: i32| {
-        let (x, y) = ((corner.x + dx).rem_euclid(image.width as i32), (corner.y + dy).clamp(0, image.height as i32 - 1));
+        let (x, y) =
+            ((corner.x + dx).rem_euclid(image.width as i32), (corner.y + dy).clamp(0, image.height as i32 - 1));
         Vec3::from(image.texels[y as usize * image.width as usize + x as usize])
     };
     texel(0, 0).lerp(texel(1, 0), share.x).lerp(texel(0, 1).lerp(texel(1, 1), share.x), share.y)
@@ -169,7 +170,8 @@ mod tests {
 
     fn image_of(width: usize, radiance: impl Fn(usize, usize, Vec3) -> f32) -> HdrImage {
         let (height, grid) = (width / 2, Equirect::new(width, width / 2));
-        let texels = (0..width * height).map(|i| [radiance(i % width, i / width, grid.direction(i % width, i / width)); 3]);
+        let texels =
+            (0..width * height).map(|i| [radiance(i % width, i / width, grid.direction(i % width, i / width)); 3]);
         HdrImage { width: width as u32, height: height as u32, texels: texels.collect() }
     }
 
@@ -178,7 +180,10 @@ mod tests {
         (0..size * size).map(move |index| {
             let within = UVec2::new(index % size, index / size);
             let at = origin + within;
-            (octahedral::texel_direction(within.as_vec2(), size), environment.atlas.texels[(at.y * environment.atlas.width + at.x) as usize][0])
+            (
+                octahedral::texel_direction(within.as_vec2(), size),
+                environment.atlas.texels[(at.y * environment.atlas.width + at.x) as usize][0],
+            )
         })
     }
 
@@ -197,7 +202,10 @@ mod tests {
     fn sun() -> (Environment, Vec3) {
         let direction = Equirect::new(512, 256).direction(100, 80);
         let solid_angle = TAU / 512.0 * PI / 256.0 * (1.0 - direction.y * direction.y).sqrt();
-        (Environment::new(image_of(512, |x, y, _| if (x, y) == (100, 80) { 1.0 / solid_angle } else { 0.0 })), direction)
+        (
+            Environment::new(image_of(512, |x, y, _| if (x, y) == (100, 80) { 1.0 / solid_angle } else { 0.0 })),
+            direction,
+        )
     }
 
     #[test]

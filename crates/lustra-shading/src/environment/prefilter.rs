@@ -51,10 +51,13 @@ pub fn convolve(tree: &Tree, kernel: Kernel, size: u32) -> Vec<Vec3> {
         for left in (0..size).step_by(BLOCK as usize) {
             let corner = UVec2::new(left, band as u32 * BLOCK);
             let directions: [[Vec3; 4]; 4] = std::array::from_fn(|y| {
-                std::array::from_fn(|x| octahedral::texel_direction((corner + UVec2::new(x as u32, y as u32)).as_vec2(), size))
+                std::array::from_fn(|x| {
+                    octahedral::texel_direction((corner + UVec2::new(x as u32, y as u32)).as_vec2(), size)
+                })
             });
             let middle = directions.as_flattened().iter().sum::<Vec3>().normalize();
-            let radius = directions.as_flattened().iter().map(|direction| direction.distance(middle)).fold(0.0, f32::max);
+            let radius =
+                directions.as_flattened().iter().map(|direction| direction.distance(middle)).fold(0.0, f32::max);
             tree.cut(|toward| kernel.widest_patch(toward.distance(middle) - radius), cut);
             cut.retain(|node| node.toward.dot(middle) > -radius);
             for (row, directions) in rows.chunks_mut(size as usize).zip(directions) {

@@ -63,5 +63,9 @@ pub fn image() -> HdrImage {
         let direction = grid.direction(index % WIDTH, index / WIDTH);
         [room(direction.y) + boxes.iter().map(|light| light.radiance_from(direction)).sum::<f32>(); 3]
     };
-    HdrImage { width: WIDTH as u32, height: WIDTH as u32 / 2, texels: (0..WIDTH * WIDTH / 2).into_par_iter().map(texel).collect() }
+    HdrImage {
+        width: WIDTH as u32,
+        height: WIDTH as u32 / 2,
+        texels: (0..WIDTH * WIDTH / 2).into_par_iter().map(texel).collect(),
+    }
 }

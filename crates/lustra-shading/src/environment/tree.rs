@@ -29,7 +29,13 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(source: &HdrImage) -> Self {
-        let depth = if source.width > 512 { 8 } else if source.width > 1 { 7 } else { PATCH_DEPTH };
+        let depth = if source.width > 512 {
+            8
+        } else if source.width > 1 {
+            7
+        } else {
+            PATCH_DEPTH
+        };
         let mut levels = vec![leaves(source, 1 << depth)];
         for side in (0..depth).rev().map(|level| 1 << level) {
             let finer = &levels[0];
@@ -91,7 +97,9 @@ fn leaves(source: &HdrImage, side: usize) -> Vec<Node> {
         let row = &source.texels[y / split[1] * source_width..][..source_width];
         for (x, &texel) in row.iter().flat_map(|texel| std::iter::repeat_n(texel, split[0])).enumerate() {
             let (direction, flux) = (grid.direction(x, y), Vec3::from(texel) * area);
-            let cell = ((octahedral::encode(direction) + 1.0) * (0.5 * side as f32)).as_uvec2().min(UVec2::splat(side as u32 - 1));
+            let cell = ((octahedral::encode(direction) + 1.0) * (0.5 * side as f32))
+                .as_uvec2()
+                .min(UVec2::splat(side as u32 - 1));
             let node = &mut nodes[cell.y as usize * side + cell.x as usize];
             node.flux += flux;
             node.area += area;

@@ -39,7 +39,9 @@ pub(crate) enum Resource {
     Block(Block),
     Texture(String),
     /// With the texture that the shader samples through it.
-    Sampler { texture: Option<String> },
+    Sampler {
+        texture: Option<String>,
+    },
 }
 
 /// A custom shader that keeps the contract.
@@ -76,7 +78,8 @@ impl Source<'_> {
 
     /// Takes the first of `spans` that lies in the caller's text.
     fn error(self, spans: impl IntoIterator<Item = Span>, message: impl Into<String>) -> ShaderError {
-        let start = spans.into_iter().filter_map(Span::to_range).map(|range| range.start).find(|&start| start < self.0.len());
+        let start =
+            spans.into_iter().filter_map(Span::to_range).map(|range| range.start).find(|&start| start < self.0.len());
         self.error_at(start.unwrap_or(usize::MAX), message)
     }
 
@@ -87,7 +90,8 @@ impl Source<'_> {
 
     fn validate(self, module: &Module, fallback: Span) -> Result<ModuleInfo, ShaderError> {
         Validator::new(ValidationFlags::all(), Capabilities::default()).validate(module).map_err(|error| {
-            let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
+            let causes =
+                std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
             let mut spans: Vec<Span> = error.spans().map(|(span, _)| *span).collect();
             spans.reverse();
             self.error(spans.into_iter().chain([fallback]), causes.last().map(ToString::to_string).unwrap_or_default())
@@ -97,8 +101,18 @@ impl Source<'_> {
 
 /// Each hook's name, its arguments' and result's types, and an entry point that calls it as we will.
 const HOOKS: [(&str, &[&str], &str, &str); 3] = [
-    ("vertex", &["Vertex"], "Vertex", "@vertex fn lustra_trial() -> @builtin(position) vec4f { return vertex(Vertex()).color; }"),
-    ("surface", &["Fragment", "Surface"], "Surface", "@fragment fn lustra_trial() { _ = surface(Fragment(), Surface()); }"),
+    (
+        "vertex",
+        &["Vertex"],
+        "Vertex",
+        "@vertex fn lustra_trial() -> @builtin(position) vec4f { return vertex(Vertex()).color; }",
+    ),
+    (
+        "surface",
+        &["Fragment", "Surface"],
+        "Surface",
+        "@fragment fn lustra_trial() { _ = surface(Fragment(), Surface()); }",
+    ),
     ("color", &["Fragment", "Surface"], "vec4f", "@fragment fn lustra_trial() { _ = color(Fragment(), Surface()); }"),
 ];
 
@@ -131,7 +145,9 @@ impl Program {
 
     /// The names of its textures.
     pub fn textures(&self) -> impl Iterator<Item = &str> {
-        self.resources.iter().filter_map(|(_, resource)| if let Resource::Texture(name) = resource { Some(name.as_str()) } else { None })
+        self.resources
+            .iter()
+            .filter_map(|(_, resource)| if let Resource::Texture(name) = resource { Some(name.as_str()) } else { None })
     }
 
     pub(crate) fn resources(&self) -> &[(u32, Resource)] {
@@ -154,7 +170,9 @@ fn check_words(source: Source) -> Result<(), ShaderError> {
             [name, "(", next] if CONTRACT_STRUCTS.contains(&name) && next != ")" => {
                 format!("`{name}` may gain fields, so change the one you are given instead of building one")
             }
-            ["@", "vertex" | "fragment" | "compute", _] => "entry points are Lustra's; define plain functions `vertex`, `surface` or `color`".to_owned(),
+            ["@", "vertex" | "fragment" | "compute", _] => {
+                "entry points are Lustra's; define plain functions `vertex`, `surface` or `color`".to_owned()
+            }
             ["override", ..] => "overrides cannot be set; use a uniform struct".to_owned(),
             _ => continue,
         };
@@ -163,12 +181,19 @@ fn check_words(source: Source) -> Result<(), ShaderError> {
     Ok(())
 }
 
-fn has_hook(source: Source, module: &Module, (name, arguments, result, trial): (&str, &[&str], &str, &str)) -> Result<bool, ShaderError> {
-    let Some((handle, function)) = module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(name)) else {
+fn has_hook(
+    source: Source,
+    module: &Module,
+    (name, arguments, result, trial): (&str, &[&str], &str, &str),
+) -> Result<bool, ShaderError> {
+    let Some((handle, function)) = module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(name))
+    else {
         return Ok(false);
     };
     let type_name = |ty: naga::Handle<naga::Type>| match &module.types[ty] {
-        naga::Type { inner: TypeInner::Vector { size: naga::VectorSize::Quad, scalar: naga::Scalar::F32 }, .. } => "vec4f",
+        naga::Type { inner: TypeInner::Vector { size: naga::VectorSize::Quad, scalar: naga::Scalar::F32 }, .. } => {
+            "vec4f"
+        }
         other => other.name.as_deref().unwrap_or(""),
     };
     let span = module.functions.get_span(handle);
@@ -182,12 +207,24 @@ fn has_hook(source: Source, module: &Module, (name, arguments, result, trial): (
 fn resources(source: Source, module: &Module, info: &ModuleInfo) -> Result<Vec<(u32, Resource)>, ShaderError> {
     let pairs: Vec<_> = module.functions.iter().flat_map(|(handle, _)| info[handle].sampling_set.iter()).collect();
     let mut resources: Vec<(u32, Resource)> = Vec::new();
-    for (handle, variable) in module.global_variables.iter().filter(|(_, variable)| variable.space != AddressSpace::Private) {
+    for (handle, variable) in
+        module.global_variables.iter().filter(|(_, variable)| variable.space != AddressSpace::Private)
+    {
         let name = variable.name.clone().unwrap_or_default();
-        let fault = |message: &str| source.error([module.global_variables.get_span(handle)], format!("`{name}`: {message}"));
+        let fault =
+            |message: &str| source.error([module.global_variables.get_span(handle)], format!("`{name}`: {message}"));
         let resource = match (variable.space, &module.types[variable.ty].inner) {
-            (AddressSpace::Uniform, _) => Resource::Block(Block::new(module, variable.ty).map_err(|message| fault(&message))?),
-            (_, TypeInner::Image { dim: naga::ImageDimension::D2, arrayed: false, class: naga::ImageClass::Sampled { kind: naga::ScalarKind::Float, multi: false } }) => {
+            (AddressSpace::Uniform, _) => {
+                Resource::Block(Block::new(module, variable.ty).map_err(|message| fault(&message))?)
+            }
+            (
+                _,
+                TypeInner::Image {
+                    dim: naga::ImageDimension::D2,
+                    arrayed: false,
+                    class: naga::ImageClass::Sampled { kind: naga::ScalarKind::Float, multi: false },
+                },
+            ) => {
                 let mut samplers = pairs.iter().filter(|pair| pair.image == handle).map(|pair| pair.sampler);
                 if samplers.next().is_some_and(|first| samplers.any(|other| other != first)) {
                     return Err(fault("GL lets a texture have only one sampler"));
@@ -206,7 +243,12 @@ fn resources(source: Source, module: &Module, info: &ModuleInfo) -> Result<Vec<(
         if resources.iter().any(|(number, _)| *number == binding) {
             return Err(fault("its binding number is taken"));
         }
-        if resources.iter().filter(|(_, other)| std::mem::discriminant(other) == std::mem::discriminant(&resource)).count() == MAX_OF_A_KIND {
+        if resources
+            .iter()
+            .filter(|(_, other)| std::mem::discriminant(other) == std::mem::discriminant(&resource))
+            .count()
+            == MAX_OF_A_KIND
+        {
             return Err(fault(&format!("a shader may bind {MAX_OF_A_KIND} of this kind at most")));
         }
         resources.push((binding, resource));
@@ -220,7 +262,9 @@ pub(crate) fn glue(program: Option<&Program>) -> String {
         return include_str!("no_glue.wgsl").to_owned();
     };
     let Hooks { vertex, surface, color } = program.hooks;
-    let call = |defined: bool, call: &str, otherwise: &str| if defined { format!("{PREFIX}{call}") } else { otherwise.to_owned() };
+    let call = |defined: bool, call: &str, otherwise: &str| {
+        if defined { format!("{PREFIX}{call}") } else { otherwise.to_owned() }
+    };
     format!(
         "{}{}const HAS_COLOR_HOOK = {color};\n\
          fn hook_vertex(v: {PREFIX}Vertex) -> {PREFIX}Vertex {{ return {}; }}\n\

@@ -25,10 +25,12 @@ fn numbers(module: &Module, ty: Handle<Type>) -> Option<(usize, ScalarKind)> {
     match module.types[ty].inner {
         TypeInner::Scalar(Scalar { kind, width: 4 }) => Some((1, kind)),
         TypeInner::Vector { size, scalar: Scalar { kind, width: 4 } } => Some((size as usize, kind)),
-        TypeInner::Matrix { columns, rows: VectorSize::Quad, scalar: Scalar::F32 } => Some((4 * columns as usize, ScalarKind::Float)),
-        TypeInner::Array { base, size: ArraySize::Constant(length), stride } => {
-            numbers(module, base).filter(|(count, _)| 4 * count == stride as usize).map(|(count, kind)| (count * length.get() as usize, kind))
+        TypeInner::Matrix { columns, rows: VectorSize::Quad, scalar: Scalar::F32 } => {
+            Some((4 * columns as usize, ScalarKind::Float))
         }
+        TypeInner::Array { base, size: ArraySize::Constant(length), stride } => numbers(module, base)
+            .filter(|(count, _)| 4 * count == stride as usize)
+            .map(|(count, kind)| (count * length.get() as usize, kind)),
         _ => None,
     }
 }

@@ -24,7 +24,8 @@ pub fn tokens(source: &str) -> Vec<(usize, &str)> {
         } else if rest.starts_with("//") {
             rest.find(['\n', '\r']).unwrap_or(rest.len())
         } else {
-            let length = if in_word(first) { rest.find(|c| !in_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
+            let length =
+                if in_word(first) { rest.find(|c| !in_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
             tokens.push((at, &rest[..length]));
             length
         };
