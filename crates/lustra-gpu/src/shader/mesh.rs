@@ -60,6 +60,7 @@ impl MeshVariant {
     }
 }
 
+/// Zeros are spelt out, since naga 31 folds `vec4f(vec2f(), vec2f())` into invalid SPIR-V.
 fn vertex_reader(streams: Streams) -> String {
     let field =
         |index: usize| format!("    @location({index}) {}: vec{}f,\n", STREAMS[index].0, STREAMS[index].1.size() / 4);
@@ -67,8 +68,8 @@ fn vertex_reader(streams: Streams) -> String {
     let or = |name: &str, absent: &str| {
         if streams.indices().any(|index| STREAMS[index].0 == name) { format!("mesh.{name}") } else { absent.to_owned() }
     };
-    let (normal, tangent, color) = (or("normal", "vec3f()"), or("tangent", "vec4f()"), or("color", "vec4f(1.0)"));
-    let (uv0, uv1, uv23) = (or("uv0", "vec2f()"), or("uv1", "vec2f()"), or("uv23", "vec4f()"));
+    let (normal, tangent, color) = (or("normal", "vec3f(0.0)"), or("tangent", "vec4f(0.0)"), or("color", "vec4f(1.0)"));
+    let (uv0, uv1, uv23) = (or("uv0", "vec2f(0.0)"), or("uv1", "vec2f(0.0)"), or("uv23", "vec4f(0.0)"));
     format!(
         "struct MeshInput {{\n{fields}}}\n\
          fn read_vertex(mesh: MeshInput) -> MeshVertex {{\n    \

@@ -274,6 +274,6 @@ pub(crate) fn glue(program: Option<&Program>) -> String {
         include_str!("glue.wgsl"),
         call(vertex, "vertex(v)", "v"),
         call(surface, "surface(f, s)", "s"),
-        call(color, "color(f, s)", "vec4f()"),
+        call(color, "color(f, s)", "vec4f(0.0)"),
     )
 }
