@@ -11,6 +11,7 @@ mod error;
 mod lights;
 mod passes;
 mod pipelines;
+mod probe;
 mod readback;
 mod recorder;
 mod renderer;

@@ -8,6 +8,7 @@ use crate::GpuError;
 use crate::context::Context;
 use crate::draws::{Draw, DrawList, Frustum};
 use crate::pipelines::{Blend, DepthTest, Formats, Pipelines, Shader};
+use crate::probe::Probe;
 use crate::resources::bindings::{Binding, Group};
 use crate::resources::meshes::Indices;
 use crate::resources::targets::Target;
@@ -92,6 +93,7 @@ pub struct Attachments<'a> {
     pub resolve: Option<&'a wgpu::TextureView>,
     pub depth: Option<&'a wgpu::TextureView>,
     pub clear_depth: bool,
+    pub probe: Option<&'a Probe>,
 }
 
 impl<'a> Attachments<'a> {
@@ -100,9 +102,9 @@ impl<'a> Attachments<'a> {
         Self {
             colors,
             clear_color: Some(wgpu::Color::TRANSPARENT),
-            resolve: None,
             depth: depth.map(|depth| &depth.view),
             clear_depth: true,
+            ..Self::default()
         }
     }
 }
@@ -157,6 +159,8 @@ pub struct Recorder<'a> {
     /// Set once it has been worked out.
     pub occlusion: Option<wgpu::TextureView>,
     pub views_used: usize,
+    /// Present only when the encoder is our own, and so may be submitted early.
+    pub probe: Option<&'a Probe>,
 }
 
 impl Recorder<'_> {
@@ -233,6 +237,7 @@ impl Recorder<'_> {
             label: Some(label),
             color_attachments: &colors,
             depth_stencil_attachment: depth,
+            occlusion_query_set: attachments.probe.map(|probe| &probe.queries),
             ..Default::default()
         };
         Pass { raw: self.encoder.begin_render_pass(&descriptor).forget_lifetime(), formats }

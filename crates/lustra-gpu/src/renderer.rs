@@ -15,6 +15,7 @@ use crate::passes::present::{self, Presentation};
 use crate::passes::shadows::ShadowPlan;
 use crate::passes::{accumulate, occlusion, opaque, see_through, setup};
 use crate::pipelines::{Blend, Pipelines};
+use crate::probe::Probe;
 use crate::readback::Readback;
 use crate::recorder::{Attachments, Constants, Inputs, Recorder, Screen, ViewSlot};
 use crate::resources::cache::ArcCache;
@@ -39,6 +40,7 @@ pub struct Renderer {
 struct State {
     context: Context,
     constants: Constants,
+    probe: Option<Probe>,
     pipelines: Pipelines,
     lists: ArcCache<Stage, Shading, Arc<DrawList>>,
     materials: Materials,
@@ -81,7 +83,7 @@ impl Renderer {
         let gpu = self.gpu.clone();
         let readback = self.guarded(|state| {
             let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-            let readback = state.record(&mut encoder, frame, deferred, |recorder, picture| {
+            let readback = state.record(&mut encoder, frame, deferred, true, |recorder, picture| {
                 Readback::record(recorder, &picture.color)
             })?;
             gpu.queue.submit([encoder.finish()]);
@@ -99,7 +101,7 @@ impl Renderer {
         to: &Presentation,
     ) -> Result<(), GpuError> {
         self.guarded(|state| {
-            state.record(encoder, frame, deferred, |recorder, picture| present::draw(recorder, picture, to))
+            state.record(encoder, frame, deferred, false, |recorder, picture| present::draw(recorder, picture, to))
         })
     }
 
@@ -126,6 +128,7 @@ impl State {
         };
         let constants = Constants::new(&mut context);
         Self {
+            probe: Probe::new(&context),
             context,
             constants,
             pipelines: Pipelines::default(),
@@ -140,6 +143,7 @@ impl State {
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
         deferred: bool,
+        own_encoder: bool,
         deliver: impl FnOnce(&mut Recorder, &Picture) -> Result<T, GpuError>,
     ) -> Result<T, GpuError> {
         let (side, limit) = (frame.view.size.max_element(), self.context.limits.max_texture_dimension_2d);
@@ -162,6 +166,7 @@ impl State {
             shared: Vec::new(),
             occlusion: None,
             views_used: 0,
+            probe: self.probe.as_ref().filter(|_| own_encoder),
         };
         let picture = self.scenery.draw(&mut recorder, deferred)?;
         let delivered = deliver(&mut recorder, &picture)?;
@@ -222,7 +227,7 @@ impl Scenery {
         let mut picture = Picture { color: canvas.color.clone(), nearest_layer: None, camera };
         for (index, view) in views.iter().enumerate() {
             opaque::draw(recorder, &canvas, view, deferred);
-            picture.nearest_layer = see_through::draw(recorder, &canvas, view);
+            picture.nearest_layer = see_through::draw(recorder, &canvas, view)?;
             if views.len() > 1 {
                 picture.color = accumulate::add(recorder, &canvas, view, index == 0);
             }

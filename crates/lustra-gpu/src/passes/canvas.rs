@@ -51,6 +51,7 @@ impl Canvas {
             resolve: self.samples.as_ref().map(|_| &self.color.view),
             depth: Some(&self.depth.view),
             clear_depth,
+            probe: None,
         };
         recorder.begin(label, attachments)
     }

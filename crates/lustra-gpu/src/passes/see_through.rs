@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::COLOR_FORMAT;
 use super::canvas::{Canvas, scratch_depth};
+use crate::GpuError;
 use crate::context::TextureSpec;
 use crate::draws::Draw;
 use crate::pipelines::Blend;
@@ -27,17 +28,24 @@ pub fn peel(
     let size = recorder.size();
     let layer = recorder.context.nth_target(name.0, name.1, TextureSpec::drawn(size, wgpu::TextureFormat::Rg32Uint));
     let depth = scratch_depth(recorder.context, size);
-    let mut pass = recorder.begin("peel", Attachments::cleared(&[&layer.view], Some(&depth)));
+    let mut pass = recorder
+        .begin("peel", Attachments { probe: recorder.probe, ..Attachments::cleared(&[&layer.view], Some(&depth)) });
+    if recorder.probe.is_some() {
+        pass.raw.begin_occlusion_query(0);
+    }
     let inputs = Inputs {
         first: Some(before.map_or(&recorder.constants.before_all, |before| &before.view)),
         ..Inputs::default()
     };
     recorder.draw_meshes(&mut pass, view, MeshPass::Peel, inputs, draws.iter().copied());
+    if recorder.probe.is_some() {
+        pass.raw.end_occlusion_query();
+    }
     layer
 }
 
 /// Returns the depths of the nearest layer, if there is anything to draw.
-pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> Option<Arc<Target>> {
+pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> Result<Option<Arc<Target>>, GpuError> {
     let (frame, constants) = (recorder.frame, recorder.constants);
     let mut draws: Vec<&Draw> =
         recorder.list.draws.iter().filter(|draw| draw.is_see_through() && view.frustum.touches(draw.bounds)).collect();
@@ -52,12 +60,18 @@ pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> Option
     let mut layers: Vec<Arc<Target>> = Vec::new();
     for index in 0..count {
         let layer = peel(recorder, view, ("layer", index), layers.last().map(Arc::as_ref), &draws);
+        if let Some(probe) = recorder.probe
+            && index > 0
+            && !probe.anything_drawn(recorder.context, recorder.encoder)?
+        {
+            break;
+        }
         layers.push(layer);
     }
 
     let refracts = draws.iter().any(|draw| draw.material.key.layers.transmission);
     let (mut pass, mut backdrop) = (None, None);
-    for index in (0..count).rev() {
+    for index in (0..layers.len()).rev() {
         if refracts && (backdrop.is_none() || index < frame.effort.refracting_layers) {
             pass = None;
             backdrop = Some(draw_backdrop(recorder, canvas, view));
@@ -71,7 +85,7 @@ pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> Option
         let pass = pass.get_or_insert_with(|| canvas.begin(recorder, "see-through", false, false));
         recorder.draw_meshes(pass, view, MeshPass::SeeThrough, inputs, draws.iter().copied());
     }
-    layers.into_iter().next()
+    Ok(layers.into_iter().next())
 }
 
 /// The picture so far, with mips, for glass to look into.

@@ -1,0 +1,17 @@
+//! Pictures against worked values and formulas, on every back end and pipeline. A missing adapter is a failure.
+
+mod caching;
+mod camera;
+mod custom;
+mod deferred;
+mod embedding;
+mod instances;
+mod layers;
+mod lights;
+mod output;
+mod physical;
+mod shadows;
+mod stylized;
+mod support;
+mod textures;
+mod transparency;
