@@ -60,13 +60,17 @@ pub(crate) fn undecodable(message: impl Into<String>) -> LoadError {
     LoadError::new(Code::UndecodableImage, message)
 }
 
-/// Admits an image of this size, or says which limit it passes.
-pub(crate) fn admit(width: u32, height: u32, budget: &Budget) -> Result<()> {
+/// Admits an image of this size from `file`, or says which limit it passes.
+pub(crate) fn admit(width: u32, height: u32, file: &[u8], budget: &Budget) -> Result<()> {
     let pixels = u64::from(width) * u64::from(height);
     if pixels == 0 {
         return Err(undecodable("the image has no pixels"));
     }
     budget.limits.check(Limit::TexturePixels, pixels)?;
+    // Several formats let a few bytes stand for any number of blank pixels.
+    if pixels > 4096 * 4096 {
+        budget.limits.check(Limit::ImageExpansion, pixels / file.len().max(1) as u64)?;
+    }
     budget.spend(Limit::DecodedBytes, pixels.saturating_mul(4))
 }
 
@@ -126,7 +130,7 @@ fn decode_as(format: ImageFormat, bytes: &[u8], budget: &Budget) -> Result<Dynam
         reader.limits(limits);
         let decoder = reader.into_decoder().map_err(explain)?;
         let (width, height) = decoder.dimensions();
-        admit(width, height, budget)?;
+        admit(width, height, bytes, budget)?;
         // A JPEG spends at least a bit on each block of 8 × 8, and its decoder makes up whatever is missing.
         if format == ImageFormat::Jpeg && u64::from(width) * u64::from(height) / 512 > bytes.len() as u64 {
             return Err(truncated());

@@ -23,7 +23,7 @@ pub(crate) fn decode(bytes: &[u8], budget: &Budget) -> Result<((u32, u32), Vec<u
     };
     let (vk_format, supercompression) = (field(12, 4)?, field(44, 4)?);
     let (width, height) = (field(20, 4)? as u32, field(24, 4)?.max(1) as u32);
-    admit(width, height, budget)?;
+    admit(width, height, bytes, budget)?;
     let (start, length, unpacked_length) = (field(80, 8)?, field(88, 8)?, field(96, 8)?);
     budget.limits.check(Limit::DecodedBytes, unpacked_length)?;
     let end = start.checked_add(length).filter(|&end| end <= bytes.len() as u64).ok_or_else(truncated)?;

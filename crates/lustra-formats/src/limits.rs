@@ -43,10 +43,11 @@ limits! {
     Triangles "triangles" = 2_000_000_000, "triangles drawn, counting every instance";
     TexturePixels "texture-pixels" = 1 << 28, "pixels in one image";
     DecodedBytes "decoded-bytes" = 1 << 33, "bytes of decoded images and geometry in one model";
-    ImplicitElements "implicit-elements" = 1 << 20, "accessor elements with no data behind them";
+    ImageExpansion "image-expansion" = 16_384, "pixels for each byte of an image above 4096 × 4096";
+    ImplicitElements "implicit-elements" = 500_000, "accessor elements and repeated nodes with no data of their own";
     NodeDepth "node-depth" = 10_000, "levels of nested nodes";
     Instances "instances" = 10_000_000, "placements of nodes and primitives";
-    ConcaveCorners "concave-corners" = 20_000, "corners in one concave polygon";
+    ConcaveCorners "concave-corners" = 10_000, "corners in one concave polygon";
     PicturePixels "picture-pixels" = 1 << 28, "pixels in the picture";
 }
 

@@ -140,8 +140,7 @@ impl<'a> Accessor<'a> {
         let size = self.width * self.component.size();
         let stored = self.at.get("bufferView").map(|_| elements(document, &self.at, self.count, size)).transpose()?;
         if stored.is_none() && self.count > backed {
-            let checked = document.session.limits.check(Limit::ImplicitElements, self.count as u64);
-            checked.map_err(|error| error.at_pointer(&self.at.pointer))?;
+            document.spend(&self.at, Limit::ImplicitElements, self.count)?;
         }
         document.spend(&self.at, Limit::DecodedBytes, self.count.saturating_mul(self.width * size_of::<T>()))?;
         let mut values = match stored {

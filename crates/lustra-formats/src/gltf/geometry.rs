@@ -25,6 +25,8 @@ pub(super) fn read(document: &Document, primitive: &At, uv_sets: [usize; MAX_UV_
         (None, _) => 0,
     };
     document.spend(primitive, Limit::Vertices, count)?;
+    let is_stored =
+        draco.is_some() || positions.as_ref().is_some_and(|positions| positions.at.get("bufferView").is_some());
     if positions.is_none_or(|positions| !positions.has_data() && draco.is_none() && primitive.get("targets").is_none())
     {
         document.session.report(Code::BadVertex, primitive.place(), "a primitive has no positions, and is left out");
@@ -33,7 +35,7 @@ pub(super) fn read(document: &Document, primitive: &At, uv_sets: [usize; MAX_UV_
 
     let mut source = Source { document, attributes, draco: draco.as_ref(), count, backed: 0 };
     let positions = source.raw("POSITION", &[3], 0.0)?;
-    source.backed = count;
+    source.backed = if is_stored { count } else { 0 };
     let (topology, indices) = indices(document, primitive, draco.as_ref(), count)?;
     let mut geometry = Geometry {
         topology,
@@ -78,7 +80,7 @@ struct Source<'a, 'd> {
     attributes: At<'a>,
     draco: Option<&'a Draco<'a>>,
     count: usize,
-    /// The vertices whose positions have been read, so that an accessor without data may have as many.
+    /// The vertices whose positions the file stores, so that an accessor without data may have as many.
     backed: usize,
 }
 

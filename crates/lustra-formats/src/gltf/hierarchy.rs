@@ -13,6 +13,8 @@ use crate::session::{Place, Session};
 #[derive(Clone, Copy, Default)]
 struct Cost {
     depth: u64,
+    /// Arrivals at nodes.
+    visits: u64,
     placements: u64,
     triangles: u64,
     /// Vertices that are posed, which each node does for itself.
@@ -25,6 +27,7 @@ impl Cost {
     fn beside(self, other: Self) -> Self {
         Self {
             depth: self.depth.max(other.depth),
+            visits: self.visits.saturating_add(other.visits),
             placements: self.placements.saturating_add(other.placements),
             triangles: self.triangles.saturating_add(other.triangles),
             posed_vertices: self.posed_vertices.saturating_add(other.posed_vertices),
@@ -44,6 +47,7 @@ pub(super) fn check(scene: &Scene, session: &Session) -> Result<()> {
     for (index, sub_scene) in scene.scenes.iter().enumerate() {
         let total = sub_scene.roots.iter().fold(Cost::default(), |total, &root| total.beside(costs[root]));
         let asked = [
+            (Limit::ImplicitElements, total.visits.saturating_sub(scene.nodes.len() as u64)),
             (Limit::Instances, total.placements),
             (Limit::Triangles, total.triangles),
             (Limit::Vertices, total.posed_vertices),
@@ -65,6 +69,7 @@ fn costs(scene: &Scene) -> Result<Vec<Cost>> {
             let is_posed = !primitive.targets.is_empty() || !primitive.influences.is_empty();
             total.beside(Cost {
                 depth: 0,
+                visits: 0,
                 placements: 1,
                 triangles: primitive.geometry.triangle_count() as u64,
                 posed_vertices: if is_posed { primitive.geometry.positions.len() as u64 } else { 0 },
@@ -77,6 +82,7 @@ fn costs(scene: &Scene) -> Result<Vec<Cost>> {
         let once = node.mesh.map_or_else(Cost::default, |mesh| mesh_costs[mesh]);
         let copies = node.instances.as_ref().map_or(1, Vec::len) as u64;
         Cost {
+            visits: 1,
             placements: once.placements.saturating_mul(copies).max(1),
             triangles: once.triangles.saturating_mul(copies),
             ..once

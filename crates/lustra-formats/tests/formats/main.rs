@@ -1,0 +1,14 @@
+//! The loaders, through their public interface.
+
+mod compressed;
+mod corpus;
+mod docs;
+mod gltf;
+mod images;
+mod limits;
+mod mtl;
+mod obj;
+mod paths;
+mod promises;
+mod seeded;
+mod support;
