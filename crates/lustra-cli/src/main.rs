@@ -1,6 +1,7 @@
 //! The `lustra` command.
 
 mod adapters;
+mod inspect;
 mod loading;
 mod look;
 mod outputs;
@@ -29,6 +30,9 @@ enum Command {
     /// Draw models into picture files
     #[command(args_override_self = true)]
     Render(Box<render::Arguments>),
+    /// Tell what models hold, and what became of each material property
+    #[command(args_override_self = true)]
+    Inspect(inspect::Arguments),
     /// List the GPUs and software drivers that can draw
     Adapters,
 }
@@ -43,6 +47,7 @@ fn main() -> ExitCode {
     quiet_mesa();
     let outcome = match Cli::parse().command {
         Command::Render(arguments) => render::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Adapters => adapters::run(),
     };
     match outcome {

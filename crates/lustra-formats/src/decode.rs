@@ -7,7 +7,10 @@ use lustra_scene::{Code, HdrImage, Image};
 
 use crate::error::{LoadError, Result, contained, refuse_lfs_pointer};
 use crate::limits::Budget;
-use crate::{Limit, Limits, ktx2};
+use crate::{Limit, Limits, ktx2, rare_tiff};
+
+/// A width and a height, and four bytes for each pixel.
+pub(crate) type Rgba = ((u32, u32), Vec<u8>);
 
 /// Decodes PNG, JPEG, WebP, TGA, BMP, TIFF, GIF or KTX2 to 8-bit RGBA.
 pub fn decode_image(name: &str, bytes: &[u8], limits: &Limits) -> Result<Image> {
@@ -42,8 +45,14 @@ pub(crate) fn decode_texture(name: &str, bytes: &[u8], budget: &Budget) -> Resul
         (size, rgba, "ktx2")
     } else {
         let (format, encoding) = recognise(bytes)?;
-        let image = decode_as(format, bytes, budget)?.into_rgba8();
-        (image.dimensions(), image.into_raw(), encoding)
+        let (size, rgba) = match decode_as(format, bytes, budget).map(DynamicImage::into_rgba8) {
+            Ok(image) => (image.dimensions(), image.into_raw()),
+            Err(error) if format == ImageFormat::Tiff && error.code() == Code::UndecodableImage => {
+                contained(Code::UndecodableImage, || rare_tiff::decode(bytes, budget))?.ok_or(error)?
+            }
+            Err(error) => return Err(error),
+        };
+        (size, rgba, encoding)
     };
     Ok((Image { name: name.to_owned(), width, height, texels: grouped(rgba) }, encoding))
 }
@@ -121,6 +130,7 @@ fn jpeg_is_cut_short(bytes: &[u8]) -> bool {
 fn decode_as(format: ImageFormat, bytes: &[u8], budget: &Budget) -> Result<DynamicImage> {
     let explain = |error: ImageError| match error {
         ImageError::IoError(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => truncated(),
+        ImageError::Unsupported(what) => undecodable(format!("this kind of image is not supported: {what}")),
         other => undecodable(format!("the image is damaged: {}", other.to_string().trim_end())),
     };
     contained(Code::UndecodableImage, || {

@@ -7,15 +7,14 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use lustra_scene::Code;
 
 use crate::Limit;
-use crate::decode::{admit, undecodable};
+use crate::decode::{Rgba, admit, undecodable};
 use crate::error::{LoadError, Result};
 use crate::limits::Budget;
 
 pub(crate) const MAGIC: &[u8] = b"\xABKTX 20\xBB\r\n\x1A\n";
 const ZSTANDARD: u64 = 2;
 
-/// The size and the RGBA bytes.
-pub(crate) fn decode(bytes: &[u8], budget: &Budget) -> Result<((u32, u32), Vec<u8>)> {
+pub(crate) fn decode(bytes: &[u8], budget: &Budget) -> Result<Rgba> {
     let truncated = || LoadError::new(Code::Truncated, "the KTX2 image is truncated");
     let field = |at: usize, size: usize| {
         let bytes = bytes.get(at..at + size).ok_or_else(truncated)?;

@@ -14,6 +14,7 @@ mod load;
 mod log;
 mod mtl;
 mod obj;
+mod rare_tiff;
 mod repair;
 mod report;
 mod resolve;

@@ -60,7 +60,7 @@ pub(crate) fn mend_normals(geometry: &mut Geometry) -> usize {
     mended
 }
 
-/// Warns when a material has a texture that the geometry has no coordinates for.
+/// Warns when a material has a texture or a direction that the geometry has no coordinates for.
 pub(crate) fn check_uvs(geometry: &Geometry, material: &Material, session: &Session, place: Place) {
     let lacks_uvs = |texture: &lustra_scene::Texture| {
         geometry.uvs[usize::from(texture.uv_set)].is_empty() && texture.image.texels.len() > 1
@@ -70,5 +70,16 @@ pub(crate) fn check_uvs(geometry: &Geometry, material: &Material, session: &Sess
         let message =
             format!("material {name} has a texture but its mesh has no coordinates for it, so one texel shows");
         session.report(Code::MissingUvs, place, message);
+    } else if geometry.topology == Topology::Triangles
+        && material.factors.anisotropy > 0.0
+        && geometry.tangents.is_empty()
+        && geometry.uvs.iter().all(Vec::is_empty)
+    {
+        let name = quoted(&material.name);
+        session.report(
+            Code::MissingUvs,
+            place,
+            format!("material {name} is anisotropic but its mesh has no coordinates to give that a direction"),
+        );
     }
 }

@@ -63,7 +63,8 @@ pub struct PropertyReport {
 }
 
 /// How faithfully a property is drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Outcome {
     /// As its format defines it.
     Honoured,

@@ -30,6 +30,7 @@ pub struct Scene {
     selection: Selection,
     diagnostics: Vec<Diagnostic>,
     files: Vec<PathBuf>,
+    pub(crate) account: Option<Arc<lustra_formats::Report>>,
     pub(crate) limits: Limits,
     /// Kept until the next edit, so that renderers know an unchanged scene by its address.
     staged: OnceLock<Result<Staged, Error>>,
@@ -55,7 +56,14 @@ impl Scene {
     }
 
     pub(crate) fn loaded(loaded: Loaded, limits: Limits) -> Self {
-        Self { inner: loaded.scene, diagnostics: loaded.diagnostics, files: loaded.inputs, limits, ..Self::default() }
+        Self {
+            inner: loaded.scene,
+            diagnostics: loaded.diagnostics,
+            files: loaded.inputs,
+            account: Some(Arc::new(loaded.report)),
+            limits,
+            ..Self::default()
+        }
     }
 
     /// What loading ignored, repaired or approximated.

@@ -73,6 +73,7 @@ impl Textures {
             let lookup = decoded.map_err(|why| (Code::BadTexture, format!("texture {} {why}", quoted(&key.1[0]))));
             textures.images.insert(key, lookup);
         }
+        report.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(textures)
     }
 

@@ -144,6 +144,16 @@ fn unknown_extensions_warn_when_used_and_fail_when_required() {
 }
 
 #[test]
+fn a_material_that_needs_coordinates_warns_without_them() {
+    let brushed = json!({"extensions": {"KHR_materials_anisotropy": {"anisotropyStrength": 1}}});
+    for material in [json!({"emissiveTexture": {"index": 0}}), brushed] {
+        let mut gltf = with_material(material);
+        gltf.primitive()["attributes"]["TEXCOORD_0"] = Value::Null;
+        assert_eq!(warnings(&gltf.load()), ["missing-uvs"]);
+    }
+}
+
+#[test]
 fn any_version_two_loads_unless_it_needs_more() {
     let load = |asset: Value| {
         let mut gltf = Gltf::new();

@@ -5,7 +5,7 @@ use lustra_formats::{Limits, decode_environment, decode_image};
 
 use crate::support::fixture;
 
-/// What the `quarters` fixtures hold, as written by the Basis Universal encoder.
+/// What the `quarters` fixtures hold, as written by the Basis Universal encoder and by Pillow.
 fn quarters(x: u32, y: u32) -> [u8; 4] {
     [if x < 8 { 220 } else { 30 }, if y < 4 { 200 } else { 40 }, 90, if x < 4 { 100 } else { 255 }]
 }
@@ -40,6 +40,16 @@ fn every_format_is_known_by_its_content() {
     assert_quarters(&opaque_quarters(ImageFormat::Jpeg), 3, 16);
     assert_quarters(&fixture("quarters-uastc.ktx2"), 4, 4);
     assert_quarters(&fixture("quarters-etc1s.ktx2"), 4, 12);
+}
+
+#[test]
+fn tiff_may_be_indexed_or_grey_with_alpha() {
+    assert_quarters(&fixture("quarters-indexed.tif"), 3, 0);
+    // Its grey is the red of the others.
+    let image = decode_image("grey", &fixture("quarters-grey-alpha.tif"), &Limits::default()).unwrap();
+    assert!(
+        image.texels.into_iter().eq((0..128).map(|at| quarters(at % 16, at / 16)).map(|[r, _, _, a]| [r, r, r, a]))
+    );
 }
 
 #[test]

@@ -1,0 +1,81 @@
+//! The report as JSON Lines. Every field is documented in docs/diagnostics.md, and stays for good.
+
+use std::path::Path;
+
+use lustra::{Diagnostic, Error, Report};
+use serde_json::{Value, json};
+
+use crate::say::printable;
+
+const SCHEMA: u32 = 1;
+
+pub fn report(model: &Path, report: &Report, diagnostics: &[&Diagnostic]) -> String {
+    let property = |it: &lustra::PropertyReport| json!({"name": it.name(), "value": it.value(), "became": it.became(), "outcome": it.outcome().name()});
+    line(&json!({
+        "schema": SCHEMA,
+        "file": model.to_string_lossy(),
+        "loaded": true,
+        "format": report.format(),
+        "generator": report.generator(),
+        "mtl_dialect": report.mtl_dialect().map(|dialect| dialect.name()),
+        "triangles": report.triangles(),
+        "lines": report.lines(),
+        "points": report.points(),
+        "vertices": report.vertices(),
+        "lights": report.lights(),
+        "bounds": report.bounds().map(|[min, max]| json!({"min": min, "max": max})),
+        "materials": each(report.materials(), |it| json!({"name": it.name(), "properties": each(it.properties(), property)})),
+        "textures": each(report.textures(), |it| {
+            json!({"name": it.name(), "format": it.format(), "width": it.width(), "height": it.height()})
+        }),
+        "cameras": each(report.cameras(), |it| json!({"name": it.name(), "fov": it.fov_degrees().map(shortest)})),
+        "animations": each(report.animations(), |it| json!({"name": it.name(), "seconds": shortest(it.seconds())})),
+        "scenes": each(report.scenes(), |name| json!({"name": name})),
+        "variants": each(report.variants(), |name| json!({"name": name})),
+        "diagnostics": each(diagnostics, |it| diagnostic(it)),
+    }))
+}
+
+pub fn failure(model: &Path, error: &Error) -> String {
+    let file = model.to_string_lossy();
+    let cause = error.diagnostic().map_or_else(
+        // The file was read, but its nodes cannot be placed.
+        || {
+            json!({
+                "severity": "error", "code": "malformed", "message": error.to_string(), "hint": null,
+                "file": file, "line": null, "pointer": null, "count": 1,
+            })
+        },
+        diagnostic,
+    );
+    line(&json!({"schema": SCHEMA, "file": file, "loaded": false, "diagnostics": [cause]}))
+}
+
+fn diagnostic(it: &Diagnostic) -> Value {
+    json!({
+        "severity": it.severity().name(), "code": it.code(), "message": it.message(), "hint": it.hint(),
+        "file": it.file(), "line": it.line(), "pointer": it.pointer(), "count": it.count(),
+    })
+}
+
+fn each<T>(items: &[T], describe: impl Fn(&T) -> Value) -> Value {
+    items.iter().map(describe).collect()
+}
+
+/// The f64 with the digits of an f32, so that 0.1 is not written as 0.10000000149.
+fn shortest(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or(number.into())
+}
+
+/// JSON only requires escapes below U+0020, which would let other controls through to a terminal.
+fn line(value: &Value) -> String {
+    let mut line = String::new();
+    for character in value.to_string().chars() {
+        if matches!(character, ' '..='~') || printable(character).starts_with(character) {
+            line.push(character);
+        } else {
+            line += &format!("\\u{:04x}", u32::from(character));
+        }
+    }
+    line + "\n"
+}

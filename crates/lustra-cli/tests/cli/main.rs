@@ -1,0 +1,3 @@
+//! The `lustra` binary, as a user runs it.
+
+mod inspect;
