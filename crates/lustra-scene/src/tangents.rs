@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use bevy_mikktspace::TangentSpace;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
+use rustc_hash::FxHashMap;
 
 use crate::normals::flat_normals;
 use crate::{Geometry, Split, Topology};
@@ -28,9 +29,13 @@ pub(crate) fn with_tangents(geometry: &Geometry, uv_set: usize) -> WithTangents 
     if geometry.normals.is_empty() {
         return with_tangents(&flat_normals(geometry), uv_set);
     }
-    let mut corners = Corners { geometry, uv_set, tangents: vec![[0.0; 4]; geometry.indices.len()] };
+    let (at_hubs, faces) = faces_at_hubs(geometry);
+    let mut corners = Corners { geometry, uv_set, faces, tangents: vec![[0.0; 4]; geometry.indices.len()] };
     // A corner that the algorithm gives up on keeps its zero, which is mended below.
     bevy_mikktspace::generate_tangents(&mut corners).ok();
+    for face in at_hubs {
+        corners.tangents[3 * face..][..3].copy_from_slice(&face_tangents(geometry, uv_set, face));
+    }
     let mended = geometry.indices.iter().zip(corners.tangents).map(|(&vertex, tangent)| {
         let normal = Vec3::from(geometry.normals[vertex as usize]).normalize_or(Vec3::Y);
         let unit = Vec3::from_slice(&tangent).try_normalize().filter(|unit| unit.dot(normal).abs() < 0.99);
@@ -40,21 +45,49 @@ pub(crate) fn with_tangents(geometry: &Geometry, uv_set: usize) -> WithTangents 
     WithTangents { geometry: Arc::new(Geometry { tangents: values, ..geometry.gathered(indices, &sources) }), sources }
 }
 
+/// The triangles that touch a position with very many others, and the rest.
+fn faces_at_hubs(geometry: &Geometry) -> (Vec<usize>, Vec<usize>) {
+    // MikkTSpace compares every pair of triangles around a vertex, which for a huge fan takes minutes.
+    const MAX_AROUND: u32 = 600;
+    let mut uses = vec![0; geometry.positions.len()];
+    geometry.indices.iter().for_each(|&vertex| uses[vertex as usize] += 1);
+    // It welds equal vertices first. Adding 0 makes −0 equal to 0 in bits too.
+    let place = |vertex: usize| geometry.positions[vertex].map(|number| (number + 0.0).to_bits());
+    let mut around = FxHashMap::<_, u32>::default();
+    uses.into_iter().enumerate().for_each(|(vertex, uses)| *around.entry(place(vertex)).or_default() += uses);
+    around.retain(|_, triangles| *triangles > MAX_AROUND);
+    let is_hub = |&vertex: &u32| around.contains_key(&place(vertex as usize));
+    (0..geometry.triangle_count()).partition(|face| geometry.indices[3 * face..][..3].iter().any(is_hub))
+}
+
+/// The direction of rising u across one triangle, made perpendicular to the normal at each corner.
+fn face_tangents(geometry: &Geometry, uv_set: usize, face: usize) -> [[f32; 4]; 3] {
+    let vertices = [0, 1, 2].map(|corner| geometry.indices[3 * face + corner] as usize);
+    let [a, b, c] = vertices.map(|vertex| Vec3::from(geometry.positions[vertex]));
+    let [at_a, at_b, at_c] = vertices.map(|vertex| Vec2::from(geometry.uvs[uv_set][vertex]) * Vec2::new(1.0, -1.0));
+    let (to_b, to_c) = (at_b - at_a, at_c - at_a);
+    let sign = to_b.perp_dot(to_c).signum();
+    let along_u = sign * ((b - a) * to_c.y - (c - a) * to_b.y);
+    vertices.map(|vertex| along_u.reject_from_normalized(geometry.normals[vertex].into()).extend(sign).into())
+}
+
 struct Corners<'a> {
     geometry: &'a Geometry,
     uv_set: usize,
+    /// The triangles that MikkTSpace sees.
+    faces: Vec<usize>,
     tangents: Vec<[f32; 4]>,
 }
 
 impl Corners<'_> {
     fn vertex(&self, face: usize, corner: usize) -> usize {
-        self.geometry.indices[3 * face + corner] as usize
+        self.geometry.indices[3 * self.faces[face] + corner] as usize
     }
 }
 
 impl bevy_mikktspace::Geometry for Corners<'_> {
     fn num_faces(&self) -> usize {
-        self.geometry.triangle_count()
+        self.faces.len()
     }
 
     fn num_vertices_of_face(&self, _face: usize) -> usize {
@@ -77,7 +110,7 @@ impl bevy_mikktspace::Geometry for Corners<'_> {
 
     fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
         if let Some(space) = space {
-            self.tangents[3 * face + corner] = space.tangent_encoded();
+            self.tangents[3 * self.faces[face] + corner] = space.tangent_encoded();
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Typed numbers from buffer views: strided, quantized or sparse.
 
+use std::rc::Rc;
+
 use lustra_scene::Code;
 
 use super::document::Document;
@@ -122,6 +124,15 @@ impl<'a> Accessor<'a> {
     /// `backed` is how many elements other data of the file vouches for, should this accessor have none.
     pub fn floats(&self, document: &Document, backed: usize) -> Result<Vec<f32>> {
         self.values(document, backed, self.to_float())
+    }
+
+    /// The same, read only once however many primitives ask.
+    pub fn shared_floats(&self, document: &Document, backed: usize) -> Result<Rc<Vec<f32>>> {
+        let known = &document.shared_accessors[self.index];
+        match known.get() {
+            Some(numbers) => Ok(numbers.clone()),
+            None => self.floats(document, backed).map(|numbers| known.get_or_init(|| Rc::new(numbers)).clone()),
+        }
     }
 
     pub fn indices(&self, document: &Document) -> Result<Vec<u32>> {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -21,6 +22,8 @@ pub(super) struct Document<'a> {
     buffers: Vec<OnceCell<Cow<'a, [u8]>>>,
     binary_chunk: Option<&'a [u8]>,
     decompressed_views: Vec<OnceCell<Vec<u8>>>,
+    /// The numbers of the accessors that primitives take only a part of.
+    pub shared_accessors: Vec<OnceCell<Rc<Vec<f32>>>>,
 }
 
 /// What a `uri` stands for.
@@ -40,6 +43,7 @@ impl<'a> Document<'a> {
             buffers: vec![OnceCell::new(); count("buffers")],
             binary_chunk,
             decompressed_views: vec![OnceCell::new(); count("bufferViews")],
+            shared_accessors: vec![OnceCell::new(); count("accessors")],
         }
     }
 

@@ -1,5 +1,6 @@
 //! The vertices and indices of one primitive.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use lustra_scene::{Code, Geometry, Influences, MAX_UV_SETS, MorphTarget, Primitive, Topology};
@@ -24,7 +25,11 @@ pub(super) fn read(document: &Document, primitive: &At, uv_sets: [usize; MAX_UV_
         (Some(positions), None) => positions.count,
         (None, _) => 0,
     };
-    document.spend(primitive, Limit::Vertices, count)?;
+    document
+        .session
+        .limits
+        .check(Limit::Vertices, count as u64)
+        .map_err(|error| error.at_pointer(&primitive.pointer))?;
     let is_stored =
         draco.is_some() || positions.as_ref().is_some_and(|positions| positions.at.get("bufferView").is_some());
     if positions.is_none_or(|positions| !positions.has_data() && draco.is_none() && primitive.get("targets").is_none())
@@ -33,10 +38,24 @@ pub(super) fn read(document: &Document, primitive: &At, uv_sets: [usize; MAX_UV_
         return Ok(None);
     }
 
-    let mut source = Source { document, attributes, draco: draco.as_ref(), count, backed: 0 };
+    let mut written = match (&draco, primitive.get("indices")) {
+        (Some(draco), _) if primitive.whole_or("mode", 4)? >= 4 => Some(draco.indices()),
+        (None, Some(reference)) => Some(Accessor::open(document, &reference, &[1])?.indices(document)?),
+        _ => None,
+    };
+    if let Some(index) = written.iter().flatten().find(|&&index| index as usize >= count) {
+        let message = format!("vertex index {index} is out of range: the primitive has {count} vertices");
+        return Err(primitive.error(Code::IndexOutOfRange, message));
+    }
+    let used = written.as_mut().filter(|indices| indices.len() < count).map(|indices| renumber(indices));
+    document.spend(primitive, Limit::Vertices, used.as_ref().map_or(count, Vec::len))?;
+
+    let mut source = Source { document, attributes, draco: draco.as_ref(), count, backed: 0, used: used.as_deref() };
+    // The count is only a claim until the positions have been read.
     let positions = source.raw("POSITION", &[3], 0.0)?;
     source.backed = if is_stored { count } else { 0 };
-    let (topology, indices) = indices(document, primitive, draco.as_ref(), count)?;
+    let written = written.unwrap_or_else(|| (0..count as u32).collect());
+    let (topology, indices) = as_list(document, primitive, written, draco.is_some())?;
     let mut geometry = Geometry {
         topology,
         indices,
@@ -82,6 +101,8 @@ struct Source<'a, 'd> {
     count: usize,
     /// The vertices whose positions the file stores, so that an accessor without data may have as many.
     backed: usize,
+    /// The vertices to keep, if not all.
+    used: Option<&'a [u32]>,
 }
 
 impl Source<'_, '_> {
@@ -94,15 +115,20 @@ impl Source<'_, '_> {
             accessor.component != Component::F32 && (name == "COLOR_0" || name.starts_with("WEIGHTS"));
         let compressed = self.draco.map(|draco| draco.attribute(self.document, name, &accessor)).transpose()?.flatten();
         let numbers = match compressed {
-            Some(numbers) => numbers,
+            Some(numbers) => Rc::new(numbers),
             None if accessor.count < self.count => {
                 let message = format!("{name} has {} elements, but POSITION has {}", accessor.count, self.count);
                 return Err(reference.error(Code::Malformed, message));
             }
-            None => accessor.floats(self.document, self.backed)?,
+            None if self.used.is_some() => accessor.shared_floats(self.document, self.backed)?,
+            None => Rc::new(accessor.floats(self.document, self.backed)?),
         };
         let widen = |element: &[f32]| std::array::from_fn(|at| element.get(at).copied().unwrap_or(padding));
-        Ok(numbers.chunks_exact(accessor.width).take(self.count).map(widen).collect())
+        let Some(used) = self.used else {
+            return Ok(numbers.chunks_exact(accessor.width).take(self.count).map(widen).collect());
+        };
+        self.document.spend(&reference, Limit::DecodedBytes, size_of::<[f32; N]>() * used.len())?;
+        Ok(used.iter().map(|&vertex| widen(&numbers[vertex as usize * accessor.width..][..accessor.width])).collect())
     }
 
     fn finite<const N: usize>(&self, name: &str, widths: &[usize], padding: f32) -> Result<Vec<[f32; N]>> {
@@ -151,21 +177,22 @@ fn mend(document: &Document, primitive: &At, geometry: &mut Geometry) {
     }
 }
 
-fn indices(document: &Document, primitive: &At, draco: Option<&Draco>, count: usize) -> Result<(Topology, Vec<u32>)> {
-    let mut mode = primitive.whole_or("mode", 4)?;
-    let mut indices = match (draco, primitive.get("indices")) {
-        (Some(draco), _) if mode >= 4 => {
-            // Draco decodes to a list, whatever the triangles were when they went in.
-            mode = 4;
-            draco.indices()
-        }
-        (None, Some(reference)) => Accessor::open(document, &reference, &[1])?.indices(document)?,
-        _ => (0..count as u32).collect(),
+/// Makes `indices` count only the vertices that they use, and returns those. Some writers put a whole model in
+/// one set of accessors and give each material a few of its triangles; each would otherwise copy all of it.
+fn renumber(indices: &mut [u32]) -> Vec<u32> {
+    let mut used = indices.to_vec();
+    used.sort_unstable();
+    used.dedup();
+    indices.iter_mut().for_each(|index| *index = used.partition_point(|vertex| vertex < index) as u32);
+    used
+}
+
+fn as_list(document: &Document, primitive: &At, mut indices: Vec<u32>, is_draco: bool) -> Result<(Topology, Vec<u32>)> {
+    let mode = match primitive.whole_or("mode", 4)? {
+        // Draco decodes to a list, whatever the triangles were when they went in.
+        5 | 6 if is_draco => 4,
+        mode => mode,
     };
-    if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
-        let message = format!("vertex index {index} is out of range: the primitive has {count} vertices");
-        return Err(primitive.error(Code::IndexOutOfRange, message));
-    }
     let topology = match mode {
         0 => Topology::Points,
         1..=3 => Topology::Lines,

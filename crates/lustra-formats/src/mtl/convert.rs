@@ -83,8 +83,10 @@ pub(super) enum Beside {
 }
 
 pub(super) fn beside_map(sheet: &mut Sheet, keyword: Keyword, constant: Option<Vec3>, has_map: bool) -> Beside {
-    // Blender up to 3.0 writes the untouched default of a socket that an image has taken over.
-    let is_socket_default = keyword == Keyword::Kd && sheet.habits.is_principled && constant == Some(Vec3::splat(0.8));
+    // The untouched default of a colour that an image has taken over: Blender's, or that of 3ds Max, which gives
+    // its files away when their header has been removed.
+    let untouched = Vec3::splat(if sheet.habits.is_principled { 0.8 } else { 150.0 / 255.0 });
+    let is_untouched = keyword == Keyword::Kd && constant.is_some_and(|kd| kd.abs_diff_eq(untouched, 3e-4));
     match constant {
         _ if !has_map => Beside::Counts,
         None => Beside::Placeholder,
@@ -92,7 +94,7 @@ pub(super) fn beside_map(sheet: &mut Sheet, keyword: Keyword, constant: Option<V
             sheet.say(keyword, Code::Placeholder, Repaired, "is black beside its map, and is taken as white");
             Beside::Placeholder
         }
-        Some(constant) if constant != Vec3::ONE && (sheet.habits.maps_replace || is_socket_default) => {
+        Some(constant) if constant != Vec3::ONE && (sheet.habits.maps_replace || is_untouched) => {
             sheet.say(keyword, Code::Placeholder, Repaired, "is replaced by its map, as in the program that wrote it");
             Beside::Replaced
         }

@@ -248,6 +248,18 @@ fn primitives_that_differ_only_in_material_share_their_geometry() {
 }
 
 #[test]
+fn primitives_that_share_one_large_accessor_keep_only_their_own_vertices() {
+    let mut gltf = Gltf::new();
+    let positions = gltf.floats("VEC3", &(0..90_000).map(|number| number as f32).collect::<Vec<_>>());
+    let mut primitive = |first: u32| json!({"attributes": {"POSITION": positions}, "indices": gltf.accessor("SCALAR", 5125, &[first + 9, first, first + 4])});
+    gltf.json["meshes"][0]["primitives"] = (0..1000).map(&mut primitive).collect();
+    let loaded = gltf.load();
+    let last = &loaded.scene.meshes[0].primitives[999].geometry;
+    assert_eq!(last.positions.len(), 3);
+    assert!(by_corner(last, &last.positions).iter().map(|position| position[0] / 3.0).eq([1008.0, 999.0, 1003.0]));
+}
+
+#[test]
 fn lights_cameras_variants_and_instances_reach_the_stage() {
     let loaded =
         try_load("m.gltf", fixture("everything.gltf"), &[("colour.tga", &crate::promises::tga(1, &[[9; 4]]))]).unwrap();

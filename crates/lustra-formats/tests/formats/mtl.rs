@@ -93,7 +93,8 @@ fn a_constant_beside_its_map_multiplies_unless_it_is_a_placeholder() {
     for (header, kd) in [
         ("", "Kd 0 0 0"),
         ("", ""),
-        ("# 3ds Max Wavefront OBJ Exporter", "Kd 0.588"),
+        ("# 3ds Max Wavefront OBJ Exporter", "Kd 0.3"),
+        ("", "Kd 0.588"),
         ("# Alias OBJ Material File", "Kd 0.3"),
         (BLENDER, "Kd 0.8"),
     ] {

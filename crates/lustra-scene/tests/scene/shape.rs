@@ -48,6 +48,27 @@ fn the_bitangent_points_to_the_top_of_the_image_even_when_it_is_mirrored() {
 }
 
 #[test]
+fn a_huge_fan_gets_the_tangents_of_a_small_one() {
+    for (count, sign) in [(6, 1.0), (50_000, 1.0), (50_000, -1.0)] {
+        let rim = (0..=count).map(|at| glam::Vec2::from_angle(TAU * at as f32 / count as f32).extend(0.0).into());
+        let positions: Vec<[f32; 3]> = [[0.0; 3]].into_iter().chain(rim).collect();
+        let mut fan = Geometry {
+            indices: (1..=count).flat_map(|at| [0, at, at + 1]).collect(),
+            positions,
+            ..Geometry::default()
+        };
+        fan.uvs[0] = fan.positions.iter().map(|&[x, y, _]| [sign * x, -y]).collect();
+        let mut scene = scene_of(fan);
+        Arc::make_mut(&mut scene.materials[0]).factors.anisotropy = 1.0;
+        let staged = scene.stage(&Selection::default()).unwrap().batches[0].geometry.clone();
+        let due = glam::Vec4::new(sign, 0.0, 0.0, sign);
+        assert!(
+            !staged.tangents.is_empty() && staged.tangents.iter().all(|&tangent| due.abs_diff_eq(tangent.into(), 0.01))
+        );
+    }
+}
+
+#[test]
 fn morphs_reach_vertices_that_tangents_have_reordered() {
     let mut scene = scene_of(Geometry { indices: vec![3, 0, 2, 2, 0, 1], ..square() });
     Arc::make_mut(&mut scene.materials[0]).factors.anisotropy = 1.0;
