@@ -1,5 +1,7 @@
 //! Typed numbers from buffer views: strided, quantized or sparse.
 
+use std::rc::Rc;
+
 use lustra_scene::Code;
 
 use super::document::Document;
@@ -124,6 +126,15 @@ impl<'a> Accessor<'a> {
         self.values(document, backed, self.to_float())
     }
 
+    /// The same, read only once however many primitives ask.
+    pub fn shared_floats(&self, document: &Document, backed: usize) -> Result<Rc<Vec<f32>>> {
+        let known = &document.shared_accessors[self.index];
+        match known.get() {
+            Some(numbers) => Ok(numbers.clone()),
+            None => self.floats(document, backed).map(|numbers| known.get_or_init(|| Rc::new(numbers)).clone()),
+        }
+    }
+
     pub fn indices(&self, document: &Document) -> Result<Vec<u32>> {
         if self.component == Component::F32 {
             return Err(self.at.error(Code::Malformed, "indices must be whole numbers, not floats"));
@@ -140,8 +151,7 @@ impl<'a> Accessor<'a> {
         let size = self.width * self.component.size();
         let stored = self.at.get("bufferView").map(|_| elements(document, &self.at, self.count, size)).transpose()?;
         if stored.is_none() && self.count > backed {
-            let checked = document.session.limits.check(Limit::ImplicitElements, self.count as u64);
-            checked.map_err(|error| error.at_pointer(&self.at.pointer))?;
+            document.spend(&self.at, Limit::ImplicitElements, self.count)?;
         }
         document.spend(&self.at, Limit::DecodedBytes, self.count.saturating_mul(self.width * size_of::<T>()))?;
         let mut values = match stored {
