@@ -142,13 +142,13 @@ impl Context {
             });
             let filter =
                 |filter| if filter == Filter::Linear { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
-            let trilinear = sampler.mip == Some(Filter::Linear);
-            let smooth = trilinear && sampler.mag == Filter::Linear && sampler.min == Filter::Linear;
+            let smooth = sampler.is_smooth();
+            let trilinear = smooth || sampler.mip == Some(Filter::Linear);
             self.gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u,
                 address_mode_v,
                 mag_filter: filter(sampler.mag),
-                min_filter: filter(sampler.min),
+                min_filter: filter(if smooth { Filter::Linear } else { sampler.min }),
                 mipmap_filter: if trilinear { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
                 // Just above 0, so that the minification filter is still told from the magnification filter.
                 lod_max_clamp: if sampler.mip.is_some() { 32.0 } else { 0.25 },

@@ -69,6 +69,20 @@ impl Gpu {
         self.lost.get().map_or(Ok(()), |cause| Err(GpuError::Lost(cause.clone())))
     }
 
+    /// A borrowed device's callback is its owner's. A lost device gives only invalid buffers, which tells as well.
+    fn notice_loss(&self) -> Result<(), GpuError> {
+        let descriptor = wgpu::BufferDescriptor {
+            label: None,
+            size: 4,
+            usage: wgpu::BufferUsages::COPY_SRC,
+            mapped_at_creation: true,
+        };
+        if self.device.create_buffer(&descriptor).get_mapped_range_mut(..).is_err() {
+            self.lost.get_or_init(|| "it makes no more buffers".to_owned());
+        }
+        self.check_alive()
+    }
+
     /// Runs `work` and returns what the device objects to, which would otherwise be a panic. WebGPU answers only
     /// later, so there the browser's console gets the message.
     pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> Result<T, GpuError>) -> Result<T, GpuError> {
@@ -76,11 +90,18 @@ impl Gpu {
         if self.info().backend == wgpu::Backend::BrowserWebGpu {
             return work();
         }
+        let result = self.scoped(work);
+        if result.is_err() {
+            self.scoped(|| self.notice_loss()).ok();
+        }
+        self.check_alive().and(result)
+    }
+
+    fn scoped<T>(&self, work: impl FnOnce() -> Result<T, GpuError>) -> Result<T, GpuError> {
         let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let result = work();
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        self.check_alive()?;
         errors.into_iter().next().map_or(result, |error| Err(error.into()))
     }
 }

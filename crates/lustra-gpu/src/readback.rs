@@ -103,7 +103,7 @@ fn convert_row(row: &mut [[f32; 4]], bytes: &[u8]) {
     halves.convert_to_f32_slice(row.as_flattened_mut());
     for pixel in row {
         // `max` also turns the NaN of a custom shader into 0.
-        *pixel = [pixel[0].max(0.0), pixel[1].max(0.0), pixel[2].max(0.0), 1.0 - pixel[3].max(0.0).min(1.0)];
+        *pixel = [pixel[0].max(0.0), pixel[1].max(0.0), pixel[2].max(0.0), (1.0 - pixel[3].max(0.0)).max(0.0)];
     }
 }
 

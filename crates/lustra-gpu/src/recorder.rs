@@ -12,6 +12,7 @@ use crate::probe::Probe;
 use crate::resources::bindings::{Binding, Group};
 use crate::resources::meshes::Indices;
 use crate::resources::targets::Target;
+use crate::shader::Lighting;
 use crate::shader::screen::{ScreenShader, ScreenVariant};
 use crate::shader::variant::{MeshPass, MeshVariant};
 use crate::uniforms::ViewBlock;
@@ -153,7 +154,7 @@ pub struct Recorder<'a> {
     pub constants: &'a Constants,
     pub frame: &'a Frame,
     pub list: &'a DrawList,
-    pub has_lights: bool,
+    pub lighting: Lighting,
     /// Group 0, as `frame.wgsl` numbers it.
     pub shared: Vec<Binding>,
     /// Set once it has been worked out.
@@ -261,7 +262,7 @@ impl Recorder<'_> {
         if let Some(own) = &own {
             pass.raw.set_bind_group(2, &own.group, &[]);
         }
-        let variant = ScreenVariant::new(screen.shader, self.frame.shading, self.has_lights);
+        let variant = ScreenVariant::new(screen.shader, self.frame.shading, self.lighting);
         let groups: Vec<&Group> = [&frame, &earlier].into_iter().chain(&own).collect();
         let shader = Shader::Screen { variant, blend: screen.blend, depth: screen.depth };
         pass.raw.set_pipeline(self.pipelines.get(self.context, shader, &pass.formats, &groups));
@@ -298,7 +299,7 @@ impl Recorder<'_> {
                     &material.key,
                     draw.mesh.topology,
                     draw.mesh.streams,
-                    self.has_lights,
+                    self.lighting,
                     pass.formats.samples > 1,
                 );
                 (streams, with_material) = (variant.streams, variant.material.is_some());

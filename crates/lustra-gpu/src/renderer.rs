@@ -23,6 +23,7 @@ use crate::resources::environment::{Environments, Part};
 use crate::resources::materials::Materials;
 use crate::resources::meshes::Meshes;
 use crate::resources::targets::Target;
+use crate::shader::Lighting;
 use crate::shader::screen::ScreenShader;
 use crate::{Gpu, GpuError, Shortfall, Statistics};
 
@@ -162,7 +163,7 @@ impl State {
             constants: &self.constants,
             frame,
             list: &list,
-            has_lights: false,
+            lighting: Lighting::default(),
             shared: Vec::new(),
             occlusion: None,
             views_used: 0,
@@ -217,12 +218,12 @@ impl Scenery {
         let frame = recorder.frame;
         self.light(recorder)?;
         let camera = recorder.add_views(&[(frame.view.clip_from_world(), Vec2::ZERO)], frame.view.is_mirrored())?[0];
+        let canvas = Canvas::new(recorder.context, frame.view.size.into(), frame.samples > 1);
         if occlusion::is_wanted(frame) {
             let directions = self.environments.directions(&frame.environment, frame.effort.occlusion_directions);
-            occlusion::draw(recorder, &camera, &directions, &mut self.environment_maps, &mut self.meshes)?;
+            occlusion::draw(recorder, &canvas, &camera, &directions, &mut self.environment_maps, &mut self.meshes)?;
         }
 
-        let canvas = Canvas::new(recorder.context, frame.view.size.into(), frame.samples > 1);
         let views = recorder.add_views(&accumulate::jittered_views(frame), frame.view.is_mirrored())?;
         let mut picture = Picture { color: canvas.color.clone(), nearest_layer: None, camera };
         for (index, view) in views.iter().enumerate() {
@@ -259,7 +260,8 @@ impl Scenery {
             (unshadowed > 0).then_some(Shortfall::Shadows(unshadowed)),
         ];
         recorder.context.statistics.shortfalls.extend(shortfalls.into_iter().flatten());
-        recorder.has_lights = !lights.is_empty();
+        let samples_lobes = recorder.frame.effort.lobe_samples > 1 && recorder.frame.shading == Shading::Physical;
+        recorder.lighting = Lighting { lights: !lights.is_empty(), samples_lobes };
         setup::bind_frame(recorder, &mut self.environments, &lights, &shadows)?;
         shadows.draw(recorder, &mut self.light_maps)
     }

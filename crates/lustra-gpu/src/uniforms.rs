@@ -104,7 +104,8 @@ blocks! {
         /// 0 without occlusion.
         occlusion_stride: f32,
         sky_scale: f32,
-        unused: Vec2,
+        lobe_samples: u32,
+        unused: f32,
     }
 
     /// The camera, or a depth map's view.

@@ -84,6 +84,14 @@ impl Default for Sampler {
     }
 }
 
+impl Sampler {
+    /// Whether it is drawn with trilinear, anisotropic filtering. An author who asks for smooth magnification and
+    /// for mips wants no blocks; the cheaper kinds of minification are only exporters' defaults.
+    pub fn is_smooth(&self) -> bool {
+        self.mag == Filter::Linear && self.mip.is_some()
+    }
+}
+
 /// The part of a texel that a one-number slot reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

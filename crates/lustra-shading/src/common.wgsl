@@ -1,6 +1,7 @@
 // Small helpers that all shaders share.
 
 const PI = 3.14159265;
+const GOLDEN_ANGLE = 2.39996323;
 
 fn max3(v: vec3f) -> f32 { return max(v.x, max(v.y, v.z)); }
 fn min3(v: vec3f) -> f32 { return min(v.x, min(v.y, v.z)); }

@@ -47,30 +47,29 @@ pub struct Effort {
     pub exact_layers: usize,
     /// Of those, the nearest that show the see-through surfaces behind them through glass.
     pub refracting_layers: usize,
+    /// The directions in which a glossy lobe looks at the environment.
+    pub lobe_samples: u32,
+    /// Whether the light that blockers send is gathered from the picture, and not only estimated.
+    pub gathers_bounce: bool,
 }
 
 impl Effort {
     /// The effort of `quality`.
     pub fn of(quality: Quality) -> Self {
-        let (
-            occlusion_directions,
-            occlusion_map_size,
-            occlusion_stride,
-            shadow_map_size,
-            exact_layers,
-            refracting_layers,
-        ) = match quality {
-            Quality::Interactive => (16, 192, 3, 1024, 4, 1),
-            Quality::Standard => (64, 256, 2, 2048, 8, 3),
-            Quality::High => (256, 512, 2, 4096, 16, 6),
+        let pick = |[interactive, standard, high]: [u32; 3]| match quality {
+            Quality::Interactive => interactive,
+            Quality::Standard => standard,
+            Quality::High => high,
         };
         Self {
-            occlusion_directions,
-            occlusion_map_size,
-            occlusion_stride,
-            shadow_map_size,
-            exact_layers,
-            refracting_layers,
+            occlusion_directions: pick([16, 64, 256]) as usize,
+            occlusion_map_size: pick([192, 256, 512]),
+            occlusion_stride: pick([3, 2, 2]),
+            shadow_map_size: pick([1024, 2048, 4096]),
+            exact_layers: pick([4, 8, 16]) as usize,
+            refracting_layers: pick([1, 3, 6]) as usize,
+            lobe_samples: pick([1, 1, 32]),
+            gathers_bounce: quality == Quality::High,
         }
     }
 }

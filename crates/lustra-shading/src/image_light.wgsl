@@ -56,9 +56,12 @@ fn dominant_reflection(n: vec3f, v: vec3f, roughness: f32) -> vec3f {
     return unit_or(mix(n, reflect(-v, n), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)), n);
 }
 
-// The radiance of whatever blocks the environment, as a share of the environment's mean. It takes the
-// blockers to have this `albedo` and to be as `open` to the sky as the point is, and sums all bounces between them.
-// A white object in a uniform environment therefore stays white.
-fn bounce_share(albedo: vec3f, open: f32) -> vec3f {
-    return albedo * open / max(1.0 - albedo * (1.0 - open), vec3f(1e-3));
+// A guess at the radiance of what blocks the environment. It takes the blockers to have about this `albedo`, and
+// sums all bounces between them, so that a white object in a uniform environment stays white. They face the
+// point's own surface, which hides part of their sky; the light on them lies between the point's `unblocked`
+// light and the environment's `mean`.
+fn estimated_blocker_radiance(albedo: vec3f, open: f32, unblocked: vec3f, mean: vec3f) -> vec3f {
+    let their_albedo = mix(albedo, vec3f(max3(albedo)), 0.3);
+    let their_sky = 0.6 * open;
+    return sqrt(unblocked * mean) * their_albedo * their_sky / max(1.0 - their_albedo * (1.0 - their_sky), vec3f(1e-3));
 }

@@ -43,6 +43,7 @@ fn dielectric_f0(ior: f32, tint: vec3f) -> vec3f {
 // Widens a lobe by the spread of normals within the pixel, so that a highlight smaller than a pixel
 // does not flicker: Tokuyoshi and Kaplanyan 2019, "Improved Geometric Specular Antialiasing".
 fn filtered_roughness(roughness: f32, normal_dx: vec3f, normal_dy: vec3f) -> f32 {
-    let variance = min(0.16 * (dot(normal_dx, normal_dx) + dot(normal_dy, normal_dy)), 0.1);
+    // A box one pixel wide has a variance of 1/12. The cap keeps a crease from turning matte.
+    let variance = min((dot(normal_dx, normal_dx) + dot(normal_dy, normal_dy)) / 12.0, 0.05);
     return sqrt(sqrt(min(square(roughness * roughness) + variance, 1.0)));
 }

@@ -37,10 +37,12 @@ fn ggx_albedo(n_dot_v: f32, roughness: f32) -> Vec2 {
     let sample = |index: u32| {
         // The lobe is symmetric about the plane of incidence, so half a turn covers it.
         let turn = 0.5 * (index.reverse_bits() as f32 / 2f32.powi(32) + 0.5 / GGX_SAMPLES as f32);
-        let h = ggx::sample_visible_normal(v, alpha, Vec2::new(turn, (index as f32 + 0.5) / GGX_SAMPLES as f32));
+        // Samples crowd into the lobe's tail, where the horizon cuts it off.
+        let from_tail = (index as f32 + 0.5) / GGX_SAMPLES as f32;
+        let h = ggx::sample_visible_normal(v, alpha, Vec2::new(turn, 1.0 - from_tail * from_tail));
         let n_dot_l = (-v).reflect(h).z.max(0.0);
         let grazing = ggx::schlick_weight(v.dot(h));
-        Vec2::new(1.0 - grazing, grazing) * ggx::visible_sample_weight(n_dot_v, n_dot_l, alpha)
+        Vec2::new(1.0 - grazing, grazing) * ggx::visible_sample_weight(n_dot_v, n_dot_l, alpha) * 2.0 * from_tail
     };
     (0..GGX_SAMPLES).map(sample).sum::<Vec2>() / GGX_SAMPLES as f32
 }

@@ -6,7 +6,7 @@ fn fragment_main(in: Varyings, @builtin(front_facing) front_facing: bool) -> @lo
     if MASKED && hit.coverage <= 0.0 { discard; }
     let held = textureLoad(first_input, vec2u(in.clip.xy), 0);
     let same_place = abs(bitcast<f32>(held.w) - hit.point.depth) < 0.5 * pixel_footprint(hit.point.depth);
-    let same_facing = dot(unpack_direction_16(held.x), hit.surface.normal) > 0.999;
+    let same_facing = dot(unpack_direction_16(held.x), hit.surface.normal) > 0.99995;
     if held.w != 0u && (held.z >> 16u) == material.id && same_place && same_facing {
         return vec4f(textureLoad(color_input, vec2u(in.clip.xy), 0).rgb, hit.coverage);
     }

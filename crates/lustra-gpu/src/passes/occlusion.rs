@@ -9,12 +9,13 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use lustra_shading::Frame;
 use lustra_shading::environment::Direction;
 use lustra_shading::shadow_view::{ShadowView, focus};
+use lustra_shading::{Frame, Shading};
 
 use super::atlas::{Atlas, Grid};
-use super::{COLOR_FORMAT, DEPTH_FORMAT, PACKED_FORMAT};
+use super::canvas::Canvas;
+use super::{COLOR_FORMAT, DEPTH_FORMAT, PACKED_FORMAT, opaque};
 use crate::GpuError;
 use crate::context::TextureSpec;
 use crate::pipelines::Blend;
@@ -38,6 +39,7 @@ pub fn is_wanted(frame: &Frame) -> bool {
 /// Works out the occlusion, and binds it for the passes after.
 pub fn draw(
     recorder: &mut Recorder,
+    canvas: &Canvas,
     camera: &ViewSlot,
     directions: &[Direction],
     atlas: &mut Atlas,
@@ -73,16 +75,40 @@ pub fn draw(
         );
     }
 
-    let [raw, smooth] =
-        [0, 1].map(|index| recorder.context.nth_target("occlusion", index, TextureSpec::drawn(size, PACKED_FORMAT)));
-    let own = sum_views.map(|view| Binding::Color(view.clone()));
-    let divide = Screen { own: &own, ..Screen::new(ScreenShader::OcclusionDivide, Blend::None, from_guide) };
+    smooth(recorder, camera, &guide, &sums, None);
+    if frame.effort.gathers_bounce && frame.shading == Shading::Physical {
+        // A first picture, in which the blockers' light is only estimated, tells what they really send.
+        opaque::draw(recorder, canvas, camera, false);
+        let bounced = recorder.context.target("bounce", TextureSpec::drawn(size, COLOR_FORMAT));
+        let inputs = Inputs { color: Some(&canvas.color.view), ..from_guide };
+        recorder.screen_pass(
+            Attachments::cleared(&[&bounced.view], None),
+            camera,
+            Screen::new(ScreenShader::Bounce, Blend::None, inputs),
+        );
+        smooth(recorder, camera, &guide, &sums, Some(&bounced));
+    }
+    Ok(())
+}
+
+/// Divides the sums, and blurs the result into the image that shading reads.
+fn smooth(
+    recorder: &mut Recorder,
+    camera: &ViewSlot,
+    guide: &Target,
+    sums: &[Arc<Target>; 3],
+    bounced: Option<&Target>,
+) {
+    recorder.occlusion = None;
+    let [raw, smooth] = [0, 1].map(|index| recorder.context.nth_target("occlusion", index, guide.spec));
+    let own = sums.each_ref().map(|sum| Binding::Color(sum.view.clone()));
+    let inputs = Inputs { first: Some(&guide.view), second: None, color: bounced.map(|bounced| &bounced.view) };
+    let divide = Screen { own: &own, ..Screen::new(ScreenShader::OcclusionDivide, Blend::None, inputs) };
     recorder.screen_pass(Attachments::cleared(&[&raw.view], None), camera, divide);
     let blur =
         Screen::new(ScreenShader::OcclusionBlur, Blend::None, Inputs { first: Some(&raw.view), ..Inputs::default() });
     recorder.screen_pass(Attachments::cleared(&[&smooth.view], None), camera, blur);
     recorder.occlusion = Some(smooth.view.clone());
-    Ok(())
 }
 
 fn draw_guide(recorder: &mut Recorder, camera: &ViewSlot, size: [u32; 2]) -> Arc<Target> {

@@ -6,9 +6,9 @@ fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4u {
     let size = vec2f(textureDimensions(first_input));
     let depth = bitcast<f32>(centre.w);
     let offset = unproject(pixel.xy / size, depth);
-    let normal = unpack_direction_12(centre.z);
+    let normal = visibility_normal(centre);
     let tolerance = 2.0 * frame.occlusion_stride * pixel_footprint(depth);
-    var sum = add_visibility(VisibilitySum(), centre, 1e-3);
+    var sum: VisibilitySum;
     for (var y = -2; y <= 2; y++) {
         for (var x = -2; x <= 2; x++) {
             let at = clamp(pixel.xy + vec2f(f32(x), f32(y)), vec2f(0.5), size - 0.5);
@@ -18,5 +18,5 @@ fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4u {
             sum = add_visibility(sum, texel, select(0.0, share * same_surface(offset, normal, tolerance, texel, at / size), texel.w != 0u));
         }
     }
-    return pack_visibility(mean_visibility(sum), centre.z, centre.w);
+    return pack_visibility(mean_visibility(sum), normal, centre.w);
 }

@@ -54,14 +54,13 @@ fn fragment_main(@builtin(position) pixel: vec4f) -> Sums {
     let penumbra = typical_blocker_distance(position, face_normal);
     let tangent = any_perpendicular(face_normal);
     let plane = mat2x3f(tangent, cross(face_normal, tangent));
-    let golden_angle = 2.39996323;
-    var turn = vec2f(cos(16.0 * golden_angle * level), sin(16.0 * golden_angle * level)) * sqrt(level);
+    var turn = vec2f(cos(16.0 * GOLDEN_ANGLE * level), sin(16.0 * GOLDEN_ANGLE * level)) * sqrt(level);
 
     var sums: Sums;
     for (var index = 0u; index < batch.count; index++) {
         let direction = batch.directions[index];
         turn = vec2f(-0.73736888 * turn.x - 0.67549029 * turn.y, 0.67549029 * turn.x - 0.73736888 * turn.y);
-        let reach = max(2.0 * direction.texel, 1.2 * direction.spread * penumbra);
+        let reach = max(2.0 * direction.texel, direction.spread * penumbra);
         let moved = position + plane * turn * reach + face_normal * 1.3 * direction.texel + direction.toward * 0.5 * direction.texel;
         let free = f32(blocker_distance(index, moved) <= 0.0);
         // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide.

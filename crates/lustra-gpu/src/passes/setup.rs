@@ -46,6 +46,9 @@ pub fn bind_frame(
         Binding::Uint(if lights.is_empty() { constants.nothing.clone() } else { upload_table(recorder, &table)? }),
         Binding::Depth(constants.no_depth.clone()),
         Binding::Comparison(constants.comparison.clone()),
+        // No shader reads this. Lavapipe 22.3 overruns a table and crashes when a branch depends on a pipeline's
+        // fourth uniform buffer, so that place is kept from the material.
+        Binding::Uniform(recorder.context.uniform_buffer("fourth", 16)),
     ];
     Ok(())
 }
@@ -103,6 +106,7 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
         cluster_texel: table.cluster_texel,
         occlusion_stride: if super::occlusion::is_wanted(frame) { frame.effort.occlusion_stride as f32 } else { 0.0 },
         sky_scale: 0.0,
-        unused: Vec2::ZERO,
+        lobe_samples: frame.effort.lobe_samples,
+        unused: 0.0,
     }
 }

@@ -4,6 +4,7 @@ use std::mem::Discriminant;
 
 use rustc_hash::FxHashMap;
 
+use super::targets::still_wanted;
 use crate::context::Context;
 use crate::uniforms::ViewBlock;
 
@@ -70,14 +71,14 @@ pub struct Group {
 #[derive(Default)]
 pub struct Bindings {
     layouts: FxHashMap<Vec<(u32, Discriminant<Binding>)>, wgpu::BindGroupLayout>,
-    /// The passes' groups, and whether this frame has used each.
-    shared: FxHashMap<Vec<Binding>, (Group, bool)>,
+    /// The passes' groups, each with the frames since its last use.
+    shared: FxHashMap<Vec<Binding>, (Group, u32)>,
 }
 
 impl Bindings {
-    /// Drops the groups that the frame did not use, and with them their hold on old targets.
+    /// Drops the groups that have long gone unused, and with them their hold on old targets.
     pub fn sweep(&mut self) {
-        self.shared.retain(|_, (_, used)| std::mem::take(used));
+        self.shared.retain(|_, (_, idle)| still_wanted(idle));
     }
 }
 
@@ -110,14 +111,14 @@ impl Context {
         }
     }
 
-    /// The group of `bindings`, numbered from 0. It is kept for as long as every frame asks for it.
+    /// The group of `bindings`, numbered from 0. It is kept while frames ask for it.
     pub fn shared_group(&mut self, bindings: &[Binding]) -> Group {
-        if let Some((group, used)) = self.bindings.shared.get_mut(bindings) {
-            *used = true;
+        if let Some((group, idle)) = self.bindings.shared.get_mut(bindings) {
+            *idle = 0;
             return group.clone();
         }
         let group = self.new_group(&(0..).zip(bindings.iter().cloned()).collect::<Vec<_>>());
-        self.bindings.shared.insert(bindings.to_vec(), (group.clone(), true));
+        self.bindings.shared.insert(bindings.to_vec(), (group.clone(), 0));
         group
     }
 }

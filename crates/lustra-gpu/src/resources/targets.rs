@@ -6,8 +6,11 @@ use rustc_hash::FxHashMap;
 
 use crate::context::{Context, TextureSpec};
 
-/// A target outlives this many frames without use, so that a viewer may switch between qualities freely.
-const IDLE_FRAMES: u32 = 4;
+/// Counts one more frame since the last use. Passes come and go, as when shadow maps are kept, so a few are allowed.
+pub fn still_wanted(idle_frames: &mut u32) -> bool {
+    *idle_frames += 1;
+    *idle_frames <= 4
+}
 
 #[derive(Debug)]
 pub struct Target {
@@ -27,10 +30,7 @@ pub struct Targets {
 
 impl Targets {
     pub fn sweep(&mut self) {
-        self.textures.retain(|_, (_, idle)| {
-            *idle += 1;
-            *idle <= IDLE_FRAMES
-        });
+        self.textures.retain(|_, (_, idle)| still_wanted(idle));
     }
 }
 

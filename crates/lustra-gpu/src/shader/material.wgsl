@@ -112,8 +112,10 @@ fn evaluate(in: Varyings, front_facing: bool) -> Hit {
 fn opacity(surface: Surface) -> f32 {
     var passed = 0.0;
     if HAS_TRANSMISSION {
-        let color = saturate(surface.base_color) * volume_transmittance(surface);
-        passed = surface.transmission * (1.0 - surface.metallic) * 0.92 * dot(color, vec3f(1.0 / 3.0));
+        var color = saturate(surface.base_color) * (1.0 - surface.specular_weight * surface.f0);
+        // A depth map keeps one face of a solid, which must stand for the way in and the way out.
+        if HAS_VOLUME { color *= color * volume_transmittance(surface); }
+        passed = surface.transmission * (1.0 - surface.metallic) * luminance(color);
     }
     return surface.alpha * (1.0 - passed);
 }

@@ -23,7 +23,7 @@ impl MeshVariant {
         };
         // A custom shader goes first, where its directives must be.
         let mut source = glue(material.program.as_deref()) + &self.switches(material);
-        source += &shading_source(material.shading, material.layers, self.lights);
+        source += &shading_source(material.shading, material.layers, self.lighting);
         source += &vertex_reader(self.streams);
         source += &material_bindings(material);
         source += &texel_reader(material);

@@ -4,6 +4,8 @@ pub mod custom;
 mod mesh;
 pub mod screen;
 #[cfg(test)]
+mod sweep;
+#[cfg(test)]
 mod tests;
 pub mod texture_plan;
 pub mod variant;
@@ -15,13 +17,20 @@ use lustra_shading::{Layers, MODEL_WGSL, Shading, table};
 use crate::lights::{CLUSTERS, TABLE_WIDTH};
 use crate::uniforms;
 
+/// The costly parts of shading that a frame's settings call for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Lighting {
+    pub lights: bool,
+    pub samples_lobes: bool,
+}
+
 /// WGSL constants.
 fn switches(switches: &[(&str, bool)]) -> String {
     switches.iter().map(|(name, on)| format!("const {name} = {on};\n")).collect()
 }
 
 /// All that mesh and screen shaders share, up to `shade`. It needs the constants BLENDED and TRIANGLES.
-fn shading_source(shading: Shading, layers: Layers, lights: bool) -> String {
+fn shading_source(shading: Shading, layers: Layers, lighting: Lighting) -> String {
     let numbers = [
         ("CLUSTERS", CLUSTERS),
         ("LIGHT_TABLE_WIDTH", TABLE_WIDTH),
@@ -31,7 +40,11 @@ fn shading_source(shading: Shading, layers: Layers, lights: bool) -> String {
         ("WRAP_REPEAT", Wrap::Repeat as usize),
         ("WRAP_MIRROR", Wrap::Mirror as usize),
     ];
-    let mut source = switches(&[("STYLIZED", shading == Shading::Stylized), ("HAS_LIGHTS", lights)]) + &layers.wgsl();
+    let mut source = switches(&[
+        ("STYLIZED", shading == Shading::Stylized),
+        ("HAS_LIGHTS", lighting.lights),
+        ("SAMPLES_LOBES", lighting.samples_lobes),
+    ]) + &layers.wgsl();
     source.extend(numbers.map(|(name, value)| format!("const {name} = {value}u;\n")));
     source += &format!("const TABLE_SIZE = {}.0;\n", table::SIZE);
     source.extend(uniforms::layouts().iter().map(uniforms::Layout::wgsl));

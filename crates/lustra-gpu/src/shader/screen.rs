@@ -2,7 +2,7 @@
 
 use lustra_shading::{Layers, Shading, TONE_WGSL};
 
-use super::{shading_source, switches};
+use super::{Lighting, shading_source, switches};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ScreenShader {
@@ -15,6 +15,7 @@ pub enum ScreenShader {
     OcclusionGather,
     OcclusionDivide,
     OcclusionBlur,
+    Bounce,
     /// The whole picture, with no regard to depth.
     Present,
     /// The pixels that have an opaque surface, with its depth.
@@ -27,15 +28,19 @@ pub enum ScreenShader {
 pub struct ScreenVariant {
     pub shader: ScreenShader,
     shading: Shading,
-    lights: bool,
+    lighting: Lighting,
 }
 
 impl ScreenVariant {
-    pub fn new(shader: ScreenShader, shading: Shading, lights: bool) -> Self {
+    pub fn new(shader: ScreenShader, shading: Shading, lighting: Lighting) -> Self {
         use ScreenShader::*;
         let lit = matches!(shader, DeferredLighting | GroundShadow);
         let colored = lit || matches!(shader, Sky | Present | PresentSolid | PresentRest);
-        Self { shader, shading: if colored { shading } else { Shading::Physical }, lights: lights && lit }
+        Self {
+            shader,
+            shading: if colored { shading } else { Shading::Physical },
+            lighting: if lit { lighting } else { Lighting::default() },
+        }
     }
 
     pub fn fragment_entry(self) -> &'static str {
@@ -55,11 +60,12 @@ impl ScreenVariant {
             GroundShadow => &[GROUND, include_str!("../passes/ground_shadow.wgsl")],
             OcclusionGather => &[include_str!("../passes/occlusion_gather.wgsl")],
             OcclusionDivide => &[include_str!("../passes/occlusion_divide.wgsl")],
+            Bounce => &[include_str!("../passes/bounce.wgsl")],
             OcclusionBlur => &[include_str!("../passes/occlusion_blur.wgsl")],
             Present | PresentSolid | PresentRest => &[TONE_WGSL, include_str!("../passes/present.wgsl")],
         };
         let own = switches(&[("BLENDED", false), ("TRIANGLES", true), ("SOLID_PIXELS", self.shader == PresentSolid)]);
-        own + &shading_source(self.shading, Layers::default(), self.lights)
+        own + &shading_source(self.shading, Layers::default(), self.lighting)
             + include_str!("screen.wgsl")
             + &parts.concat()
     }

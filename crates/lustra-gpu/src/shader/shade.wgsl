@@ -16,28 +16,36 @@ fn shade_stylized(point: Point, surface: Surface, seen: Visibility) -> vec4f {
     return vec4f(min(color, vec3f(1.0)), 1.0);
 }
 
+// The mean radiance of what blocks the environment: as seen where it has been looked at, and estimated elsewhere.
+fn blocker_radiance(shares: Lobes, seen: Visibility, unblocked: vec3f) -> vec3f {
+    let albedo = saturate(shares.diffuse + shares.specular + shares.sheen + shares.clearcoat);
+    let estimate = estimated_blocker_radiance(albedo, seen.open, unblocked, frame.environment_mean);
+    let unseen = max(1.0 - seen.open - seen.bounced.a, 1e-3);
+    return (seen.bounced.rgb + unseen * estimate) / (seen.bounced.a + unseen);
+}
+
 fn image_light(point: Point, surface: Surface, shares: Lobes, seen: Visibility) -> vec3f {
     let v = point.to_eye;
-    // An occlusion map and the computed occlusion describe the same blockers, so the darker one stands.
-    let albedo = saturate(shares.diffuse + shares.specular + shares.sheen + shares.clearcoat);
-    let bounce = frame.environment_mean * bounce_share(mix(albedo, vec3f(max3(albedo)), 0.5), seen.open);
     let unblocked = diffuse_radiance(surface.normal);
-    let diffuse = min(unblocked * seen.diffuse + bounce * (1.0 - seen.open), unblocked * select(surface.occlusion, 1e4, surface.occlusion >= 1.0));
+    let blockers = blocker_radiance(shares, seen, unblocked);
+    let bounce = blockers * (1.0 - seen.open);
+    // An occlusion map and the computed occlusion describe the same blockers, so the darker one stands.
+    let computed = unblocked * seen.diffuse + bounce;
+    let diffuse = min(computed, max(computed, unblocked) * surface.occlusion);
     let glossy = min(seen.specular, surface.occlusion);
-    let mirrored = bounce * (1.0 - seen.specular) * surface.occlusion;
+    let mirrored = blockers * (1.0 - seen.specular) * surface.occlusion;
 
     var normal = surface.normal;
     if HAS_ANISOTROPY { normal = anisotropic_normal(surface, v); }
-    let reflected = glossy_radiance(dominant_reflection(normal, v, surface.roughness), surface.roughness);
+    let reflected = lobe_radiance(normal, v, surface.roughness, max3(mix(surface.f0, surface.base_color, surface.metallic)));
     var radiance = shares.diffuse * diffuse + shares.specular * (reflected * glossy + mirrored);
     if HAS_DIFFUSE_TRANSMISSION { radiance += shares.diffuse_behind * diffuse_radiance(-surface.normal) * surface.occlusion; }
     if HAS_SHEEN {
         let ring = environment_map(SHEEN_MAP, environment_place(surface.normal));
-        radiance += shares.sheen * (ring * min(seen.open, surface.occlusion) + bounce * (1.0 - seen.open) * surface.occlusion);
+        radiance += shares.sheen * (ring * min(seen.diffuse, vec3f(min(seen.open, surface.occlusion))) + bounce * surface.occlusion);
     }
     if HAS_CLEARCOAT {
-        let roughness = surface.clearcoat_roughness;
-        radiance += shares.clearcoat * (glossy_radiance(dominant_reflection(surface.clearcoat_normal, v, roughness), roughness) * glossy + mirrored);
+        radiance += shares.clearcoat * (lobe_radiance(surface.clearcoat_normal, v, surface.clearcoat_roughness, 0.04) * glossy + mirrored);
     }
     return radiance;
 }

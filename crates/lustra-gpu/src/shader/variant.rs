@@ -5,6 +5,7 @@ use std::sync::Arc;
 use lustra_scene::{AlphaMode, Material, Slot, Topology};
 use lustra_shading::{Layers, Shading};
 
+use super::Lighting;
 use super::custom::Program;
 use super::texture_plan::{TexturePlan, Unit};
 use crate::resources::meshes::Streams;
@@ -106,7 +107,7 @@ pub struct MeshVariant {
     pub material: Option<MaterialKey>,
     pub topology: Topology,
     pub streams: Streams,
-    pub lights: bool,
+    pub lighting: Lighting,
     pub multisampled: bool,
 }
 
@@ -117,7 +118,7 @@ impl MeshVariant {
         material: &MaterialKey,
         topology: Topology,
         offered: Streams,
-        lights: bool,
+        lighting: Lighting,
         multisampled: bool,
     ) -> Self {
         if pass == MeshPass::Depth && material.is_solid() {
@@ -126,7 +127,7 @@ impl MeshVariant {
                 material: None,
                 topology,
                 streams: Streams::POSITION,
-                lights: false,
+                lighting: Lighting::default(),
                 multisampled: false,
             };
         }
@@ -150,7 +151,7 @@ impl MeshVariant {
             pass,
             topology,
             streams: Streams(wanted.0 & offered.0),
-            lights: lights && shades,
+            lighting: if shades { lighting } else { Lighting::default() },
             multisampled: multisampled && material.alpha_mode == AlphaMode::Mask,
             material: Some(material),
         }

@@ -43,12 +43,15 @@ impl Cluster {
         Self { points, centre, scatter }
     }
 
+    /// Its shadow falls as its light does, whatever weight the dark patches had in forming it.
     fn direction(&self) -> Direction {
+        let by_light = |point: &Point| Point { weight: point.weight - 0.99 * DARK_WEIGHT * point.node.area, ..*point };
+        let lit = Self::new(self.points.iter().map(by_light).collect());
         Direction {
-            toward: self.centre.normalize_or(Vec3::Y),
+            toward: lit.centre.normalize_or(Vec3::Y),
             flux: self.points.iter().map(|point| point.node.flux).sum(),
             area: self.points.iter().map(|point| point.node.area).sum(),
-            spread: (self.scatter.element_sum() / self.points.iter().map(|point| point.weight).sum::<f32>()).sqrt(),
+            spread: (lit.scatter.element_sum() / lit.points.iter().map(|point| point.weight).sum::<f32>()).sqrt(),
         }
     }
 }

@@ -41,3 +41,13 @@ fn multiple_scattering_gain(f0: vec3f, single_albedo: f32) -> vec3f {
     let mean_fresnel = f0 + (1.0 - f0) / 21.0;
     return 1.0 / (1.0 - mean_fresnel * (1.0 - single_albedo));
 }
+
+// A microfacet normal that `v` can see, about +Z, from a point in the unit square: Dupuy and Benyoub 2023,
+// "Sampling Visible GGX Normals with Spherical Caps".
+fn ggx_visible_normal(v: vec3f, alpha: f32, point: vec2f) -> vec3f {
+    let stretch = vec3f(alpha, alpha, 1.0);
+    let stretched = normalize(v * stretch);
+    let z = (1.0 - point.y) * (1.0 + stretched.z) - stretched.z;
+    let on_cap = vec3f(vec2f(cos(2.0 * PI * point.x), sin(2.0 * PI * point.x)) * sqrt(saturate(1.0 - z * z)), z);
+    return normalize((on_cap + stretched) * stretch);
+}

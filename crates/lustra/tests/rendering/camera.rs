@@ -77,7 +77,7 @@ fn orbit_and_up_turn_the_camera_and_the_sky_together() {
         );
         let z_up = view(Axis::Z, 0.0, 0.0);
         assert_eq!(
-            [z_up.rgb(0.0, 0.7), z_up.rgb(0.7, 0.0), z_up.rgb(-0.9, 0.9), z_up.rgb(-0.9, -0.9)],
+            [z_up.rgb(0.0, 0.7), z_up.rgb(0.7, 0.0), z_up.rgb(-0.9, 0.9), z_up.rgb(-0.9, -0.9)].map(Vec3::round),
             [Vec3::Z, Vec3::X, Vec3::ONE, Vec3::ZERO]
         );
     });

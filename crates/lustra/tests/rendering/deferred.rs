@@ -78,7 +78,7 @@ fn what_the_buffer_cannot_hold_is_drawn_forward_in_the_same_frame_and_named() {
 
 #[test]
 fn edges_are_anti_aliased_outside_and_between_materials() {
-    let slanted = || placed_square(Mat4::from_rotation_z(0.3) * Mat4::from_scale(Vec3::splat(0.6)));
+    let slanted = || placed_square(Mat4::from_rotation_z(0.1) * Mat4::from_scale(Vec3::splat(0.6)));
     everywhere(|rig| {
         let alone = scene_of([(slanted(), unlit(1.0))]);
         assert_eq!(rig.draw(&alone, &dark()).soft_pixels(), 0);

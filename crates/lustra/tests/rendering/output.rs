@@ -5,7 +5,7 @@ fn decoded(image: &Image, format: ImageFormat) -> image::DynamicImage {
 }
 
 fn slanted(material: Material) -> Scene {
-    scene_of([(placed_square(Mat4::from_rotation_z(0.3) * Mat4::from_scale(Vec3::splat(0.6))), material)])
+    scene_of([(placed_square(Mat4::from_rotation_z(0.1) * Mat4::from_scale(Vec3::splat(0.6))), material)])
 }
 
 #[test]

@@ -13,8 +13,9 @@ use rename::PREFIX;
 
 const CONTRACT: &str = include_str!("contract.wgsl");
 const CONTRACT_STRUCTS: [&str; 3] = ["Vertex", "Fragment", "Surface"];
-/// The most textures, samplers and uniform blocks (each) that a custom shader may declare.
-const MAX_OF_A_KIND: usize = 4;
+/// The most textures, and the most samplers, that a custom shader may declare.
+const MAX_TEXTURES: usize = 4;
+const MAX_BLOCKS: usize = 2;
 
 /// What is wrong with a custom shader, and where.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -243,13 +244,14 @@ fn resources(source: Source, module: &Module, info: &ModuleInfo) -> Result<Vec<(
         if resources.iter().any(|(number, _)| *number == binding) {
             return Err(fault("its binding number is taken"));
         }
+        let most = if matches!(resource, Resource::Block(_)) { MAX_BLOCKS } else { MAX_TEXTURES };
         if resources
             .iter()
             .filter(|(_, other)| std::mem::discriminant(other) == std::mem::discriminant(&resource))
             .count()
-            == MAX_OF_A_KIND
+            == most
         {
-            return Err(fault(&format!("a shader may bind {MAX_OF_A_KIND} of this kind at most")));
+            return Err(fault(&format!("a shader may bind {most} of this kind at most")));
         }
         resources.push((binding, resource));
     }

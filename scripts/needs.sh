@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Functions that install what the other scripts need, if it is missing. Tools are kept outside the checkout.
+
+tools=${LUSTRA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/lustra}
+
+has() { command -v "$1" >/dev/null; }
+
+# Installs Debian packages. On other systems they are left to the user.
+need_packages() {
+  has apt-get || return 0
+  local package missing=() sudo=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || sudo=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_rust() {
+  has cc || need_packages gcc libc6-dev
+  PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+  has cargo && return
+  need_packages curl ca-certificates
+  curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path
+}
+
+# Software drivers for Vulkan and GL.
+need_mesa() {
+  need_packages libvulkan1 mesa-vulkan-drivers libegl1 libegl-mesa0 libgl1-mesa-dri
+  # Without it Mesa complains on every start.
+  export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-$tools}
+}
+
+# Sets `wasm_path` to a PATH under which cargo builds for wasm32: rustup's toolchain, else conda-forge's.
+need_wasm_rust() {
+  local target=wasm32-unknown-unknown own=$tools/wasm-rust
+  wasm_path=$PATH
+  [[ -d $(rustc --print target-libdir --target $target) ]] && return
+  if [[ ! -d $own/lib/rustlib/$target ]]; then
+    has rustup && rustup target add $target 2>/dev/null && return
+    has micromamba || { echo "error: Rust's $target target is needed, from rustup or micromamba" >&2; return 1; }
+    micromamba create -q -y -p "$own" -c conda-forge rust=1.96.0 rust-std-$target=1.96.0
+  fi
+  # shellcheck disable=SC2034
+  wasm_path=$own/bin:$PATH
+}
+
+need_chromium() {
+  [[ -n ${CHROMIUM:-} ]] || has chromium || need_packages chromium
+}
