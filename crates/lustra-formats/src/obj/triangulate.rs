@@ -7,6 +7,17 @@ use lustra_scene::polygon_normal;
 use crate::error::Result;
 use crate::{Limit, Limits};
 
+/// A larger fan is all slivers as long as the polygon, which are slow to rasterize.
+const MAX_FAN: usize = 32;
+
+/// Cuts off every second corner, round after round, so that few triangles are long.
+fn halving(count: usize) -> impl Iterator<Item = [usize; 3]> {
+    let steps = std::iter::successors(Some(1), |step| Some(2 * step)).take_while(move |step| 2 * step < count);
+    steps.flat_map(move |step| {
+        (step..count).step_by(2 * step).map(move |tip| [tip - step, tip, (tip + step).min(count) % count])
+    })
+}
+
 /// Keeps its scratch space from one polygon to the next.
 #[derive(Default)]
 pub(super) struct Triangulator {
@@ -20,8 +31,12 @@ impl Triangulator {
     /// slits join to its outline.
     pub fn add(&mut self, polygon: &[u32], positions: &[[f32; 3]], out: &mut Vec<u32>, limits: &Limits) -> Result<()> {
         let count = polygon.len();
-        let hub = if count == 3 { Some(0) } else { self.flatten(polygon, positions) };
-        if let Some(hub) = hub {
+        let has_area = count > 3 && self.flatten(polygon, positions);
+        if has_area && count > MAX_FAN && self.is_convex() {
+            out.extend(halving(count).flatten().map(|corner| polygon[corner]));
+            return Ok(());
+        }
+        if let Some(hub) = (0..2).find(|&hub| !has_area || self.fans_from(hub)) {
             let corner = |step: usize| polygon[(hub + step) % count];
             out.extend((1..count - 1).flat_map(|step| [corner(0), corner(step), corner(step + 1)]));
             return Ok(());
@@ -38,12 +53,12 @@ impl Triangulator {
         Ok(())
     }
 
-    /// Lays the polygon flat, counter-clockwise, and returns a corner that a fan may start from, if one is found.
-    fn flatten(&mut self, polygon: &[u32], positions: &[[f32; 3]]) -> Option<usize> {
+    /// Lays the polygon flat, counter-clockwise, and says whether it has an area to do that with.
+    fn flatten(&mut self, polygon: &[u32], positions: &[[f32; 3]]) -> bool {
         let points = || polygon.iter().map(|&vertex| positions[vertex as usize]);
         let normal = polygon_normal(points());
         if normal == Vec3::ZERO {
-            return Some(0);
+            return false;
         }
         // Dropping an axis is exact, so the two sides of a slit still coincide.
         let dropped = normal.abs().max_position();
@@ -53,7 +68,14 @@ impl Triangulator {
         }
         self.flat.clear();
         self.flat.extend(points().map(|point| [f64::from(point[x]), f64::from(point[y])]));
-        (0..2).find(|&hub| self.fans_from(hub))
+        true
+    }
+
+    /// Whether no triangle of [`halving`] is turned over by more than the rounding of written coordinates.
+    fn is_convex(&self) -> bool {
+        let distance = |a: usize, b: usize| DVec2::from(self.flat[a]).distance(self.flat[b].into());
+        let size = (1..self.flat.len()).map(|corner| distance(0, corner)).fold(0.0, f64::max);
+        halving(self.flat.len()).all(|[a, b, c]| self.area(a, b, c) >= -1e-5 * size * distance(a, c))
     }
 
     /// A fan covers the polygon exactly when none of its triangles is turned over, beyond rounding.

@@ -73,14 +73,14 @@ fn a_long_chain_needs_no_stack_and_shared_children_cannot_multiply() {
 }
 
 #[test]
-fn a_huge_polygon_is_fanned_if_convex_and_refused_if_not() {
+fn a_huge_polygon_is_drawn_if_convex_and_refused_if_not() {
     let polygon = |radius: fn(u32) -> f64| {
         let corner = |at: u32| radius(at) * glam::DVec2::from_angle(std::f64::consts::TAU * f64::from(at) / 1e5);
         let vertices: String = (0..100_000).map(corner).map(|p| format!("v {:.6} {:.6} 0\n", p.x, p.y)).collect();
         try_load("m.obj", vertices + "f" + &(1..=100_000).map(|at| format!(" {at}")).collect::<String>(), &[])
     };
     assert_eq!(geometry(&polygon(|_| 1.0).unwrap()).triangle_count(), 99_998);
-    assert_fails(polygon(|at| f64::from(1 + at % 2)), "limit-exceeded", "concave-corners");
+    assert_fails(polygon(|at| f64::from(1 + at % 7)), "limit-exceeded", "concave-corners");
 }
 
 #[test]

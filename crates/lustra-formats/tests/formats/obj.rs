@@ -30,6 +30,18 @@ fn concave_and_keyhole_polygons_are_filled_exactly_in_any_plane() {
 }
 
 #[test]
+fn regular_polygons_of_any_size_have_their_area() {
+    for count in 3..140 {
+        let step = std::f32::consts::TAU / count as f32;
+        let text: String =
+            (0..count).map(|at| (step * at as f32).sin_cos()).map(|(y, x)| format!("v {x} {y} 0\n")).collect();
+        let areas = areas(geometry(&obj((1..=count).fold(text + "f", |face, at| format!("{face} {at}")))), Vec3::Z);
+        assert!(areas.len() == count - 2 && areas.iter().all(|&area| area > 0.0), "{count}");
+        assert_close(areas.iter().sum(), count as f32 * step.sin());
+    }
+}
+
+#[test]
 fn indices_may_be_negative_or_come_before_their_vertices() {
     let due = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
     for text in [format!("{TRIANGLE}f -3 -2 -1\nv 9 9 9\n"), format!("f 1 2 3\n{TRIANGLE}")] {
