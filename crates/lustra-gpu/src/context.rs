@@ -15,7 +15,7 @@ pub struct Context {
     pub statistics: Statistics,
     pub bindings: Bindings,
     pub targets: Targets,
-    samplers: FxHashMap<lustra_scene::Sampler, wgpu::Sampler>,
+    samplers: FxHashMap<(lustra_scene::Sampler, u16), wgpu::Sampler>,
 }
 
 /// The shape of a texture.
@@ -133,6 +133,15 @@ impl Context {
     }
 
     pub fn sampler(&mut self, sampler: lustra_scene::Sampler) -> wgpu::Sampler {
+        self.sampler_with(sampler, if sampler.is_smooth() { ANISOTROPY } else { 1 })
+    }
+
+    /// For array textures. Mesa 22.3 reads them wrongly through an anisotropic filter, so no device gets one.
+    pub fn layer_sampler(&mut self) -> wgpu::Sampler {
+        self.sampler_with(lustra_scene::Sampler::default(), 1)
+    }
+
+    fn sampler_with(&mut self, sampler: lustra_scene::Sampler, anisotropy_clamp: u16) -> wgpu::Sampler {
         use lustra_scene::{Filter, Wrap};
         let create = || {
             let [address_mode_u, address_mode_v] = sampler.wrap.map(|wrap| match wrap {
@@ -152,10 +161,10 @@ impl Context {
                 mipmap_filter: if trilinear { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
                 // Just above 0, so that the minification filter is still told from the magnification filter.
                 lod_max_clamp: if sampler.mip.is_some() { 32.0 } else { 0.25 },
-                anisotropy_clamp: if smooth { ANISOTROPY } else { 1 },
+                anisotropy_clamp,
                 ..Default::default()
             })
         };
-        self.samplers.entry(sampler).or_insert_with(create).clone()
+        self.samplers.entry((sampler, anisotropy_clamp)).or_insert_with(create).clone()
     }
 }

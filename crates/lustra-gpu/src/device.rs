@@ -41,7 +41,12 @@ impl Gpu {
         let offered = adapter.limits();
         let required_limits =
             if webgl2 { wgpu::Limits::downlevel_webgl2_defaults().using_resolution(offered) } else { offered };
-        let descriptor = wgpu::DeviceDescriptor { label: Some("lustra"), required_limits, ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("lustra"),
+            required_limits,
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
         let refused = |error: wgpu::RequestDeviceError| GpuError::NoDevice {
             adapter: adapter.get_info().name,
             cause: error.to_string(),

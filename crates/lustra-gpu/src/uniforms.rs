@@ -89,7 +89,10 @@ blocks! {
         environment_mean: Vec3,
         environment_scale: f32,
         ground_centre: Vec3,
+        /// How far beyond the model's footprint its shadow may reach.
         ground_radius: f32,
+        ground_half_size: Vec3,
+        lobe_samples: u32,
         ground_up: Vec3,
         /// The most that clear glass leaves to the picture's background.
         glass_reveal: f32,
@@ -104,8 +107,7 @@ blocks! {
         /// 0 without occlusion.
         occlusion_stride: f32,
         sky_scale: f32,
-        lobe_samples: u32,
-        unused: f32,
+        unused: Vec2,
     }
 
     /// The camera, or a depth map's view.

@@ -25,8 +25,8 @@ fn material(name: &str, [red, green, blue]: [f32; 3], metallic: f32, roughness: 
 }
 
 fn ball_materials() -> Vec<Value> {
-    let (clear, solid) = (json!({"transmissionFactor": 1}), json!({"thicknessFactor": 1.6}));
-    let amber = json!({"thicknessFactor": 1.6, "attenuationColor": [0.95, 0.5, 0.08], "attenuationDistance": 1.5});
+    let (clear, solid) = (json!({"transmissionFactor": 1}), json!({"thicknessFactor": 0.6}));
+    let amber = json!({"thicknessFactor": 0.6, "attenuationColor": [0.95, 0.5, 0.08], "attenuationDistance": 0.7});
     let film = json!({"iridescenceFactor": 1, "iridescenceIor": 1.9, "iridescenceThicknessMaximum": 420});
     vec![
         material(

@@ -54,7 +54,7 @@ fn stencil(uv: Vec2) -> Vec3 {
 }
 
 fn steel(uv: Vec2) -> Vec3 {
-    Vec3::new(0.36, 0.38, 0.41) * (0.85 + 0.2 * noise(uv * 9.0) + 0.1 * noise(uv * Vec2::new(160.0, 6.0)))
+    Vec3::new(0.58, 0.59, 0.6) * (0.85 + 0.2 * noise(uv * 9.0) + 0.1 * noise(uv * Vec2::new(160.0, 6.0)))
 }
 
 /// White where the panel is, black in its holes.

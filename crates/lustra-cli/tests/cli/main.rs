@@ -1,3 +1,4 @@
 //! The `lustra` binary, as a user runs it.
 
 mod inspect;
+mod render;

@@ -44,13 +44,17 @@ fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
 
     // A block of 4 x 4 pixels shares one spiral of rays over the cosine lobe.
     let level = ordered_dither(vec2u(pixel.xy));
+    // So few rays would turn a lamp or a highlight into blotches, most of all on a dim surface.
+    let own = textureSampleLevel(color_input, smooth_sampler, pixel.xy / vec2f(textureDimensions(first_input)), 0.0);
+    let brightest = min(3.0 * max3(own.rgb) + 0.02 * max3(frame.environment_mean), 2.0 * max3(frame.environment_mean));
     var sum = vec4f(0.0);
     for (var ray = 0u; ray < BOUNCE_RAYS; ray++) {
         let place = f32(ray) + level;
         let share = place / f32(BOUNCE_RAYS);
         let turn = 16.0 * GOLDEN_ANGLE * place;
         let direction = basis * vec3f(sqrt(share) * vec2f(cos(turn), sin(turn)), sqrt(1.0 - share));
-        sum += march(start, direction, first_step, growth, fract(7.0 * place * 0.618034));
+        let met = march(start, direction, first_step, growth, fract(7.0 * place * 0.618034));
+        sum += vec4f(met.rgb * brightest / max(max3(met.rgb), brightest), met.a);
     }
     return sum / f32(BOUNCE_RAYS);
 }

@@ -1,9 +1,15 @@
-// The invisible floor. It is found by casting the pixel's ray, and fades out towards `ground_radius`.
+// The invisible floor. It is found by casting the pixel's ray.
 
 struct Floor {
     point: Point,
     // 0 where the ray misses it.
     fade: f32,
+}
+
+// 1 under the model, falling with the distance from its footprint. Its true shadow has no end.
+fn ground_fade(from_centre: vec3f) -> f32 {
+    let beyond = max(abs(from_centre) - frame.ground_half_size, vec3f(0.0));
+    return square(1.0 - smoothstep(0.0, 1.0, length(beyond / frame.ground_radius)));
 }
 
 fn floor_at(uv: vec2f, pixel: vec2f) -> Floor {
@@ -14,9 +20,9 @@ fn floor_at(uv: vec2f, pixel: vec2f) -> Floor {
     let depth = dot(centre - start, frame.ground_up) / min(descent, -1e-20);
     let offset = start + per_depth * depth;
     var fade = 0.0;
-    if descent < 0.0 && depth > 0.0 { fade = 1.0 - smoothstep(0.35, 1.0, length((offset - centre) / frame.ground_radius)); }
+    if descent < 0.0 && depth > 0.0 { fade = ground_fade(offset - centre); }
     // The shadow must not end in a straight line at the edge of the picture.
     let from_edge = min(uv, 1.0 - uv);
-    fade *= smoothstep(0.0, 0.07, from_edge.x) * smoothstep(0.0, 0.07, from_edge.y);
+    fade *= smoothstep(0.0, 0.12, from_edge.x) * smoothstep(0.0, 0.12, from_edge.y);
     return Floor(point_at(offset, depth, frame.ground_up, pixel), fade);
 }

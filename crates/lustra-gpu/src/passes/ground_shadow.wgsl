@@ -18,5 +18,7 @@ fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     }
     // The picture will be laid over its background in display space, so the darkening is worked out there.
     let kept = srgb_encode(vec3f(0.03 + 0.97 * saturate((arriving + 1e-12) / (unblocked + 1e-12)))).x;
-    return vec4f(0.0, 0.0, 0.0, ground.fade * saturate(1.0 - kept));
+    // The faintest part reaches far, and would only grey the whole picture.
+    let shadow = saturate(1.0 - kept);
+    return vec4f(0.0, 0.0, 0.0, ground.fade * shadow * smoothstep(0.0, 0.16, shadow));
 }

@@ -130,7 +130,7 @@ fn plan_batch(frame: &Frame, grid: Grid, batch: &[Direction], all: usize) -> (Ve
     let mut block = DirectionsBlock {
         map_share: grid.map_size as f32 / atlas_size,
         count: batch.len() as u32,
-        least_lobe_width: 1.0 / all as f32,
+        least_lobe_width: 2.0 / all as f32,
         ..DirectionsBlock::zeroed()
     };
     let mut views = Vec::new();

@@ -23,16 +23,19 @@ fn blocker_distance(index: u32, position: vec3f) -> f32 {
     return select(0.0, (ndc.z - nearest) * direction.depth_range, max(abs(ndc.x), abs(ndc.y)) < 0.999 && nearest < 1.0);
 }
 
-// The harmonic mean distance of what blocks the point, which sets the width of its penumbras.
-fn typical_blocker_distance(position: vec3f, face_normal: vec3f) -> f32 {
+// The harmonic mean distance of what blocks the point, which sets the width of its penumbras, and the least.
+fn blocker_distances(position: vec3f, face_normal: vec3f) -> vec2f {
     var sums = vec2f(0.0);
+    var least = 1e30;
     for (var index = 0u; index < batch.count; index += 2u) {
         let direction = batch.directions[index];
-        let facing = dot(face_normal, direction.toward);
         let distance = blocker_distance(index, position + face_normal * 2.0 * direction.texel);
-        if facing > 0.0 && distance > 0.0 { sums += vec2f(1.0, direction.texel / (distance + direction.texel)); }
+        if dot(face_normal, direction.toward) > 0.0 && distance > 0.0 {
+            sums += vec2f(1.0, batch.directions[0].texel / (distance + direction.texel));
+            least = min(least, distance);
+        }
     }
-    return sums.x / max(sums.y, 1e-9) * batch.directions[0].texel;
+    return vec2f(sums.x / max(sums.y, 1e-9) * batch.directions[0].texel, least);
 }
 
 @fragment
@@ -51,7 +54,7 @@ fn fragment_main(@builtin(position) pixel: vec4f) -> Sums {
     // Each direction stands for a patch of sky. Moving the point about its plane, differently in each pixel of
     // a 4 x 4 block, turns that direction's hard shadow into the patch's soft one once the block is averaged.
     let level = ordered_dither(vec2u(pixel.xy));
-    let penumbra = typical_blocker_distance(position, face_normal);
+    let blockers = blocker_distances(position, face_normal);
     let tangent = any_perpendicular(face_normal);
     let plane = mat2x3f(tangent, cross(face_normal, tangent));
     var turn = vec2f(cos(16.0 * GOLDEN_ANGLE * level), sin(16.0 * GOLDEN_ANGLE * level)) * sqrt(level);
@@ -60,8 +63,9 @@ fn fragment_main(@builtin(position) pixel: vec4f) -> Sums {
     for (var index = 0u; index < batch.count; index++) {
         let direction = batch.directions[index];
         turn = vec2f(-0.73736888 * turn.x - 0.67549029 * turn.y, 0.67549029 * turn.x - 0.73736888 * turn.y);
-        let reach = max(2.0 * direction.texel, direction.spread * penumbra);
-        let moved = position + plane * turn * reach + face_normal * 1.3 * direction.texel + direction.toward * 0.5 * direction.texel;
+        // Moving it through a wall would let light in.
+        let reach = min(max(1.5 * direction.texel, 1.3 * direction.spread * blockers.x), 0.6 * blockers.y);
+        let moved = position + plane * turn * reach + face_normal * 1.3 * direction.texel;
         let free = f32(blocker_distance(index, moved) <= 0.0);
         // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide.
         let above = saturate(8.0 * dot(face_normal, direction.toward));

@@ -18,8 +18,8 @@ use crate::uniforms::FrameBlock;
 pub const SHADOW_ATLAS: usize = 7;
 /// On a background that is not the environment, even the clearest glass keeps some alpha, so that it can be seen.
 const GLASS_REVEAL: f32 = 0.7;
-/// How far the floor's shadow may reach, in diagonals of the model.
-const GROUND_REACH: f32 = 0.95;
+/// How far the floor's shadow may reach, in heights of the model.
+const GROUND_REACH: f32 = 1.6;
 
 pub fn bind_frame(
     recorder: &mut Recorder,
@@ -95,7 +95,8 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
         environment_mean: environment.mean * brightness,
         environment_scale: brightness,
         ground_centre: bounds.center() - up * 0.5 * up.abs().dot(bounds.size()),
-        ground_radius: GROUND_REACH * bounds.size().length(),
+        ground_radius: GROUND_REACH * up.abs().dot(bounds.size()).max(0.1 * bounds.size().max_element()),
+        ground_half_size: 0.35 * bounds.size(),
         ground_up: up,
         glass_reveal: if frame.sky.is_some() { 1.0 } else { GLASS_REVEAL },
         size: view.size.as_vec2(),
@@ -107,6 +108,6 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
         occlusion_stride: if super::occlusion::is_wanted(frame) { frame.effort.occlusion_stride as f32 } else { 0.0 },
         sky_scale: 0.0,
         lobe_samples: frame.effort.lobe_samples,
-        unused: 0.0,
+        unused: Vec2::ZERO,
     }
 }

@@ -135,12 +135,7 @@ impl Upload<'_> {
             Unit::Array { srgb, layers } => {
                 let layers: Vec<_> = layers.iter().map(|&(image, sampler)| Layer { image, sampler }).collect();
                 let texture = self.cache.array(self.context, &layers, *srgb);
-                [
-                    Binding::ColorArray(self.hold(texture)),
-                    Binding::Sampler(
-                        self.context.sampler(Sampler { mag: lustra_scene::Filter::Nearest, ..Sampler::default() }),
-                    ),
-                ]
+                [Binding::ColorArray(self.hold(texture)), Binding::Sampler(self.context.layer_sampler())]
             }
         }
     }

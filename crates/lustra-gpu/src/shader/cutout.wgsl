@@ -10,7 +10,7 @@ fn minification(uv: vec2f, size: vec2u) -> f32 {
 
 // Near, the edge where `alpha` crosses the cutoff is one pixel wide. Far, the mask's mips hold coverage (see
 // `Cutout` in lustra-shading), which is dithered into samples so that a thin pattern neither fills in nor vanishes.
-fn cutout_coverage(alpha: f32, mask: f32, mask_level: f32, pixel: vec2f) -> f32 {
+fn cutout_coverage(alpha: f32, mask: f32, mask_level: f32, point: Point) -> f32 {
     let cutoff = material.alpha_cutoff;
     let slope = fwidth(alpha);
     var coverage = step(cutoff, alpha);
@@ -22,8 +22,13 @@ fn cutout_coverage(alpha: f32, mask: f32, mask_level: f32, pixel: vec2f) -> f32 
         let passing = 0.5 * (saturate(mask / threshold) + saturate((mask - threshold) / (1.0 - threshold)));
         let far = smoothstep(0.5, 1.5, mask_level);
         // The rest of the alpha may still sink the whole pixel.
-        coverage = mix(coverage, select(0.0, passing, alpha >= cutoff * mask), far);
-        rounding = mix(0.5, 0.02 + 0.96 * spread_noise(vec2u(pixel)), far);
+        let mean = select(0.0, passing, alpha >= cutoff * mask);
+        // Partly covered layers all take the same samples, so a stack of leaves would stay see-through. Where a
+        // shape is still larger than a pixel, its sharp edge is kept wherever that covers more.
+        coverage = mix(coverage, mix(mean, max(mean, coverage), saturate(6.0 * slope - 0.3)), far);
+        // For the same reason each plane has its own dither.
+        let noise = fract(spread_noise(vec2u(point.pixel)) + dot(point.face_normal, vec3f(3.1, 5.3, 7.7)));
+        rounding = mix(0.5, 0.02 + 0.96 * noise, far);
     }
     let samples = select(1.0, 4.0, MULTISAMPLED);
     return floor(coverage * samples + rounding) / samples;

@@ -102,7 +102,7 @@ fn evaluate(in: Varyings, front_facing: bool) -> Hit {
     surface = add_layers(surface, texels, basis, in.normal.w);
 
     hit.coverage = 1.0;
-    if MASKED { hit.coverage = cutout_coverage(surface.alpha, texels.mask, texels.mask_level, in.clip.xy); }
+    if MASKED { hit.coverage = cutout_coverage(surface.alpha, texels.mask, texels.mask_level, hit.point); }
     surface.alpha = select(1.0, saturate(surface.alpha), BLENDED);
     hit.surface = surface;
     return hit;

@@ -1,0 +1,168 @@
+use std::path::Path;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+const SQUARE: &str = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nusemtl paint\nf 1/1 2/1 3/1 4/1\n";
+const QUICK: &str = "--size 16 --shadows off --aa 1 --env 1,1,1";
+
+/// A folder of small models.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        std::fs::create_dir(folder.path().join("other")).unwrap();
+        let files = [
+            ("square.obj", format!("mtllib paint.mtl\n{SQUARE}")),
+            ("other/square.obj", SQUARE.replace("usemtl paint\n", "")),
+            ("paint.mtl", "newmtl paint\nKd 0.2 0.4 0.6\nillum 0\n".to_owned()),
+            ("mossy.obj", format!("mtllib mossy.mtl\n{SQUARE}")),
+            ("mossy.mtl", "newmtl paint\nmap_Kd square.png\n".to_owned()),
+            ("broken.obj", "v 0 0 0\nf 1 2 3\n".to_owned()),
+        ];
+        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        folder
+    }
+
+    fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_lustra"));
+        command.current_dir(self.path()).env_remove("XDG_RUNTIME_DIR");
+        command
+    }
+
+    /// The exit status and stderr. Nothing may come on stdout.
+    fn render(&self, arguments: &str) -> (i32, String) {
+        let output = self.command().arg("render").args(format!("{QUICK} {arguments}").split(' ')).output().unwrap();
+        assert!(output.stdout.is_empty());
+        (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+    }
+
+    fn picture(&self, name: &str) -> image::RgbaImage {
+        image::open(self.path().join(name)).unwrap().into_rgba8()
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.path().join(name).exists()
+    }
+}
+
+#[test]
+fn a_clean_model_gives_its_picture_and_prints_nothing() {
+    let folder = Folder::new();
+    assert_eq!(folder.render("square.obj --tonemap none"), (0, String::new()));
+    let picture = folder.picture("square.png");
+    assert_eq!((picture.get_pixel(8, 8).0, picture.get_pixel(0, 0)[3]), ([51, 102, 153, 255], 0));
+}
+
+#[test]
+fn flags_take_both_spellings_and_negative_numbers_and_the_last_wins() {
+    let folder = Folder::new();
+    let camera = "--orbit 9,9 --eye -2,0,-4 --eye=-1,0,-4 --target -1,0,0 --fov 40";
+    let flags = "--size=8x4 --exposure -1 --tonemap=none --background #102030 --set paint.base_color=1,0,0 --set=*.base_color=0,2,0";
+    assert_eq!(folder.render(&format!("square.obj -o a.webp {camera} {flags}")), (0, String::new()));
+    // Seen from behind, the square lies left of the middle.
+    let picture = folder.picture("a.webp");
+    assert_eq!(picture.dimensions(), (8, 4));
+    assert_eq!([3, 4].map(|x| picture.get_pixel(x, 2).0), [[0, 255, 0, 255], [16, 32, 48, 255]]);
+}
+
+#[test]
+fn several_models_go_to_a_folder_and_a_bad_one_fails_alone() {
+    let folder = Folder::new();
+    let (status, said) = folder.render("square.obj broken.obj other/square.obj -o out/");
+    assert!(status == 1 && said.contains("error: broken.obj:2: "), "{said}");
+    assert!(!folder.has("out/broken.png"));
+    assert_ne!(folder.picture("out/square.png"), folder.picture("out/square-2.png"));
+}
+
+#[test]
+fn strict_fails_on_a_warning_unless_it_is_allowed() {
+    let folder = Folder::new();
+    let (status, said) = folder.render("mossy.obj --strict");
+    assert!(
+        status == 1 && said.starts_with("warning: ") && said.contains("square.png") && !folder.has("mossy.png"),
+        "{said}"
+    );
+    assert_eq!(folder.render("mossy.obj --strict --allow missing-texture"), (0, String::new()));
+}
+
+#[test]
+fn no_picture_replaces_an_input() {
+    let folder = Folder::new();
+    assert_eq!(folder.render("other/square.obj --size 3").0, 0);
+    for arguments in ["mossy.obj -o square.png", "square.obj mossy.obj"] {
+        let (status, said) = folder.render(arguments);
+        assert!(status == 1 && said.contains("is an input"), "{said}");
+        assert_eq!(folder.picture("square.png").width(), 3);
+    }
+}
+
+#[test]
+fn a_failed_input_is_one_line_that_names_it() {
+    let folder = Folder::new();
+    let failures = [
+        ("absent.glb", "absent.glb"),
+        ("square.obj --env absent.hdr", "absent.hdr"),
+        ("square.obj --set glass.ior=2", "\"paint\""),
+        ("square.obj --camera top", "top"),
+        ("square.obj --size 100 --limit picture-pixels=50", "picture-pixels"),
+        ("square.obj -o nowhere/a.png", "nowhere"),
+        ("square.obj --adapter no-such-card", "no-such-card"),
+        (if cfg!(windows) { "square.obj --backend metal" } else { "square.obj --backend dx12" }, "adapter"),
+    ];
+    for (arguments, words) in failures {
+        let (status, said) = folder.render(arguments);
+        assert!(
+            status == 1 && said.starts_with("error: ") && said.contains(words) && said.lines().count() == 1,
+            "{arguments}: {said}"
+        );
+    }
+    assert!(!folder.has("square.png"));
+}
+
+#[test]
+fn bad_usage_exits_2() {
+    let folder = Folder::new();
+    let flags = [
+        "--size 0",
+        "--fov 180",
+        "--sun 0,0,0",
+        "--eye 1,2",
+        "--exposure nan",
+        "--aa 0",
+        "--background red",
+        "--env -1,0,0",
+        "--set ior=2",
+        "--allow nothing",
+        "--limit a=1",
+        "-o a.bmp",
+        "mossy.obj -o a.png",
+        "--eye 1,1,1 --target 1,1,1",
+    ];
+    for flag in flags {
+        let (status, said) = folder.render(&format!("square.obj {flag}"));
+        assert!(status == 2 && said.starts_with("error: "), "{flag}: {said}");
+    }
+}
+
+#[test]
+fn verbose_names_what_a_deferred_frame_drew_forward() {
+    let (status, said) = Folder::new().render("square.obj -v --pipeline deferred --set paint.alpha=0.5");
+    assert!(status == 0 && said.contains("material \"paint\" was drawn forward, for its alpha blending"), "{said}");
+}
+
+#[test]
+fn each_listed_adapter_can_be_chosen_by_its_number() {
+    let folder = Folder::new();
+    let listed = String::from_utf8(folder.command().arg("adapters").output().unwrap().stdout).unwrap();
+    assert!(!listed.is_empty());
+    for words in listed.lines().map(|line| line.split_whitespace().collect::<Vec<_>>()) {
+        let (_, said) = folder.render(&format!("square.obj -v --adapter {}", words[0]));
+        assert!(said.contains(&format!("({})", words[1])), "{said}");
+    }
+}
