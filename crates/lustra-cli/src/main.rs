@@ -1,6 +1,7 @@
 //! The `lustra` command.
 
 mod adapters;
+mod device;
 mod inspect;
 mod loading;
 mod look;

@@ -5,21 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
-use lustra::{Backend, ErrorKind, Loader, Renderer, RendererBuilder, Scene, Settings, Severity};
+use lustra::{ErrorKind, Loader, Renderer, Scene, Settings, Severity};
 
+use crate::device::Device;
 use crate::loading::{Loading, Showing, model_failed};
 use crate::look::Look;
 use crate::say::{failed, misused, note, say};
-use crate::values::choice;
 use crate::{Failure, outputs};
-
-const BACKENDS: &[(&str, Backend)] = &[
-    ("auto", Backend::Auto),
-    ("vulkan", Backend::Vulkan),
-    ("metal", Backend::Metal),
-    ("dx12", Backend::Dx12),
-    ("gl", Backend::Gl),
-];
 
 #[derive(Args)]
 pub struct Arguments {
@@ -37,27 +29,6 @@ pub struct Arguments {
     device: Device,
     #[command(flatten)]
     loading: Loading,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Device")]
-struct Device {
-    /// The graphics interface; auto takes a hardware GPU, else a software driver
-    #[arg(long, default_value = "auto", value_parser = choice(BACKENDS))]
-    backend: Backend,
-    /// A number or a part of a name from `lustra adapters`
-    #[arg(long, value_name = "NAME")]
-    adapter: Option<String>,
-    /// Hold the device to WebGL2's limits
-    #[arg(long, value_parser = ["webgl2"])]
-    tier: Option<String>,
-}
-
-impl Device {
-    fn builder(&self) -> RendererBuilder {
-        let builder = Renderer::builder().backend(self.backend).webgl2_limits(self.tier.is_some());
-        self.adapter.as_deref().into_iter().fold(builder, RendererBuilder::adapter)
-    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
