@@ -22,7 +22,11 @@ fn the_brdf_matches_worked_values() {
         assert_grey(rig.radiance(grey(), &sunlit(turned(60.0))), 0.15711 * 0.5, 0.01);
         // Single scattering gives 0.63662 and an albedo of 0.9158; the rest comes back at the mean Fresnel.
         let gain = 1.0 / (1.0 - (0.5 + 0.5 / 21.0) * (1.0 - 0.9158));
-        assert_grey(rig.radiance(grey().set(Property::Metallic, 1.0), &sunlit(Vec3::Z)), 0.63662 * gain, 0.01);
+        assert_grey(
+            rig.radiance(grey().set(Property::Metallic, 1.0), &sunlit(Vec3::Z)),
+            2.0 / std::f32::consts::PI * gain,
+            0.01,
+        );
     });
 }
 
