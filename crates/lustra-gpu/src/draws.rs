@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
+use lustra_shading::cache::address;
 use lustra_scene::{Batch, Bounds, Instance, Material, Slot, Stage, Topology};
 use lustra_shading::{Shading, StylizedTerms};
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
-use crate::resources::cache::address;
 use crate::resources::materials::{GpuMaterial, Materials};
 use crate::resources::meshes::{GpuMesh, Meshes};
 use crate::{GpuError, Shortfall};

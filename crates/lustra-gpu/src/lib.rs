@@ -24,7 +24,7 @@ pub use device::{Gpu, adapters};
 pub use error::GpuError;
 pub use lights::MAX_LIGHTS;
 pub use passes::present::{DepthTarget, Presentation};
-pub use renderer::{MAX_SAMPLES, Renderer};
+pub use renderer::Renderer;
 pub use shader::custom::{Program, ShaderError};
 pub use statistics::{Shortfall, Statistics};
 pub use wgpu;

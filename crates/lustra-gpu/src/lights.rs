@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glam::{UVec2, Vec2, Vec3, Vec4};
 use lustra_scene::{LightKind, PlacedLight};
-use lustra_shading::{Frame, Shading, View};
+use lustra_shading::{Frame, View, lights};
 
 /// The most lights in one frame. Past this the dimmest are left out, with a warning.
 pub const MAX_LIGHTS: usize = 2048;
@@ -15,33 +15,8 @@ pub const MAX_LIGHTS: usize = 2048;
 pub const CLUSTERS: usize = 16;
 pub const TABLE_WIDTH: usize = 1024;
 
-/// Stylized lights end here unless they have a range.
-const STYLIZED_RANGE: f32 = 1000.0;
 /// A light that reaches this many clusters is cheaper to treat as reaching all.
 const WIDE_REACH: usize = CLUSTERS * CLUSTERS * CLUSTERS / 3;
-
-/// The frame's lights that shine at all, the brightest on the scene first, with their ranges as `shading` takes them.
-pub fn ranked(frame: &Frame) -> Vec<PlacedLight> {
-    let bounds = frame.stage.bounds;
-    let mut lights = frame.lights.clone();
-    if frame.shading == Shading::Stylized {
-        for PlacedLight { light, .. } in &mut lights {
-            light.range = if light.range.is_finite() { light.range.max(1.0) } else { STYLIZED_RANGE };
-            light.intensity = light.stylized_intensity;
-        }
-    }
-    let strength = |placed: &PlacedLight| {
-        let distance = placed.position.distance(bounds.center()) + bounds.size().length();
-        let power = placed.light.intensity * placed.light.color.max_element();
-        if placed.light.kind == LightKind::Directional { (true, power) } else { (false, power / (distance * distance)) }
-    };
-    lights.retain(|placed| placed.light.intensity * placed.light.color.max_element() > 0.0);
-    lights.sort_by(|a, b| {
-        let (a, b) = (strength(a), strength(b));
-        b.0.cmp(&a.0).then(b.1.total_cmp(&a.1))
-    });
-    lights
-}
 
 pub struct LightTable {
     /// Whole rows.
@@ -85,14 +60,7 @@ impl LightTable {
 
 fn record(placed: &PlacedLight, exposure: f32, maps: Range<u32>) -> [[u32; 4]; 4] {
     let light = &placed.light;
-    // The cone is scale·cos + offset: 0 at the outer angle and 1 at the inner.
-    let (scale, offset) = match light.kind {
-        LightKind::Spot { inner, outer } => {
-            let scale = 1.0 / (inner.cos() - outer.cos()).max(0.001);
-            (scale, -outer.cos() * scale)
-        }
-        _ => (0.0, 1.0),
-    };
+    let (scale, offset) = lights::cone(light.kind);
     let bits = |vector: Vec4| vector.to_array().map(f32::to_bits);
     [
         bits(placed.position.extend(light.range.min(1e30))),

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use lustra_shading::cache::ArcCache;
 use lustra_scene::Stage;
-use lustra_shading::{Frame, Radiance, Shading};
+use lustra_shading::{Frame, Radiance, Shading, lights};
 
 use crate::context::Context;
 use crate::draws::DrawList;
-use crate::lights::{self, MAX_LIGHTS};
+use crate::lights::MAX_LIGHTS;
 use crate::passes::atlas::Atlas;
 use crate::passes::canvas::Canvas;
 use crate::passes::present::{self, Presentation};
@@ -18,7 +19,6 @@ use crate::pipelines::{Blend, Pipelines};
 use crate::probe::Probe;
 use crate::readback::Readback;
 use crate::recorder::{Attachments, Constants, Inputs, Recorder, Screen, ViewSlot};
-use crate::resources::cache::ArcCache;
 use crate::resources::environment::{Environments, Part};
 use crate::resources::materials::Materials;
 use crate::resources::meshes::Meshes;
@@ -26,9 +26,6 @@ use crate::resources::targets::Target;
 use crate::shader::Lighting;
 use crate::shader::screen::ScreenShader;
 use crate::{Gpu, GpuError, Shortfall, Statistics};
-
-/// The most samples a pixel.
-pub const MAX_SAMPLES: u32 = 64;
 
 /// Draws frames on one device.
 pub struct Renderer {
@@ -219,7 +216,7 @@ impl Scenery {
         self.light(recorder)?;
         let camera = recorder.add_views(&[(frame.view.clip_from_world(), Vec2::ZERO)], frame.view.is_mirrored())?[0];
         let canvas = Canvas::new(recorder.context, frame.view.size.into(), frame.samples > 1);
-        if occlusion::is_wanted(frame) {
+        if frame.is_occluded() {
             let directions = self.environments.directions(&frame.environment, frame.effort.occlusion_directions);
             occlusion::draw(recorder, &canvas, &camera, &directions, &mut self.environment_maps, &mut self.meshes)?;
         }

@@ -2,11 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::{Mat3, Vec3};
-use lustra_scene::{Bounds, PlacedLight, Stage};
+use glam::{Mat3, Vec2};
+use lustra_scene::{PlacedLight, Stage};
 
-use crate::View;
 use crate::environment::Environment;
+use crate::{Ground, View};
+
+/// The samples that a pixel takes at once.
+pub const MULTISAMPLES: u32 = 4;
+/// The most samples a pixel.
+pub const MAX_SAMPLES: u32 = 64;
 
 /// The shading model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -97,12 +102,33 @@ pub struct Frame {
     pub exposure: f32,
     /// Whether lights cast shadows and the model occludes the environment.
     pub shadows: bool,
-    /// The up axis of an invisible floor, if there is one, and the box that stands on it.
-    pub ground: Option<(Vec3, Bounds)>,
+    /// An invisible floor, if there is one and it has a shadow to show.
+    pub ground: Option<Ground>,
     /// Samples a pixel.
     pub samples: u32,
     /// How hard to try.
     pub effort: Effort,
+}
+
+impl Frame {
+    /// Whether the model occludes the environment, and there is any to occlude.
+    pub fn is_occluded(&self) -> bool {
+        self.shadows && !self.stage.bounds.is_empty() && (self.environment.mean * self.environment_intensity).max_element() > 0.0
+    }
+
+    /// The most of the background that glass may leave to show. On one that is not the environment, even the
+    /// clearest glass keeps some alpha, so that it can be seen.
+    pub fn glass_reveal(&self) -> f32 {
+        if self.sky.is_some() { 1.0 } else { 0.7 }
+    }
+
+    /// The picture is drawn once for each of these shifts, in pixels. They fill the gaps of the multisample pattern.
+    pub fn jitters(&self) -> Vec<Vec2> {
+        let count = self.samples.div_ceil(MULTISAMPLES);
+        let spread = (0..count).map(|index| Vec2::new(index as f32 / count as f32, (index as f32 * 0.618_034).fract()));
+        let mean = spread.clone().sum::<Vec2>() / count as f32;
+        spread.map(|point| 0.5 * (point - mean)).collect()
+    }
 }
 
 /// A back end's pixels, top row first: premultiplied linear radiance, or display values under stylized shading.

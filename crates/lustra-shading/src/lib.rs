@@ -3,22 +3,34 @@
 //!
 //! The shading here is pure: a function sees a `Surface`, directions and light, never a binding.
 
+mod bridge;
+pub mod cache;
+pub mod common;
+mod drawn;
 pub mod environment;
 mod frame;
+mod ground;
+pub mod image_light;
 mod layers;
+pub mod lights;
 pub mod lobes;
 pub mod mips;
 pub mod occluder;
+pub mod physical;
+pub mod punctual;
 pub mod shadow_view;
-mod stylized;
+pub mod stylized;
+pub mod surface;
 pub mod table;
 mod tone;
 mod view;
 
-pub use frame::{Effort, Frame, Quality, Radiance, Shading};
+pub use bridge::StylizedTerms;
+pub use drawn::{DrawnFactors, DrawnTexture};
+pub use frame::{Effort, Frame, MAX_SAMPLES, MULTISAMPLES, Quality, Radiance, Shading};
+pub use ground::Ground;
 pub use layers::Layers;
-pub use stylized::StylizedTerms;
-pub use tone::{Finish, ToneMap};
+pub use tone::{Finish, ToneMap, tone_map};
 pub use view::View;
 
 /// The material model in WGSL. It needs the constants of [`Layers::wgsl`] beside it.

@@ -1,33 +1,20 @@
-//! The stylized terms of a material.
+//! Stylized shading; the twin of `stylized.wgsl`.
 
-use glam::Vec3;
-use lustra_scene::{Material, srgb_encode, stylized_highlight};
+use glam::Vec3A;
 
-/// What stylized shading draws a material with, in display space.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct StylizedTerms {
-    /// The diffuse colour.
-    pub color: Vec3,
-    /// The colour of the highlight.
-    pub specular: Vec3,
-    /// The Blinn-Phong exponent; 0 is matte.
-    pub shininess: f32,
-    /// Added light.
-    pub emissive: Vec3,
-}
+use crate::common::{mix, saturate, square, unit_or};
+use crate::surface::Surface;
 
-impl StylizedTerms {
-    /// The terms that `material` sets outright, and the rest from its physical factors.
-    pub fn of(material: &Material) -> Self {
-        let (factors, set) = (&material.factors, &material.stylized);
-        // A shininess set by hand needs a colour even where the roughness alone would give no highlight.
-        let roughness = if set.shininess.is_some() { 0.5 } else { factors.roughness };
-        let (specular, shininess) = stylized_highlight(roughness, factors.metallic, factors.base_color);
-        Self {
-            color: set.color.unwrap_or(factors.base_color.map(srgb_encode)),
-            specular: set.specular.unwrap_or(specular),
-            shininess: set.shininess.unwrap_or(shininess),
-            emissive: set.emissive.unwrap_or(factors.emissive * factors.emissive_strength),
-        }
+/// What a light of unit colour adds. `lit` is 0 in a cast shadow.
+#[inline]
+pub fn direct(surface: &Surface, v: Vec3A, l: Vec3A, lit: f32) -> Vec3A {
+    let n_dot_l = surface.normal.dot(l);
+    let wrapped = square(0.5 * n_dot_l + 0.5);
+    let diffuse = mix(wrapped.min(0.25), wrapped, lit);
+    let mut highlight = 0.0;
+    if surface.shininess > 0.0 {
+        let n_dot_h = surface.normal.dot(unit_or(v + l, Vec3A::ZERO));
+        highlight = libm::powf(n_dot_h.clamp(1e-8, 1.0), surface.shininess) * saturate(n_dot_l) * lit;
     }
+    surface.base_color * diffuse + surface.f0 * highlight
 }

@@ -3,10 +3,13 @@
 use std::f32::consts::PI;
 use std::sync::OnceLock;
 
-use glam::{Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
 
+use crate::common::saturate;
 use crate::lobes::{ggx, sheen};
+use crate::physical::Albedos;
+use crate::surface::Surface;
 
 /// Entries along each side. The first and last lie on 0 and 1.
 pub const SIZE: usize = 32;
@@ -28,8 +31,32 @@ pub fn albedo_table() -> &'static [Vec3] {
     })
 }
 
-fn view_direction(n_dot_v: f32) -> Vec3 {
-    Vec3::new((1.0 - n_dot_v * n_dot_v).sqrt(), 0.0, n_dot_v)
+/// The albedos of `surface` seen from `v`, filtered from the table as a GPU filters them.
+#[inline]
+pub fn albedos_of(surface: &Surface, v: Vec3A) -> Albedos {
+    let n_dot_v = surface.normal.dot(v);
+    let mut albedos = Albedos { specular: entry(n_dot_v, surface.roughness).truncate(), ..Albedos::default() };
+    if surface.clearcoat > 0.0 {
+        albedos.clearcoat = entry(surface.clearcoat_normal.dot(v), surface.clearcoat_roughness).truncate();
+    }
+    if surface.has_sheen() {
+        albedos.sheen = entry(n_dot_v, surface.sheen_roughness).z;
+    }
+    albedos
+}
+
+/// The table between its entries.
+#[inline]
+pub fn entry(n_dot_v: f32, roughness: f32) -> Vec3A {
+    let position = Vec2::new(saturate(n_dot_v).sqrt(), saturate(roughness)) * (SIZE - 1) as f32;
+    let corner = position.as_uvec2().min(UVec2::splat(SIZE as u32 - 2));
+    let (share, rows) = (position - corner.as_vec2(), &albedo_table()[corner.y as usize * SIZE + corner.x as usize..]);
+    let along = |first: usize| Vec3A::from(rows[first]).lerp(rows[first + 1].into(), share.x);
+    along(0).lerp(along(SIZE), share.y)
+}
+
+fn view_direction(n_dot_v: f32) -> Vec3A {
+    Vec3A::new((1.0 - n_dot_v * n_dot_v).sqrt(), 0.0, n_dot_v)
 }
 
 fn ggx_albedo(n_dot_v: f32, roughness: f32) -> Vec2 {
@@ -39,7 +66,7 @@ fn ggx_albedo(n_dot_v: f32, roughness: f32) -> Vec2 {
         let turn = 0.5 * (index.reverse_bits() as f32 / 2f32.powi(32) + 0.5 / GGX_SAMPLES as f32);
         // Samples crowd into the lobe's tail, where the horizon cuts it off.
         let from_tail = (index as f32 + 0.5) / GGX_SAMPLES as f32;
-        let h = ggx::sample_visible_normal(v, alpha, Vec2::new(turn, 1.0 - from_tail * from_tail));
+        let h = ggx::visible_normal(v, Vec2::splat(alpha), Vec2::new(turn, 1.0 - from_tail * from_tail));
         let n_dot_l = (-v).reflect(h).z.max(0.0);
         let grazing = ggx::schlick_weight(v.dot(h));
         Vec2::new(1.0 - grazing, grazing) * ggx::visible_sample_weight(n_dot_v, n_dot_l, alpha) * 2.0 * from_tail
@@ -56,7 +83,7 @@ fn sheen_albedo(n_dot_v: f32, roughness: f32) -> f32 {
         let n_dot_l = step(index).powi(2);
         let radius = (1.0 - n_dot_l * n_dot_l).sqrt();
         let around =
-            turns.iter().map(|turn| sheen::distribution((v + (*turn * radius).extend(n_dot_l)).normalize().z, alpha));
+            turns.iter().map(|turn| sheen::distribution((v + Vec3A::from((*turn * radius, n_dot_l))).normalize().z, alpha));
         around.sum::<f32>() * sheen::projected_visibility(n_dot_v, n_dot_l, alpha) * 2.0 * step(index)
     };
     ((0..SHEEN_STEPS).map(ring).sum::<f32>() * 2.0 * PI / (SHEEN_STEPS * SHEEN_STEPS) as f32).min(1.0)

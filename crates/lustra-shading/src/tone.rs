@@ -2,10 +2,11 @@
 
 use std::sync::OnceLock;
 
-use glam::{Mat3, Vec3, Vec4};
+use glam::{Mat3, UVec2, Vec3, Vec4};
 use lustra_scene::{srgb_decode, srgb_encode};
 use rayon::prelude::*;
 
+use crate::common::spread_noise;
 use crate::{Radiance, Shading};
 
 /// The curve that brings radiance into the range of a display.
@@ -23,7 +24,8 @@ pub enum ToneMap {
     None,
 }
 
-pub(crate) fn tone_map(radiance: Vec3, curve: ToneMap) -> Vec3 {
+/// `radiance` through `curve`, from 0 to 1.
+pub fn tone_map(radiance: Vec3, curve: ToneMap) -> Vec3 {
     let mapped = match curve {
         ToneMap::Neutral => neutral_curve(radiance),
         ToneMap::Aces => aces_curve(radiance),
@@ -58,13 +60,13 @@ fn aces_curve(radiance: Vec3) -> Vec3 {
 fn agx_curve(radiance: Vec3) -> Vec3 {
     let inset =
         by_rows([0.842479, 0.078434, 0.079224, 0.042328, 0.878469, 0.079166, 0.042376, 0.078434, 0.879143], radiance);
-    let x = ((inset.max(Vec3::splat(1e-10)).map(f32::log2) + 12.47393) / 16.5).clamp(Vec3::ZERO, Vec3::ONE);
+    let x = ((inset.max(Vec3::splat(1e-10)).map(libm::log2f) + 12.47393) / 16.5).clamp(Vec3::ZERO, Vec3::ONE);
     let contrast = (((((15.5 * x - 40.14) * x + 31.96) * x - 6.868) * x + 0.4298) * x + 0.1191) * x - 0.00232;
     let outset = by_rows(
         [1.196879, -0.098021, -0.099030, -0.052897, 1.151903, -0.098961, -0.052972, -0.098043, 1.151074],
         contrast,
     );
-    outset.max(Vec3::splat(1e-10)).powf(2.2)
+    outset.max(Vec3::splat(1e-10)).map(|value| libm::powf(value, 2.2))
 }
 
 /// How a back end's pixels become a picture.
@@ -89,7 +91,7 @@ impl Finish {
         bytes.par_chunks_mut(width).zip(radiance.pixels.par_chunks(width)).enumerate().for_each(|(y, (out, row))| {
             for (x, (byte, &pixel)) in out.iter_mut().zip(row).enumerate() {
                 let color = self.display_color(Vec4::from(pixel));
-                let rounding = 0.5 + DITHER_STEPS * (spread_noise(x as u32, y as u32) - 0.5);
+                let rounding = 0.5 + DITHER_STEPS * (spread_noise(UVec2::new(x as u32, y as u32)) - 0.5);
                 *byte = (color * 255.0 + Vec3::splat(rounding).extend(0.5)).to_array().map(|value| value as u8);
             }
         });
@@ -121,11 +123,6 @@ impl Finish {
 
 fn straight(pixel: Vec4) -> Vec3 {
     if pixel.w > 0.0 { pixel.truncate() / pixel.w } else { Vec3::ZERO }
-}
-
-/// The twin of `spread_noise` in `common.wgsl`.
-fn spread_noise(x: u32, y: u32) -> f32 {
-    (x.wrapping_mul(3_242_174_889).wrapping_add(y.wrapping_mul(2_447_445_414)) >> 8) as f32 / 16_777_216.0
 }
 
 /// [`srgb_encode`] of a value from 0 to 1, without a power for each channel of each pixel.

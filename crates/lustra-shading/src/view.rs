@@ -78,6 +78,13 @@ impl View {
         self.world_from_view.transform_point3(across.extend(-depth))
     }
 
+    /// The height of a pixel at `depth`, in world units.
+    pub fn footprint(&self, depth: f32) -> f32 {
+        let projection = self.clip_from_view;
+        let w = projection.w_axis.w - projection.z_axis.w * depth;
+        (2.0 * w / (projection.y_axis.y * self.size.y as f32)).abs() * self.world_from_view.y_axis.length()
+    }
+
     /// A box around the part of `bounds` that is in view and no deeper than `depth`.
     pub fn visible_part(&self, bounds: Bounds, depth: f32) -> Bounds {
         let square = [Vec2::new(-1.0, -1.0), Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0), Vec2::ONE];

@@ -2,10 +2,9 @@
 
 use glam::{Mat3, UVec2, Vec3};
 use lustra_formats::Limit;
-use lustra_gpu::MAX_SAMPLES;
 use lustra_scene::{Light, LightKind, PlacedLight};
 use lustra_shading::environment::Environment;
-use lustra_shading::{Effort, Finish, Frame, Shading, View};
+use lustra_shading::{Effort, Finish, Frame, Ground, MAX_SAMPLES, Shading, View};
 
 use crate::error::{all_amounts, require};
 use crate::framing::Subject;
@@ -56,7 +55,7 @@ impl Plan {
             sky: (settings.background == Background::Environment).then(surroundings),
             exposure: if stylized { 1.0 } else { settings.exposure.exp2() },
             shadows: settings.shadows,
-            ground: settings.ground.then_some((upright.y_axis, *bounds)),
+            ground: (settings.ground && settings.shadows && !bounds.is_empty()).then(|| Ground::under(*bounds, upright.y_axis)),
             samples: settings.samples,
             effort: Effort::of(settings.quality),
         };

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::{COLOR_FORMAT, DEPTH_FORMAT};
+use lustra_shading::MULTISAMPLES;
+
 use crate::context::{Context, TextureSpec};
 use crate::recorder::{Attachments, Pass, Recorder};
 use crate::resources::targets::Target;
 
 /// The one multisample count that every device has.
-pub const MULTISAMPLES: u32 = 4;
+
 
 pub struct Canvas {
     /// One sample a pixel; up to date after each pass.

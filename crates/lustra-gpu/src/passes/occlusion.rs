@@ -30,12 +30,6 @@ use crate::uniforms::{DirectionBlock, DirectionsBlock, MAPS_IN_ATLAS};
 /// What the directions' light sums to, which puts the sums in the middle of a 16-bit float's range.
 const TOTAL_FLUX: f32 = 1000.0;
 
-pub fn is_wanted(frame: &Frame) -> bool {
-    frame.shadows
-        && !frame.stage.bounds.is_empty()
-        && (frame.environment.mean * frame.environment_intensity).max_element() > 0.0
-}
-
 /// Works out the occlusion, and binds it for the passes after.
 pub fn draw(
     recorder: &mut Recorder,

@@ -23,7 +23,7 @@ pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, deferred:
 /// Starts the picture. The floor lies under everything, so it needs no depth.
 fn begin(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, clear_depth: bool) -> Pass {
     let mut pass = canvas.begin(recorder, "opaque", true, clear_depth);
-    if recorder.frame.ground.is_some() && recorder.frame.shadows && !recorder.frame.stage.bounds.is_empty() {
+    if recorder.frame.ground.is_some() {
         recorder.draw_screen(&mut pass, view, Screen::new(ScreenShader::GroundShadow, Blend::Over, Inputs::default()));
     }
     pass

@@ -1,6 +1,6 @@
 //! Fills the bindings that every pass shares.
 
-use glam::{Mat4, UVec2, Vec2, Vec3};
+use glam::{Mat4, UVec2, Vec2};
 use lustra_scene::PlacedLight;
 use lustra_shading::Frame;
 
@@ -16,10 +16,6 @@ use crate::uniforms::FrameBlock;
 
 /// The place of `shadow_atlas` among the shared bindings.
 pub const SHADOW_ATLAS: usize = 7;
-/// On a background that is not the environment, even the clearest glass keeps some alpha, so that it can be seen.
-const GLASS_REVEAL: f32 = 0.7;
-/// How far the floor's shadow may reach, in heights of the model.
-const GROUND_REACH: f32 = 1.6;
 
 pub fn bind_frame(
     recorder: &mut Recorder,
@@ -70,13 +66,8 @@ fn upload_table(recorder: &mut Recorder, table: &LightTable) -> Result<wgpu::Tex
 fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
     let (view, environment) = (&frame.view, &frame.environment);
     let atlas_size = UVec2::new(environment.atlas.width, environment.atlas.height).as_vec2();
-    let footprint_at = |depth: f32| {
-        let projection = view.clip_from_view;
-        let w = projection.w_axis.w - projection.z_axis.w * depth;
-        (2.0 * w / (projection.y_axis.y * view.size.y as f32)).abs() * view.world_from_view.y_axis.length()
-    };
     let brightness = frame.environment_intensity * frame.exposure;
-    let (up, bounds) = frame.ground.unwrap_or((Vec3::Y, frame.stage.bounds));
+    let ground = frame.ground.unwrap_or_default();
     // Rays of a parallel view run along the line on which view x and y are zero.
     let backward = view.world_from_view.z_axis.truncate().as_dvec3().normalize().as_vec3();
     FrameBlock {
@@ -94,18 +85,18 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
         exposure: frame.exposure,
         environment_mean: environment.mean * brightness,
         environment_scale: brightness,
-        ground_centre: bounds.center() - up * 0.5 * up.abs().dot(bounds.size()),
-        ground_radius: GROUND_REACH * up.abs().dot(bounds.size()).max(0.1 * bounds.size().max_element()),
-        ground_half_size: 0.35 * bounds.size(),
-        ground_up: up,
-        glass_reveal: if frame.sky.is_some() { 1.0 } else { GLASS_REVEAL },
+        ground_centre: ground.centre,
+        ground_radius: ground.radius,
+        ground_half_size: ground.half_size,
+        ground_up: ground.up,
+        glass_reveal: frame.glass_reveal(),
         size: view.size.as_vec2(),
-        footprint: Vec2::new(footprint_at(0.0), if view.is_orthographic() { 0.0 } else { footprint_at(1.0) }),
+        footprint: Vec2::new(view.footprint(0.0), if view.is_orthographic() { 0.0 } else { view.footprint(1.0) }),
         near: view.near,
         slices_per_octave: slices_per_octave(view),
         global_lights: table.global_lights,
         cluster_texel: table.cluster_texel,
-        occlusion_stride: if super::occlusion::is_wanted(frame) { frame.effort.occlusion_stride as f32 } else { 0.0 },
+        occlusion_stride: if frame.is_occluded() { frame.effort.occlusion_stride as f32 } else { 0.0 },
         sky_scale: 0.0,
         lobe_samples: frame.effort.lobe_samples,
         unused: Vec2::ZERO,

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::Vec3;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
+use lustra_shading::cache::ArcCache;
 use lustra_scene::HdrImage;
 use lustra_shading::environment::{Direction, Environment};
 use lustra_shading::table;
 
-use super::cache::ArcCache;
 use crate::context::{Context, TextureSpec};
 
 /// Radiance in a 16-bit float texture, divided by `scale` so that a sun fits.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use bytemuck::Pod;
 use glam::{UVec2, Vec2, Vec3, Vec4};
 use lustra_scene::{Filter, Material, Property, Slot, SlotKind, Texture};
-use lustra_shading::{Shading, StylizedTerms};
+use lustra_shading::{DrawnFactors, Shading};
 
 use crate::uniforms::{Layout, SlotBlock, Wgsl};
 
@@ -41,23 +41,14 @@ pub struct MaterialBlock(pub Vec<u8>);
 
 impl MaterialBlock {
     pub fn new(material: &Material, shading: Shading) -> Self {
-        let mut factors = material.factors.clone();
-        let terms = StylizedTerms::of(material);
-        if shading == Shading::Stylized {
-            (factors.base_color, factors.specular_tint) = (terms.color, terms.specular);
-            (factors.emissive, factors.emissive_strength) = (terms.emissive, 1.0);
-        } else if material.unlit {
-            factors.emissive = Vec3::ZERO;
-        }
+        let DrawnFactors { factors, absorption, shininess } = DrawnFactors::of(material, shading);
         let mut block = Self(vec![0; layout().size]);
         for &property in Property::ALL {
-            // Shaders square some factors, and none may become infinite there.
-            let (info, value) = (property.info(), factors.get(property).clamp(Vec3::splat(-1e18), Vec3::splat(1e18)));
+            let (info, value) = (property.info(), factors.get(property));
             if info.is_color { block.set(info.name, value) } else { block.set(info.name, value.x) }
         }
-        let absorption = -factors.attenuation_color.max(Vec3::splat(1e-30)).map(f32::ln) / factors.attenuation_distance;
-        block.set("absorption", absorption.min(Vec3::splat(1e18)));
-        block.set("shininess", terms.shininess);
+        block.set("absorption", absorption);
+        block.set("shininess", shininess);
         block
     }
 

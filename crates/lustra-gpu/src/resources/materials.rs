@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use lustra_shading::cache::ArcCache;
 use lustra_scene::{CustomShader, Image, Material, Sampler};
 use lustra_shading::Shading;
 use lustra_shading::mips::MipStyle;
 
 use super::bindings::{Binding, Group};
-use super::cache::ArcCache;
 use super::material_block::MaterialBlock;
 use super::textures::{GpuTexture, Layer, Textures};
 use crate::context::Context;

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use lustra_shading::cache::ArcCache;
 use lustra_scene::{Geometry, Topology};
 use lustra_shading::occluder::clustered_indices;
 use wgpu::{BufferUsages, VertexFormat};
 
-use super::cache::ArcCache;
 use crate::GpuError;
 use crate::context::Context;
 

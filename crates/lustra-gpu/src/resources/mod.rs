@@ -1,7 +1,6 @@
 //! What lives on the device between frames.
 
 pub mod bindings;
-pub mod cache;
 pub mod environment;
 pub mod material_block;
 pub mod materials;

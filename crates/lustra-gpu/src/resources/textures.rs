@@ -3,10 +3,10 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use lustra_shading::cache::{ArcCache, address};
 use lustra_scene::{Filter, Image, Sampler, Wrap};
 use lustra_shading::mips::{self, Level, MipStyle};
 
-use super::cache::{ArcCache, address};
 use crate::Shortfall;
 use crate::context::{Context, TextureSpec};
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use lustra_scene::{AlphaMode, Channel, Image, Material, Sampler, Slot, SlotKind, Texture};
+use lustra_scene::{Image, Material, Sampler, Slot, Texture};
 use lustra_shading::mips::{Cutout, MipStyle};
-use lustra_shading::{Layers, Shading};
+use lustra_shading::{DrawnTexture, Shading};
 
 /// WebGL2 gives a stage 16 textures; the frame and the pass take half.
 const UNITS: usize = 8;
@@ -38,57 +38,18 @@ pub struct TexturePlan<'a> {
     pub mask: Option<(Slot, Cutout)>,
 }
 
-/// Whether `slot` can change the picture.
-fn shows(slot: Slot, material: &Material, shading: Shading) -> bool {
-    let stylized = shading == Shading::Stylized;
-    match slot {
-        Slot::BaseColor => true,
-        Slot::Alpha => material.alpha_mode != AlphaMode::Opaque,
-        Slot::Emissive => stylized || !material.unlit,
-        _ if material.unlit => false,
-        Slot::Normal | Slot::Occlusion => true,
-        Slot::SpecularTint if stylized => material.stylized.specular.is_some(),
-        _ => !stylized && !Layers::of(material, shading).lacks(slot),
-    }
-}
-
-fn mask_of(material: &Material) -> Option<(Slot, Cutout)> {
-    let (slot, texture) =
-        [Slot::Alpha, Slot::BaseColor].into_iter().find_map(|slot| Some((slot, material.textures.get(&slot)?)))?;
-    let channel = if slot == Slot::BaseColor { Channel::A } else { texture.channel.unwrap_or(Channel::R) };
-    let threshold = (255.0 * material.factors.alpha_cutoff / material.factors.alpha).ceil();
-    let as_stored = slot == Slot::BaseColor || (texture.gain, texture.bias) == (1.0, 0.0);
-    let cuts =
-        material.alpha_mode == AlphaMode::Mask && material.custom.is_none() && (1.0..=254.0).contains(&threshold);
-    (cuts && as_stored && texture.sampler.mip.is_some())
-        .then_some((slot, Cutout { channel, threshold: threshold as u8 }))
-}
-
 impl<'a> TexturePlan<'a> {
     /// `reserved` units, at most 4, are kept for a custom shader.
     pub fn new(material: &'a Material, shading: Shading, reserved: usize) -> Self {
-        let mask = mask_of(material);
-        let style_of = |slot: Slot| MipStyle {
-            srgb: shading == Shading::Physical && slot.info().kind == SlotKind::Color,
-            alpha_weighted: slot == Slot::BaseColor && material.alpha_mode != AlphaMode::Opaque,
-            cutout: mask.filter(|(masked, _)| *masked == slot).map(|(_, cutout)| cutout),
-        };
-        let used: Vec<(Slot, &Texture)> = material
-            .textures
-            .iter()
-            .map(|(slot, texture)| (*slot, texture))
-            .filter(|(slot, _)| shows(*slot, material, shading))
-            .collect();
+        let used = DrawnTexture::all_of(material, shading);
+        let mask = used.iter().find_map(|drawn| Some((drawn.slot, drawn.style.cutout?)));
 
         // Each distinct pair of texture and sampler, as the first slot that uses it.
-        let alike = |(a, first): (Slot, &Texture), (b, second): (Slot, &Texture)| {
-            Arc::ptr_eq(&first.image, &second.image) && first.sampler == second.sampler && style_of(a) == style_of(b)
-        };
-        let mut distinct: Vec<(Slot, &Texture)> = Vec::new();
+        let mut distinct: Vec<DrawnTexture> = Vec::new();
         let sources: Vec<usize> = used
             .iter()
             .map(|&entry| {
-                distinct.iter().position(|&seen| alike(seen, entry)).unwrap_or_else(|| {
+                distinct.iter().position(|seen| seen.has_source_of(&entry)).unwrap_or_else(|| {
                     distinct.push(entry);
                     distinct.len() - 1
                 })
@@ -102,17 +63,13 @@ impl<'a> TexturePlan<'a> {
         let addresses: Vec<(u8, u32)> = distinct
             .iter()
             .enumerate()
-            .map(|(index, &(slot, texture))| add_unit(&mut units, texture, style_of(slot), index < singles))
+            .map(|(index, drawn)| add_unit(&mut units, drawn.texture, drawn.style, index < singles))
             .collect();
 
-        let place = |(index, &(slot, texture)): (usize, &(Slot, &Texture))| {
-            let same_texel = |&earlier: &usize| {
-                let other = used[earlier].1;
-                sources[earlier] == sources[index]
-                    && (other.uv_set, other.transform) == (texture.uv_set, texture.transform)
-            };
+        let place = |(index, drawn): (usize, &DrawnTexture)| {
+            let shared_with = used[..index].iter().find(|earlier| earlier.has_texel_of(drawn)).map(|earlier| earlier.slot);
             let (unit, layer) = addresses[sources[index]];
-            (slot, Place { unit, layer, shared_with: (0..index).find(same_texel).map(|earlier| used[earlier].0) })
+            (drawn.slot, Place { unit, layer, shared_with })
         };
         Self { places: used.iter().enumerate().map(place).collect(), units, mask }
     }

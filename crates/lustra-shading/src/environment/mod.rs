@@ -4,7 +4,7 @@
 //! size its blur needs, and filters alike on every back end, which cube maps do not.
 
 mod directions;
-mod octahedral;
+pub mod octahedral;
 mod prefilter;
 mod studio;
 mod tree;
@@ -116,10 +116,18 @@ impl Equirect {
     }
 }
 
-fn sample_equirect(image: &HdrImage, direction: Vec3) -> Vec3 {
-    let uv = Vec2::new(0.5 + direction.z.atan2(direction.x) / TAU, direction.y.clamp(-1.0, 1.0).acos() / PI);
+/// Where a unit direction lies in an equirectangular image, from 0 to 1.
+#[inline]
+pub fn equirect_place(direction: Vec3) -> Vec2 {
+    Vec2::new(0.5 + libm::atan2f(direction.z, direction.x) / TAU, libm::acosf(direction.y.clamp(-1.0, 1.0)) / PI)
+}
+
+/// An equirectangular image between its texels.
+#[inline]
+pub fn sample_equirect(image: &HdrImage, uv: Vec2) -> Vec3 {
     let position = uv * UVec2::new(image.width, image.height).as_vec2() - 0.5;
-    let (corner, share) = (position.floor().as_ivec2(), position - position.floor());
+    let corner = (position + 1.0).as_ivec2() - 1;
+    let share = position - corner.as_vec2();
     let texel = |dx: i32, dy: i32| {
         let (x, y) =
             ((corner.x + dx).rem_euclid(image.width as i32), (corner.y + dy).clamp(0, image.height as i32 - 1));
@@ -135,7 +143,7 @@ fn mirror_map(source: &HdrImage, size: u32) -> Vec<Vec3> {
         let sample = |step: u32| {
             let within = (UVec2::new(step % steps, step / steps).as_vec2() + 0.5) / steps as f32 - 0.5;
             let position = UVec2::new(index % size, index / size).as_vec2() + within;
-            sample_equirect(source, octahedral::texel_direction(position, size))
+            sample_equirect(source, equirect_place(octahedral::texel_direction(position, size)))
         };
         (0..steps * steps).map(sample).sum::<Vec3>() / (steps * steps) as f32
     };

@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 
 /// The point of [−1, 1]² for a direction, +Y being the middle.
+#[inline]
 pub fn encode(direction: Vec3) -> Vec2 {
     let p = Vec2::new(direction.x, direction.z) / direction.abs().element_sum();
     if direction.y >= 0.0 { p } else { (1.0 - Vec2::new(p.y, p.x).abs()).copysign(p) }

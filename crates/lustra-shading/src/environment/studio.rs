@@ -6,6 +6,7 @@ use lustra_scene::HdrImage;
 use rayon::prelude::*;
 
 use super::Equirect;
+use crate::common::smoothstep;
 
 const WIDTH: usize = 512;
 
@@ -44,11 +45,6 @@ impl SoftBox {
         let hot_spot = 1.15 - 0.25 * (on_plane / self.half_size).length_squared().min(2.0);
         self.radiance * hot_spot * (1.0 - smoothstep(0.03, 0.07, outside))
     }
-}
-
-fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
 }
 
 /// The walls brighten upwards, and the floor towards the model, with a soft horizon for chrome to show.

@@ -1,4 +1,7 @@
-//! The lobes that tables and prefilters integrate, each beside its WGSL.
+//! The lobes, each beside its WGSL.
 
+pub mod anisotropy;
 pub mod ggx;
+pub mod iridescence;
 pub mod sheen;
+pub mod volume;

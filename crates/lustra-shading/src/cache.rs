@@ -18,11 +18,23 @@ impl<S: ?Sized, K, V> Default for ArcCache<S, K, V> {
     }
 }
 
+/// What stands for `source` in a key.
 pub fn address<S: ?Sized>(source: &Arc<S>) -> usize {
     Arc::as_ptr(source).addr()
 }
 
 impl<S: ?Sized, K: Eq + Hash, V: Clone> ArcCache<S, K, V> {
+    /// The value for `source` and `key`, if it has been made.
+    pub fn get(&self, source: &Arc<S>, key: K) -> Option<&V> {
+        self.entries.get(&(address(source), key)).map(|(_, value)| value)
+    }
+
+    /// Keeps a value that was made elsewhere.
+    pub fn insert(&mut self, source: &Arc<S>, key: K, value: V) {
+        self.entries.insert((address(source), key), (Arc::downgrade(source), value));
+    }
+
+    /// The value for `source` and `key`, which is made if need be.
     pub fn get_or_make<E>(&mut self, source: &Arc<S>, key: K, make: impl FnOnce() -> Result<V, E>) -> Result<V, E> {
         let key = (address(source), key);
         if let Some((_, value)) = self.entries.get(&key) {
@@ -38,10 +50,13 @@ impl<S: ?Sized, K: Eq + Hash, V: Clone> ArcCache<S, K, V> {
         self.entries.retain(|_, (source, value)| source.strong_count() > 0 && keep(value));
     }
 
+    /// Every value, in no order.
     pub fn values(&self) -> impl Iterator<Item = &V> {
         self.entries.values().map(|(_, value)| value)
     }
 
+    /// How many values it holds.
+    #[expect(clippy::len_without_is_empty, reason = "it is only ever counted")]
     pub fn len(&self) -> usize {
         self.entries.len()
     }
