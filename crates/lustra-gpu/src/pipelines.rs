@@ -120,7 +120,7 @@ struct State {
 
 fn mesh_state(variant: &MeshVariant, cull: bool, mirrored: bool) -> State {
     let blend = match variant.pass {
-        MeshPass::Forward | MeshPass::DeferredEdges => Blend::Opaque,
+        MeshPass::Forward | MeshPass::DeferredEdges | MeshPass::Quantity => Blend::Opaque,
         MeshPass::SeeThrough => Blend::Over,
         _ => Blend::None,
     };

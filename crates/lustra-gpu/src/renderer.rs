@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use lustra_scene::Stage;
-use lustra_shading::{Frame, Radiance, Shading};
+use lustra_shading::{Frame, Quantity, Radiance, Shading};
 
 use crate::context::Context;
 use crate::draws::DrawList;
@@ -13,7 +13,7 @@ use crate::passes::atlas::Atlas;
 use crate::passes::canvas::Canvas;
 use crate::passes::present::{self, Presentation};
 use crate::passes::shadows::ShadowPlan;
-use crate::passes::{accumulate, occlusion, opaque, see_through, setup};
+use crate::passes::{accumulate, occlusion, opaque, quantity, see_through, setup};
 use crate::pipelines::{Blend, Pipelines};
 use crate::probe::Probe;
 use crate::readback::Readback;
@@ -227,8 +227,12 @@ impl Scenery {
         let views = recorder.add_views(&accumulate::jittered_views(frame), frame.view.is_mirrored())?;
         let mut picture = Picture { color: canvas.color.clone(), nearest_layer: None, camera };
         for (index, view) in views.iter().enumerate() {
-            opaque::draw(recorder, &canvas, view, deferred);
-            picture.nearest_layer = see_through::draw(recorder, &canvas, view)?;
+            if frame.quantity == Quantity::Light {
+                opaque::draw(recorder, &canvas, view, deferred);
+                picture.nearest_layer = see_through::draw(recorder, &canvas, view)?;
+            } else {
+                quantity::draw(recorder, &canvas, view);
+            }
             if views.len() > 1 {
                 picture.color = accumulate::add(recorder, &canvas, view, index == 0);
             }

@@ -107,7 +107,8 @@ blocks! {
         /// 0 without occlusion.
         occlusion_stride: f32,
         sky_scale: f32,
-        unused: Vec2,
+        quantity: u32,
+        unused: f32,
     }
 
     /// The camera, or a depth map's view.
@@ -189,7 +190,9 @@ blocks! {
         /// Whether the target encodes sRGB on writing.
         target_encodes: u32,
         dither: f32,
-        unused: Vec3,
+        unused: Vec2,
+        /// Whether the pixels are plain numbers.
+        data: u32,
         far_depth: f32,
     }
 }

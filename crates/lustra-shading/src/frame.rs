@@ -32,6 +32,48 @@ pub enum Quality {
     High,
 }
 
+/// What a picture shows of each surface.
+///
+/// All but `Light` show the physical material of the nearest surface, with its textures and vertex colours
+/// applied, and with no light, exposure, tone curve, floor or sky. Glass and blended surfaces count as opaque
+/// wherever their alpha is above 0, and masks cut their holes.
+///
+/// Linear pixels hold the value itself. Eight-bit pixels hold the two colours in sRGB, and the rest as they are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Quantity {
+    /// The light that reaches the camera: an ordinary picture.
+    #[default]
+    Light,
+    /// The base colour.
+    BaseColor,
+    /// ½ + ½·n, where n is the unit normal in the file's coordinates, after any normal map. On a back face it is
+    /// reversed.
+    Normal,
+    /// Perceptual roughness as a grey, before it is widened against flicker.
+    Roughness,
+    /// Metalness as a grey.
+    Metallic,
+    /// The colour of head-on specular reflection: min(((ior − 1)/(ior + 1))²·tint, 1)·weight, mixed towards the
+    /// base colour by metalness. Layers have no part in it.
+    F0,
+    /// Alpha as a grey, which is 1 on an opaque material. Nothing is cut out, so a mask shows whole.
+    Alpha,
+    /// The occlusion map at its strength, as a grey. Computed occlusion has no part in it.
+    Occlusion,
+    /// The fractional parts of the first texture coordinates, before any transform: u in red, v in green. They
+    /// start at the top left of an image.
+    Uv,
+}
+
+impl Quantity {
+    /// Whether it is plain numbers, which no encoding may touch.
+    #[doc(hidden)]
+    pub fn is_data(self) -> bool {
+        !matches!(self, Self::Light | Self::BaseColor | Self::F0)
+    }
+}
+
 /// What a [`Quality`] comes to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Effort {
@@ -85,6 +127,9 @@ pub struct Frame {
     pub view: View,
     /// The shading model.
     pub shading: Shading,
+    /// What to show. With any but `Light`, shading is physical, exposure is 1, and there is no light, shadow,
+    /// floor or sky.
+    pub quantity: Quantity,
     /// Light from all around. Under stylized shading it is uniform white, and its intensity is the ambient term.
     pub environment: Arc<Environment>,
     /// Multiplies the environment.

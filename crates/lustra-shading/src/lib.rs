@@ -15,7 +15,7 @@ pub mod table;
 mod tone;
 mod view;
 
-pub use frame::{Effort, Frame, Quality, Radiance, Shading};
+pub use frame::{Effort, Frame, Quality, Quantity, Radiance, Shading};
 pub use layers::Layers;
 pub use stylized::StylizedTerms;
 pub use tone::{Finish, ToneMap};

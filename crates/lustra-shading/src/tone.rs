@@ -76,6 +76,8 @@ pub struct Finish {
     pub tone_map: ToneMap,
     /// A display-space colour to put behind the picture.
     pub backdrop: Option<Vec3>,
+    /// Whether physical pixels are plain numbers, which take no curve and no encoding.
+    pub data: bool,
 }
 
 /// Under one 8-bit step, so that a colour which 8 bits hold exactly comes out exactly.
@@ -113,6 +115,7 @@ impl Finish {
         let color = match self.shading {
             _ if pixel.w <= 0.0 => Vec3::ZERO,
             Shading::Stylized => straight(pixel).min(Vec3::ONE),
+            Shading::Physical if self.data => straight(pixel).min(Vec3::ONE),
             Shading::Physical => tone_map(straight(pixel), self.tone_map).map(tabulated_srgb_encode),
         };
         self.backdrop.map_or(color.extend(pixel.w), |behind| behind.lerp(color, pixel.w).extend(1.0))
@@ -169,7 +172,7 @@ mod tests {
 
     fn flat(value: f32) -> Vec<[u8; 4]> {
         let radiance = Radiance { width: 32, height: 32, pixels: vec![[value, value, value, 1.0]; 1024] };
-        Finish { shading: Shading::Physical, tone_map: ToneMap::None, backdrop: None }.display(&radiance)
+        Finish { shading: Shading::Physical, tone_map: ToneMap::None, backdrop: None, data: false }.display(&radiance)
     }
 
     #[test]

@@ -48,7 +48,7 @@ pub use light::Light;
 pub use loader::Loader;
 pub use lustra_formats::{MtlDialect, Outcome};
 pub use lustra_scene::{AlphaMode, Channel, Diagnostic, Filter, Property, Severity, Slot, Wrap};
-pub use lustra_shading::{Quality, Shading, ToneMap};
+pub use lustra_shading::{Quality, Quantity, Shading, ToneMap};
 pub use material::{Material, Value};
 pub use mesh::Mesh;
 pub use node::{Instance, Node};

@@ -5,7 +5,7 @@ use lustra_formats::Limit;
 use lustra_gpu::MAX_SAMPLES;
 use lustra_scene::{Light, LightKind, PlacedLight};
 use lustra_shading::environment::Environment;
-use lustra_shading::{Effort, Finish, Frame, Shading, View};
+use lustra_shading::{Effort, Finish, Frame, Quantity, Shading, ToneMap, View};
 
 use crate::error::{all_amounts, require};
 use crate::framing::Subject;
@@ -37,6 +37,8 @@ impl Plan {
         let (view_from_world, projection) = settings.camera.matrices(subject, size[0] as f32 / size[1] as f32)?;
         let view = View::new(view_from_world, projection, size.into(), stage.bounds);
 
+        let lit = settings.quantity == Quantity::Light;
+        let settings = if lit { settings } else { &unlit(settings) };
         let stylized = settings.shading == Shading::Stylized;
         let surroundings = || (settings.environment.prefiltered(), settings.environment_intensity);
         let (environment, environment_intensity) =
@@ -46,9 +48,10 @@ impl Plan {
         let sun = settings.sun.map(Vec3::from).or(default_sun).map(|toward| sun(toward, settings.sun_intensity));
         let frame = Frame {
             stage: stage.clone(),
-            lights: stage.lights.iter().cloned().chain(sun).collect(),
+            lights: stage.lights.iter().cloned().chain(sun).filter(|_| lit).collect(),
             view,
             shading: settings.shading,
+            quantity: settings.quantity,
             environment,
             environment_intensity,
             environment_from_world: Mat3::from_rotation_y(-settings.environment_rotation.to_radians())
@@ -64,9 +67,21 @@ impl Plan {
             Background::Srgb(bytes) => Some(Vec3::from(bytes.map(f32::from)) / 255.0),
             Background::Transparent | Background::Environment => None,
         };
-        let finish = Finish { shading: settings.shading, tone_map: settings.tone_map, backdrop };
+        let finish = Finish {
+            shading: settings.shading,
+            tone_map: settings.tone_map,
+            backdrop,
+            data: settings.quantity.is_data(),
+        };
         Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, finish })
     }
+}
+
+/// `settings` without all that would change the value of a quantity.
+fn unlit(settings: &Settings) -> Settings {
+    let background = Some(settings.background).filter(|it| *it != Background::Environment).unwrap_or_default();
+    let plain = settings.clone().shading(Shading::Physical).pipeline(Pipeline::Forward).background(background);
+    plain.shadows(false).ground(false).exposure(0.0).tone_map(ToneMap::None)
 }
 
 fn sun(toward: Vec3, intensity: Option<f32>) -> PlacedLight {

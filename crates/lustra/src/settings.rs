@@ -1,6 +1,6 @@
 //! How a picture is to look.
 
-use crate::{Axis, Camera, Environment, Quality, Shading, ToneMap};
+use crate::{Axis, Camera, Environment, Quality, Quantity, Shading, ToneMap};
 
 /// The order in which surfaces are drawn and lit. Both give the same picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,6 +34,7 @@ pub struct Settings {
     pub(crate) camera: Camera,
     pub(crate) up: Axis,
     pub(crate) shading: Shading,
+    pub(crate) quantity: Quantity,
     pub(crate) pipeline: Pipeline,
     pub(crate) quality: Quality,
     pub(crate) environment: Environment,
@@ -57,6 +58,7 @@ impl Default for Settings {
             camera: Camera::new(),
             up: Axis::Y,
             shading: Shading::Physical,
+            quantity: Quantity::Light,
             pipeline: Pipeline::Forward,
             quality: Quality::Standard,
             environment: Environment::studio(),
@@ -102,6 +104,8 @@ impl Settings {
         /// The shading model. Stylized shading is not exposed or tone mapped, and takes no light from the
         /// environment; it gets a sun over the camera's shoulder when there is no other light.
         shading: Shading;
+        /// What is shown of each surface: its light, or one input of its material.
+        quantity: Quantity;
         /// Forward or deferred.
         pipeline: Pipeline;
         /// The effort spent on shadows, occlusion and transparency.

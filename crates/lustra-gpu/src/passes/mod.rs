@@ -6,6 +6,7 @@ pub mod canvas;
 pub mod occlusion;
 pub mod opaque;
 pub mod present;
+pub mod quantity;
 pub mod see_through;
 pub mod setup;
 pub mod shadows;

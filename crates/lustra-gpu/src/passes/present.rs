@@ -1,6 +1,6 @@
 //! Puts the picture into the caller's own target.
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 use lustra_scene::srgb_decode;
 use lustra_shading::Finish;
 
@@ -53,7 +53,8 @@ pub(crate) fn draw(recorder: &mut Recorder, picture: &Picture, to: &Presentation
         linear_output: to.linear.into(),
         target_encodes: to.format.has_srgb_suffix().into(),
         dither: if eight_bits { 0.8 / 255.0 } else { 0.0 },
-        unused: Vec3::ZERO,
+        unused: Vec2::ZERO,
+        data: to.finish.data.into(),
         far_depth: f32::from(!reversed),
     };
     let own = [recorder.uniform("present", &block)?];

@@ -8,7 +8,7 @@ fn presented_color(pixel: vec2u) -> vec4f {
     let stored = textureLoad(color_input, pixel, 0);
     let alpha = saturate(1.0 - stored.a);
     var color = stored.rgb / max(alpha, 1e-4);
-    if STYLIZED {
+    if STYLIZED || (present.data != 0u && present.linear_output == 0u) {
         color = srgb_decode(color);
     } else if present.linear_output == 0u {
         color = tone_map(color, present.tone_map);

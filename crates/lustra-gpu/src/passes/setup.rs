@@ -108,6 +108,7 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
         occlusion_stride: if super::occlusion::is_wanted(frame) { frame.effort.occlusion_stride as f32 } else { 0.0 },
         sky_scale: 0.0,
         lobe_samples: frame.effort.lobe_samples,
-        unused: Vec2::ZERO,
+        quantity: frame.quantity as u32,
+        unused: 0.0,
     }
 }

@@ -8,6 +8,9 @@ struct Hit {
     smooth_normal: vec3f,
     // The share of the pixel that a mask leaves, in whole samples.
     coverage: f32,
+    // Before the alpha mode and the roughness filter.
+    given_alpha: f32,
+    given_roughness: f32,
 }
 
 fn mapped_normal(texel: vec3f, scale: f32, basis: mat3x3f) -> vec3f {
@@ -98,6 +101,8 @@ fn evaluate(in: Varyings, front_facing: bool) -> Hit {
     surface.shininess = material.shininess;
 
     surface = custom_surface(surface, tint, in, hit.point, basis, front_facing);
+    hit.given_alpha = surface.alpha;
+    hit.given_roughness = surface.roughness;
     surface.roughness = filtered_roughness(surface.roughness, dpdx(surface.normal), dpdy(surface.normal));
     surface = add_layers(surface, texels, basis, in.normal.w);
 

@@ -20,6 +20,7 @@ impl MeshVariant {
             MeshPass::DeferredGeometry => include_str!("../passes/deferred_geometry.wgsl"),
             MeshPass::DeferredEdges => include_str!("../passes/deferred_edges.wgsl"),
             MeshPass::SeeThrough => include_str!("../passes/see_through.wgsl"),
+            MeshPass::Quantity => &(quantity_numbers() + include_str!("../passes/quantity.wgsl")),
         };
         // A custom shader goes first, where its directives must be.
         let mut source = glue(material.program.as_deref()) + &self.switches(material);
@@ -58,6 +59,12 @@ impl MeshVariant {
             ("HAS_ANISOTROPY_TEXTURE", material.has(Slot::Anisotropy)),
         ])
     }
+}
+
+fn quantity_numbers() -> String {
+    use lustra_shading::Quantity::*;
+    let number = |quantity| format!("const SHOWS_{} = {}u;\n", format!("{quantity:?}").to_uppercase(), quantity as u32);
+    [Normal, Roughness, Metallic, F0, Alpha, Occlusion, Uv].map(number).concat()
 }
 
 /// Zeros are spelt out, since naga 31 folds `vec4f(vec2f(), vec2f())` into invalid SPIR-V.

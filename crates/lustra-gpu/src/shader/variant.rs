@@ -98,6 +98,7 @@ pub enum MeshPass {
     DeferredGeometry,
     DeferredEdges,
     SeeThrough,
+    Quantity,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -143,6 +144,9 @@ impl MeshVariant {
         }
         if material.program.is_some() {
             wanted = wanted.with(Streams::TANGENT).with(Streams::uv_set(0)).with(Streams::uv_set(1));
+        }
+        if pass == MeshPass::Quantity {
+            wanted = wanted.with(Streams::uv_set(0));
         }
         wanted = material.slots.iter().fold(wanted, |streams, key| streams.with(Streams::uv_set(key.uv_set)));
         let shades =

@@ -10,6 +10,7 @@ mod layers;
 mod lights;
 mod output;
 mod physical;
+mod quantities;
 mod shadows;
 mod stylized;
 mod support;
