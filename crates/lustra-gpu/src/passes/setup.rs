@@ -99,6 +99,7 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
         occlusion_stride: if frame.is_occluded() { frame.effort.occlusion_stride as f32 } else { 0.0 },
         sky_scale: 0.0,
         lobe_samples: frame.effort.lobe_samples,
-        unused: Vec2::ZERO,
+        quantity: frame.quantity as u32,
+        unused: 0.0,
     }
 }
