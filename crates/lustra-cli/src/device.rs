@@ -3,6 +3,8 @@
 use clap::Args;
 use lustra::{Backend, Renderer, RendererBuilder};
 
+use crate::Failure;
+use crate::say::failed;
 use crate::values::choice;
 
 const BACKENDS: &[(&str, Backend)] = &[
@@ -11,12 +13,13 @@ const BACKENDS: &[(&str, Backend)] = &[
     ("metal", Backend::Metal),
     ("dx12", Backend::Dx12),
     ("gl", Backend::Gl),
+    ("cpu", Backend::Cpu),
 ];
 
 #[derive(Args)]
 #[command(next_help_heading = "Device")]
 pub struct Device {
-    /// The graphics interface; auto takes a hardware GPU, else a software driver
+    /// The graphics interface; auto takes a hardware GPU, else cpu
     #[arg(long, default_value = "auto", value_parser = choice(BACKENDS))]
     backend: Backend,
     /// A number or a part of a name from `lustra adapters`
@@ -25,10 +28,35 @@ pub struct Device {
     /// Hold the device to WebGL2's limits
     #[arg(long, value_parser = ["webgl2"])]
     tier: Option<String>,
+    /// The most threads that work at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), allow_hyphen_values = true)]
+    threads: Option<u16>,
 }
 
 impl Device {
-    pub fn builder(&self) -> RendererBuilder {
+    /// Bounds loading and encoding as well as drawing. It must come before any of them.
+    pub fn limit_threads(&self) -> Result<(), Failure> {
+        let Some(threads) = self.threads else { return Ok(()) };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+        pool.build_global().map_err(|cause| failed(format!("{threads} threads could not be started: {cause}")))
+    }
+
+    /// Flags that the others leave without effect.
+    pub fn idle_flags(&self, traces_paths: bool) -> impl Iterator<Item = &'static str> {
+        let names_gpu = ![Backend::Auto, Backend::Cpu].contains(&self.backend) || self.adapter.is_some();
+        [
+            (traces_paths && names_gpu)
+                .then_some("--path-trace runs on the CPU, so --backend and --adapter have no effect"),
+            (self.tier.is_some() && self.backend == Backend::Cpu).then_some("--tier has no effect with --backend cpu"),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    pub fn builder(&self, traces_paths: bool) -> RendererBuilder {
+        if traces_paths {
+            return Renderer::builder().backend(Backend::Cpu);
+        }
         let builder = Renderer::builder().backend(self.backend).webgl2_limits(self.tier.is_some());
         self.adapter.as_deref().into_iter().fold(builder, RendererBuilder::adapter)
     }

@@ -133,6 +133,9 @@ struct Picture {
     /// Both give the same picture
     #[arg(long, default_value = "forward", value_parser = choice(PIPELINES))]
     pipeline: Pipeline,
+    /// Draw with the reference path tracer, following so many paths a pixel
+    #[arg(long, value_name = "SAMPLES", value_parser = clap::value_parser!(u32).range(1..=65536), allow_hyphen_values = true)]
+    path_trace: Option<u32>,
 }
 
 #[derive(Args)]
@@ -153,7 +156,14 @@ impl Look {
 
     /// What is wrong with the flags together.
     pub fn conflict(&self) -> Option<&'static str> {
-        (self.aim.eye.is_some() && self.aim.eye == self.aim.target).then_some("--eye and --target must differ")
+        let stylized_paths = self.traces_paths() && self.picture.shading == Shading::Stylized;
+        (self.aim.eye.is_some() && self.aim.eye == self.aim.target)
+            .then_some("--eye and --target must differ")
+            .or(stylized_paths.then_some("--path-trace needs --shading pbr"))
+    }
+
+    pub fn traces_paths(&self) -> bool {
+        self.picture.path_trace.is_some()
     }
 
     /// Flags that the others leave without effect.
@@ -162,7 +172,7 @@ impl Look {
         let sunless = sun.is_none() && sun_intensity.is_some() && self.picture.shading == Shading::Physical;
         [
             sunless.then_some("--sun-intensity has no effect without --sun"),
-            (ground && !shadows).then_some("--ground has no effect with --shadows off"),
+            (ground && !shadows && !self.traces_paths()).then_some("--ground has no effect with --shadows off"),
         ]
         .into_iter()
         .flatten()
@@ -183,6 +193,7 @@ impl Look {
             .tone_map(picture.tonemap)
             .exposure(picture.exposure)
             .samples(picture.aa)
+            .path_trace(picture.path_trace.unwrap_or(0))
             .pipeline(picture.pipeline)
             .camera(aim.camera())
             .up(aim.up)

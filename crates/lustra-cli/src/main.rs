@@ -6,6 +6,7 @@ mod inspect;
 mod loading;
 mod look;
 mod outputs;
+mod progress;
 mod render;
 mod say;
 mod values;
@@ -34,7 +35,7 @@ enum Command {
     /// Tell what models hold, and what became of each material property
     #[command(args_override_self = true)]
     Inspect(inspect::Arguments),
-    /// List the GPUs and software drivers that can draw
+    /// List the GPUs, software drivers and CPU that can draw
     Adapters,
 }
 

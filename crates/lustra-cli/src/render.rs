@@ -11,7 +11,7 @@ use crate::device::Device;
 use crate::loading::{Loading, Showing, model_failed};
 use crate::look::Look;
 use crate::say::{failed, misused, note, say};
-use crate::{Failure, outputs};
+use crate::{Failure, outputs, progress};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -36,7 +36,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         return Err(misused(conflict));
     }
     let outputs = outputs::plan(&arguments.models, arguments.output.as_deref())?;
-    arguments.look.idle_flags().for_each(|flag| say(Severity::Warning, flag));
+    arguments.device.limit_threads()?;
+    arguments
+        .look
+        .idle_flags()
+        .chain(arguments.device.idle_flags(arguments.look.traces_paths()))
+        .for_each(|flag| say(Severity::Warning, flag));
     let loader = arguments.loading.loader()?;
     let settings = arguments.look.settings(&loader).map_err(failed)?;
     let mut job =
@@ -90,7 +95,8 @@ impl Job<'_> {
         let kept = self.renderer.take();
         std::thread::scope(|scope| {
             let loading = scope.spawn(|| self.load(model));
-            let renderer = kept.map_or_else(|| self.arguments.device.builder().build(), Ok);
+            let renderer =
+                kept.map_or_else(|| self.arguments.device.builder(self.arguments.look.traces_paths()).build(), Ok);
             let crashed = |_| Err(failed(format!("{}: loading stopped on a fault in Lustra", model.display())));
             (loading.join().unwrap_or_else(crashed), renderer)
         })
@@ -114,7 +120,7 @@ impl Job<'_> {
         let renderer = self.renderer.insert(renderer);
         self.inputs.extend(scene.files().iter().cloned());
         let loaded = started.elapsed();
-        let image = match renderer.render(scene, &self.settings) {
+        let image = match progress::render(renderer, scene, &self.settings, model, self.arguments.look.traces_paths()) {
             Ok(image) => image,
             Err(error) => {
                 // The next model gets a new device.

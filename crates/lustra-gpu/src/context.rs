@@ -1,13 +1,11 @@
 //! The device, and the small caches that every pass draws on.
 
+use lustra_shading::mips::ANISOTROPY;
 use rustc_hash::FxHashMap;
 
 use crate::resources::bindings::Bindings;
 use crate::resources::targets::Targets;
 use crate::{Gpu, GpuError, Statistics};
-
-/// The most samples that anisotropic filtering takes.
-const ANISOTROPY: u16 = 16;
 
 pub struct Context {
     pub gpu: Gpu,

@@ -26,6 +26,15 @@ pub async fn adapters(backends: wgpu::Backends) -> Vec<wgpu::Adapter> {
     adapters
 }
 
+/// False on Linux without any GPU's device file. Loading drivers only to find software ones there would take longer
+/// than drawing a thumbnail.
+pub fn may_have_hardware() -> bool {
+    const NODES: [&str; 8] = ["dri", "nvidia", "dxg", "kgsl", "mali", "nvhost", "nvgpu", "galcore"];
+    let is_gpu =
+        |entry: std::fs::DirEntry| NODES.iter().any(|node| entry.file_name().to_string_lossy().starts_with(node));
+    !cfg!(target_os = "linux") || std::fs::read_dir("/dev").map_or(true, |entries| entries.flatten().any(is_gpu))
+}
+
 /// A device with its queue.
 #[derive(Clone, Debug)]
 pub struct Gpu {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
-use lustra_shading::cache::address;
 use lustra_scene::{Batch, Bounds, Instance, Material, Slot, Stage, Topology};
+use lustra_shading::cache::address;
 use lustra_shading::{Shading, StylizedTerms};
 use rustc_hash::FxHashMap;
 

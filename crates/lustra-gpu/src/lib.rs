@@ -20,7 +20,7 @@ mod shader;
 mod statistics;
 mod uniforms;
 
-pub use device::{Gpu, adapters};
+pub use device::{Gpu, adapters, may_have_hardware};
 pub use error::GpuError;
 pub use lights::MAX_LIGHTS;
 pub use passes::present::{DepthTarget, Presentation};

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use lustra_shading::cache::ArcCache;
 use lustra_scene::Stage;
+use lustra_shading::cache::ArcCache;
 use lustra_shading::{Frame, Quantity, Radiance, Shading, lights};
 
 use crate::context::Context;

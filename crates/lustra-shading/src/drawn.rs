@@ -31,7 +31,8 @@ impl DrawnFactors {
         } else if material.unlit {
             factors.emissive = Vec3::ZERO;
         }
-        let absorption = -factors.attenuation_color.max(Vec3::splat(1e-30)).map(libm::logf) / factors.attenuation_distance;
+        let absorption =
+            -factors.attenuation_color.max(Vec3::splat(1e-30)).map(libm::logf) / factors.attenuation_distance;
         for &property in Property::ALL {
             factors.set(property, factors.get(property).clamp(-MAX_FACTOR, MAX_FACTOR));
         }

@@ -8,8 +8,10 @@ use lustra_scene::{PlacedLight, Stage};
 use crate::environment::Environment;
 use crate::{Ground, View};
 
-/// The samples that a pixel takes at once.
+/// The samples that a pixel takes at once: the one multisample count that every device has.
 pub const MULTISAMPLES: u32 = 4;
+/// Just under the largest 16-bit float, which is all that a GPU keeps.
+pub const MAX_RADIANCE: f32 = 65000.0;
 /// The most samples a pixel.
 pub const MAX_SAMPLES: u32 = 64;
 
@@ -158,7 +160,9 @@ pub struct Frame {
 impl Frame {
     /// Whether the model occludes the environment, and there is any to occlude.
     pub fn is_occluded(&self) -> bool {
-        self.shadows && !self.stage.bounds.is_empty() && (self.environment.mean * self.environment_intensity).max_element() > 0.0
+        self.shadows
+            && !self.stage.bounds.is_empty()
+            && (self.environment.mean * self.environment_intensity).max_element() > 0.0
     }
 
     /// The most of the background that glass may leave to show. On one that is not the environment, even the

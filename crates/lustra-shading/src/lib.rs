@@ -27,7 +27,7 @@ mod view;
 
 pub use bridge::StylizedTerms;
 pub use drawn::{DrawnFactors, DrawnTexture};
-pub use frame::{Effort, Frame, MAX_SAMPLES, MULTISAMPLES, Quality, Quantity, Radiance, Shading};
+pub use frame::{Effort, Frame, MAX_RADIANCE, MAX_SAMPLES, MULTISAMPLES, Quality, Quantity, Radiance, Shading};
 pub use ground::Ground;
 pub use layers::Layers;
 pub use tone::{Finish, ToneMap, tone_map};

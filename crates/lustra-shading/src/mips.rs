@@ -7,6 +7,9 @@ use glam::{Vec3, Vec4};
 use lustra_scene::{Channel, Image, srgb_decode, srgb_encode};
 use rayon::prelude::*;
 
+/// The most that a filter stretches.
+pub const ANISOTROPY: u16 = 16;
+
 /// All that decides an image's mips, besides its texels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MipStyle {
@@ -40,20 +43,63 @@ pub struct Level<'a> {
     pub texels: Cow<'a, [[u8; 4]]>,
 }
 
+impl<'a> Level<'a> {
+    fn of(image: &'a Image) -> Self {
+        Self { width: image.width, height: image.height, texels: Cow::Borrowed(&image.texels) }
+    }
+}
+
 /// Every level of `image`, down to one texel.
 pub fn chain(image: &Image, style: MipStyle) -> Vec<Level<'_>> {
-    let mut levels = vec![Level { width: image.width, height: image.height, texels: Cow::Borrowed(&image.texels) }];
-    while let Some(last) = levels.last().filter(|last| last.width > 1 || last.height > 1) {
-        let texels = Texels::new(style, levels.len() == 1);
-        let size = [(last.width / 2).max(1), (last.height / 2).max(1)];
-        levels.push(resample(last, size, &texels, box_taps));
+    std::iter::once(Level::of(image)).chain(smaller_levels(image, style)).collect()
+}
+
+/// The levels of `image` after its first.
+pub fn smaller_levels(image: &Image, style: MipStyle) -> Vec<Level<'static>> {
+    let (full, mut levels) = (Level::of(image), Vec::<Level>::new());
+    loop {
+        let (last, texels) = (levels.last().unwrap_or(&full), Texels::new(style, levels.is_empty()));
+        let next = match [last.width, last.height] {
+            [1, 1] => return levels,
+            size if size.iter().all(|side| side % 2 == 0) && style.cutout.is_none() && !style.alpha_weighted => {
+                halved(last, style.srgb.then_some(texels.srgb))
+            }
+            size => resample(last, size.map(|side| (side / 2).max(1)), &texels, box_taps),
+        };
+        levels.push(next);
     }
-    levels
+}
+
+/// The usual case, in integers: each texel is the mean of four.
+fn halved(source: &Level, srgb: Option<&SrgbTables>) -> Level<'static> {
+    let (width, height) = (source.width / 2, source.height / 2);
+    let mut texels = vec![[0; 4]; width as usize * height as usize];
+    let rows = texels.par_chunks_mut(width as usize).zip(source.texels.par_chunks(4 * width as usize));
+    rows.with_min_len(32).for_each(|(out, rows)| {
+        let (top, bottom) = rows.as_chunks::<2>().0.split_at(width as usize);
+        for (texel, (&[a, b], &[c, d])) in out.iter_mut().zip(top.iter().zip(bottom)) {
+            // Two channels at a time, each with room for its sum.
+            let words = [a, b, c, d].map(u32::from_le_bytes);
+            let mean = |shift: u32| {
+                ((words.iter().map(|word| word >> shift & 0x00ff_00ff).sum::<u32>() + 0x0002_0002) >> 2 & 0x00ff_00ff)
+                    << shift
+            };
+            *texel = (mean(0) | mean(8)).to_le_bytes();
+            if let Some(srgb) = srgb {
+                for channel in 0..3 {
+                    let sum: f32 = [a, b, c, d].iter().map(|texel| srgb.decode[usize::from(texel[channel])]).sum();
+                    texel[channel] =
+                        srgb.encode[((sum * (0.25 * ENCODE_STEPS as f32) + 0.5) as u16 as usize).min(ENCODE_STEPS)];
+                }
+            }
+        }
+    });
+    Level { width, height, texels: Cow::Owned(texels) }
 }
 
 /// `image` stretched to `size`, which is no smaller, so that it can share an array texture with others.
 pub fn enlarged(image: &Image, size: [u32; 2], srgb: bool, nearest: bool, tiles: [bool; 2]) -> Image {
-    let source = Level { width: image.width, height: image.height, texels: Cow::Borrowed(&image.texels) };
+    let source = Level::of(image);
     let taps = |axis: usize, index: u32, from: u32, to: u32| {
         let position = (index as f32 + 0.5) * from as f32 / to as f32 - 0.5;
         let (first, share) =

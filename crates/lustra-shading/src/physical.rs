@@ -77,7 +77,8 @@ pub fn direct(surface: &Surface, response: &Response, v: Vec3A, l: Vec3A) -> Vec
     let dielectric_fresnel = dielectric_fresnel.lerp(response.dielectric_film, response.film);
     let metal_fresnel = surface.base_color.lerp(Vec3A::ONE, grazing).lerp(response.metal_film, response.film);
 
-    let lobe = if surface.anisotropy > 0.0 { anisotropy::lobe(surface, v, l, alpha) } else { ggx::lobe(n, v, l, alpha) };
+    let lobe =
+        if surface.anisotropy > 0.0 { anisotropy::lobe(surface, v, l, alpha) } else { ggx::lobe(n, v, l, alpha) };
 
     let mut under = surface.base_color * (front / PI);
     if surface.diffuse_transmission > 0.0 {

@@ -82,8 +82,9 @@ fn sheen_albedo(n_dot_v: f32, roughness: f32) -> f32 {
         // The cosine goes as the square of the step, because the lobe hugs the horizon.
         let n_dot_l = step(index).powi(2);
         let radius = (1.0 - n_dot_l * n_dot_l).sqrt();
-        let around =
-            turns.iter().map(|turn| sheen::distribution((v + Vec3A::from((*turn * radius, n_dot_l))).normalize().z, alpha));
+        let around = turns
+            .iter()
+            .map(|turn| sheen::distribution((v + Vec3A::from((*turn * radius, n_dot_l))).normalize().z, alpha));
         around.sum::<f32>() * sheen::projected_visibility(n_dot_v, n_dot_l, alpha) * 2.0 * step(index)
     };
     ((0..SHEEN_STEPS).map(ring).sum::<f32>() * 2.0 * PI / (SHEEN_STEPS * SHEEN_STEPS) as f32).min(1.0)

@@ -35,7 +35,10 @@ fn main() -> Result<(), lustra::Error> {
     );
     let mesh = scene.add_mesh(cloth, material)?;
     scene.add_node(Node::new().mesh(mesh))?;
-    Renderer::new()?
+    // The CPU back end cannot run WGSL. Adapter 0 is the best GPU, or else a software driver.
+    Renderer::builder()
+        .adapter("0")
+        .build()?
         .render(&scene, &Settings::new().size(480, 360).sun([-1.0, 2.0, 1.0]).ground(true))?
         .save("flag.png")
 }

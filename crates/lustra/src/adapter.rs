@@ -8,7 +8,7 @@ use lustra_gpu::wgpu;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU if one gives a device, else a software driver.
+    /// A hardware GPU if one gives a device, else the CPU.
     #[default]
     Auto,
     /// Vulkan.
@@ -21,6 +21,8 @@ pub enum Backend {
     Gl,
     /// A browser's WebGPU.
     WebGpu,
+    /// Lustra's own, which needs no driver and gives the same bytes on every run. It cannot run custom shaders.
+    Cpu,
 }
 
 impl Backend {
@@ -32,6 +34,7 @@ impl Backend {
             Self::Dx12 => wgpu::Backends::DX12,
             Self::Gl => wgpu::Backends::GL,
             Self::WebGpu => wgpu::Backends::BROWSER_WEBGPU,
+            Self::Cpu => wgpu::Backends::empty(),
         }
     }
 }
@@ -45,42 +48,59 @@ impl fmt::Display for Backend {
             Self::Dx12 => "dx12",
             Self::Gl => "gl",
             Self::WebGpu => "webgpu",
+            Self::Cpu => "cpu",
         })
     }
 }
 
-/// A GPU, or a driver that stands in for one.
+/// A GPU, a driver that stands in for one, or the CPU.
 #[derive(Clone, Debug)]
-pub struct Adapter(pub(crate) wgpu::AdapterInfo);
+pub struct Adapter {
+    name: String,
+    backend: Backend,
+    is_software: bool,
+    driver: String,
+}
 
 impl Adapter {
-    /// Every adapter of this machine, in the order that [`Backend::Auto`] tries them.
+    /// Every adapter of this machine: GPUs, the fastest kind first, then software drivers, then the CPU.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn all() -> Vec<Self> {
-        pollster::block_on(lustra_gpu::adapters(Backend::Auto.set()))
-            .iter()
-            .map(|adapter| Self(adapter.get_info()))
-            .collect()
+        let drivers = pollster::block_on(lustra_gpu::adapters(Backend::Auto.set()));
+        drivers.iter().map(|adapter| Self::gpu(&adapter.get_info())).chain([Self::cpu(&Default::default())]).collect()
+    }
+
+    pub(crate) fn gpu(info: &wgpu::AdapterInfo) -> Self {
+        let named = [Backend::Vulkan, Backend::Metal, Backend::Dx12, Backend::Gl, Backend::WebGpu];
+        Self {
+            name: info.name.clone(),
+            backend: named.into_iter().find(|backend| backend.set() == info.backend.into()).unwrap_or_default(),
+            is_software: info.device_type == wgpu::DeviceType::Cpu,
+            driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+        }
+    }
+
+    pub(crate) fn cpu(renderer: &lustra_cpu::Renderer) -> Self {
+        Self { name: "Lustra CPU".to_owned(), backend: Backend::Cpu, is_software: true, driver: renderer.description() }
     }
 
     /// The name that its driver gives it.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.name
     }
 
     /// The interface that it is reached through.
     pub fn backend(&self) -> Backend {
-        let named = [Backend::Vulkan, Backend::Metal, Backend::Dx12, Backend::Gl, Backend::WebGpu];
-        named.into_iter().find(|backend| backend.set() == self.0.backend.into()).unwrap_or_default()
+        self.backend
     }
 
     /// Whether it runs on the CPU.
     pub fn is_software(&self) -> bool {
-        self.0.device_type == wgpu::DeviceType::Cpu
+        self.is_software
     }
 
-    /// The driver's name and version, as far as they are known.
-    pub fn driver(&self) -> String {
-        format!("{} {}", self.0.driver, self.0.driver_info).trim().to_owned()
+    /// The driver's name and version, as far as they are known; for the CPU, its threads and SIMD level.
+    pub fn driver(&self) -> &str {
+        &self.driver
     }
 }

@@ -77,6 +77,10 @@ impl Error {
         Self { line: Some(error.line.into()), ..Self::new(ErrorKind::Shader, error) }
     }
 
+    pub(crate) fn cpu(error: lustra_cpu::CpuError) -> Self {
+        Self::new(ErrorKind::Device, error)
+    }
+
     pub(crate) fn gpu(error: GpuError) -> Self {
         match error {
             GpuError::Shader(error) => Self::shader(error),

@@ -1,6 +1,7 @@
 //! From a scene and its settings to what a back end draws.
 
 use glam::{Mat3, UVec2, Vec3};
+use lustra_cpu::MAX_PATH_SAMPLES;
 use lustra_formats::Limit;
 use lustra_scene::{Light, LightKind, PlacedLight};
 use lustra_shading::environment::Environment;
@@ -20,6 +21,8 @@ const MAX_STOPS: f32 = 64.0;
 pub(crate) struct Plan {
     pub frame: Frame,
     pub deferred: bool,
+    /// The paths a pixel, if it is to be path traced.
+    pub paths: Option<u32>,
     pub finish: Finish,
 }
 
@@ -38,6 +41,8 @@ impl Plan {
 
         let lit = settings.quantity == Quantity::Light;
         let settings = if lit { settings } else { &unlit(settings) };
+        let paths = (lit && settings.path_trace > 0).then_some(settings.path_trace);
+        let shadows = settings.shadows || paths.is_some();
         let stylized = settings.shading == Shading::Stylized;
         let surroundings = || (settings.environment.prefiltered(), settings.environment_intensity);
         let (environment, environment_intensity) =
@@ -57,8 +62,8 @@ impl Plan {
                 * upright.transpose(),
             sky: (settings.background == Background::Environment).then(surroundings),
             exposure: if stylized { 1.0 } else { settings.exposure.exp2() },
-            shadows: settings.shadows,
-            ground: (settings.ground && settings.shadows && !bounds.is_empty()).then(|| Ground::under(*bounds, upright.y_axis)),
+            shadows,
+            ground: (settings.ground && shadows && !bounds.is_empty()).then(|| Ground::under(*bounds, upright.y_axis)),
             samples: settings.samples,
             effort: Effort::of(settings.quality),
         };
@@ -72,7 +77,7 @@ impl Plan {
             backdrop,
             data: settings.quantity.is_data(),
         };
-        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, finish })
+        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, paths, finish })
     }
 }
 
@@ -97,6 +102,11 @@ fn check(settings: &Settings, size: [u32; 2]) -> Result<(), Error> {
     require(
         (1..=MAX_SAMPLES).contains(&settings.samples),
         format!("the samples a pixel must be from 1 to {MAX_SAMPLES}"),
+    )?;
+    require(settings.path_trace <= MAX_PATH_SAMPLES, format!("the paths a pixel must be at most {MAX_PATH_SAMPLES}"))?;
+    require(
+        settings.path_trace == 0 || settings.shading == Shading::Physical,
+        "the path tracer needs physical shading",
     )?;
     let intensities = [settings.environment_intensity, settings.ambient, settings.sun_intensity.unwrap_or(0.0)];
     require(

@@ -7,10 +7,13 @@ use lustra_gpu::{Gpu, wgpu};
 use crate::plan::Plan;
 use crate::{Adapter, Backend, Error, ErrorKind, Image, Scene, Settings, Statistics};
 
-/// Draws scenes on one device. It keeps what it has uploaded for as long as the scene holds it, so drawing many
+/// Draws scenes on one GPU, or on the CPU. It keeps what it has prepared for as long as the scene holds it, so drawing many
 /// pictures with one renderer is much faster than with many.
 pub struct Renderer {
-    pub(crate) inner: lustra_gpu::Renderer,
+    pub(crate) gpu: Option<lustra_gpu::Renderer>,
+    /// Draws when there is no GPU, and traces paths in any case.
+    pub(crate) cpu: lustra_cpu::Renderer,
+    pub(crate) statistics: lustra_gpu::Statistics,
 }
 
 impl fmt::Debug for Renderer {
@@ -20,7 +23,7 @@ impl fmt::Debug for Renderer {
 }
 
 impl Renderer {
-    /// A renderer on the best adapter there is.
+    /// A renderer on a hardware GPU if there is one, else on the CPU.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn new() -> Result<Self, Error> {
         Self::builder().build()
@@ -37,21 +40,55 @@ impl Renderer {
         pollster::block_on(self.render_async(scene, settings))
     }
 
+    /// The same, for a long path-traced picture. `progress` hears the share that is done, from any thread, and 1
+    /// at the end of any picture.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn render_with_progress(
+        &mut self,
+        scene: &Scene,
+        settings: &Settings,
+        progress: impl Fn(f32) + Sync,
+    ) -> Result<Image, Error> {
+        pollster::block_on(self.draw(scene, settings, &progress)).inspect(|_| progress(1.0))
+    }
+
     /// Draws a picture in a browser, where nothing may block. Elsewhere it blocks while the device works.
     pub async fn render_async(&mut self, scene: &Scene, settings: &Settings) -> Result<Image, Error> {
+        self.draw(scene, settings, &|_| ()).await
+    }
+
+    async fn draw(
+        &mut self,
+        scene: &Scene,
+        settings: &Settings,
+        progress: &(dyn Fn(f32) + Sync),
+    ) -> Result<Image, Error> {
         let plan = Plan::new(scene, settings, settings.size)?;
-        let radiance = self.inner.render(&plan.frame, plan.deferred).await.map_err(Error::gpu)?;
+        self.statistics = Default::default();
+        let radiance = match (plan.paths, &mut self.gpu) {
+            (Some(paths), _) => self.cpu.trace(&plan.frame, paths, progress).map_err(Error::cpu)?,
+            (None, None) => self.cpu.render(&plan.frame).map_err(Error::cpu)?,
+            (None, Some(gpu)) => {
+                let radiance = gpu.render(&plan.frame, plan.deferred).await.map_err(Error::gpu)?;
+                self.statistics.clone_from(gpu.statistics());
+                radiance
+            }
+        };
         Ok(Image { radiance, finish: plan.finish })
     }
 
     /// What the last picture cost, and where it fell short.
     pub fn statistics(&self) -> Statistics {
-        Statistics(self.inner.statistics().clone())
+        Statistics(self.statistics.clone())
     }
 
     /// The adapter that it draws on.
     pub fn adapter(&self) -> Adapter {
-        Adapter(self.inner.gpu().info())
+        self.gpu.as_ref().map_or_else(|| Adapter::cpu(&self.cpu), |gpu| Adapter::gpu(&gpu.gpu().info()))
+    }
+
+    pub(crate) fn on(gpu: Option<Gpu>, cpu: lustra_cpu::Renderer) -> Self {
+        Self { gpu: gpu.map(lustra_gpu::Renderer::new), cpu, statistics: Default::default() }
     }
 }
 
@@ -62,6 +99,7 @@ pub struct RendererBuilder {
     backend: Backend,
     adapter: Option<String>,
     webgl2_limits: bool,
+    threads: usize,
 }
 
 impl RendererBuilder {
@@ -80,6 +118,12 @@ impl RendererBuilder {
         Self { webgl2_limits, ..self }
     }
 
+    /// Gives the CPU back end and the path tracer so many threads of their own. With 0, the default, they share
+    /// rayon's global pool, which has one for each core. The picture is the same either way.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
     /// Opens the first adapter that fits and gives a device.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn build(self) -> Result<Renderer, Error> {
@@ -88,35 +132,49 @@ impl RendererBuilder {
 
     /// The same, for a browser with WebGPU. WebGL2 needs a canvas, and so a device of your own.
     pub async fn build_async(self) -> Result<Renderer, Error> {
+        let cpu = match self.threads {
+            0 => lustra_cpu::Renderer::default(),
+            threads => lustra_cpu::Renderer::with_threads(threads).map_err(Error::cpu)?,
+        };
         let mut refusal = None;
-        for adapter in self.candidates().await {
+        for adapter in self.candidates(&cpu).await {
+            let Some(adapter) = adapter else { return Ok(Renderer::on(None, cpu)) };
             match Gpu::open(&adapter, self.webgl2_limits).await {
-                Ok(gpu) => return Ok(Renderer { inner: lustra_gpu::Renderer::new(gpu) }),
+                Ok(gpu) => return Ok(Renderer::on(Some(gpu), cpu)),
                 Err(error) => refusal = refusal.or(Some(Error::gpu(error))),
             }
         }
-        let kind = if self.backend == Backend::Auto { "graphics".to_owned() } else { self.backend.to_string() };
-        let missing = match (&self.adapter, self.backend) {
-            (Some(wanted), _) => format!("no {kind} adapter matches \"{wanted}\"; `lustra adapters` lists them"),
-            (None, Backend::Auto | Backend::Vulkan | Backend::Gl) => {
-                format!("no {kind} adapter was found; install your GPU's driver, or Mesa to draw without a GPU")
-            }
-            (None, _) => format!("no {kind} adapter was found; `lustra adapters` lists what this machine has"),
+        let kind = if self.backend == Backend::Auto { String::new() } else { format!("{} ", self.backend) };
+        let missing = match &self.adapter {
+            Some(wanted) => format!("no {kind}adapter matches \"{wanted}\"; `lustra adapters` lists them"),
+            None => format!(
+                "no {kind}adapter was found; `lustra adapters` lists what this machine has, and the cpu back end needs no driver"
+            ),
         };
         Err(refusal.unwrap_or_else(|| Error::new(ErrorKind::NoAdapter, missing)))
     }
 
-    async fn candidates(&self) -> Vec<wgpu::Adapter> {
+    /// The adapters that fit, in the order to try them. `None` is the CPU.
+    async fn candidates(&self, cpu: &lustra_cpu::Renderer) -> Vec<Option<wgpu::Adapter>> {
         let number = self.adapter.as_ref().and_then(|wanted| wanted.parse::<usize>().ok());
-        let all = lustra_gpu::adapters(if number.is_some() { Backend::Auto } else { self.backend }.set()).await;
-        let number = number.filter(|number| *number < all.len() || *number < 10);
-        let fits = |(index, adapter): &(usize, wgpu::Adapter)| {
-            let info = adapter.get_info();
-            let named =
-                self.adapter.as_ref().is_none_or(|wanted| info.name.to_lowercase().contains(&wanted.to_lowercase()));
+        // A software driver is taken only when it is asked for, since the CPU back end is far faster.
+        let hardware_only = self.backend == Backend::Auto && self.adapter.is_none();
+        let interfaces = if number.is_some() { Backend::Auto } else { self.backend }.set();
+        let skips_drivers = interfaces.is_empty() || (hardware_only && !lustra_gpu::may_have_hardware());
+        let drivers = if skips_drivers { Vec::new() } else { lustra_gpu::adapters(interfaces).await };
+        let number = number.filter(|number| *number <= drivers.len() || *number < 10);
+        let fits = |(index, candidate): &(usize, Option<wgpu::Adapter>)| {
+            let adapter =
+                candidate.as_ref().map_or_else(|| Adapter::cpu(cpu), |driver| Adapter::gpu(&driver.get_info()));
+            let named = self
+                .adapter
+                .as_ref()
+                .is_none_or(|wanted| adapter.name().to_lowercase().contains(&wanted.to_lowercase()));
+            let is_passed_over = hardware_only && adapter.is_software() && candidate.is_some();
             // A larger number, such as 4090, is part of a name.
-            self.backend.set().contains(info.backend.into()) && number.map_or(named, |number| number == *index)
+            let is_chosen = number.map_or(named, |number| number == *index);
+            [Backend::Auto, adapter.backend()].contains(&self.backend) && is_chosen && !is_passed_over
         };
-        all.into_iter().enumerate().filter(fits).map(|(_, adapter)| adapter).collect()
+        drivers.into_iter().map(Some).chain([None]).enumerate().filter(fits).map(|(_, adapter)| adapter).collect()
     }
 }

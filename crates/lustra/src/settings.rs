@@ -49,6 +49,7 @@ pub struct Settings {
     pub(crate) tone_map: ToneMap,
     pub(crate) exposure: f32,
     pub(crate) samples: u32,
+    pub(crate) path_trace: u32,
 }
 
 impl Default for Settings {
@@ -73,6 +74,7 @@ impl Default for Settings {
             tone_map: ToneMap::Neutral,
             exposure: 0.0,
             samples: 4,
+            path_trace: 0,
         }
     }
 }
@@ -134,5 +136,8 @@ impl Settings {
         exposure: f32;
         /// Samples a pixel, from 1 (no anti-aliasing) to 64; 4 by default. Above 1 they round up to a multiple of 4.
         samples: u32;
+        /// Draws with the reference path tracer, on the CPU, with so many paths a pixel up to 65,536; 0, the default,
+        /// is off. It needs physical shading, always has shadows, and takes no notice of quality or samples.
+        path_trace: u32;
     }
 }

@@ -3,7 +3,8 @@
 use lustra_gpu::{MAX_LIGHTS, Shortfall};
 use lustra_scene::{Code, Diagnostic};
 
-/// The counts of one frame. A frame in which nothing changed creates and uploads nothing.
+/// The counts of one frame. A frame in which nothing changed creates and uploads nothing. They count a GPU's
+/// work, and are all 0 for a picture that the CPU drew.
 #[derive(Clone, Debug)]
 pub struct Statistics(pub(crate) lustra_gpu::Statistics);
 

@@ -20,7 +20,7 @@ use crate::{Error, Renderer, Scene, Settings};
 
 /// A renderer on your device, which needs no features and no more than WebGL2's limits.
 pub fn renderer(device: &wgpu::Device, queue: &wgpu::Queue) -> Renderer {
-    Renderer { inner: lustra_gpu::Renderer::new(Gpu::borrowed(device.clone(), queue.clone())) }
+    Renderer::on(Some(Gpu::borrowed(device.clone(), queue.clone())), Default::default())
 }
 
 /// Your colour target, and optionally your depth buffer. Neither is cleared.
@@ -97,5 +97,9 @@ pub fn draw(
         finish: plan.finish,
         linear: target.linear,
     };
-    renderer.inner.draw(encoder, &plan.frame, plan.deferred, &to).map_err(Error::gpu)
+    require(plan.paths.is_none(), "a path-traced picture cannot be recorded into an encoder; use Renderer::render")?;
+    let gpu = renderer.gpu.as_mut().ok_or_else(|| Error::invalid("the renderer must come from wgpu31::renderer"))?;
+    gpu.draw(encoder, &plan.frame, plan.deferred, &to).map_err(Error::gpu)?;
+    renderer.statistics.clone_from(gpu.statistics());
+    Ok(())
 }

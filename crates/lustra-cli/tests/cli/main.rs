@@ -1,4 +1,5 @@
 //! The `lustra` binary, as a user runs it.
 
+mod cpu;
 mod inspect;
 mod render;

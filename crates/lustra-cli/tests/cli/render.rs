@@ -152,7 +152,7 @@ fn bad_usage_exits_2() {
 
 #[test]
 fn verbose_names_what_a_deferred_frame_drew_forward() {
-    let (status, said) = Folder::new().render("square.obj -v --pipeline deferred --set paint.alpha=0.5");
+    let (status, said) = Folder::new().render("square.obj -v --adapter 0 --pipeline deferred --set paint.alpha=0.5");
     assert!(status == 0 && said.contains("material \"paint\" was drawn forward, for its alpha blending"), "{said}");
 }
 

@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{COLOR_FORMAT, DEPTH_FORMAT};
 use lustra_shading::MULTISAMPLES;
 
+use super::{COLOR_FORMAT, DEPTH_FORMAT};
 use crate::context::{Context, TextureSpec};
 use crate::recorder::{Attachments, Pass, Recorder};
 use crate::resources::targets::Target;
-
-/// The one multisample count that every device has.
-
 
 pub struct Canvas {
     /// One sample a pixel; up to date after each pass.

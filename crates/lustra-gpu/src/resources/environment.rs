@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
-use lustra_shading::cache::ArcCache;
 use lustra_scene::HdrImage;
+use lustra_shading::cache::ArcCache;
 use lustra_shading::environment::{Direction, Environment};
 use lustra_shading::table;
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use lustra_shading::cache::ArcCache;
 use lustra_scene::{CustomShader, Image, Material, Sampler};
 use lustra_shading::Shading;
+use lustra_shading::cache::ArcCache;
 use lustra_shading::mips::MipStyle;
 
 use super::bindings::{Binding, Group};

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use lustra_shading::cache::ArcCache;
 use lustra_scene::{Geometry, Topology};
+use lustra_shading::cache::ArcCache;
 use lustra_shading::occluder::clustered_indices;
 use wgpu::{BufferUsages, VertexFormat};
 

@@ -3,8 +3,8 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use lustra_shading::cache::{ArcCache, address};
 use lustra_scene::{Filter, Image, Sampler, Wrap};
+use lustra_shading::cache::{ArcCache, address};
 use lustra_shading::mips::{self, Level, MipStyle};
 
 use crate::Shortfall;

@@ -8,6 +8,8 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 pub mod texture_plan;
+#[cfg(test)]
+mod twins;
 pub mod variant;
 
 use lustra_scene::Wrap;

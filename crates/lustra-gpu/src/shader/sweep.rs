@@ -11,14 +11,15 @@ use crate::{Gpu, adapters};
 
 /// The vectors that go into one case, and that come out of it.
 const WIDTH: usize = 16;
-type Case = [Vec4; WIDTH];
+pub type Case = [Vec4; WIDTH];
 
 /// Runs `body` for each case on each back end. It reads `given[i]` and fills `out[i]`.
-fn sweep(shading: Shading, layers: Layers, body: &str, cases: &[Case], check: impl Fn(&Case, &Case)) {
+pub fn sweep(shading: Shading, layers: Layers, body: &str, cases: &[Case], check: impl Fn(&Case, &Case)) {
     let source = [
         &switches(&[("BLENDED", false), ("TRIANGLES", true)]),
         &shading_source(shading, layers, Default::default()),
         include_str!("screen.wgsl"),
+        lustra_shading::TONE_WGSL,
         &format!(
             "@group(2) @binding(0) var cases: texture_2d<u32>;
             @fragment fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4u {{
@@ -103,7 +104,7 @@ fn run(mut context: Context, source: &str, cases: &[Case]) -> Vec<Case> {
 }
 
 /// Cases of numbers from 0 to 1, among which 0 and 1 themselves are common.
-fn unit_cases(count: usize) -> Vec<Case> {
+pub fn unit_cases(count: usize) -> Vec<Case> {
     let mut state = 0x2545_f491_4f6c_dd1d_u64;
     let mut next = move || {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
@@ -112,7 +113,7 @@ fn unit_cases(count: usize) -> Vec<Case> {
     (0..count).map(|_| std::array::from_fn(|_| Vec4::new(next(), next(), next(), next()))).collect()
 }
 
-fn direction(unit: Vec4) -> Vec3 {
+pub fn direction(unit: Vec4) -> Vec3 {
     (2.0 * unit.truncate() - 1.0).normalize_or(Vec3::Z)
 }
 

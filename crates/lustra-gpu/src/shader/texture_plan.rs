@@ -67,7 +67,8 @@ impl<'a> TexturePlan<'a> {
             .collect();
 
         let place = |(index, drawn): (usize, &DrawnTexture)| {
-            let shared_with = used[..index].iter().find(|earlier| earlier.has_texel_of(drawn)).map(|earlier| earlier.slot);
+            let shared_with =
+                used[..index].iter().find(|earlier| earlier.has_texel_of(drawn)).map(|earlier| earlier.slot);
             let (unit, layer) = addresses[sources[index]];
             (drawn.slot, Place { unit, layer, shared_with })
         };

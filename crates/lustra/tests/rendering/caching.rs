@@ -93,7 +93,7 @@ fn two_hundred_scenes_in_turn_leave_nothing_behind() {
 
 #[test]
 fn one_image_is_kept_apart_as_colour_and_as_data() {
-    everywhere(|rig| {
+    on_gpu_pipelines(|rig| {
         let grey = strip(&[[128, 128, 128, 255]]);
         let material = unlit(1.0)
             .with_alpha_mode(AlphaMode::Blend)

@@ -16,7 +16,7 @@ fn color(f: Fragment, s: Surface) -> vec4f { return textureSample(picture, pictu
 fn a_shader_declares_only_the_bindings_that_it_uses() {
     let texture = strip(&[[255, 0, 0, 255], [0, 128, 0, 255]]).wrap(Wrap::Mirror, Wrap::Mirror);
     let shader = Shader::v1(TEXTURE_AND_SAMPLER_ONLY).unwrap();
-    everywhere(|rig| {
+    on_gpu_pipelines(|rig| {
         for (shader, left) in [
             (shader.clone().color_texture("picture", &texture), 0.2159),
             (shader.clone().data_texture("picture", &texture), 0.502),
@@ -48,7 +48,7 @@ fn a_changed_surface_keeps_our_lighting_and_takes_parameters() {
     let shader = Shader::v1(wgsl)
         .and_then(|it| it.parameter("tint", &[1.0, 0.5, 0.25])?.parameter("gain", &[0.5])?.parameter("steps", &[3.0]))
         .unwrap();
-    everywhere(|rig| {
+    on_gpu_pipelines(|rig| {
         let seen = rig.radiance(matte(0.8).with_shader(shader.clone()), &sunlit(turned(45.0)));
         assert_near(seen, 0.8 * 0.75 * Vec3::new(1.0, 0.5, 0.25) / PI, 0.008);
         assert_eq!(rig.renderer.statistics().forward_materials().count(), 0);
@@ -67,7 +67,7 @@ fn a_shader_moves_and_colours_instances_by_their_data() {
     let mut scene = Scene::new();
     let material = Material::default().with_shader(Shader::v1(wgsl).unwrap().reach(2.5).unwrap());
     add(&mut scene, square_at([0.0; 3], 0.2), material, Node::new().instances(instances.into()));
-    everywhere(|rig| {
+    on_gpu_pipelines(|rig| {
         let picture = rig.draw(&scene, &dark().samples(4));
         assert_near(picture.rgb(-0.5, 0.5), Vec3::X, 0.005);
         assert_near(picture.rgb(0.5, -0.5), Vec3::Y * 0.5, 0.005);
@@ -81,7 +81,7 @@ fn moves_and_cut_outs_hold_in_depth_and_shadow_passes() {
     let by_alpha =
         "fn surface(f: Fragment, given: Surface) -> Surface { var s = given; s.alpha = f32(f.uv.x < 0.5); return s; }";
     let by_discard = "fn surface(f: Fragment, s: Surface) -> Surface { if f.uv.x > 0.5 { discard; } return s; }";
-    everywhere(|rig| {
+    on_gpu_pipelines(|rig| {
         for (cut, mode) in [(by_alpha, AlphaMode::Mask), (by_discard, AlphaMode::Opaque)] {
             let card = shaded(matte(0.0).with_alpha_mode(mode), &format!("{MOVE}\n{cut}"));
             let scene = scene_of([(square(), matte(1.0)), (square_at([-0.6, 0.0, 0.6], 0.3), card)]);
@@ -116,7 +116,7 @@ fn four_textures_of_its_own_fit_beside_a_material_full_of_them() {
     let material = slots.into_iter().fold(matte(1.0).set(Property::Emissive, 1.0), |material, slot| {
         material.with_texture(slot, strip(&[[188; 4]]))
     });
-    on_each_backend(|rig| {
+    on_each_gpu(|rig| {
         assert_grey(rig.radiance(material.clone().with_shader(shader.clone()), &dark()), 0.5029 * 0.8f32.powi(4), 0.01)
     });
 }

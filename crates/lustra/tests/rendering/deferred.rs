@@ -26,7 +26,7 @@ fn assortment() -> Scene {
 #[test]
 fn deferred_draws_the_same_picture_as_forward_with_nothing_falling_back() {
     let scene = assortment();
-    on_each_backend(|rig| {
+    on_each_gpu(|rig| {
         for (shading, samples) in [(Shading::Physical, 1), (Shading::Physical, 4), (Shading::Stylized, 4)] {
             let settings = Settings::new()
                 .size(96, 96)
@@ -64,7 +64,7 @@ fn what_the_buffer_cannot_hold_is_drawn_forward_in_the_same_frame_and_named() {
     let scene = scene_of(
         (0..).zip(materials).map(|(i, material)| (square_at([i as f32 * 0.5 - 0.75, 0.0, 0.0], 0.2), material)),
     );
-    on_each_backend(|rig| {
+    on_each_gpu(|rig| {
         rig.pipeline = Pipeline::Deferred;
         let picture = rig.draw(&scene, &white_sky());
         [(-0.75, 1.0), (-0.25, 1.0), (0.25, 1.0), (0.75, 3.0)]
@@ -79,7 +79,7 @@ fn what_the_buffer_cannot_hold_is_drawn_forward_in_the_same_frame_and_named() {
 #[test]
 fn edges_are_anti_aliased_outside_and_between_materials() {
     let slanted = || placed_square(Mat4::from_rotation_z(0.1) * Mat4::from_scale(Vec3::splat(0.6)));
-    everywhere(|rig| {
+    on_gpu_pipelines(|rig| {
         let alone = scene_of([(slanted(), unlit(1.0))]);
         assert_eq!(rig.draw(&alone, &dark()).soft_pixels(), 0);
         for samples in [4, 16] {

@@ -2,6 +2,7 @@
 
 mod caching;
 mod camera;
+mod cpu;
 mod custom;
 mod deferred;
 mod embedding;
@@ -9,6 +10,7 @@ mod instances;
 mod layers;
 mod lights;
 mod output;
+mod paths;
 mod physical;
 mod quantities;
 mod shadows;

@@ -72,7 +72,7 @@ fn a_shadow_starts_at_the_foot_of_what_casts_it() {
 #[test]
 fn a_small_thing_on_a_vast_floor_keeps_its_shadow() {
     let scene = scene_of([(square_at([0.0; 3], 2000.0), matte(1.0)), (square_at([-0.6, 0.0, 0.6], 0.3), matte(1.0))]);
-    once(|rig| {
+    on_each_backend(|rig| {
         let camera = Camera::new().eye([0.0, -3.0, 0.7]).target([0.0; 3]).fov(40.0);
         assert!(kept(rig, &scene, &sunlit(turned(-45.0)).up(Axis::Z).camera(camera)).middle().x < 0.05);
     });

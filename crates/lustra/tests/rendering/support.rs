@@ -12,8 +12,11 @@ pub struct Rig<'a> {
     pub pipeline: Pipeline,
 }
 
-/// Off Linux there is one native interface, whichever it is.
-const BACKENDS: &[Backend] = if cfg!(target_os = "linux") { &[Backend::Vulkan, Backend::Gl] } else { &[Backend::Auto] };
+const GPUS: &[Backend] = match () {
+    () if cfg!(target_os = "linux") => &[Backend::Vulkan, Backend::Gl],
+    () if cfg!(windows) => &[Backend::Dx12],
+    () => &[Backend::Metal],
+};
 
 pub fn new_renderer(backend: Backend) -> Renderer {
     Renderer::builder()
@@ -24,13 +27,13 @@ pub fn new_renderer(backend: Backend) -> Renderer {
 }
 
 pub fn fresh_renderer() -> Renderer {
-    new_renderer(BACKENDS[0])
+    new_renderer(GPUS[0])
 }
 
 /// Renderers are shared, since a software driver takes long to compile shaders.
 fn on_rigs(backends: usize, pipelines: &[Pipeline], mut test: impl FnMut(&mut Rig)) {
     static RENDERERS: [OnceLock<Mutex<Renderer>>; 2] = [OnceLock::new(), OnceLock::new()];
-    for (&backend, renderer) in BACKENDS.iter().zip(&RENDERERS).take(backends) {
+    for (&backend, renderer) in GPUS.iter().zip(&RENDERERS).take(backends) {
         let mut renderer =
             renderer.get_or_init(|| Mutex::new(new_renderer(backend))).lock().unwrap_or_else(PoisonError::into_inner);
         for &pipeline in pipelines {
@@ -40,17 +43,34 @@ fn on_rigs(backends: usize, pipelines: &[Pipeline], mut test: impl FnMut(&mut Ri
     }
 }
 
-/// Runs `test` forward and deferred on each back end.
-pub fn everywhere(test: impl FnMut(&mut Rig)) {
-    on_rigs(BACKENDS.len(), &[Pipeline::Forward, Pipeline::Deferred], test);
+fn on_cpu(mut test: impl FnMut(&mut Rig)) {
+    println!("on the CPU");
+    test(&mut Rig { renderer: &mut new_renderer(Backend::Cpu), pipeline: Pipeline::Forward });
+}
+
+/// Runs `test` forward and deferred on each GPU back end.
+pub fn on_gpu_pipelines(test: impl FnMut(&mut Rig)) {
+    on_rigs(GPUS.len(), &[Pipeline::Forward, Pipeline::Deferred], test);
+}
+
+/// Runs `test` forward on each GPU back end.
+pub fn on_each_gpu(test: impl FnMut(&mut Rig)) {
+    on_rigs(GPUS.len(), &[Pipeline::Forward], test);
+}
+
+/// Runs `test` on the CPU, and forward and deferred on each GPU back end.
+pub fn everywhere(mut test: impl FnMut(&mut Rig)) {
+    on_cpu(&mut test);
+    on_gpu_pipelines(test);
 }
 
 /// Runs `test` forward on each back end.
-pub fn on_each_backend(test: impl FnMut(&mut Rig)) {
-    on_rigs(BACKENDS.len(), &[Pipeline::Forward], test);
+pub fn on_each_backend(mut test: impl FnMut(&mut Rig)) {
+    on_cpu(&mut test);
+    on_each_gpu(test);
 }
 
-/// Runs `test` once, for what no back end has a part in.
+/// Runs `test` on one GPU back end.
 pub fn once(test: impl FnMut(&mut Rig)) {
     on_rigs(1, &[Pipeline::Forward], test);
 }

@@ -1,0 +1,76 @@
+//! The triangles of a stage, arranged for casting rays.
+//!
+//! obvhs builds binary trees. They are widened to eight children and eight triangles a leaf, so that one ray meets
+//! a whole node in a few instructions of whatever SIMD the processor has. A top tree holds the parts: the pieces of
+//! one soup in world space, and the instances of meshes that would take too much memory there.
+
+mod build;
+mod cast;
+#[cfg(test)]
+mod tests;
+mod wide;
+
+pub use cast::Caster;
+use glam::{Affine3A, Mat3A, Vec2, Vec3A};
+use wide::{LANES, Tree};
+
+/// The points `origin + t·direction` for t between `near` and `far`.
+#[derive(Clone, Copy, Debug)]
+pub struct Ray {
+    pub origin: Vec3A,
+    pub direction: Vec3A,
+    pub near: f32,
+    pub far: f32,
+}
+
+impl Ray {
+    pub fn new(origin: Vec3A, direction: Vec3A) -> Self {
+        Self { origin, direction, near: 0.0, far: f32::MAX }
+    }
+}
+
+/// Where a ray meets a triangle, or a pixel shows a point or a line.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Hit {
+    /// The ray's t.
+    pub distance: f32,
+    pub placement: u32,
+    pub primitive: u32,
+    /// The shares of the second and third corner.
+    pub weights: Vec2,
+    pub front: bool,
+}
+
+/// One instance of one batch.
+pub struct Placement {
+    pub batch: u32,
+    pub instance: u32,
+    /// Right but for its scale.
+    pub normal_from_mesh: Mat3A,
+    pub mirrored: bool,
+}
+
+pub struct Bvh {
+    pub placements: Vec<Placement>,
+    trees: Vec<Tree<Triangles>>,
+    top: Tree<Part>,
+}
+
+struct Part {
+    tree: usize,
+    /// `None` for a piece of the soup.
+    instance: Option<(u32, Affine3A)>,
+}
+
+/// Set in a triangle's placement when a mirror has reversed its winding.
+const MIRRORED: u32 = 1 << 31;
+
+/// Unused lanes have no area.
+#[derive(Default)]
+#[repr(align(32))]
+struct Triangles {
+    /// By corner, axis and lane.
+    corners: [[[f32; LANES]; 3]; 3],
+    placements: [u32; LANES],
+    primitives: [u32; LANES],
+}

@@ -1,0 +1,132 @@
+use std::sync::Arc;
+
+use fearless_simd::Level;
+use glam::{Affine3A, DVec3, Quat, UVec2, Vec3, Vec3A};
+use lustra_scene::{Batch, Geometry, Instance, Stage};
+
+use super::*;
+use crate::trace::Sequence;
+
+fn vectors() -> impl FnMut() -> Vec3 {
+    let mut sequence = Sequence::new(UVec2::ONE).next_path();
+    move || 2.0 * sequence.draw().truncate() - 1.0
+}
+
+fn stage_of(parts: Vec<(Geometry, Vec<Affine3A>)>) -> Stage {
+    let batch = |(geometry, places): (Geometry, Vec<Affine3A>)| Batch {
+        bounds: geometry.bounds(),
+        geometry: Arc::new(geometry),
+        material: Arc::default(),
+        instances: places
+            .into_iter()
+            .map(|world_from_mesh| Instance { world_from_mesh, ..Instance::default() })
+            .collect(),
+    };
+    Stage { batches: parts.into_iter().map(batch).collect(), ..Stage::default() }
+}
+
+fn confetti(count: u32, size: f32, next: &mut impl FnMut() -> Vec3) -> Geometry {
+    let mut triangle = |_| {
+        let centre = next();
+        [0; 3].map(|_| (centre + size * next()).to_array())
+    };
+    Geometry {
+        positions: (0..count).flat_map(&mut triangle).collect(),
+        indices: (0..3 * count).collect(),
+        ..Geometry::default()
+    }
+}
+
+fn all_hits(bvh: &Bvh, level: Level, ray: &Ray) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    Caster::new(bvh, level).cast(ray, &mut |hit| {
+        hits.push(hit);
+        f32::MAX
+    });
+    hits
+}
+
+/// Placement, primitive, distance and side of every hit, by Cramer's rule in f64.
+fn solved(stage: &Stage, ray: &Ray) -> Vec<(u32, u32, f64, bool)> {
+    let (origin, direction, mut hits) = (ray.origin.as_dvec3(), ray.direction.as_dvec3(), Vec::new());
+    let placed = stage
+        .batches
+        .iter()
+        .flat_map(|batch| batch.instances.iter().map(move |it| (batch, it.world_from_mesh.as_daffine3())));
+    for (placement, (batch, transform)) in (0..).zip(placed) {
+        for (primitive, corners) in (0..).zip(batch.geometry.positions.as_chunks::<3>().0) {
+            let [a, b, c] = corners.map(|corner| transform.transform_point3(Vec3::from(corner).as_dvec3()));
+            let volume = |x: DVec3, y: DVec3, z: DVec3| x.cross(y).dot(z);
+            let (whole, offset) = (volume(b - a, c - a, -direction), origin - a);
+            let (u, v) = (volume(offset, c - a, -direction) / whole, volume(b - a, offset, -direction) / whole);
+            let distance = volume(b - a, c - a, offset) / whole;
+            if u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0 {
+                hits.push((placement, primitive, distance, (whole > 0.0) != (transform.matrix3.determinant() < 0.0)));
+            }
+        }
+    }
+    hits
+}
+
+#[test]
+fn rays_meet_what_trying_every_triangle_meets_at_every_simd_level() {
+    let mut next = vectors();
+    let mut places = |count: usize| -> Vec<Affine3A> {
+        let scale = |index: usize| Vec3::new(if index % 2 == 0 { 0.7 } else { -0.7 }, 0.4, 0.5);
+        (0..count)
+            .map(|index| {
+                Affine3A::from_scale_rotation_translation(scale(index), Quat::from_scaled_axis(3.0 * next()), next())
+            })
+            .collect()
+    };
+    let (few, many) = (places(2), places(70));
+    // The first is cut into pieces, and the second has too many copies to be flattened.
+    let stage = stage_of(vec![(confetti(20_000, 0.05, &mut next), few), (confetti(4_000, 0.02, &mut next), many)]);
+    let bvh = Bvh::new(&stage);
+    assert!(bvh.trees.len() == 3 && bvh.top.leaves.len() == 72);
+    let mut count = 0;
+    for index in 0..30 {
+        let direction = if index % 5 == 0 { Vec3::AXES[index % 3] } else { next() };
+        let ray = Ray::new(next().into(), direction.into());
+        let mut hits = all_hits(&bvh, Level::new(), &ray);
+        assert_eq!(hits, all_hits(&bvh, Level::baseline(), &ray));
+        hits.sort_by_key(|hit| (hit.placement, hit.primitive));
+        let due = solved(&stage, &ray);
+        assert_eq!(hits.len(), due.len());
+        for (hit, (placement, primitive, distance, front)) in hits.iter().zip(due) {
+            assert_eq!((hit.placement, hit.primitive, hit.front), (placement, primitive, front));
+            assert!((f64::from(hit.distance) - distance).abs() < 1e-4);
+            count += 1;
+        }
+    }
+    assert!(count > 100, "{count}");
+}
+
+#[test]
+fn a_ray_through_an_edge_or_a_vertex_meets_a_mesh_exactly_once() {
+    let positions = (0..81).map(|index| [(index % 9) as f32 * 0.3, (index / 9) as f32 * 0.3, 0.0]).collect();
+    let indices = (0..72).filter(|i| i % 9 != 8).flat_map(|i| [i, i + 1, i + 10, i, i + 10, i + 9]).collect();
+    let bvh =
+        Bvh::new(&stage_of(vec![(Geometry { positions, indices, ..Geometry::default() }, vec![Affine3A::IDENTITY])]));
+    for direction in [Vec3A::NEG_Z, Vec3A::Z, Vec3A::new(1.0, 1.0, -1.0), Vec3A::new(0.3, -0.7, 0.2)] {
+        for index in 0..15 * 15 {
+            let target = Vec3A::new((index % 15 + 1) as f32, (index / 15 + 1) as f32, 0.0) * 0.15;
+            assert_eq!(all_hits(&bvh, Level::new(), &Ray::new(target - direction, direction)).len(), 1, "at {target}");
+        }
+    }
+}
+
+#[test]
+fn a_heap_of_copies_makes_a_shallow_tree() {
+    let geometry =
+        Geometry { positions: Vec3::AXES.map(Vec3::into).into(), indices: vec![0, 1, 2], ..Geometry::default() };
+    let bvh = Bvh::new(&stage_of(vec![(geometry, vec![Affine3A::IDENTITY; 20_000])]));
+    let nodes = &bvh.trees[0].nodes;
+    let mut depths = vec![0; nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        let inner = node.children.iter().filter(|child| **child != 0 && **child & wide::LEAF == 0);
+        inner.for_each(|child| depths[*child as usize] = depths[index] + 1);
+    }
+    assert!(depths.iter().max() < Some(&200), "{:?}", depths.iter().max());
+    assert_eq!(all_hits(&bvh, Level::new(), &Ray::new(Vec3A::ZERO, Vec3A::ONE)).len(), 20_000);
+}

@@ -1,0 +1,135 @@
+//! The picture that a GPU draws, by casting rays.
+
+mod fragments;
+mod glass;
+mod occlusion;
+mod patches;
+mod shade;
+
+use fragments::{Fragment, Merger, OPEN_ROUND};
+use glam::{UVec2, Vec2, Vec4};
+use glass::Backdrop;
+use lustra_shading::{Frame, Quantity, Shading};
+use occlusion::Occlusion;
+pub use patches::Patches;
+use rayon::prelude::*;
+use shade::Shader;
+
+use crate::bvh::Caster;
+use crate::first_surface::draw_quantity;
+use crate::lights::Lights;
+use crate::sight::Sight;
+use crate::sky::Sky;
+use crate::trace::Tracer;
+use crate::world::World;
+
+/// The rows that one task takes. It goes down them before it goes across, which keeps textures in the cache.
+const BAND: usize = 8;
+
+pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>) -> Vec<[f32; 4]> {
+    let (sky, lights) = (Sky::new(frame), Lights::new(frame));
+    let occlusion = patches.map(|patches| {
+        let gathers = frame.effort.gathers_bounce && frame.shading == Shading::Physical;
+        let tracer = gathers.then(|| Tracer::new(world, frame, &sky, &lights));
+        Occlusion::new(world, frame, &sky, patches, tracer.as_ref())
+    });
+    let one_view = |jitter: &Vec2| {
+        let sight = Sight::new(world, &frame.view, frame.samples > 1, *jitter);
+        match frame.quantity {
+            Quantity::Light => {
+                draw_light(&Shader { frame, sight: &sight, sky: &sky, lights: &lights, occlusion: occlusion.as_ref() })
+            }
+            quantity => draw_quantity(&sight, quantity),
+        }
+    };
+    let jitters = frame.jitters();
+    let mut pixels = one_view(&jitters[0]);
+    for more in jitters[1..].iter().map(one_view) {
+        pixels.iter_mut().zip(more).for_each(|(sum, more)| *sum = (Vec4::from(*sum) + Vec4::from(more)).into());
+    }
+    // Last, so that glass can tell the sky from what is near.
+    let camera = crate::camera::Camera::new(&frame.view);
+    pixels.par_chunks_mut(frame.view.size.x as usize).enumerate().for_each(|(y, row)| {
+        for (x, pixel) in row.iter_mut().enumerate() {
+            let direction = camera.ray(Vec2::new(x as f32, y as f32) + 0.5).direction;
+            *pixel = sky.put_behind(Vec4::from(*pixel) / jitters.len() as f32, direction).into();
+        }
+    });
+    pixels
+}
+
+/// The pixels of one band that wait for the picture behind their glass.
+#[derive(Default)]
+struct Waiting {
+    /// Each with the floor's shadow there, and its number of fragments.
+    pixels: Vec<(UVec2, f32, usize)>,
+    fragments: Vec<Fragment>,
+}
+
+/// All that has no glass behind it is drawn first. Then each round draws one layer of glass, the farthest first,
+/// which looks into the picture so far.
+fn draw_light(shader: &Shader) -> Vec<[f32; 4]> {
+    let size = shader.frame.view.size;
+    let (width, world) = (size.x as usize, shader.sight.world);
+    let mut pixels = vec![[0.0; 4]; width * size.y as usize];
+    let place = |pixel: UVec2| pixel.y as usize % BAND * width + pixel.x as usize;
+
+    let first_round = |(band, rows): (usize, &mut [[f32; 4]])| {
+        let (mut caster, mut merger, mut waiting) = (world.caster(), Merger::default(), Waiting::default());
+        let heights = (band * BAND) as u32..(band * BAND + rows.len() / width) as u32;
+        for pixel in (0..size.x).flat_map(|x| heights.clone().map(move |y| UVec2::new(x, y))) {
+            let (fragments, is_covered) = merger.fragments(shader, &mut caster, pixel);
+            let floor = if is_covered { 0.0 } else { shader.floor(&mut caster, pixel) };
+            rows[place(pixel)] = composite(shader, &mut caster, pixel, fragments, floor, OPEN_ROUND, None).into();
+            if fragments.iter().any(|fragment| fragment.round != OPEN_ROUND) {
+                waiting.pixels.push((pixel, floor, fragments.len()));
+                waiting.fragments.extend_from_slice(fragments);
+            }
+        }
+        waiting
+    };
+    let mut waiting: Vec<Waiting> = pixels.par_chunks_mut(BAND * width).enumerate().map(first_round).collect();
+
+    let rounds = waiting.iter().flat_map(|band| &band.fragments).map(|fragment| fragment.round);
+    let Some(deepest) = rounds.filter(|round| *round != OPEN_ROUND).max() else { return pixels };
+    for round in (0..=deepest).rev() {
+        let backdrop = Backdrop::new(&pixels, size);
+        pixels.par_chunks_mut(BAND * width).zip(&mut waiting).for_each(|(rows, waiting)| {
+            let (mut caster, mut rest) = (world.caster(), &mut waiting.fragments[..]);
+            for &(pixel, floor, count) in &waiting.pixels {
+                let fragments = rest.split_off_mut(..count).unwrap_or_default();
+                rows[place(pixel)] =
+                    composite(shader, &mut caster, pixel, fragments, floor, round, Some(&backdrop)).into();
+            }
+        });
+    }
+    pixels
+}
+
+/// Shades the fragments of `round`, and lays them and those of earlier rounds over the floor's shadow.
+#[inline]
+fn composite(
+    shader: &Shader,
+    caster: &mut Caster,
+    pixel: UVec2,
+    fragments: &mut [Fragment],
+    floor: f32,
+    round: u8,
+    backdrop: Option<&Backdrop>,
+) -> Vec4 {
+    // The share of each sample that is still open.
+    let (mut open, mut color) = (fragments::lanes(shader.all_samples()), Vec4::ZERO);
+    let samples = shader.sight.offsets.len() as f32;
+    for fragment in fragments.iter_mut().filter(|fragment| fragment.round >= round) {
+        let reached = open * fragments::lanes(fragment.samples);
+        if reached.max_element() <= 0.0 {
+            continue;
+        }
+        if fragment.round == round {
+            fragment.color = shader.shade(caster, pixel, fragment, backdrop);
+        }
+        color += fragment.color * reached.element_sum();
+        open -= reached * fragment.color.w;
+    }
+    (color / samples).with_w(1.0 - open.element_sum() / samples * (1.0 - floor))
+}

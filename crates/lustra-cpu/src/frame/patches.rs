@@ -1,0 +1,53 @@
+//! The directions in which occlusion is tested, dealt out among the texels of a 4 x 4 block. Every block has the
+//! same ones, so a mean over a block has them all and no noise: Keller and Heidrich 2001, "Interleaved Sampling".
+
+use glam::{Vec2, Vec3A};
+use lustra_shading::common::{any_perpendicular, on_circle};
+use lustra_shading::environment::{Direction, Environment, octahedral};
+
+/// The texels in a block.
+pub const HANDS: usize = 16;
+/// Directions here to one that the GPU draws a depth map for. A ray's shadow is hard, and a map's can be softened.
+const FINER: usize = 6;
+
+/// A part of the environment, in its own frame.
+#[derive(Clone, Copy)]
+pub struct Patch {
+    pub toward: Vec3A,
+    /// Its light, in units of the environment's mean.
+    pub flux: Vec3A,
+    pub area: f32,
+}
+
+pub struct Patches {
+    pub hands: [Vec<Patch>; HANDS],
+}
+
+impl Patches {
+    pub fn new(environment: &Environment, effort: usize) -> Self {
+        let mut directions = environment.directions(FINER * effort);
+        // Neighbours go to different hands, which spreads each hand over the sphere.
+        directions.sort_by_key(|direction| {
+            let cell = ((octahedral::encode(direction.toward) + 1.0) * 127.9).as_uvec2();
+            (0..8).fold(0, |code, bit| code | (cell.x >> bit & 1) << (2 * bit) | (cell.y >> bit & 1) << (2 * bit + 1))
+        });
+        let total: f32 = directions.iter().map(|direction| direction.flux.element_sum()).sum();
+        let (mut hands, mut next) = (<[Vec<Patch>; HANDS]>::default(), 0);
+        for Direction { toward, flux, area, spread } in directions {
+            // A bright patch is dealt as several rays over its disc, a sun as one to every texel.
+            let share = flux.element_sum() / total;
+            let rays = ((share * (FINER * effort) as f32 / 2.0) as usize).clamp(1, HANDS);
+            let (toward, tangent) = (Vec3A::from(toward), any_perpendicular(toward.into()));
+            // The small term keeps a colour that the environment lacks from dividing 0 by 0.
+            let flux = (Vec3A::from(flux) / environment.mean.max_element() + 1e-4 * area) / rays as f32;
+            for ray in 0..rays {
+                let radius = spread * (2.0 * (ray as f32 + 0.5) / rays as f32).sqrt();
+                let shift = if rays == 1 { Vec2::ZERO } else { on_circle(0.381_966 * ray as f32) * radius };
+                let toward = (toward + tangent * shift.x + toward.cross(tangent) * shift.y).normalize();
+                hands[next % HANDS].push(Patch { toward, flux, area: area / rays as f32 });
+                next += 1;
+            }
+        }
+        Self { hands }
+    }
+}

@@ -1,0 +1,70 @@
+//! The shadow on the invisible floor; the counterpart of the GPU's `ground.wgsl` and `ground_shadow.wgsl`.
+
+use std::f32::consts::PI;
+
+use glam::{Vec2, Vec3A};
+use lustra_scene::srgb_encode;
+use lustra_shading::common::{luminance, saturate, smoothstep, square, unit_or};
+use lustra_shading::{Frame, Shading};
+
+use crate::bvh::Caster;
+use crate::camera::Camera;
+use crate::lights::Lights;
+use crate::spot::Point;
+use crate::world::World;
+
+/// The floor at one place in the picture.
+pub struct Floor {
+    pub point: Point,
+    pub depth: f32,
+    /// How much of its shadow shows; above 0.
+    pub fade: f32,
+}
+
+impl Floor {
+    /// `position` is in pixels.
+    #[inline]
+    pub fn at(frame: &Frame, camera: &Camera, position: Vec2) -> Option<Self> {
+        let ground = frame.ground?;
+        let (ray, up, centre) = (camera.ray(position), Vec3A::from(ground.up), Vec3A::from(ground.centre));
+        let descent = ray.direction.dot(up);
+        let depth = (centre - ray.origin).dot(up) / descent;
+        if descent >= 0.0 || depth <= 0.0 {
+            return None;
+        }
+        let mut from_centre = ray.origin - centre + ray.direction * depth;
+        from_centre -= up * up.dot(from_centre);
+        let beyond = (from_centre.abs() - Vec3A::from(ground.half_size)).max(Vec3A::ZERO);
+        let uv = position / camera.view.size.as_vec2();
+        let from_edge = uv.min(1.0 - uv).map(|gap| smoothstep(0.0, 0.12, gap));
+        let fade = square(1.0 - smoothstep(0.0, 1.0, (beyond / ground.radius).length())) * from_edge.x * from_edge.y;
+        // It lies a little under the model, so that a flat underside covers it.
+        let sunk = 1e-5 * (ground.half_size.max_element() + centre.abs().dot(up.abs()));
+        let point = Point {
+            position: centre + from_centre - up * sunk,
+            to_eye: unit_or(-ray.direction, up),
+            face_normal: up,
+            ..Point::default()
+        };
+        (fade > 0.0).then_some(Self { point, depth, fade })
+    }
+
+    /// The luminance of a white floor from punctual lights: as it is, and as it would be without the model.
+    pub fn lamp_light(&self, frame: &Frame, world: &World, lights: &Lights, caster: &mut Caster) -> Vec2 {
+        let scale = if frame.shading == Shading::Stylized { 1.0 } else { 1.0 / PI };
+        let lit = lights.at(self.point.position).filter(|incoming| incoming.toward.dot(self.point.face_normal) > 0.0);
+        lit.fold(Vec2::ZERO, |sum, incoming| {
+            let light = incoming.color * incoming.toward.dot(self.point.face_normal) * scale;
+            let passing = world.passing(caster, &incoming.shadow_ray(&self.point, Vec3A::ZERO, false));
+            sum + Vec2::new(luminance(light * passing), luminance(light))
+        })
+    }
+}
+
+/// The alpha of black that stands for keeping `light.x` of `light.y`. The picture will be laid over its background
+/// in display space, so the darkening is worked out there.
+pub fn shadow_alpha(light: Vec2) -> f32 {
+    let shadow = saturate(1.0 - srgb_encode(0.03 + 0.97 * saturate((light.x + 1e-12) / (light.y + 1e-12))));
+    // The faintest part reaches far, and would only grey the whole picture.
+    shadow * smoothstep(0.0, 0.16, shadow)
+}

@@ -1,0 +1,296 @@
+//! From a spot and its material to a `Surface`; the counterpart of the GPU's `material.wgsl` and `cutout.wgsl`.
+
+use glam::{Mat3A, Vec2, Vec3A, Vec4};
+use lustra_scene::{AlphaMode, Material, Slot, SlotKind, Texture};
+use lustra_shading::common::{any_perpendicular, mix, on_circle, saturate, saturate3, unit_or};
+use lustra_shading::lobes::volume;
+use lustra_shading::surface::{Surface, dielectric_f0, filtered_roughness};
+use lustra_shading::{DrawnFactors, DrawnTexture, Layers, Shading};
+
+use crate::spot::{Point, Spot};
+use crate::texture::{Filtered, Mips};
+
+/// A material, ready to be read.
+pub struct Prepared<'a> {
+    pub material: &'a Material,
+    pub drawn: DrawnFactors,
+    pub layers: Layers,
+    stylized: bool,
+    maps: Vec<Map<'a>>,
+}
+
+struct Map<'a> {
+    slot: Slot,
+    texture: &'a Texture,
+    filtered: Filtered<'a>,
+    /// For a slot of one number, what picks it from a texel.
+    channel: Option<Vec4>,
+    /// An earlier slot that reads the very same texel.
+    shared_with: Option<Slot>,
+    /// The mask value that stands for half coverage, if the mips hold coverage.
+    threshold: Option<f32>,
+}
+
+/// A value for every slot, which is 1 where the slot is empty.
+struct Texels([Vec4; Slot::ALL.len()]);
+
+impl Texels {
+    fn color(&self, slot: Slot) -> Vec3A {
+        Vec3A::from_vec4(self.0[slot as usize])
+    }
+
+    /// One number; of a colour, its alpha.
+    fn number(&self, slot: Slot) -> f32 {
+        self.0[slot as usize].w
+    }
+}
+
+impl Map<'_> {
+    #[inline]
+    fn uv(&self, spot: &Spot, weights: Vec3A) -> Vec2 {
+        self.texture.transform.transform_point2(spot.uv(self.texture.uv_set, weights))
+    }
+
+    #[inline]
+    fn slopes(&self, spot: &Spot, point: &Point) -> [Vec2; 2] {
+        point.slopes.map(|slope| self.texture.transform.transform_vector2(spot.uv(self.texture.uv_set, slope)))
+    }
+
+    #[inline]
+    fn fetch(&self, spot: &Spot, point: &Point, weights: Vec3A) -> Vec4 {
+        let uv = self.uv(spot, weights);
+        if point.slopes[0] == Vec3A::ZERO {
+            self.filtered.at(uv)
+        } else {
+            self.filtered.over(uv, self.slopes(spot, point))
+        }
+    }
+
+    #[inline]
+    fn value(&self, texel: Vec4) -> Vec4 {
+        let Texture { gain, bias, .. } = *self.texture;
+        match self.channel {
+            Some(channel) => Vec4::splat(saturate(bias + gain * channel.dot(texel))),
+            None if (gain, bias) == (1.0, 0.0) => texel,
+            None if self.slot.info().kind == SlotKind::Vector => bias + gain * texel,
+            None => (bias + gain * texel).max(Vec4::ZERO).with_w(texel.w),
+        }
+    }
+}
+
+impl<'a> Prepared<'a> {
+    pub fn new(material: &'a Material, shading: Shading, mips_of: impl Fn(&DrawnTexture) -> Option<Mips>) -> Self {
+        let drawn = DrawnTexture::all_of(material, shading);
+        let map = |(index, it): (usize, &DrawnTexture<'a>)| Map {
+            slot: it.slot,
+            texture: it.texture,
+            filtered: Filtered::new(&it.texture.image, mips_of(it), it.texture.sampler, it.style.srgb),
+            channel: match it.slot.info().kind {
+                SlotKind::Scalar(own) => Some(it.texture.channel.unwrap_or(own).weights()),
+                _ => None,
+            },
+            shared_with: drawn[..index].iter().find(|earlier| earlier.has_texel_of(it)).map(|earlier| earlier.slot),
+            threshold: it.style.cutout.map(|cutout| f32::from(cutout.threshold) / 255.0),
+        };
+        Self {
+            material,
+            drawn: DrawnFactors::of(material, shading),
+            layers: Layers::of(material, shading),
+            stylized: shading == Shading::Stylized,
+            maps: drawn.iter().enumerate().map(map).collect(),
+        }
+    }
+
+    /// Whether what is behind the material shows through it.
+    #[inline]
+    pub fn is_see_through(&self) -> bool {
+        self.material.alpha_mode == AlphaMode::Blend || self.layers.transmission
+    }
+
+    /// Points and lines without normals take no light either.
+    pub fn is_unlit(&self, spot: &Spot) -> bool {
+        self.material.unlit || (!spot.is_on_triangle() && spot.geometry.normals.is_empty())
+    }
+
+    fn map(&self, slot: Slot) -> Option<&Map<'a>> {
+        self.maps.iter().find(|map| map.slot == slot)
+    }
+
+    /// Alpha before the alpha mode. `read` gives the texel of a map.
+    #[inline]
+    fn alpha_by(&self, spot: &Spot, read: impl Fn(&Map) -> Vec4) -> f32 {
+        let maps = self.maps.iter().take_while(|map| map.slot <= Slot::Alpha);
+        maps.fold(self.drawn.factors.alpha * spot.color(false).w, |alpha, map| alpha * map.value(read(map)).w)
+    }
+
+    /// Alpha from the full-size images, before the alpha mode.
+    #[inline]
+    pub fn alpha(&self, spot: &Spot) -> f32 {
+        self.alpha_by(spot, |map| map.filtered.at(map.uv(spot, spot.weights)))
+    }
+
+    /// The share of light that the alpha mode stops at exactly this spot.
+    #[inline]
+    pub fn presence(&self, spot: &Spot) -> f32 {
+        match self.material.alpha_mode {
+            AlphaMode::Mask => f32::from(self.alpha(spot) >= self.drawn.factors.alpha_cutoff),
+            AlphaMode::Blend => saturate(self.alpha(spot)),
+            _ => 1.0,
+        }
+    }
+
+    /// The share of a pixel that a mask covers, if it is so far away that its own texels would only be noise.
+    pub fn distant_coverage(&self, spot: &Spot, point: &Point) -> Option<f32> {
+        const FAR: f32 = 4.0;
+        let (mask, threshold) = self.maps.iter().find_map(|map| Some((map, map.threshold?)))?;
+        if mask.filtered.minification(mask.slopes(spot, point)) < FAR {
+            return None;
+        }
+        let value = mask.value(mask.fetch(spot, point, spot.weights)).w;
+        let passing = 0.5 * (saturate(value / threshold) + saturate((value - threshold) / (1.0 - threshold)));
+        // The rest of the alpha may still sink the whole pixel.
+        let rest = self
+            .alpha_by(spot, |map| if map.slot == mask.slot { Vec4::ONE } else { map.fetch(spot, point, spot.weights) });
+        Some(if rest >= self.drawn.factors.alpha_cutoff { passing } else { 0.0 })
+    }
+
+    /// The roughness as authored.
+    pub fn roughness(&self, spot: &Spot, point: &Point) -> f32 {
+        let texel = self.map(Slot::Roughness).map(|map| map.value(map.fetch(spot, point, spot.weights)).w);
+        self.drawn.factors.roughness * texel.unwrap_or(1.0)
+    }
+
+    /// The emitted radiance at exactly this spot.
+    pub fn emission(&self, spot: &Spot) -> Vec3A {
+        let texel = self.map(Slot::Emissive).map(|map| map.value(map.filtered.at(map.uv(spot, spot.weights))));
+        self.emitted(spot, Vec3A::from_vec4(texel.unwrap_or(Vec4::ONE)))
+    }
+
+    #[inline]
+    fn emitted(&self, spot: &Spot, texel: Vec3A) -> Vec3A {
+        let factors = &self.drawn.factors;
+        let own = Vec3A::from(factors.emissive) * factors.emissive_strength * texel;
+        (own + Vec3A::from_vec4(spot.instance.data)).max(Vec3A::ZERO)
+    }
+
+    /// The surface as authored: its alpha is from before the alpha mode, and no roughness is widened.
+    pub fn authored(&self, spot: &Spot, point: &Point) -> Surface {
+        self.evaluate(spot, point, false)
+    }
+
+    /// The surface to shade. Whether a mask keeps it has been settled already.
+    pub fn surface(&self, spot: &Spot, point: &Point) -> Surface {
+        let mut surface = self.evaluate(spot, point, point.slopes[0] != Vec3A::ZERO);
+        surface.alpha = if self.material.alpha_mode == AlphaMode::Blend { saturate(surface.alpha) } else { 1.0 };
+        surface
+    }
+
+    fn evaluate(&self, spot: &Spot, point: &Point, widens: bool) -> Surface {
+        let (mut fetched, mut texels) = ([Vec4::ONE; Slot::ALL.len()], Texels([Vec4::ONE; Slot::ALL.len()]));
+        for map in &self.maps {
+            let texel =
+                map.shared_with.map_or_else(|| map.fetch(spot, point, spot.weights), |slot| fetched[slot as usize]);
+            (fetched[map.slot as usize], texels.0[map.slot as usize]) = (texel, map.value(texel));
+        }
+        let factors = &self.drawn.factors;
+        let smooth = spot.normal(spot.weights, point.face_normal);
+        let has_tangents = !spot.geometry.tangents.is_empty();
+        let basis = if has_tangents || self.layers.anisotropy { spot.basis(smooth) } else { Mat3A::IDENTITY };
+        let next_weights = point.slopes.map(|slope| spot.weights + slope);
+        let next_smooth =
+            next_weights.map(|weights| if widens { spot.normal(weights, point.face_normal) } else { smooth });
+        let layer = |slot: Slot, scale: f32, roughness: f32| {
+            let map = self.map(slot).filter(|_| has_tangents);
+            let normal = map.map_or(smooth, |_| mapped_normal(texels.color(slot), scale, basis));
+            if !widens || self.stylized || roughness >= 1.0 {
+                return (normal, roughness);
+            }
+            let [across, down] = [0, 1].map(|axis| match map {
+                Some(map) => {
+                    let texel = Vec3A::from_vec4(map.value(map.fetch(spot, point, next_weights[axis])));
+                    mapped_normal(texel, scale, Mat3A { z_axis: next_smooth[axis], ..basis })
+                }
+                None => next_smooth[axis],
+            });
+            (normal, filtered_roughness(roughness, across - normal, down - normal))
+        };
+
+        let color = spot.color(self.stylized).max(Vec4::ZERO);
+        let tint = Vec3A::from(factors.specular_tint) * texels.color(Slot::SpecularTint);
+        let (normal, roughness) =
+            layer(Slot::Normal, factors.normal_scale, factors.roughness * texels.number(Slot::Roughness));
+        let mut surface = Surface {
+            base_color: Vec3A::from(factors.base_color) * texels.color(Slot::BaseColor) * Vec3A::from_vec4(color),
+            alpha: factors.alpha * texels.number(Slot::BaseColor) * texels.number(Slot::Alpha) * color.w,
+            normal,
+            roughness,
+            metallic: factors.metallic * texels.number(Slot::Metallic),
+            occlusion: mix(1.0, texels.number(Slot::Occlusion), factors.occlusion_strength),
+            emissive: self.emitted(spot, texels.color(Slot::Emissive)),
+            ior: factors.ior,
+            f0: if self.stylized { tint } else { dielectric_f0(factors.ior, tint) },
+            specular_weight: factors.specular_weight * texels.number(Slot::SpecularWeight),
+            shininess: self.drawn.shininess,
+            ..Surface::default()
+        };
+        if self.layers.clearcoat {
+            let roughness = factors.clearcoat_roughness * texels.number(Slot::ClearcoatRoughness);
+            (surface.clearcoat_normal, surface.clearcoat_roughness) =
+                layer(Slot::ClearcoatNormal, factors.clearcoat_normal_scale, roughness);
+            surface.clearcoat = factors.clearcoat * texels.number(Slot::Clearcoat);
+        }
+        self.add_layers(&mut surface, spot, &texels, basis);
+        surface
+    }
+
+    fn add_layers(&self, surface: &mut Surface, spot: &Spot, texels: &Texels, basis: Mat3A) {
+        let (factors, layers) = (&self.drawn.factors, self.layers);
+        if layers.transmission {
+            surface.transmission = factors.transmission * texels.number(Slot::Transmission);
+        }
+        if layers.volume {
+            surface.thickness = factors.thickness * texels.number(Slot::Thickness) * spot.depth_scale();
+            (surface.absorption, surface.dispersion) = (self.drawn.absorption.into(), factors.dispersion);
+        }
+        if layers.diffuse_transmission {
+            surface.diffuse_transmission = factors.diffuse_transmission * texels.number(Slot::DiffuseTransmission);
+            surface.diffuse_transmission_color =
+                Vec3A::from(factors.diffuse_transmission_color) * texels.color(Slot::DiffuseTransmissionColor);
+        }
+        if layers.sheen {
+            surface.sheen_color = Vec3A::from(factors.sheen_color) * texels.color(Slot::SheenColor);
+            surface.sheen_roughness = factors.sheen_roughness * texels.number(Slot::SheenRoughness);
+        }
+        if layers.iridescence {
+            surface.iridescence = factors.iridescence * texels.number(Slot::Iridescence);
+            surface.iridescence_ior = factors.iridescence_ior;
+            let (least, most) = (factors.iridescence_thickness_min, factors.iridescence_thickness_max);
+            surface.iridescence_thickness_nm = mix(least, most, texels.number(Slot::IridescenceThickness));
+        }
+        if layers.anisotropy {
+            let texel = texels.color(Slot::Anisotropy);
+            let course = self.map(Slot::Anisotropy).map_or(Vec2::X, |_| 2.0 * texel.truncate() - 1.0);
+            let turned = on_circle(factors.anisotropy_rotation / std::f32::consts::TAU).rotate(course);
+            let across = surface.normal.cross(basis * Vec3A::from((turned, 0.0)));
+            surface.anisotropy = factors.anisotropy * texel.z;
+            surface.anisotropy_bitangent = unit_or(across, any_perpendicular(surface.normal));
+            surface.anisotropy_tangent = surface.anisotropy_bitangent.cross(surface.normal);
+        }
+    }
+}
+
+#[inline]
+fn mapped_normal(texel: Vec3A, scale: f32, basis: Mat3A) -> Vec3A {
+    // 8 bits cannot hold one half, so a flat map would tilt every normal a little.
+    let tilt = 2.0 * texel - 1.0;
+    let level = Vec3A::select(tilt.abs().cmplt(Vec3A::new(0.005, 0.005, 0.0)), Vec3A::ZERO, tilt);
+    unit_or(basis * (level * Vec3A::new(scale, scale, 1.0)), basis.z_axis)
+}
+
+/// The light that a shadow ray keeps where it crosses `surface`. Each face of a solid takes half its thickness.
+pub fn passed_by(surface: &Surface) -> Vec3A {
+    let color = saturate3(surface.base_color) * (1.0 - surface.specular_weight * surface.f0);
+    let through =
+        surface.transmission * (1.0 - surface.metallic) * color * volume::transmittance(surface).map(f32::sqrt);
+    Vec3A::ONE.lerp(through, surface.alpha)
+}

@@ -1,0 +1,147 @@
+//! The light that reaches a path's vertex straight from a source: Veach and Guibas 1995, "Optimally Combining
+//! Sampling Techniques for Monte Carlo Rendering".
+
+use std::f32::consts::FRAC_1_PI;
+
+use glam::{Vec2, Vec3A, Vec4, Vec4Swizzles};
+use lustra_shading::common::{luminance, unit_or};
+use lustra_shading::physical;
+use lustra_shading::surface::Surface;
+
+use super::bsdf::{self, Bsdf, cosine_direction};
+use super::{Sequence, Tracer};
+use crate::bvh::{Caster, Ray};
+use crate::ground::Floor;
+use crate::lights::Incoming;
+use crate::spot::{Point, Spot};
+
+pub struct Vertex<'a> {
+    pub spot: &'a Spot<'a>,
+    pub point: &'a Point,
+    pub surface: &'a Surface,
+    pub bsdf: &'a Bsdf<'a>,
+    /// Whether a solid lies behind it.
+    pub is_entry: bool,
+}
+
+/// The weight of a sample that was taken with one density, and could have been with the `other`.
+#[inline]
+pub fn power_heuristic(own: f32, other: f32) -> f32 {
+    let ratio = other / own;
+    1.0 / (1.0 + ratio * ratio)
+}
+
+impl Tracer<'_> {
+    /// `numbers` serve the environment in x and y, and other sources in w.
+    pub(super) fn direct_light(
+        &self,
+        caster: &mut Caster,
+        vertex: &Vertex,
+        numbers: Vec4,
+        more: &mut Sequence,
+    ) -> Vec3A {
+        let mut light = Vec3A::ZERO;
+        if let Some(sampler) = &self.sky_sampler {
+            let (direction, place) = sampler.sample(numbers.xy());
+            let direction = self.sky.environment_from_world.transpose_mul_vec3a(direction);
+            light += self.sky.source(place) * self.sampled(caster, vertex, direction, f32::MAX, sampler.density(place));
+        }
+        if numbers.w < self.emitters.chance {
+            light += self.emitter_light(caster, vertex, more.draw());
+        }
+        if !self.lights.is_empty() {
+            light += self.lamp_light(caster, vertex, numbers.w);
+        }
+        light
+    }
+
+    /// What unit radiance from `direction` adds, if it was sampled with `density` and lies at `distance`.
+    #[inline]
+    fn sampled(&self, caster: &mut Caster, vertex: &Vertex, direction: Vec3A, distance: f32, density: f32) -> Vec3A {
+        let is_behind = vertex.point.face_normal.dot(direction) < 0.0;
+        if is_behind != (vertex.surface.normal.dot(direction) < 0.0) || density <= 0.0 {
+            return Vec3A::ZERO;
+        }
+        let (value, other) = vertex.bsdf.evaluate(direction);
+        let weight = value * (power_heuristic(density, other) / density);
+        if weight.max_element() < 1e-12 {
+            return Vec3A::ZERO;
+        }
+        // Only what a path could go straight through lets the ray by; refracted light is left to paths.
+        let ray = Ray { far: distance, ..Ray::new(vertex.point.start(direction), direction) };
+        let passing = self.world.passing_by(caster, &ray, |material, spot| {
+            let mut surface = material.surface(spot, &spot.point(direction, Default::default()));
+            bsdf::ready(&mut surface, -direction);
+            let clear =
+                if material.layers.volume { Vec3A::ZERO } else { Bsdf::new(&surface, -direction, None).clear_share() };
+            Vec3A::ONE.lerp(clear, surface.alpha)
+        });
+        weight * passing
+    }
+
+    fn emitter_light(&self, caster: &mut Caster, vertex: &Vertex, numbers: Vec4) -> Vec3A {
+        let hit = self.emitters.sample(numbers.xy(), numbers.z);
+        let (material, spot) = (self.world.material(&hit), self.world.spot(&hit));
+        let [a, b, c] = spot.corners();
+        let offset = a + (b - a) * hit.weights.x + (c - a) * hit.weights.y - vertex.point.position;
+        let (direction, normal) = (unit_or(offset, Vec3A::Z), unit_or((b - a).cross(c - a), Vec3A::Z));
+        let is_front = (normal.dot(direction) < 0.0) != self.world.bvh.placements[hit.placement as usize].mirrored;
+        let mut emitted = material.emission(&spot) * material.presence(&spot) * self.frame.exposure;
+        if emitted == Vec3A::ZERO || !(is_front || material.material.double_sided) {
+            return Vec3A::ZERO;
+        }
+        let point = spot.point(direction, Default::default());
+        if material.layers.clearcoat {
+            emitted *= 1.0 - physical::response(&material.surface(&spot, &point), -direction, &Default::default()).coat;
+        }
+        // The ray must end before the emitter's plane, however slanted that is.
+        let margin = (point.clearance + vertex.point.clearance) / normal.dot(direction).abs().max(1e-3);
+        let distance = 0.9999 * offset.dot(direction) - 2.0 * margin;
+        emitted
+            * self.sampled(caster, vertex, direction, distance, self.emitters.density(hit.placement, offset, normal))
+    }
+
+    /// Punctual lights follow the glTF formulas exactly. Of many, `choice` picks one by its brightness.
+    fn lamp_light(&self, caster: &mut Caster, vertex: &Vertex, choice: f32) -> Vec3A {
+        let Vertex { spot, point, surface, bsdf, is_entry } = *vertex;
+        let bulge = if spot.is_on_triangle() { spot.bulge(point) } else { Vec3A::ZERO };
+        let mut light = |incoming: Incoming| {
+            let unshadowed = incoming.color * physical::direct(surface, &bsdf.response, point.to_eye, incoming.toward);
+            // Light from behind a solid is met where the path leaves it.
+            if unshadowed.max_element() <= 0.0 || (is_entry && surface.normal.dot(incoming.toward) < 0.0) {
+                return Vec3A::ZERO;
+            }
+            let lets_through = surface.transmission + surface.diffuse_transmission > 0.0;
+            unshadowed * self.world.passing(caster, &incoming.shadow_ray(point, bulge, lets_through))
+        };
+        let all = || self.lights.at(point.position);
+        if self.lights.are_few() {
+            return all().map(light).sum();
+        }
+        let total: f32 = all().map(|incoming| incoming.color.element_sum()).sum();
+        let mut left = choice * total;
+        let picked = all().find(|incoming| {
+            left -= incoming.color.element_sum();
+            left < 0.0
+        });
+        picked.map_or(Vec3A::ZERO, |incoming| light(incoming) * (total / incoming.color.element_sum()))
+    }
+
+    /// One estimate of the luminance of a white floor: as it is, and as it would be without the model.
+    pub(super) fn floor_light(&self, caster: &mut Caster, floor: &Floor, numbers: Vec4) -> Vec2 {
+        let Point { position, face_normal: up, .. } = floor.point;
+        let bright = self
+            .sky_sampler
+            .as_ref()
+            .map(|sampler| self.sky.environment_from_world.transpose_mul_vec3a(sampler.sample(numbers.zw()).0));
+        let mut light = floor.lamp_light(self.frame, self.world, self.lights, caster);
+        for direction in bright.into_iter().chain([cosine_direction(up, numbers.xy())]).filter(|it| it.dot(up) > 0.0) {
+            let (place, lobe) = (self.sky.source_place(direction), direction.dot(up) * FRAC_1_PI);
+            let other = self.sky_sampler.as_ref().map_or(0.0, |sampler| sampler.density(place));
+            let radiance = self.sky.source(place) * (lobe / (lobe + other));
+            let passing = self.world.passing(caster, &Ray::new(position, direction));
+            light += Vec2::new(luminance(radiance * passing), luminance(radiance));
+        }
+        light
+    }
+}

@@ -1,0 +1,155 @@
+//! Sampling against its own density, by Pearson's chi-square test, and against the conservation of energy.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{UVec2, Vec2, Vec3A, Vec4, Vec4Swizzles};
+use lustra_scene::HdrImage;
+use lustra_shading::environment::equirect_place;
+use lustra_shading::surface::{Surface, dielectric_f0};
+
+use super::Sequence;
+use super::bsdf::Bsdf;
+use super::sky_sampler::SkySampler;
+
+/// Cells of equal area, by height and by turn about +Z.
+const CELLS: [usize; 2] = [16, 24];
+const SAMPLES: usize = 100_000;
+
+/// Independent numbers, which the test assumes.
+fn numbers() -> impl Iterator<Item = Vec4> {
+    let mut state = 0x2545_f491_4f6c_dd1d_u64;
+    let mut next = move || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 40) as f32 / 16_777_216.0
+    };
+    std::iter::repeat_with(move || Vec4::new(next(), next(), next(), next())).take(SAMPLES)
+}
+
+/// The integral of `function` over each cell, by the midpoint rule in the polar angle.
+fn integrals(function: impl Fn(Vec3A) -> f32) -> Vec<f64> {
+    const STEPS: usize = 24;
+    let cell = |index: usize| {
+        let [from, to] = [0, 1].map(|end| (2.0 * (index / CELLS[1] + end) as f32 / CELLS[0] as f32 - 1.0).acos());
+        let term = |step: usize| {
+            let within = (Vec2::new((step / STEPS) as f32, (step % STEPS) as f32) + 0.5) / STEPS as f32;
+            let (tilt, turn) =
+                (from + (to - from) * within.x, TAU * ((index % CELLS[1]) as f32 + within.y) / CELLS[1] as f32 - PI);
+            f64::from(function((Vec2::from_angle(turn) * tilt.sin(), tilt.cos()).into()) * tilt.sin())
+        };
+        (0..STEPS * STEPS).map(term).sum::<f64>() * f64::from((from - to) * TAU) / (CELLS[1] * STEPS * STEPS) as f64
+    };
+    (0..CELLS[0] * CELLS[1]).map(cell).collect()
+}
+
+/// How many standard deviations the chi-square statistic lies above its mean.
+fn chi_square(sample: impl Fn(Vec4) -> Option<Vec3A>, density: impl Fn(Vec3A) -> f32) -> f64 {
+    let mut counts = vec![0.0; CELLS[0] * CELLS[1]];
+    for l in numbers().filter_map(sample) {
+        let [height, turn] = [(0.5 + 0.5 * l.z, 0), (0.5 + l.y.atan2(l.x) / TAU, 1)]
+            .map(|(share, axis)| ((share * CELLS[axis] as f32) as usize).min(CELLS[axis] - 1));
+        counts[height * CELLS[1] + turn] += 1.0;
+    }
+    let pairs = counts.into_iter().zip(integrals(density)).map(|(seen, due)| (seen, due * SAMPLES as f64));
+    // Cells that expect next to nothing are pooled.
+    let (mut cells, rare): (Vec<_>, Vec<_>) = pairs.partition(|(_, due)| *due >= 5.0);
+    cells.push(rare.iter().fold((5.0, 5.0), |sum, cell| (sum.0 + cell.0, sum.1 + cell.1)));
+    let statistic: f64 = cells.iter().map(|(seen, due)| (seen - due).powi(2) / due).sum();
+    (statistic - cells.len() as f64) / (2.0 * cells.len() as f64).sqrt()
+}
+
+fn white(roughness: f32) -> Surface {
+    Surface {
+        base_color: Vec3A::ONE,
+        normal: Vec3A::Z,
+        clearcoat_normal: Vec3A::Z,
+        anisotropy_tangent: Vec3A::new(0.8, 0.6, 0.0),
+        anisotropy_bitangent: Vec3A::new(-0.6, 0.8, 0.0),
+        diffuse_transmission_color: Vec3A::ONE,
+        f0: dielectric_f0(1.5, Vec3A::ONE),
+        specular_weight: 1.0,
+        ior: 1.5,
+        roughness,
+        ..Surface::default()
+    }
+}
+
+/// White materials with every lobe, each with the ratio of indices and the least that it returns. A stretched lobe
+/// and rough glass have no term for light that bounces between facets.
+fn materials(roughness: f32) -> Vec<(&'static str, Surface, Option<f32>, f32)> {
+    let plain = white(roughness);
+    let film = Surface { iridescence: 1.0, iridescence_ior: 1.3, iridescence_thickness_nm: 300.0, ..plain };
+    vec![
+        ("plastic", plain, None, 0.985),
+        ("diamond", Surface { f0: dielectric_f0(2.42, Vec3A::ONE), ..plain }, None, 0.985),
+        ("metal", Surface { metallic: 1.0, ..plain }, None, 0.985),
+        ("coated", Surface { metallic: 0.5, clearcoat: 1.0, clearcoat_roughness: 0.45, ..plain }, None, 0.985),
+        ("cloth", Surface { sheen_color: Vec3A::ONE, sheen_roughness: 0.5, ..plain }, None, 0.98),
+        ("film", film, None, 0.985),
+        ("brushed", Surface { metallic: 1.0, anisotropy: 0.6, ..plain }, None, 0.8),
+        ("leaf", Surface { diffuse_transmission: 0.5, ..plain }, None, 0.985),
+        ("pane", Surface { transmission: 0.8, ..plain }, None, 0.985),
+        ("into glass", Surface { transmission: 1.0, ..plain }, Some(1.5), 0.97),
+        ("out of glass", Surface { transmission: 1.0, ..plain }, Some(1.0 / 1.5), 0.85),
+    ]
+}
+
+fn views() -> [Vec3A; 2] {
+    [0.3f32, 1.1].map(|tilt| Vec3A::new(tilt.sin(), 0.0, tilt.cos()))
+}
+
+#[test]
+fn every_lobe_is_sampled_with_the_density_that_it_states() {
+    for (name, surface, eta, _) in materials(0.6) {
+        for v in views() {
+            let bsdf = Bsdf::new(&surface, v, eta);
+            let sample = |numbers: Vec4| Some(bsdf.sample(numbers.xy(), numbers.z)?.direction);
+            let excess = chi_square(sample, |l| bsdf.evaluate(l).1);
+            assert!(excess < 4.5, "{name} from {v}: {excess} deviations");
+        }
+    }
+}
+
+#[test]
+fn the_chi_square_test_notices_a_slightly_wrong_density() {
+    let surfaces = [0.6, 0.62].map(|roughness| Surface { metallic: 1.0, ..white(roughness) });
+    let [sampled, stated] = surfaces.each_ref().map(|surface| Bsdf::new(surface, views()[0], None));
+    assert!(
+        chi_square(|numbers| Some(sampled.sample(numbers.xy(), numbers.z)?.direction), |l| stated.evaluate(l).1) > 4.5
+    );
+}
+
+#[test]
+fn white_materials_return_the_light_that_they_receive_and_no_more() {
+    for roughness in [0.0, 0.2, 0.5, 1.0] {
+        for ((name, surface, eta, least), v) in materials(roughness).into_iter().flat_map(|it| views().map(|v| (it, v)))
+        {
+            let (bsdf, mut sequence) = (Bsdf::new(&surface, v, eta), Sequence::new(UVec2::ZERO));
+            let weights = (0..8192).map(|_| sequence.next_path().draw()).filter_map(|it| bsdf.sample(it.xy(), it.z));
+            let albedo = (weights.map(|scatter| scatter.weight).sum::<Vec3A>() / 8192.0).max_element();
+            let least = if eta.is_some() && roughness == 1.0 { 0.4 } else { least };
+            assert!((least..1.015).contains(&albedo), "{name} of roughness {roughness} returns {albedo} to {v}");
+            if roughness >= 0.5 {
+                let integral: f64 = integrals(|l| bsdf.evaluate(l).0.max_element()).iter().sum();
+                assert!(
+                    name == "film" || (integral as f32 - albedo).abs() < 0.015,
+                    "{name}: {integral} against {albedo}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_environment_is_sampled_with_the_density_that_it_states() {
+    let brightness = |x: usize, y: usize| {
+        if (x, y) == (40, 9) { 90.0 } else { 1.0 + (x as f32 * 0.2).sin() * (y as f32 * 0.3).cos() }
+    };
+    let source =
+        HdrImage { width: 64, height: 32, texels: (0..64 * 32).map(|i| [brightness(i % 64, i / 64); 3]).collect() };
+    let sampler = SkySampler::new(&source, 1.0).unwrap();
+    let density = |l: Vec3A| sampler.density(equirect_place(l.into()));
+    assert!((integrals(density).iter().sum::<f64>() - 1.0).abs() < 0.005);
+    let excess = chi_square(|numbers| Some(sampler.sample(numbers.xy()).0), density);
+    assert!(excess < 4.5, "{excess} deviations");
+    assert!(SkySampler::new(&HdrImage { width: 1, height: 1, texels: vec![[2.0; 3]] }, 2.0).is_none());
+}

@@ -1,0 +1,152 @@
+//! A stage with its tree and its materials: what rays meet.
+
+use fearless_simd::Level;
+use glam::Vec3A;
+use lustra_scene::{AlphaMode, Stage};
+
+use crate::bvh::{Bvh, Caster, Hit, Ray};
+use crate::material::{Prepared, passed_by};
+use crate::spot::Spot;
+
+/// Surfaces whose distances differ by less than this share are coplanar. The later in the file then lies on top,
+/// as a decal's author meant it to, and rounding does not shuffle them.
+const COPLANAR: f32 = 2e-6;
+
+pub struct World<'a> {
+    pub stage: &'a Stage,
+    pub bvh: &'a Bvh,
+    /// One for each batch.
+    pub materials: Vec<Prepared<'a>>,
+    pub level: Level,
+}
+
+/// How much of what lies behind it a hit hides.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cover {
+    Nothing,
+    Part,
+    All,
+}
+
+/// The surfaces along one ray.
+#[derive(Default)]
+pub struct Hits {
+    /// Those that hide a part, the nearest first.
+    pub layers: Vec<Hit>,
+    /// What ends the ray.
+    pub solid: Option<Hit>,
+}
+
+fn lies_on_top(hit: &Hit, other: &Hit) -> bool {
+    if (hit.distance - other.distance).abs() <= COPLANAR * other.distance {
+        // Of two faces back to back, the one that faces the ray.
+        (hit.front, hit.placement, hit.primitive) > (other.front, other.placement, other.primitive)
+    } else {
+        hit.distance < other.distance
+    }
+}
+
+impl Hits {
+    /// Returns the distance beyond which no hit can matter.
+    #[inline]
+    pub fn add(&mut self, hit: Hit, cover: Cover) -> f32 {
+        match cover {
+            Cover::Part => self.layers.push(hit),
+            Cover::All if self.solid.is_none_or(|solid| lies_on_top(&hit, &solid)) => self.solid = Some(hit),
+            _ => {}
+        }
+        self.reach()
+    }
+
+    #[inline]
+    fn reach(&self) -> f32 {
+        self.solid.map_or(f32::MAX, |solid| solid.distance * (1.0 + COPLANAR))
+    }
+
+    #[inline]
+    pub fn sort(&mut self) {
+        if self.layers.is_empty() {
+            return;
+        }
+        let reach = self.reach();
+        self.layers.retain(|layer| layer.distance <= reach);
+        self.layers.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        // The tolerance gives no total order, so it settles only neighbours.
+        for index in 1..self.layers.len() {
+            for place in (1..=index).rev() {
+                if !lies_on_top(&self.layers[place], &self.layers[place - 1]) {
+                    break;
+                }
+                self.layers.swap(place, place - 1);
+            }
+        }
+    }
+
+    /// The nearest first.
+    pub fn iter(&self) -> impl Iterator<Item = &Hit> {
+        self.layers.iter().chain(&self.solid)
+    }
+}
+
+impl<'a> World<'a> {
+    pub fn caster(&self) -> Caster<'a> {
+        Caster::new(self.bvh, self.level)
+    }
+
+    #[inline]
+    pub fn material(&self, hit: &Hit) -> &Prepared<'a> {
+        &self.materials[self.bvh.placements[hit.placement as usize].batch as usize]
+    }
+
+    #[inline]
+    pub fn spot(&self, hit: &Hit) -> Spot<'a> {
+        let placement = &self.bvh.placements[hit.placement as usize];
+        let batch = &self.stage.batches[placement.batch as usize];
+        Spot::new(&batch.geometry, &batch.instances[placement.instance as usize], placement, hit)
+    }
+
+    /// Whether the alpha mode leaves anything of the surface at `hit`.
+    #[inline]
+    pub fn is_present(&self, hit: &Hit) -> bool {
+        let material = self.material(hit);
+        material.material.alpha_mode == AlphaMode::Opaque || material.presence(&self.spot(hit)) > 0.0
+    }
+
+    /// Fills `hits`, which are then still to be sorted.
+    #[inline]
+    pub fn gather(&self, caster: &mut Caster, ray: &Ray, hits: &mut Hits, cover: impl Fn(&Hit) -> Cover) {
+        hits.layers.clear();
+        hits.solid = None;
+        caster.cast(ray, &mut |hit| hits.add(hit, cover(&hit)));
+    }
+
+    /// The light that is left at the end of a shadow ray. Glass tints it and does not bend it.
+    #[inline]
+    pub fn passing(&self, caster: &mut Caster, ray: &Ray) -> Vec3A {
+        self.passing_by(caster, ray, |material, spot| {
+            passed_by(&material.surface(spot, &spot.point(ray.direction, Default::default())))
+        })
+    }
+
+    /// The same, where `glass` tells what a surface with transmission lets through.
+    #[inline]
+    pub fn passing_by(&self, caster: &mut Caster, ray: &Ray, glass: impl Fn(&Prepared, &Spot) -> Vec3A) -> Vec3A {
+        let mut left = Vec3A::ONE;
+        caster.cast(ray, &mut |hit| {
+            let material = self.material(&hit);
+            left *= if material.layers.transmission {
+                if self.is_present(&hit) { glass(material, &self.spot(&hit)) } else { Vec3A::ONE }
+            } else if material.material.alpha_mode == AlphaMode::Opaque {
+                Vec3A::ZERO
+            } else {
+                Vec3A::splat(1.0 - material.presence(&self.spot(&hit)))
+            };
+            if left.max_element() < 1e-4 {
+                left = Vec3A::ZERO;
+                return -1.0;
+            }
+            f32::MAX
+        });
+        left
+    }
+}

@@ -1,0 +1,92 @@
+use crate::support::*;
+
+/// A little of everything, under the studio and a spot light.
+pub fn still_life() -> (Scene, Settings) {
+    let checks =
+        Texture::new(64, 64, (0..64 * 64).map(|i| [if (i / 4 + i / 256) % 2 == 0 { 255 } else { 60 }; 4]).collect())
+            .unwrap();
+    let floor = placed_square(Mat4::from_rotation_x(-std::f32::consts::FRAC_PI_2));
+    let glass = plastic([0.8, 1.0, 0.9], 0.2).set(Property::Transmission, 1.0).set(Property::Thickness, 0.3);
+    let mut scene = scene_of([
+        (floor, plastic(0.8, 0.6).with_texture(Slot::BaseColor, checks)),
+        (sphere([-0.5, 0.3, 0.0], 0.3), plastic([0.9, 0.6, 0.2], 0.3).set(Property::Metallic, 1.0)),
+        (
+            sphere([0.5, 0.3, -0.3], 0.3),
+            plastic([0.7, 0.1, 0.1], 0.5).set(Property::Clearcoat, 1.0).set(Property::SheenColor, 0.3),
+        ),
+        (sphere([0.2, 0.15, 0.5], 0.15), glass),
+        (
+            square_at([0.0, 0.5, -0.8], 0.4),
+            matte(0.5).with_alpha_mode(AlphaMode::Mask).with_texture(Slot::Alpha, left_half()),
+        ),
+    ]);
+    scene
+        .add_node(Node::new().at([1.0, 2.0, 1.0]).facing([-1.0, -2.0, -1.0]).light(Light::spot(4.0, 0.3, 0.6)))
+        .unwrap();
+    (scene, Settings::new().size(96, 72).ground(true))
+}
+
+/// The mean difference of the 8-bit values, over a black background.
+pub fn mean_difference(a: &Image, b: &Image) -> f32 {
+    let values = |image: &Image| {
+        image.to_srgb8().into_iter().flat_map(|[r, g, b, a]| [r, g, b].map(|c| f32::from(c) * f32::from(a) / 255.0))
+    };
+    values(a).zip(values(b)).map(|(a, b)| (a - b).abs()).sum::<f32>() / (3 * a.width() * a.height()) as f32
+}
+
+#[test]
+fn the_bytes_are_the_same_whatever_the_threads() {
+    let (scene, settings) = still_life();
+    let settings = settings.size(48, 36);
+    for settings in [settings.clone(), settings.clone().quality(Quality::High).samples(8), settings.path_trace(4)] {
+        let [one, three, again] = [1, 3, 3].map(|threads| {
+            let mut renderer = Renderer::builder().backend(Backend::Cpu).threads(threads).build().unwrap();
+            assert!(renderer.adapter().driver().starts_with(&format!("{threads} thread")));
+            renderer.render(&scene, &settings).unwrap().to_linear()
+        });
+        assert!(one == three && three == again);
+        assert!(one.iter().any(|pixel| pixel[0] > 0.2));
+    }
+}
+
+#[test]
+fn it_draws_the_picture_that_a_gpu_draws() {
+    let (scene, settings) = still_life();
+    let mut cpu = new_renderer(Backend::Cpu);
+    once(|rig| {
+        for shading in [Shading::Physical, Shading::Stylized] {
+            for (shadows, tolerance) in [(false, 0.6), (true, 1.5)] {
+                let settings = settings.clone().shading(shading).shadows(shadows);
+                let difference =
+                    mean_difference(&rig.image(&scene, &settings), &cpu.render(&scene, &settings).unwrap());
+                assert!(difference < tolerance, "{shading:?}, shadows {shadows}: {difference}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_custom_shader_is_a_clear_error() {
+    let shader = Shader::v1("fn color(fragment: Fragment, surface: Surface) -> vec4f { return vec4f(1.0); }").unwrap();
+    let scene = scene_of([(square(), Material::new("lava").with_shader(shader))]);
+    let error = new_renderer(Backend::Cpu).render(&scene, &dark()).unwrap_err().to_string();
+    assert!(error.contains("\"lava\" has a custom shader") && error.contains("GPU"), "{error}");
+}
+
+#[test]
+fn auto_never_takes_a_software_driver() {
+    let adapter = Renderer::new().unwrap().adapter();
+    assert!(adapter.backend() == Backend::Cpu || !adapter.is_software(), "{adapter:?}");
+}
+
+#[test]
+fn a_decal_in_the_plane_of_its_wall_lies_on_top() {
+    let tilt = Mat4::from_rotation_y(0.7) * Mat4::from_rotation_x(0.3);
+    let scene = scene_of([
+        (placed_square(tilt), unlit(0.0)),
+        (placed_square(tilt * Mat4::from_scale(Vec3::splat(0.7))), unlit(1.0)),
+    ]);
+    let picture = Picture::of(&new_renderer(Backend::Cpu).render(&scene, &dark().size(64, 64)).unwrap());
+    (0..100)
+        .for_each(|i| assert_grey(picture.rgb((i % 10) as f32 * 0.06 - 0.3, (i / 10) as f32 * 0.06 - 0.3), 1.0, 0.0));
+}
