@@ -1,11 +1,11 @@
 //! From a scene and its settings to what a back end draws.
 
 use glam::{Mat3, UVec2, Vec3};
+use lustra_cpu::MAX_PATH_SAMPLES;
 use lustra_formats::Limit;
-use lustra_gpu::MAX_SAMPLES;
 use lustra_scene::{Light, LightKind, PlacedLight};
 use lustra_shading::environment::Environment;
-use lustra_shading::{Effort, Finish, Frame, Shading, View};
+use lustra_shading::{Effort, Finish, Frame, Ground, MAX_SAMPLES, Quantity, Shading, ToneMap, View};
 
 use crate::error::{all_amounts, require};
 use crate::framing::Subject;
@@ -21,6 +21,8 @@ const MAX_STOPS: f32 = 64.0;
 pub(crate) struct Plan {
     pub frame: Frame,
     pub deferred: bool,
+    /// The paths a pixel, if it is to be path traced.
+    pub paths: Option<u32>,
     pub finish: Finish,
 }
 
@@ -37,6 +39,10 @@ impl Plan {
         let (view_from_world, projection) = settings.camera.matrices(subject, size[0] as f32 / size[1] as f32)?;
         let view = View::new(view_from_world, projection, size.into(), stage.bounds);
 
+        let lit = settings.quantity == Quantity::Light;
+        let settings = if lit { settings } else { &unlit(settings) };
+        let paths = (lit && settings.path_trace > 0).then_some(settings.path_trace);
+        let shadows = settings.shadows || paths.is_some();
         let stylized = settings.shading == Shading::Stylized;
         let surroundings = || (settings.environment.prefiltered(), settings.environment_intensity);
         let (environment, environment_intensity) =
@@ -46,17 +52,18 @@ impl Plan {
         let sun = settings.sun.map(Vec3::from).or(default_sun).map(|toward| sun(toward, settings.sun_intensity));
         let frame = Frame {
             stage: stage.clone(),
-            lights: stage.lights.iter().cloned().chain(sun).collect(),
+            lights: stage.lights.iter().cloned().chain(sun).filter(|_| lit).collect(),
             view,
             shading: settings.shading,
+            quantity: settings.quantity,
             environment,
             environment_intensity,
             environment_from_world: Mat3::from_rotation_y(-settings.environment_rotation.to_radians())
                 * upright.transpose(),
             sky: (settings.background == Background::Environment).then(surroundings),
             exposure: if stylized { 1.0 } else { settings.exposure.exp2() },
-            shadows: settings.shadows,
-            ground: settings.ground.then_some((upright.y_axis, *bounds)),
+            shadows,
+            ground: (settings.ground && shadows && !bounds.is_empty()).then(|| Ground::under(*bounds, upright.y_axis)),
             samples: settings.samples,
             effort: Effort::of(settings.quality),
         };
@@ -64,9 +71,21 @@ impl Plan {
             Background::Srgb(bytes) => Some(Vec3::from(bytes.map(f32::from)) / 255.0),
             Background::Transparent | Background::Environment => None,
         };
-        let finish = Finish { shading: settings.shading, tone_map: settings.tone_map, backdrop };
-        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, finish })
+        let finish = Finish {
+            shading: settings.shading,
+            tone_map: settings.tone_map,
+            backdrop,
+            data: settings.quantity.is_data(),
+        };
+        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, paths, finish })
     }
+}
+
+/// `settings` without all that would change the value of a quantity.
+fn unlit(settings: &Settings) -> Settings {
+    let background = Some(settings.background).filter(|it| *it != Background::Environment).unwrap_or_default();
+    let plain = settings.clone().shading(Shading::Physical).pipeline(Pipeline::Forward).background(background);
+    plain.shadows(false).ground(false).exposure(0.0).tone_map(ToneMap::None)
 }
 
 fn sun(toward: Vec3, intensity: Option<f32>) -> PlacedLight {
@@ -83,6 +102,11 @@ fn check(settings: &Settings, size: [u32; 2]) -> Result<(), Error> {
     require(
         (1..=MAX_SAMPLES).contains(&settings.samples),
         format!("the samples a pixel must be from 1 to {MAX_SAMPLES}"),
+    )?;
+    require(settings.path_trace <= MAX_PATH_SAMPLES, format!("the paths a pixel must be at most {MAX_PATH_SAMPLES}"))?;
+    require(
+        settings.path_trace == 0 || settings.shading == Shading::Physical,
+        "the path tracer needs physical shading",
     )?;
     let intensities = [settings.environment_intensity, settings.ambient, settings.sun_intensity.unwrap_or(0.0)];
     require(
