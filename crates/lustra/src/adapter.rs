@@ -100,7 +100,7 @@ impl Adapter {
     }
 
     /// The driver's name and version, as far as they are known; for the CPU, its threads and SIMD level.
-    pub fn driver(&self) -> &str {
-        &self.driver
+    pub fn driver(&self) -> String {
+        self.driver.clone()
     }
 }

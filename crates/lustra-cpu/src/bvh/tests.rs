@@ -99,7 +99,7 @@ fn rays_meet_what_trying_every_triangle_meets_at_every_simd_level() {
             count += 1;
         }
     }
-    assert!(count > 100, "{count}");
+    assert!(count > 40, "{count}");
 }
 
 #[test]

@@ -64,6 +64,7 @@ struct Guide {
     /// How far off its plane another texel may lie and still be of this surface.
     tolerance: f32,
     roughness: f32,
+    is_floor: bool,
 }
 
 /// Diffuse light with the open share in w, as it arrives and as it would; the same two for a rough and for a sharp
@@ -264,7 +265,16 @@ impl Gatherer<'_> {
         };
         let Point { position, face_normal, to_eye, clearance, .. } = point;
         let tolerance = 2.0 * self.frame.effort.occlusion_stride as f32 * camera.view.footprint(depth);
-        Some(Guide { position, face_normal, normal, to_eye, clearance, tolerance, roughness })
+        Some(Guide {
+            position,
+            face_normal,
+            normal,
+            to_eye,
+            clearance,
+            tolerance,
+            roughness,
+            is_floor: hits.solid.is_none(),
+        })
     }
 
     /// The mean over so many `hands`, the texel's own first.
@@ -276,7 +286,7 @@ impl Gatherer<'_> {
         let mut test = |toward: Vec3A| {
             let ray = Ray::new(origin, toward);
             let passing = self.world.passing(&mut scratch.caster, &ray);
-            let Some(tracer) = self.tracer.filter(|_| passing.max_element() < 0.5) else {
+            let Some(tracer) = self.tracer.filter(|_| !guide.is_floor && passing.max_element() < 0.5) else {
                 return (passing, Vec3A::ZERO);
             };
             let radiance = tracer.bounced(scratch, ray, sequence.next_path());
@@ -288,9 +298,10 @@ impl Gatherer<'_> {
         let reflected = dominant_reflection(normal, to_eye, roughness);
         let sharpness = 1.0 / (1.5 * square(roughness * roughness) + 0.01);
         let world_from_environment = self.sky.environment_from_world.transpose();
+        let patches = if guide.is_floor { &self.patches.for_floor } else { &self.patches.for_model };
         let own = (ordered_dither(texel) * HANDS as f32) as usize;
         for hand in (0..hands).map(|more| (own + more * HANDS / hands) % HANDS) {
-            for patch in &self.patches.hands[hand] {
+            for patch in &patches[hand] {
                 let toward = world_from_environment * patch.toward;
                 // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide.
                 let (above, facing) = (saturate(8.0 * face_normal.dot(toward)), normal.dot(toward));

@@ -1,7 +1,7 @@
 //! The directions in which occlusion is tested, dealt out among the texels of a 4 x 4 block. Every block has the
 //! same ones, so a mean over a block has them all and no noise: Keller and Heidrich 2001, "Interleaved Sampling".
 
-use glam::{Vec2, Vec3A};
+use glam::Vec3A;
 use lustra_shading::common::{any_perpendicular, on_circle};
 use lustra_shading::environment::{Direction, Environment, octahedral};
 
@@ -19,8 +19,12 @@ pub struct Patch {
     pub area: f32,
 }
 
+pub type Hands = [Vec<Patch>; HANDS];
+
 pub struct Patches {
-    pub hands: [Vec<Patch>; HANDS],
+    pub for_model: Hands,
+    /// A plain floor shows every step between the shadows of two directions, so it has more.
+    pub for_floor: Hands,
 }
 
 impl Patches {
@@ -31,23 +35,30 @@ impl Patches {
             let cell = ((octahedral::encode(direction.toward) + 1.0) * 127.9).as_uvec2();
             (0..8).fold(0, |code, bit| code | (cell.x >> bit & 1) << (2 * bit) | (cell.y >> bit & 1) << (2 * bit + 1))
         });
-        let total: f32 = directions.iter().map(|direction| direction.flux.element_sum()).sum();
-        let (mut hands, mut next) = (<[Vec<Patch>; HANDS]>::default(), 0);
-        for Direction { toward, flux, area, spread } in directions {
-            // A bright patch is dealt as several rays over its disc, a sun as one to every texel.
-            let share = flux.element_sum() / total;
-            let rays = ((share * (FINER * effort) as f32 / 2.0) as usize).clamp(1, HANDS);
-            let (toward, tangent) = (Vec3A::from(toward), any_perpendicular(toward.into()));
-            // The small term keeps a colour that the environment lacks from dividing 0 by 0.
-            let flux = (Vec3A::from(flux) / environment.mean.max_element() + 1e-4 * area) / rays as f32;
-            for ray in 0..rays {
-                let radius = spread * (2.0 * (ray as f32 + 0.5) / rays as f32).sqrt();
-                let shift = if rays == 1 { Vec2::ZERO } else { on_circle(0.381_966 * ray as f32) * radius };
-                let toward = (toward + tangent * shift.x + toward.cross(tangent) * shift.y).normalize();
-                hands[next % HANDS].push(Patch { toward, flux, area: area / rays as f32 });
-                next += 1;
-            }
-        }
-        Self { hands }
+        let mean = environment.mean.max_element();
+        Self { for_model: deal(&directions, mean, 1), for_floor: deal(&directions, mean, 5) }
     }
+}
+
+/// Each direction gets at least `least_rays`, spread over its disc. A bright one gets more, and a sun one for every texel.
+fn deal(directions: &[Direction], mean: f32, least_rays: usize) -> Hands {
+    let total: f32 = directions.iter().map(|direction| direction.flux.element_sum()).sum();
+    let (mut hands, mut next) = (Hands::default(), 0);
+    for &Direction { toward, flux, area, spread } in directions {
+        let share = flux.element_sum() / total;
+        let rays = least_rays * ((share * directions.len() as f32 / 2.0) as usize).clamp(1, HANDS);
+        let (toward, tangent) = (Vec3A::from(toward), any_perpendicular(toward.into()));
+        // The small term keeps a colour that the environment lacks from dividing 0 by 0.
+        let flux = (Vec3A::from(flux) / mean + 1e-4 * area) / rays as f32;
+        for ray in 0..rays {
+            // No patch is known more finely than the cells that it was made of.
+            let radius =
+                if rays == 1 { 0.0 } else { spread.max(0.012) * (2.0 * (ray as f32 + 0.5) / rays as f32).sqrt() };
+            let shift = on_circle(0.381_966 * next as f32) * radius;
+            let toward = (toward + tangent * shift.x + toward.cross(tangent) * shift.y).normalize();
+            hands[next % HANDS].push(Patch { toward, flux, area: area / rays as f32 });
+            next += 1;
+        }
+    }
+    hands
 }

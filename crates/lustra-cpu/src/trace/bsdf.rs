@@ -8,7 +8,7 @@ use std::f32::consts::FRAC_1_PI;
 use glam::{Mat3A, Vec2, Vec3A};
 use lustra_shading::common::{any_perpendicular, mix, on_circle, saturate, saturate3, square, unit_or};
 use lustra_shading::image_light::{Lobes, lobe_shares};
-use lustra_shading::lobes::{anisotropy, ggx, sheen, volume};
+use lustra_shading::lobes::{ggx, sheen, volume};
 use lustra_shading::physical::{self, Response};
 use lustra_shading::surface::Surface;
 use lustra_shading::table;
@@ -42,6 +42,16 @@ impl Facets {
         let (stretch, h) = (Vec3A::from((self.alpha, 1.0)), self.basis.transpose_mul_vec3a(h));
         let distribution = FRAC_1_PI / (self.alpha.element_product() * square((h / stretch).length_squared()));
         if h.z > 0.0 { 2.0 * distribution / (self.v.z + (self.v * stretch).length()) } else { 0.0 }
+    }
+
+    /// For light from `l` by way of `h`: the lobe without Fresnel times the light's cosine, and the density of `l`.
+    #[inline]
+    fn reflection(&self, l: Vec3A, h: Vec3A) -> (f32, f32) {
+        let (stretch, l) = (Vec3A::from((self.alpha, 1.0)), self.basis.transpose_mul_vec3a(l));
+        let (density, seen, lit) = (0.25 * self.density(h), (self.v * stretch).length(), (l * stretch).length());
+        // The share of the visible facets that the light reaches too.
+        let unshadowed = if l.z > 0.0 { l.z * (self.v.z + seen) / (l.z * seen + self.v.z * lit) } else { 0.0 };
+        (density * unshadowed, density)
     }
 }
 
@@ -176,18 +186,14 @@ impl<'a> Bsdf<'a> {
     /// The function times the light's cosine, and the density with which [`Self::sample`] gives `l`.
     pub fn evaluate(&self, l: Vec3A) -> (Vec3A, f32) {
         let (Self { surface, shares, chances, .. }, v) = (self, self.v);
-        let (n, alpha) = (surface.normal, self.facets.alpha.y);
+        let n = surface.normal;
         let (n_dot_l, h) = (n.dot(l), unit_or(v + l, n));
         let (mut value, mut density) = (Vec3A::ZERO, 0.0);
         if n_dot_l > 0.0 {
             let grazing = ggx::schlick_weight(v.dot(h));
-            let lobe = if surface.anisotropy > 0.0 {
-                anisotropy::lobe(surface, v, l, alpha)
-            } else {
-                ggx::lobe(n, v, l, alpha)
-            };
+            let (lobe, its_density) = self.facets.reflection(l, h);
             value = shares.diffuse * (n_dot_l * FRAC_1_PI) + self.fresnel[0].lerp(self.fresnel[1], grazing) * lobe;
-            density = chances[0] * n_dot_l * FRAC_1_PI + chances[1] * 0.25 * self.facets.density(h);
+            density = chances[0] * n_dot_l * FRAC_1_PI + chances[1] * its_density;
             if surface.has_sheen() {
                 let lobe = sheen::lobe(self.response.n_dot_v, n_dot_l, n.dot(h), sheen::alpha(surface.sheen_roughness));
                 value += (1.0 - shares.clearcoat) * surface.sheen_color * lobe;
@@ -198,8 +204,9 @@ impl<'a> Bsdf<'a> {
         }
         if let Some(coat) = self.coat.filter(|_| n_dot_l > 0.0) {
             let fresnel = surface.clearcoat * mix(0.04, 1.0, ggx::schlick_weight(v.dot(h)));
-            value += fresnel * ggx::lobe(surface.clearcoat_normal, v, l, coat.alpha.x);
-            density += chances[2] * 0.25 * coat.density(h);
+            let (lobe, its_density) = coat.reflection(l, h);
+            value += fresnel * lobe;
+            density += chances[2] * its_density;
         }
         let (passed, its_density) = self.transmitted(l, n_dot_l, h);
         (value + passed, density + chances[4] * its_density)
@@ -211,10 +218,8 @@ impl<'a> Bsdf<'a> {
         match self.through {
             Through::Mirrored(facets, albedo) if n_dot_l < 0.0 => {
                 let mirrored = l.reflect(n);
-                (
-                    share * ggx::lobe(n, v, mirrored, facets.alpha.x) / albedo,
-                    0.25 * facets.density(unit_or(v + mirrored, n)),
-                )
+                let (lobe, density) = facets.reflection(mirrored, unit_or(v + mirrored, n));
+                (share * lobe / albedo, density)
             }
             Through::Refracted(facets, eta) if n_dot_l > 0.0 => {
                 // Light that stays on its side has not crossed the surface, and so takes none of its colour.

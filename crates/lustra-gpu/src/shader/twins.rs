@@ -28,7 +28,7 @@ const INPUTS: &str = "
     let albedos = Albedos(vec2f(0.3 + 0.4 * g[11].y, 0.3 * g[11].z), 0.5 * g[12].xy, g[12].z);
     let response = physical_response(s, v, albedos);
     let shares = lobe_shares(s, response, albedos);
-    let pixel = vec2u(g[13].xy * 4000.0);";
+    let cell = vec2u(g[13].xy * 4000.0);";
 
 /// The same names as in [`INPUTS`].
 struct Inputs {
@@ -43,7 +43,7 @@ struct Inputs {
     s: Surface,
     response: physical::Response,
     shares: image_light::Lobes,
-    pixel: UVec2,
+    cell: UVec2,
 }
 
 impl Inputs {
@@ -94,7 +94,7 @@ impl Inputs {
             s,
             response,
             shares,
-            pixel: (g[13].xy() * 4000.0).as_uvec2(),
+            cell: (g[13].xy() * 4000.0).as_uvec2(),
         }
     }
 
@@ -121,8 +121,8 @@ const TWINS: &[(&str, Twin)] = &[
     ("srgb_decode(g[3].rgb)", |i| i.rgb(3).map(srgb_decode)),
     ("octahedral_encode(l), 0.0", |i| octahedral::encode(i.l.into()).extend(0.0).into()),
     ("octahedral_decode(l.xy)", |i| octahedral::decode(i.l.truncate()).into()),
-    ("ordered_dither(pixel)", |i| one(common::ordered_dither(i.pixel))),
-    ("spread_noise(pixel)", |i| one(common::spread_noise(i.pixel))),
+    ("ordered_dither(cell)", |i| one(common::ordered_dither(i.cell))),
+    ("spread_noise(cell)", |i| one(common::spread_noise(i.cell))),
     ("dielectric_f0(3.0 * x, 4.0 * g[3].rgb)", |i| surface::dielectric_f0(3.0 * i.x, 4.0 * i.rgb(3))),
     ("filtered_roughness(x, y * v, z * l)", |i| one(surface::filtered_roughness(i.x, i.y * i.v, i.z * i.l))),
     ("ggx_alpha(x)", |i| one(ggx::alpha(i.x))),

@@ -2,13 +2,12 @@ use crate::support::*;
 
 /// A little of everything, under the studio and a spot light.
 pub fn still_life() -> (Scene, Settings) {
-    let checks =
-        Texture::new(64, 64, (0..64 * 64).map(|i| [if (i / 4 + i / 256) % 2 == 0 { 255 } else { 60 }; 4]).collect())
-            .unwrap();
+    // Soft, since drivers differ in how they filter a sharp pattern.
+    let stripes = Texture::new(64, 1, (0..64u8).map(|x| [120 + 4 * x.abs_diff(32).min(31); 4]).collect()).unwrap();
     let floor = placed_square(Mat4::from_rotation_x(-std::f32::consts::FRAC_PI_2));
     let glass = plastic([0.8, 1.0, 0.9], 0.2).set(Property::Transmission, 1.0).set(Property::Thickness, 0.3);
     let mut scene = scene_of([
-        (floor, plastic(0.8, 0.6).with_texture(Slot::BaseColor, checks)),
+        (floor, plastic(0.8, 0.6).with_texture(Slot::BaseColor, stripes)),
         (sphere([-0.5, 0.3, 0.0], 0.3), plastic([0.9, 0.6, 0.2], 0.3).set(Property::Metallic, 1.0)),
         (
             sphere([0.5, 0.3, -0.3], 0.3),
@@ -21,9 +20,9 @@ pub fn still_life() -> (Scene, Settings) {
         ),
     ]);
     scene
-        .add_node(Node::new().at([1.0, 2.0, 1.0]).facing([-1.0, -2.0, -1.0]).light(Light::spot(4.0, 0.3, 0.6)))
+        .add_node(Node::new().at([-1.5, 2.0, 0.0]).facing([1.5, -2.0, 0.0]).light(Light::spot(12.0, 0.3, 0.6)))
         .unwrap();
-    (scene, Settings::new().size(96, 72).ground(true))
+    (scene, Settings::new().size(96, 72).ground(true).environment_intensity(0.5))
 }
 
 /// The mean difference of the 8-bit values, over a black background.
