@@ -53,9 +53,4 @@ impl Camera {
         let clip = self.view.clip_from_view * (self.view.view_from_world * point.extend(1.0));
         (0.5 + Vec2::new(0.5 * clip.x, -0.5 * clip.y) / clip.w.max(1e-20)) * self.view.size.as_vec2()
     }
-
-    /// The depth of `point` along the view axis.
-    pub fn depth(&self, point: Vec3A) -> f32 {
-        -self.view.view_from_world.transform_point3a(point).z
-    }
 }

@@ -6,8 +6,9 @@ use lustra_shading::common::saturate;
 use lustra_shading::{Frame, Quantity};
 use rayon::prelude::*;
 
-use crate::bvh::{Caster, Hit};
-use crate::sight::{Seen, Sight};
+use crate::bvh::Hit;
+use crate::raster::Band;
+use crate::sight::{BAND, Seen, Sight};
 use crate::world::{Cover, Hits, World};
 
 /// What shows at the centre of a pixel. Glass and blended surfaces count wherever their alpha is above 0.
@@ -35,17 +36,24 @@ fn each_pixel<'a, T: Send>(
     cuts: bool,
     value: impl Fn(&mut dyn FnMut(usize) -> Option<(Hit, Seen<'a>)>) -> T + Sync,
 ) -> Vec<T> {
-    let size = sight.camera.view.size.as_usizevec2();
-    let pixel = |(caster, hits): &mut (Caster, Hits), index: usize| {
-        let pixel = UVec2::new((index % size.x) as u32, (index / size.x) as u32);
-        value(&mut |sample| {
-            let ray = sight.ray(pixel, sample);
-            let cover = |hit: &Hit| if !cuts || sight.world.is_present(hit) { Cover::All } else { Cover::Nothing };
-            sight.gather(caster, &ray, (pixel, sample), hits, cover);
-            hits.solid.map(|hit| (hit, sight.seen(&ray, &hit)))
-        })
+    let size = sight.camera.view.size;
+    let rows = |(band, hits): &mut (Band, Hits), index: usize| {
+        sight.fill(
+            band,
+            index,
+            |hit, _, _| if !cuts || sight.world.is_present(hit) { Cover::All } else { Cover::Nothing },
+        );
+        let pixels = band.rows.clone().flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
+        let at = |pixel: UVec2| {
+            value(&mut |sample| {
+                hits.clear();
+                band.add_hits(pixel, sample, hits);
+                hits.solid.map(|hit| (hit, sight.seen(&sight.ray(pixel, sample), &hit)))
+            })
+        };
+        pixels.map(at).collect::<Vec<T>>()
     };
-    (0..size.element_product()).into_par_iter().map_init(|| (sight.world.caster(), Hits::default()), pixel).collect()
+    (0..(size.y as usize).div_ceil(BAND)).into_par_iter().map_init(Default::default, rows).flatten_iter().collect()
 }
 
 pub fn first_surfaces(world: &World, frame: &Frame) -> Vec<Option<FirstSurface>> {

@@ -1,7 +1,7 @@
 //! The back end that needs no driver, and the reference path tracer. This crate is internal to Lustra and has no
 //! stable interface: use `lustra`.
 //!
-//! Both cast rays through one `bvh`, turn a hit into a `Surface` in `material`, and shade it with the twins in
+//! Both find hits by drawing in `raster` or by casting rays through `bvh`, turn a hit into a `Surface` in `material`, and shade it with the twins in
 //! `lustra-shading`. `frame` draws the picture that a GPU draws; `trace` follows light to the end.
 //!
 //! A pixel depends on nothing but the frame: no sum runs across threads, no operation is fused, and nothing is
@@ -14,11 +14,11 @@ mod frame;
 mod ground;
 mod lights;
 mod material;
+mod raster;
 mod renderer;
 mod sight;
 mod sky;
 mod spot;
-mod strokes;
 mod texture;
 mod trace;
 mod world;

@@ -16,6 +16,7 @@ use crate::bvh::Bvh;
 use crate::first_surface::{FirstSurface, first_surfaces};
 use crate::frame::Patches;
 use crate::material::Prepared;
+use crate::sight::is_for_rays;
 use crate::texture::Mips;
 use crate::world::World;
 use crate::{frame, trace};
@@ -40,7 +41,7 @@ pub struct Renderer {
 
 struct Kept {
     level: Level,
-    trees: ArcCache<Stage, (), Arc<Bvh>>,
+    trees: ArcCache<Stage, bool, Arc<Bvh>>,
     mips: ArcCache<Image, MipStyle, Mips>,
     patches: ArcCache<Environment, usize, Arc<Patches>>,
 }
@@ -73,7 +74,7 @@ impl Renderer {
 
     /// Draws the picture that a GPU would.
     pub fn render(&mut self, frame: &Frame) -> Result<Radiance, CpuError> {
-        let wants = Wants { mips: true, patches: frame.is_occluded() };
+        let wants = Wants { rays: frame.shadows, mips: true, patches: frame.is_occluded() };
         let pixels = self.in_world(frame, wants, |world, patches| frame::draw(world, frame, patches))?;
         Ok(radiance(frame, pixels))
     }
@@ -85,14 +86,14 @@ impl Renderer {
         samples: u32,
         progress: &(dyn Fn(f32) + Sync),
     ) -> Result<Radiance, CpuError> {
-        let wants = Wants { mips: false, patches: false };
+        let wants = Wants { rays: true, mips: false, patches: false };
         let pixels = self.in_world(frame, wants, |world, _| trace::draw(world, frame, samples, progress))?;
         Ok(radiance(frame, pixels))
     }
 
     /// What shows at the centre of each pixel, top row first.
     pub fn first_surfaces(&mut self, frame: &Frame) -> Result<Vec<Option<FirstSurface>>, CpuError> {
-        self.in_world(frame, Wants { mips: true, patches: false }, |world, _| first_surfaces(world, frame))
+        self.in_world(frame, Wants { rays: false, mips: true, patches: false }, |world, _| first_surfaces(world, frame))
     }
 
     fn in_world<T: Send>(
@@ -113,9 +114,10 @@ impl Renderer {
     }
 }
 
-/// What a kind of picture needs beside the tree.
+/// What a kind of picture needs.
 #[derive(Clone, Copy)]
 struct Wants {
+    rays: bool,
     mips: bool,
     patches: bool,
 }
@@ -133,7 +135,8 @@ impl Kept {
         // Before any worker can wait for it while holding a part of its making.
         table::albedo_table();
 
-        let tree = || trees.get_or_make::<Infallible>(&frame.stage, (), || Ok(Bvh::new(&frame.stage).into()));
+        let rays = wants.rays || is_for_rays(&frame.stage);
+        let tree = || trees.get_or_make::<Infallible>(&frame.stage, rays, || Ok(Bvh::new(&frame.stage, rays).into()));
         let count = frame.effort.occlusion_directions;
         let mut cut = || {
             patches.get_or_make::<Infallible>(&frame.environment, count, || {

@@ -1,27 +1,37 @@
 //! What the camera sees at each sample of a pixel.
 
 use glam::{UVec2, Vec2, Vec3A};
-use lustra_scene::AlphaMode;
+use lustra_scene::{AlphaMode, Stage};
 use lustra_shading::common::spread_noise;
 use lustra_shading::{MULTISAMPLES, View};
 
-use crate::bvh::{Caster, Hit, Ray};
+use crate::bvh::{Hit, Ray};
 use crate::camera::Camera;
 use crate::material::Prepared;
+use crate::raster::{Band, Bins, Canvas};
 use crate::spot::{Point, Spot};
-use crate::strokes::Strokes;
-use crate::world::{Cover, Hits, World};
+use crate::world::{Cover, World};
 
 /// The standard pattern of Vulkan, Metal and Direct3D.
 const PATTERN: [Vec2; MULTISAMPLES as usize] =
     [Vec2::new(0.375, 0.125), Vec2::new(0.875, 0.375), Vec2::new(0.125, 0.625), Vec2::new(0.625, 0.875)];
+
+/// The rows that one task takes. It goes down them before it goes across, which keeps textures in the cache.
+pub const BAND: usize = 8;
+
+/// Whether there are so many triangles, as in a forest of instances, that a ray for each sample is the faster way.
+pub fn is_for_rays(stage: &Stage) -> bool {
+    stage.triangle_count() > 1 << 24
+}
 
 pub struct Sight<'a> {
     pub world: &'a World<'a>,
     pub camera: Camera,
     /// The places of the samples in a pixel.
     pub offsets: Vec<Vec2>,
-    strokes: Strokes,
+    bins: Bins,
+    /// Whether triangles are cast at, and not drawn.
+    casts: bool,
 }
 
 /// A hit as the camera sees it.
@@ -34,10 +44,21 @@ pub struct Seen<'a> {
 impl<'a> Sight<'a> {
     /// `jitter` shifts the picture, in pixels.
     pub fn new(world: &'a World<'a>, view: &View, multisampled: bool, jitter: Vec2) -> Self {
-        let camera = Camera::new(view);
+        let casts = is_for_rays(world.stage);
         let pattern = if multisampled { &PATTERN[..] } else { &[Vec2::splat(0.5)] };
-        let offsets: Vec<Vec2> = pattern.iter().map(|offset| *offset - jitter).collect();
-        Self { world, camera, strokes: Strokes::new(world, &camera, &offsets), offsets }
+        let offsets = pattern.iter().map(|offset| *offset - jitter).collect();
+        Self { world, camera: Camera::new(view), offsets, bins: Bins::new(world, view, BAND as u32, !casts), casts }
+    }
+
+    /// Sees points and lines alone, in bands of one row.
+    pub fn of_strokes(world: &'a World<'a>, view: &View) -> Self {
+        Self {
+            world,
+            camera: Camera::new(view),
+            offsets: PATTERN.into(),
+            bins: Bins::new(world, view, 1, false),
+            casts: false,
+        }
     }
 
     #[inline]
@@ -52,44 +73,38 @@ impl<'a> Sight<'a> {
         Seen { material: self.world.material(hit), spot, point }
     }
 
-    /// Fills `hits` for a ray of the camera, with the points and lines at `sample`. Back faces that are not drawn
-    /// are passed over; `cover` judges the rest.
-    #[inline]
-    pub fn gather(
-        &self,
-        caster: &mut Caster,
-        ray: &Ray,
-        at: (UVec2, usize),
-        hits: &mut Hits,
-        cover: impl Fn(&Hit) -> Cover,
-    ) {
-        let is_drawn = |hit: &Hit| hit.front || self.world.material(hit).material.double_sided;
-        self.world.gather(caster, ray, hits, |hit| if is_drawn(hit) { cover(hit) } else { Cover::Nothing });
-        for hit in self.strokes.at(at.0, at.1) {
-            hits.add(*hit, cover(hit));
+    /// Fills `band` with the band of that `index`. Back faces that are not drawn are passed over, and `cover` judges the rest.
+    pub fn fill(&self, band: &mut Band, index: usize, cover: impl Fn(&Hit, UVec2, usize) -> Cover) {
+        let mut canvas = Canvas { band, view: &self.camera.view, offsets: &self.offsets, cover };
+        canvas.draw(self.world, &self.bins, index);
+        if !self.casts {
+            return;
         }
-        hits.sort();
+        let (mut caster, rows) = (self.world.caster(), canvas.band.rows.clone());
+        for pixel in (0..self.camera.view.size.x).flat_map(|x| rows.clone().map(move |y| UVec2::new(x, y))) {
+            for sample in 0..self.offsets.len() {
+                let mut add = |hit| if self.world.is_drawn(&hit) { canvas.add(pixel, sample, hit) } else { f32::MAX };
+                caster.cast(&self.ray(pixel, sample), &mut add);
+            }
+        }
     }
 
-    /// Fills `hits` with what an ordinary picture shows at one sample.
+    /// How much `hit` hides in an ordinary picture.
     #[inline]
-    pub fn look(&self, caster: &mut Caster, pixel: UVec2, sample: usize, hits: &mut Hits) {
-        let ray = self.ray(pixel, sample);
-        self.gather(caster, &ray, (pixel, sample), hits, |hit| {
-            let material = self.world.material(hit);
-            if material.material.alpha_mode == AlphaMode::Mask && !self.mask_keeps(&ray, hit, pixel, sample) {
-                Cover::Nothing
-            } else if material.is_see_through() {
-                Cover::Part
-            } else {
-                Cover::All
-            }
-        });
+    pub fn cover(&self, hit: &Hit, pixel: UVec2, sample: usize) -> Cover {
+        let material = self.world.material(hit);
+        if material.material.alpha_mode == AlphaMode::Mask && !self.mask_keeps(hit, pixel, sample) {
+            Cover::Nothing
+        } else if material.is_see_through() {
+            Cover::Part
+        } else {
+            Cover::All
+        }
     }
 
     /// A distant mask is dithered by its coverage, so that a thin pattern neither vanishes nor turns to moiré.
-    fn mask_keeps(&self, ray: &Ray, hit: &Hit, pixel: UVec2, sample: usize) -> bool {
-        let Seen { material, spot, point } = self.seen(ray, hit);
+    fn mask_keeps(&self, hit: &Hit, pixel: UVec2, sample: usize) -> bool {
+        let Seen { material, spot, point } = self.seen(&self.ray(pixel, sample), hit);
         let Some(coverage) = material.distant_coverage(&spot, &point) else { return material.presence(&spot) > 0.0 };
         // Each plane has its own dither, or a stack of leaves would all take the same samples.
         let of_plane = point.face_normal.dot(Vec3A::new(3.1, 5.3, 7.7)) + 16.0;

@@ -37,7 +37,14 @@ pub struct Hits {
     pub solid: Option<Hit>,
 }
 
-fn lies_on_top(hit: &Hit, other: &Hit) -> bool {
+/// The distance beyond which a solid `hit` hides everything.
+#[inline]
+pub fn reach_of(hit: &Hit) -> f32 {
+    hit.distance * (1.0 + COPLANAR)
+}
+
+#[inline]
+pub fn lies_on_top(hit: &Hit, other: &Hit) -> bool {
     if (hit.distance - other.distance).abs() <= COPLANAR * other.distance {
         // Of two faces back to back, the one that faces the ray.
         (hit.front, hit.placement, hit.primitive) > (other.front, other.placement, other.primitive)
@@ -47,6 +54,12 @@ fn lies_on_top(hit: &Hit, other: &Hit) -> bool {
 }
 
 impl Hits {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.layers.clear();
+        self.solid = None;
+    }
+
     /// Returns the distance beyond which no hit can matter.
     #[inline]
     pub fn add(&mut self, hit: Hit, cover: Cover) -> f32 {
@@ -60,7 +73,7 @@ impl Hits {
 
     #[inline]
     fn reach(&self) -> f32 {
-        self.solid.map_or(f32::MAX, |solid| solid.distance * (1.0 + COPLANAR))
+        self.solid.as_ref().map_or(f32::MAX, reach_of)
     }
 
     #[inline]
@@ -105,6 +118,12 @@ impl<'a> World<'a> {
         Spot::new(&batch.geometry, &batch.instances[placement.instance as usize], placement, hit)
     }
 
+    /// Whether the camera sees this side of the surface.
+    #[inline]
+    pub fn is_drawn(&self, hit: &Hit) -> bool {
+        hit.front || self.material(hit).material.double_sided
+    }
+
     /// Whether the alpha mode leaves anything of the surface at `hit`.
     #[inline]
     pub fn is_present(&self, hit: &Hit) -> bool {
@@ -115,8 +134,7 @@ impl<'a> World<'a> {
     /// Fills `hits`, which are then still to be sorted.
     #[inline]
     pub fn gather(&self, caster: &mut Caster, ray: &Ray, hits: &mut Hits, cover: impl Fn(&Hit) -> Cover) {
-        hits.layers.clear();
-        hits.solid = None;
+        hits.clear();
         caster.cast(ray, &mut |hit| hits.add(hit, cover(&hit)));
     }
 

@@ -22,12 +22,16 @@ struct Loose {
 }
 
 impl Bvh {
-    pub fn new(stage: &Stage) -> Self {
+    /// Unless it is `for_rays`, it has the placements alone, and no ray meets anything.
+    pub fn new(stage: &Stage, for_rays: bool) -> Self {
         let mut placements = Vec::new();
         let (mut flattened, mut instanced, mut budget) = (Vec::new(), Vec::new(), COPIES);
         for (index, batch) in (0..).zip(&stage.batches) {
             let first = placements.len() as u32;
             placements.extend((0..).zip(&batch.instances).map(|(at, it)| placement(index, at, &it.world_from_mesh)));
+            if !for_rays {
+                continue;
+            }
             let copies = batch.geometry.triangle_count().saturating_mul(batch.instances.len() - 1);
             let is_shared = copies > budget;
             budget -= if is_shared { 0 } else { copies };

@@ -212,17 +212,22 @@ impl Shear {
         Some(Met { lanes: front | back, on_edge, front, distances: distances.to_array(), weights })
     }
 
-    /// Whether a ray that rounding puts on an edge counts as inside. Products are exact in f64, and a ray exactly
-    /// on an edge goes to one side by the edge's direction, so a blended mesh is never met twice.
     #[cold]
     fn owns(&self, leaf: &Triangles, lane: usize) -> bool {
-        let [a, b, c] = leaf.corners.each_ref().map(|corner| {
+        holds_origin(leaf.corners.each_ref().map(|corner| {
             let z = corner[self.axes[2]][lane] - self.origin[2];
-            [0, 1].map(|at| f64::from(corner[self.axes[at]][lane] - self.origin[at] - z * self.factors[at]))
-        });
-        let side = |[px, py]: [f64; 2], [qx, qy]: [f64; 2]| {
-            [px * qy - py * qx, py - qy, qx - px].into_iter().find(|value| *value != 0.0).map(|value| value > 0.0)
-        };
-        side(c, b) == side(a, c) && side(a, c) == side(b, a)
+            [0, 1].map(|at| corner[self.axes[at]][lane] - self.origin[at] - z * self.factors[at])
+        }))
     }
+}
+
+/// Whether a triangle holds the origin, which rounding has put on its edge. Products are exact in f64, and a point
+/// exactly on an edge goes to one side by the edge's direction, so a blended mesh is never met twice.
+#[cold]
+pub fn holds_origin(corners: [[f32; 2]; 3]) -> bool {
+    let [a, b, c] = corners.map(|corner| corner.map(f64::from));
+    let side = |[px, py]: [f64; 2], [qx, qy]: [f64; 2]| {
+        [px * qy - py * qx, py - qy, qx - px].into_iter().find(|value| *value != 0.0).map(|value| value > 0.0)
+    };
+    side(c, b) == side(a, c) && side(a, c) == side(b, a)
 }

@@ -10,7 +10,7 @@ mod cast;
 mod tests;
 mod wide;
 
-pub use cast::Caster;
+pub use cast::{Caster, holds_origin};
 use glam::{Affine3A, Mat3A, Vec2, Vec3A};
 use wide::{LANES, Tree};
 

@@ -82,7 +82,7 @@ fn rays_meet_what_trying_every_triangle_meets_at_every_simd_level() {
     let (few, many) = (places(2), places(70));
     // The first is cut into pieces, and the second has too many copies to be flattened.
     let stage = stage_of(vec![(confetti(20_000, 0.05, &mut next), few), (confetti(4_000, 0.02, &mut next), many)]);
-    let bvh = Bvh::new(&stage);
+    let bvh = Bvh::new(&stage, true);
     assert!(bvh.trees.len() == 3 && bvh.top.leaves.len() == 72);
     let mut count = 0;
     for index in 0..30 {
@@ -106,8 +106,10 @@ fn rays_meet_what_trying_every_triangle_meets_at_every_simd_level() {
 fn a_ray_through_an_edge_or_a_vertex_meets_a_mesh_exactly_once() {
     let positions = (0..81).map(|index| [(index % 9) as f32 * 0.3, (index / 9) as f32 * 0.3, 0.0]).collect();
     let indices = (0..72).filter(|i| i % 9 != 8).flat_map(|i| [i, i + 1, i + 10, i, i + 10, i + 9]).collect();
-    let bvh =
-        Bvh::new(&stage_of(vec![(Geometry { positions, indices, ..Geometry::default() }, vec![Affine3A::IDENTITY])]));
+    let bvh = Bvh::new(
+        &stage_of(vec![(Geometry { positions, indices, ..Geometry::default() }, vec![Affine3A::IDENTITY])]),
+        true,
+    );
     for direction in [Vec3A::NEG_Z, Vec3A::Z, Vec3A::new(1.0, 1.0, -1.0), Vec3A::new(0.3, -0.7, 0.2)] {
         for index in 0..15 * 15 {
             let target = Vec3A::new((index % 15 + 1) as f32, (index / 15 + 1) as f32, 0.0) * 0.15;
@@ -120,7 +122,7 @@ fn a_ray_through_an_edge_or_a_vertex_meets_a_mesh_exactly_once() {
 fn a_heap_of_copies_makes_a_shallow_tree() {
     let geometry =
         Geometry { positions: Vec3::AXES.map(Vec3::into).into(), indices: vec![0, 1, 2], ..Geometry::default() };
-    let bvh = Bvh::new(&stage_of(vec![(geometry, vec![Affine3A::IDENTITY; 20_000])]));
+    let bvh = Bvh::new(&stage_of(vec![(geometry, vec![Affine3A::IDENTITY; 20_000])]), true);
     let nodes = &bvh.trees[0].nodes;
     let mut depths = vec![0; nodes.len()];
     for (index, node) in nodes.iter().enumerate() {

@@ -3,7 +3,8 @@
 use glam::{BVec4A, UVec2, Vec4};
 
 use super::shade::Shader;
-use crate::bvh::{Caster, Hit};
+use crate::bvh::Hit;
+use crate::raster::Band;
 use crate::world::Hits;
 
 /// The round of what has no glass behind it. Rounds count down from here.
@@ -38,13 +39,17 @@ pub struct Merger {
 impl Merger {
     /// The fragments of `pixel`, in an order that is exact at every sample, and whether opaque ones cover it.
     #[inline]
-    pub fn fragments(&mut self, shader: &Shader, caster: &mut Caster, pixel: UVec2) -> (&mut [Fragment], bool) {
+    pub fn fragments(&mut self, shader: &Shader, band: &Band, pixel: UVec2) -> (&mut [Fragment], bool) {
         let (sight, last_round) = (shader.sight, shader.frame.effort.refracting_layers);
         let is_glass = |hit: &Hit| sight.world.material(hit).layers.transmission;
         self.fragments.clear();
+        if band.is_empty_at(pixel) {
+            return (&mut [], false);
+        }
         let mut is_covered = true;
         for sample in 0..sight.offsets.len() {
-            sight.look(caster, pixel, sample, &mut self.hits);
+            self.hits.clear();
+            band.add_hits(pixel, sample, &mut self.hits);
             is_covered &= self.hits.solid.is_some();
             let fragment =
                 |hit: &Hit, order, round| Fragment { hit: *hit, order, samples: 1 << sample, round, color: Vec4::ZERO };

@@ -1,4 +1,4 @@
-//! The picture that a GPU draws, by casting rays.
+//! The picture that a GPU draws.
 
 mod fragments;
 mod glass;
@@ -18,13 +18,11 @@ use shade::Shader;
 use crate::bvh::Caster;
 use crate::first_surface::draw_quantity;
 use crate::lights::Lights;
-use crate::sight::Sight;
+use crate::raster::Band;
+use crate::sight::{BAND, Sight};
 use crate::sky::Sky;
 use crate::trace::Tracer;
 use crate::world::World;
-
-/// The rows that one task takes. It goes down them before it goes across, which keeps textures in the cache.
-const BAND: usize = 8;
 
 pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>) -> Vec<[f32; 4]> {
     let (sky, lights) = (Sky::new(frame), Lights::new(frame));
@@ -46,6 +44,9 @@ pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>) -> Vec<[f32
     let mut pixels = one_view(&jitters[0]);
     for more in jitters[1..].iter().map(one_view) {
         pixels.iter_mut().zip(more).for_each(|(sum, more)| *sum = (Vec4::from(*sum) + Vec4::from(more)).into());
+    }
+    if jitters.len() == 1 && frame.sky.is_none() {
+        return pixels;
     }
     // Last, so that glass can tell the sky from what is near.
     let camera = crate::camera::Camera::new(&frame.view);
@@ -74,11 +75,11 @@ fn draw_light(shader: &Shader) -> Vec<[f32; 4]> {
     let mut pixels = vec![[0.0; 4]; width * size.y as usize];
     let place = |pixel: UVec2| pixel.y as usize % BAND * width + pixel.x as usize;
 
-    let first_round = |(band, rows): (usize, &mut [[f32; 4]])| {
+    let first_round = |band: &mut Band, (index, rows): (usize, &mut [[f32; 4]])| {
         let (mut caster, mut merger, mut waiting) = (world.caster(), Merger::default(), Waiting::default());
-        let heights = (band * BAND) as u32..(band * BAND + rows.len() / width) as u32;
-        for pixel in (0..size.x).flat_map(|x| heights.clone().map(move |y| UVec2::new(x, y))) {
-            let (fragments, is_covered) = merger.fragments(shader, &mut caster, pixel);
+        shader.sight.fill(band, index, |hit, pixel, sample| shader.sight.cover(hit, pixel, sample));
+        for pixel in (0..size.x).flat_map(|x| band.rows.clone().map(move |y| UVec2::new(x, y))) {
+            let (fragments, is_covered) = merger.fragments(shader, band, pixel);
             let floor = if is_covered { 0.0 } else { shader.floor(&mut caster, pixel) };
             rows[place(pixel)] = composite(shader, &mut caster, pixel, fragments, floor, OPEN_ROUND, None).into();
             if fragments.iter().any(|fragment| fragment.round != OPEN_ROUND) {
@@ -88,7 +89,8 @@ fn draw_light(shader: &Shader) -> Vec<[f32; 4]> {
         }
         waiting
     };
-    let mut waiting: Vec<Waiting> = pixels.par_chunks_mut(BAND * width).enumerate().map(first_round).collect();
+    let mut waiting: Vec<Waiting> =
+        pixels.par_chunks_mut(BAND * width).enumerate().map_init(Band::default, first_round).collect();
 
     let rounds = waiting.iter().flat_map(|band| &band.fragments).map(|fragment| fragment.round);
     let Some(deepest) = rounds.filter(|round| *round != OPEN_ROUND).max() else { return pixels };

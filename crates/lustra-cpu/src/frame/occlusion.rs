@@ -251,7 +251,7 @@ impl Gatherer<'_> {
                 let (_, spot, point) = seen(hit);
                 luminance(passed_by(&material.surface(&spot, &point))) > 0.2
             };
-            let is_drawn = (hit.front || material.material.double_sided) && world.is_present(hit);
+            let is_drawn = world.is_drawn(hit) && world.is_present(hit);
             if is_drawn && !(material.is_see_through() && is_clear()) { Cover::All } else { Cover::Nothing }
         });
         let (point, normal, roughness, depth) = match &hits.solid {

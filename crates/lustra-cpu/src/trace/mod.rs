@@ -20,12 +20,13 @@ use rayon::prelude::*;
 pub use sequence::Sequence;
 use sky_sampler::SkySampler;
 
-use crate::bvh::{Caster, Ray};
+use crate::bvh::{Caster, Hit, Ray};
 use crate::ground::{Floor, shadow_alpha};
 use crate::lights::Lights;
+use crate::raster::Band;
 use crate::sight::Sight;
 use crate::sky::Sky;
-use crate::world::{Hits, World};
+use crate::world::{Cover, Hits, World};
 
 /// The most paths from one pixel, which is the length of the sequence.
 pub const MAX_PATH_SAMPLES: u32 = 1 << 16;
@@ -54,13 +55,14 @@ impl<'a> Scratch<'a> {
 
 pub fn draw(world: &World, frame: &Frame, samples: u32, progress: &(dyn Fn(f32) + Sync)) -> Vec<[f32; 4]> {
     let (sky, lights) = (Sky::new(frame), Lights::new(frame));
-    let (tracer, sight) = (Tracer::new(world, frame, &sky, &lights), Sight::new(world, &frame.view, true, Vec2::ZERO));
+    let (tracer, sight) = (Tracer::new(world, frame, &sky, &lights), Sight::of_strokes(world, &frame.view));
     let (size, done) = (frame.view.size, AtomicU32::new(0));
     let mut pixels = vec![[0.0; 4]; size.as_usizevec2().element_product()];
     pixels.par_chunks_mut(size.x as usize).enumerate().with_max_len(1).for_each(|(y, row)| {
-        let mut scratch = Scratch::new(world);
+        let (mut scratch, mut strokes) = (Scratch::new(world), Band::default());
+        sight.fill(&mut strokes, y, |hit, _, _| tracer.cover(hit));
         for (x, pixel) in (0..).zip(row) {
-            *pixel = tracer.pixel(&mut scratch, &sight, UVec2::new(x, y as u32), samples).into();
+            *pixel = tracer.pixel(&mut scratch, &sight, &strokes, UVec2::new(x, y as u32), samples).into();
         }
         progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / size.y as f32);
     });
@@ -81,7 +83,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn pixel(&self, scratch: &mut Scratch, sight: &Sight, pixel: UVec2, samples: u32) -> Vec4 {
+    fn pixel(&self, scratch: &mut Scratch, sight: &Sight, strokes: &Band, pixel: UVec2, samples: u32) -> Vec4 {
         // Summed in f64, or the last of many samples would lose their digits.
         let (mut sum, mut floor_light, mut fade) = (glam::DVec4::ZERO, Vec2::ZERO, 0.0);
         let mut sequence = Sequence::new(pixel);
@@ -89,9 +91,9 @@ impl<'a> Tracer<'a> {
             let mut numbers = sequence.next_path();
             let position = pixel.as_vec2() + numbers.draw().xy();
             let ray = sight.camera.ray(position);
-            sight.gather(&mut scratch.caster, &ray, (pixel, sample % sight.offsets.len()), &mut scratch.hits, |hit| {
-                self.cover(hit)
-            });
+            let cover = |hit: &Hit| if self.world.is_drawn(hit) { self.cover(hit) } else { Cover::Nothing };
+            self.world.gather(&mut scratch.caster, &ray, &mut scratch.hits, cover);
+            strokes.add_hits(pixel, sample % sight.offsets.len(), &mut scratch.hits);
             let mut color = Vec4::ZERO;
             if scratch.hits.iter().next().is_some() {
                 color = Path::from_camera(self, numbers).follow(scratch, ray);

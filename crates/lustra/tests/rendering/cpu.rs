@@ -89,3 +89,20 @@ fn a_decal_in_the_plane_of_its_wall_lies_on_top() {
     (0..100)
         .for_each(|i| assert_grey(picture.rgb((i % 10) as f32 * 0.06 - 0.3, (i / 10) as f32 * 0.06 - 0.3), 1.0, 0.0));
 }
+
+#[test]
+fn triangles_that_are_cast_at_look_like_those_that_are_drawn() {
+    let (mut scene, settings) = still_life();
+    // From just over the floor, which so passes behind the camera.
+    let settings = settings
+        .ground(false)
+        .shadows(false)
+        .camera(Camera::new().eye([0.0, 0.1, 0.9]).target([0.0, 0.2, 0.0]).fov(90.0));
+    let mut renderer = new_renderer(Backend::Cpu);
+    let drawn = renderer.render(&scene, &settings).unwrap();
+    // Twenty million triangles behind the camera.
+    let crowd = (0..9000).map(|i| Instance::at([0.001 * i as f32 - 4.5, 0.5, 3.0])).collect();
+    add(&mut scene, sphere([0.0; 3], 0.01), matte(0.5), Node::new().instances(crowd));
+    let difference = mean_difference(&drawn, &renderer.render(&scene, &settings).unwrap());
+    assert!(difference < 0.02 && Picture::of(&drawn).at(0.9, -0.99).w == 1.0, "{difference}");
+}

@@ -49,7 +49,7 @@ fn repeated_meshes_are_one_draw_call_and_those_out_of_view_are_culled() {
     let material = scene.add_material(unlit(1.0));
     let mesh = scene.add_mesh(square_at([0.0; 3], 0.04), material).unwrap();
     (0..100).for_each(|i| _ = scene.add_node(Node::new().mesh(mesh).at([i as f32 * 0.1 - 0.95, 0.0, 0.0])).unwrap());
-    everywhere(|rig| {
+    on_gpu_pipelines(|rig| {
         let picture = rig.draw(&scene, &dark().size(100, 100));
         assert!((picture.mean().w - 20.0 * 0.08 * 0.08 / 4.0).abs() < 0.001);
         let statistics = rig.renderer.statistics();

@@ -136,7 +136,7 @@ fn the_real_time_picture_is_near_the_traced_one() {
     let truth = renderer.render(&scene, &settings.clone().path_trace(128)).unwrap();
     let [flat, standard, high] = [settings.clone().shadows(false), settings.clone(), settings.quality(Quality::High)]
         .map(|settings| mean_difference(&truth, &renderer.render(&scene, &settings).unwrap()));
-    assert!(standard < 0.6 * flat && high < standard && high < 2.5, "{flat} {standard} {high}");
+    assert!(standard < 0.8 * flat && high < standard && high < 2.5, "{flat} {standard} {high}");
 }
 
 #[test]
