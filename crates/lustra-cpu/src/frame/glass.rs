@@ -119,14 +119,17 @@ impl Glass<'_> {
     }
 
     /// `front`, the light that the surface sends by other ways, with the `share` of what is behind that comes
-    /// through. Only light that goes on straight and sharp is left to the picture's background.
+    /// through. Light that goes on about straight and sharp is left to blending, so that a background shows.
     pub fn with_light_through(&self, share: Vec3A, front: Vec3A) -> Vec4 {
         let (Self { point, surface, .. }, behind) = (self, self.behind());
         let bend = 1.0 + refracted_direction(surface, point.to_eye, surface.ior).dot(point.to_eye);
-        let straight =
-            saturate(1.0 - 12.0 * bend) * saturate(1.0 - 2.5 * surface.roughness * blur_of_index(surface.ior));
-        let clear = behind.open * saturate(share.min_element()) * saturate(1.0 - front.max_element());
-        let revealed = self.shader.frame.glass_reveal() * straight * clear;
-        (front + share * behind.radiance + (share * behind.open - revealed) * behind.sky).extend(1.0 - revealed)
+        let strictness = if self.shader.frame.sky.is_some() { 50.0 } else { 1.0 };
+        let blur = surface.roughness * blur_of_index(surface.ior);
+        let straight = saturate(1.0 - 4.0 * strictness * bend) * saturate(1.0 - 2.5 * strictness * blur);
+        let here =
+            1.0 - self.backdrop.blurred((self.pixel.as_vec2() + 0.5) / self.backdrop.levels[0].size.as_vec2(), 1.0).w;
+        let allowed = saturate(4.0 * behind.open.min(here)).min(self.shader.frame.glass_reveal() / here.max(1e-6));
+        let left = allowed * straight * saturate(share.min_element()) * saturate(1.0 - front.max_element());
+        (front + (share - left) * (behind.radiance + behind.open * behind.sky)).extend(1.0 - left)
     }
 }

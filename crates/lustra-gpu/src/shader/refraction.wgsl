@@ -45,13 +45,19 @@ fn behind_glass(point: Point, surface: Surface) -> Behind {
     return behind;
 }
 
-// The light that comes through, and in alpha the share of the pixel left for the picture's background. Only
-// light that goes on straight and sharp can be left so; the rest shows the environment. `front` is the light
-// that the surface sends by other ways, which a pixel needs alpha to hold.
+// The light that comes through, and in alpha the share that is left to blending, so that the picture's background
+// shows. Only light that goes on about straight and sharp can be left so; the rest shows the environment. `front`
+// is the light that the surface sends by other ways, which a pixel needs alpha to hold.
 fn through_glass(point: Point, surface: Surface, share: vec3f, front: vec3f) -> vec4f {
     let behind = behind_glass(point, surface);
     let bend = 1.0 + dot(refracted_direction(surface, point.to_eye, surface.ior), point.to_eye);
-    let straight = saturate(1.0 - 12.0 * bend) * saturate(1.0 - 2.5 * surface.roughness * blur_of_index(surface.ior));
-    let revealed = frame.glass_reveal * straight * behind.open * saturate(min3(share)) * saturate(1.0 - max3(front));
-    return vec4f(share * behind.radiance + (share * behind.open - revealed) * behind.sky, revealed);
+    // A sky has detail, which would show twice unless the light goes on exactly.
+    let strictness = select(1.0, 50.0, frame.glass_reveal == 1.0);
+    let blur = surface.roughness * blur_of_index(surface.ior);
+    let straight = saturate(1.0 - 4.0 * strictness * bend) * saturate(1.0 - 2.5 * strictness * blur);
+    // For the same reason nothing is left over an object. The cap is on all layers together.
+    let here = textureSampleLevel(color_input, smooth_sampler, point.pixel / frame.size, 0.0).a;
+    let allowed = min(saturate(4.0 * min(behind.open, here)), frame.glass_reveal / max(here, 1e-6));
+    let left = allowed * straight * saturate(min3(share)) * saturate(1.0 - max3(front));
+    return vec4f((share - left) * (behind.radiance + behind.open * behind.sky), left);
 }
