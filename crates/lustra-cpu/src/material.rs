@@ -5,7 +5,7 @@ use lustra_scene::{AlphaMode, Material, Slot, SlotKind, Texture};
 use lustra_shading::common::{any_perpendicular, mix, on_circle, saturate, saturate3, unit_or};
 use lustra_shading::lobes::volume;
 use lustra_shading::surface::{Surface, dielectric_f0, filtered_roughness};
-use lustra_shading::{DrawnFactors, DrawnTexture, Layers, Shading};
+use lustra_shading::{DrawnFactors, DrawnTexture, Layers, Shading, shows_back_faces};
 
 use crate::spot::{Point, Spot};
 use crate::texture::{Filtered, Mips};
@@ -15,6 +15,7 @@ pub struct Prepared<'a> {
     pub material: &'a Material,
     pub drawn: DrawnFactors,
     pub layers: Layers,
+    pub shows_back_faces: bool,
     stylized: bool,
     maps: Vec<Map<'a>>,
 }
@@ -80,7 +81,7 @@ impl Map<'_> {
 
 impl<'a> Prepared<'a> {
     pub fn new(material: &'a Material, shading: Shading, mips_of: impl Fn(&DrawnTexture) -> Option<Mips>) -> Self {
-        let drawn = DrawnTexture::all_of(material, shading);
+        let (drawn, layers) = (DrawnTexture::all_of(material, shading), Layers::of(material, shading));
         let map = |(index, it): (usize, &DrawnTexture<'a>)| Map {
             slot: it.slot,
             texture: it.texture,
@@ -95,7 +96,8 @@ impl<'a> Prepared<'a> {
         Self {
             material,
             drawn: DrawnFactors::of(material, shading),
-            layers: Layers::of(material, shading),
+            layers,
+            shows_back_faces: shows_back_faces(material, layers),
             stylized: shading == Shading::Stylized,
             maps: drawn.iter().enumerate().map(map).collect(),
         }

@@ -3,6 +3,7 @@
 use fearless_simd::Level;
 use glam::Vec3A;
 use lustra_scene::{AlphaMode, Stage};
+use lustra_shading::may_be_bulb;
 
 use crate::bvh::{Bvh, Caster, Hit, Ray};
 use crate::material::{Prepared, passed_by};
@@ -121,7 +122,7 @@ impl<'a> World<'a> {
     /// Whether the camera sees this side of the surface.
     #[inline]
     pub fn is_drawn(&self, hit: &Hit) -> bool {
-        hit.front || self.material(hit).material.double_sided
+        hit.front || self.material(hit).shows_back_faces
     }
 
     /// Whether the alpha mode leaves anything of the surface at `hit`.
@@ -138,21 +139,30 @@ impl<'a> World<'a> {
         caster.cast(ray, &mut |hit| hits.add(hit, cover(&hit)));
     }
 
-    /// The light that is left at the end of a shadow ray. Glass tints it and does not bend it.
+    /// The light that is left at the end of a shadow ray. Glass tints it and does not bend it. A ray of
+    /// limited length ends at a lamp, and passes into the bulb around that.
     #[inline]
     pub fn passing(&self, caster: &mut Caster, ray: &Ray) -> Vec3A {
-        self.passing_by(caster, ray, |material, spot| {
+        self.passing_by(caster, ray, ray.far < 1e38, |material, spot| {
             passed_by(&material.surface(spot, &spot.point(ray.direction, Default::default())))
         })
     }
 
     /// The same, where `glass` tells what a surface with transmission lets through.
     #[inline]
-    pub fn passing_by(&self, caster: &mut Caster, ray: &Ray, glass: impl Fn(&Prepared, &Spot) -> Vec3A) -> Vec3A {
+    pub fn passing_by(
+        &self,
+        caster: &mut Caster,
+        ray: &Ray,
+        enters_bulbs: bool,
+        glass: impl Fn(&Prepared, &Spot) -> Vec3A,
+    ) -> Vec3A {
         let mut left = Vec3A::ONE;
         caster.cast(ray, &mut |hit| {
             let material = self.material(&hit);
-            left *= if material.layers.transmission {
+            left *= if enters_bulbs && hit.front && may_be_bulb(material.material) {
+                Vec3A::ONE
+            } else if material.layers.transmission {
                 if self.is_present(&hit) { glass(material, &self.spot(&hit)) } else { Vec3A::ONE }
             } else if material.material.alpha_mode == AlphaMode::Opaque {
                 Vec3A::ZERO

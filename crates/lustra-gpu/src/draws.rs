@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 use lustra_scene::{Batch, Bounds, Instance, Material, Slot, Stage, Topology};
 use lustra_shading::cache::address;
-use lustra_shading::{Shading, StylizedTerms};
+use lustra_shading::{Shading, StylizedTerms, may_be_bulb, shows_back_faces};
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
@@ -133,10 +133,8 @@ impl DrawList {
                     material: material.clone(),
                     shader_id,
                     mirrored,
-                    // A volume is drawn from outside alone, whatever its material says of sides.
-                    single_sided: !batch.material.double_sided
-                        || (material.key.layers.volume && material.key.layers.transmission),
-                    glows: batch.material.unlit || batch.material.factors.emissive != Vec3::ZERO,
+                    single_sided: !shows_back_faces(&batch.material, material.key.layers),
+                    glows: may_be_bulb(&batch.material),
                     forward_reason,
                     scale: instances.iter().map(|instance| stretch(instance)).fold(0.0, f32::max),
                     bounds: chunks.iter().fold(Bounds::EMPTY, |bounds, chunk| bounds.union(chunk.bounds)),

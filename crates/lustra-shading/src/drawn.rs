@@ -77,6 +77,16 @@ impl<'a> DrawnTexture<'a> {
     }
 }
 
+/// Whether the camera sees the back faces of `material`. Solid glass is drawn from outside alone, whatever it says.
+pub fn shows_back_faces(material: &Material, layers: Layers) -> bool {
+    material.double_sided && !(layers.volume && layers.transmission)
+}
+
+/// Whether `material` glows, and so may be the bulb around a light, which must let that light out.
+pub fn may_be_bulb(material: &Material) -> bool {
+    material.unlit || material.factors.emissive != Vec3::ZERO
+}
+
 /// Whether `slot` can change the picture.
 fn shows(slot: Slot, material: &Material, shading: Shading) -> bool {
     let stylized = shading == Shading::Stylized;

@@ -26,7 +26,7 @@ mod tone;
 mod view;
 
 pub use bridge::StylizedTerms;
-pub use drawn::{DrawnFactors, DrawnTexture};
+pub use drawn::{DrawnFactors, DrawnTexture, may_be_bulb, shows_back_faces};
 pub use frame::{Effort, Frame, MAX_RADIANCE, MAX_SAMPLES, MULTISAMPLES, Quality, Quantity, Radiance, Shading};
 pub use ground::Ground;
 pub use layers::Layers;

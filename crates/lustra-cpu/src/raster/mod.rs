@@ -36,7 +36,7 @@ impl<'a> Projector<'a> {
             geometry: &batch.geometry,
             picture_from_mesh: (picture_from_view * view.view_from_world.as_dmat4() * world_from_mesh).as_mat4(),
             reversed: place.mirrored != view.is_mirrored(),
-            double_sided: batch.material.double_sided,
+            double_sided: world.materials[place.batch as usize].shows_back_faces,
         }
     }
 

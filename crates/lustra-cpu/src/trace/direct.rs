@@ -69,7 +69,7 @@ impl Tracer<'_> {
         }
         // Only what a path could go straight through lets the ray by; refracted light is left to paths.
         let ray = Ray { far: distance, ..Ray::new(vertex.point.start(direction), direction) };
-        let passing = self.world.passing_by(caster, &ray, |material, spot| {
+        let passing = self.world.passing_by(caster, &ray, false, |material, spot| {
             let mut surface = material.surface(spot, &spot.point(direction, Default::default()));
             bsdf::ready(&mut surface, -direction);
             let clear =

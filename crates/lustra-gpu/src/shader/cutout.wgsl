@@ -14,8 +14,9 @@ fn cutout_coverage(alpha: f32, mask: f32, mask_level: f32, point: Point) -> f32 
     let cutoff = material.alpha_cutoff;
     let slope = fwidth(alpha);
     var coverage = step(cutoff, alpha);
-    // A cutoff of 0 keeps everything, even beside a steep edge.
-    if MULTISAMPLED && slope > 1e-5 && cutoff > 0.0 { coverage = saturate((alpha - cutoff) / slope + 0.5); }
+    // A cutoff of 0 keeps everything, and one that no alpha can reach nothing, even beside a steep edge.
+    let crosses = cutoff > 0.0 && (CUSTOM || cutoff <= material.alpha);
+    if MULTISAMPLED && slope > 1e-5 && crosses { coverage = saturate((alpha - cutoff) / slope + 0.5); }
     var rounding = 0.5;
     if HAS_COVERAGE_MIPS {
         let threshold = material.mask_threshold;

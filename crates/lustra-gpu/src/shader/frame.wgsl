@@ -53,10 +53,17 @@ fn uv_of_pixel(pixel: vec2f) -> vec2f { return (pixel - view.jitter) / frame.siz
 // The height of a pixel at `depth`, in world units.
 fn pixel_footprint(depth: f32) -> f32 { return frame.footprint.x + frame.footprint.y * depth; }
 
-fn pack_direction_16(direction: vec3f) -> u32 { return pack2x16snorm(octahedral_encode(direction)); }
-fn unpack_direction_16(bits: u32) -> vec3f { return octahedral_decode(unpack2x16snorm(bits)); }
+// By hand, since desktop GL 3.3 has no pack2x16snorm. An even number of steps keeps the axes exact.
+fn pack_direction_16(direction: vec3f) -> u32 {
+    let code = vec2u(octahedral_encode(direction) * 32767.0 + 32767.5);
+    return code.x | (code.y << 16u);
+}
 
-// In the low 24 bits. An even number of steps keeps the axes exact.
+fn unpack_direction_16(bits: u32) -> vec3f {
+    return octahedral_decode((vec2f(vec2u(bits & 65535u, bits >> 16u)) - 32767.0) / 32767.0);
+}
+
+// In the low 24 bits.
 fn pack_direction_12(direction: vec3f) -> u32 {
     let code = vec2u(octahedral_encode(direction) * 2047.0 + 2047.5);
     return code.x | (code.y << 12u);

@@ -30,9 +30,17 @@ fn unpack_radiance(bits: u32) -> vec3f {
     return vec3f(vec3u(bits, bits >> 9u, bits >> 18u) & vec3u(511u)) * exp2(f32(bits >> 27u) - 25.0);
 }
 
+// A float of 16 bits with no sign, from 2^-15 to 2^17. Zero, which means matte, stays zero.
+fn pack_exponent(shininess: f32) -> u32 {
+    let bits = bitcast<u32>(clamp(shininess, 3.1e-5, 131000.0));
+    return select(0u, (bits - (112u << 23u) + 2048u) >> 12u, shininess > 0.0);
+}
+
+fn unpack_exponent(bits: u32) -> f32 { return select(0.0, bitcast<f32>((bits << 12u) + (112u << 23u)), bits != 0u); }
+
 fn pack_surface(surface: Surface, face_normal: vec3f, depth: f32, unlit: bool, material_id: u32) -> GBuffer {
     var gloss = u32(saturate(surface.roughness) * 65535.0 + 0.5);
-    if STYLIZED { gloss = pack2x16float(vec2f(min(surface.shininess, 65000.0), 0.0)); }
+    if STYLIZED { gloss = pack_exponent(surface.shininess); }
     let geometry = vec4u(
         pack_direction_16(surface.normal),
         pack_direction_12(face_normal) | (u32(unlit) << 24u),
@@ -55,7 +63,7 @@ fn unpack_surface(packed: GBuffer) -> Surface {
     surface.emissive = unpack_radiance(packed.response.w);
     surface.f0 = unpack_color(packed.response.y);
     if STYLIZED {
-        surface.shininess = unpack2x16float(packed.geometry.z & 0xffffu).x;
+        surface.shininess = unpack_exponent(packed.geometry.z & 0xffffu);
     } else {
         surface.roughness = f32(packed.geometry.z & 0xffffu) / 65535.0;
     }

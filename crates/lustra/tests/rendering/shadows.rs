@@ -53,6 +53,18 @@ fn a_point_light_inside_the_scene_casts_in_every_direction() {
 }
 
 #[test]
+fn a_glowing_bulb_lets_out_the_light_inside_it_and_a_dark_one_does_not() {
+    on_each_backend(|rig| {
+        for (emission, due) in [(1.0, 1.0), (0.0, 0.0)] {
+            let bulb = matte(1.0).set(Property::Emissive, emission);
+            let mut scene = scene_of([(square(), matte(1.0)), (sphere([-0.6, 0.0, 0.5], 0.1), bulb)]);
+            scene.add_node(Node::new().at([-0.6, 0.0, 0.5]).light(Light::point(1.0))).unwrap();
+            assert_grey(kept(rig, &scene, &dark().quality(Quality::Interactive)).rgb(0.0, 0.0), due, 0.002);
+        }
+    });
+}
+
+#[test]
 fn a_shadow_starts_at_the_foot_of_what_casts_it() {
     let fin = placed_square(
         Mat4::from_translation(Vec3::Z * 0.5) * Mat4::from_rotation_y(FRAC_PI_2) * Mat4::from_scale(Vec3::splat(0.5)),

@@ -214,3 +214,15 @@ fn a_texture_beyond_the_device_is_scaled_down_with_a_warning() {
         assert_eq!(rig.renderer.statistics().diagnostics()[0].code(), "texture-downscaled");
     });
 }
+
+#[test]
+fn a_cutoff_that_no_alpha_reaches_hides_even_a_steep_edge() {
+    let masked = unlit(1.0).with_alpha_mode(AlphaMode::Mask).with_texture(Slot::Alpha, left_half());
+    on_each_backend(|rig| {
+        for (alpha, cutoff) in [(1.0, 1.1), (0.5, 0.55)] {
+            let scene =
+                scene_of([(square(), masked.clone().set(Property::Alpha, alpha).set(Property::AlphaCutoff, cutoff))]);
+            assert_eq!(rig.draw(&scene, &dark().samples(4)).mean(), Vec4::ZERO);
+        }
+    });
+}

@@ -1,0 +1,59 @@
+//! Prints the tables of docs/speed.md. `scripts/bench` builds what it needs and runs it.
+
+mod clock;
+mod frames;
+mod globe;
+mod processes;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// A thumbnail, a batch and a large OBJ on the CPU back end, beside F3D
+    Processes,
+    /// OBJ files of up to 20 million triangles; the largest takes 2.3 GB of disk
+    Growth,
+    /// Frames and a turntable on the best GPU
+    Gpu,
+}
+
+/// Times Lustra.
+#[derive(Parser)]
+struct Arguments {
+    /// The batch. The first model is also the one of the thumbnail and of the GPU's frames
+    #[arg(required = true)]
+    models: Vec<PathBuf>,
+    /// What to time
+    #[arg(long, value_delimiter = ',', default_value = "processes,growth,gpu")]
+    parts: Vec<Part>,
+    /// The binary to time
+    #[arg(long)]
+    lustra: PathBuf,
+    /// A Python with F3D's module; without it there is no peer
+    #[arg(long)]
+    python: Option<PathBuf>,
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn main() -> Result<()> {
+    let (arguments, scratch) = (Arguments::parse(), tempfile::tempdir()?);
+    let runner =
+        processes::Runner { lustra: &arguments.lustra, python: arguments.python.as_deref(), scratch: scratch.path() };
+    for part in &arguments.parts {
+        match part {
+            Part::Processes => runner.beside_peer(&arguments.models)?,
+            Part::Growth => runner.growth()?,
+            Part::Gpu => frames::run(&arguments.models[0], &runner)?,
+        }
+        println!();
+    }
+    Ok(())
+}
