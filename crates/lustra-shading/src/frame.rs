@@ -2,11 +2,18 @@
 
 use std::sync::Arc;
 
-use glam::{Mat3, Vec3};
-use lustra_scene::{Bounds, PlacedLight, Stage};
+use glam::{Mat3, Vec2};
+use lustra_scene::{PlacedLight, Stage};
 
-use crate::View;
 use crate::environment::Environment;
+use crate::{Ground, View};
+
+/// The samples that a pixel takes at once: the one multisample count that every device has.
+pub const MULTISAMPLES: u32 = 4;
+/// Just under the largest 16-bit float, which is all that a GPU keeps.
+pub const MAX_RADIANCE: f32 = 65000.0;
+/// The most samples a pixel.
+pub const MAX_SAMPLES: u32 = 64;
 
 /// The shading model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -30,6 +37,48 @@ pub enum Quality {
     Standard,
     /// Up to ten times as long again.
     High,
+}
+
+/// What a picture shows of each surface.
+///
+/// All but `Light` show the physical material of the nearest surface, with its textures and vertex colours
+/// applied, and with no light, exposure, tone curve, floor or sky. Glass and blended surfaces count as opaque
+/// wherever their alpha is above 0, and masks cut their holes.
+///
+/// Linear pixels hold the value itself. Eight-bit pixels hold the two colours in sRGB, and the rest as they are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Quantity {
+    /// The light that reaches the camera: an ordinary picture.
+    #[default]
+    Light,
+    /// The base colour.
+    BaseColor,
+    /// ½ + ½·n, where n is the unit normal in the file's coordinates, after any normal map. On a back face it is
+    /// reversed.
+    Normal,
+    /// Perceptual roughness as a grey, before it is widened against flicker.
+    Roughness,
+    /// Metalness as a grey.
+    Metallic,
+    /// The colour of head-on specular reflection: min(((ior − 1)/(ior + 1))²·tint, 1)·weight, mixed towards the
+    /// base colour by metalness. Layers have no part in it.
+    F0,
+    /// Alpha as a grey, which is 1 on an opaque material. Nothing is cut out, so a mask shows whole.
+    Alpha,
+    /// The occlusion map at its strength, as a grey. Computed occlusion has no part in it.
+    Occlusion,
+    /// The fractional parts of the first texture coordinates, before any transform: u in red, v in green. They
+    /// start at the top left of an image.
+    Uv,
+}
+
+impl Quantity {
+    /// Whether it is plain numbers, which no encoding may touch.
+    #[doc(hidden)]
+    pub fn is_data(self) -> bool {
+        !matches!(self, Self::Light | Self::BaseColor | Self::F0)
+    }
 }
 
 /// What a [`Quality`] comes to.
@@ -85,6 +134,9 @@ pub struct Frame {
     pub view: View,
     /// The shading model.
     pub shading: Shading,
+    /// What to show. With any but `Light`, shading is physical, exposure is 1, and there is no light, shadow,
+    /// floor or sky.
+    pub quantity: Quantity,
     /// Light from all around. Under stylized shading it is uniform white, and its intensity is the ambient term.
     pub environment: Arc<Environment>,
     /// Multiplies the environment.
@@ -97,12 +149,35 @@ pub struct Frame {
     pub exposure: f32,
     /// Whether lights cast shadows and the model occludes the environment.
     pub shadows: bool,
-    /// The up axis of an invisible floor, if there is one, and the box that stands on it.
-    pub ground: Option<(Vec3, Bounds)>,
+    /// An invisible floor, if there is one and it has a shadow to show.
+    pub ground: Option<Ground>,
     /// Samples a pixel.
     pub samples: u32,
     /// How hard to try.
     pub effort: Effort,
+}
+
+impl Frame {
+    /// Whether the model occludes the environment, and there is any to occlude.
+    pub fn is_occluded(&self) -> bool {
+        self.shadows
+            && !self.stage.bounds.is_empty()
+            && (self.environment.mean * self.environment_intensity).max_element() > 0.0
+    }
+
+    /// The most of the background that glass may leave to show. On one that is not the environment, even the
+    /// clearest glass keeps some alpha, so that it can be seen.
+    pub fn glass_reveal(&self) -> f32 {
+        if self.sky.is_some() { 1.0 } else { 0.7 }
+    }
+
+    /// The picture is drawn once for each of these shifts, in pixels. They fill the gaps of the multisample pattern.
+    pub fn jitters(&self) -> Vec<Vec2> {
+        let count = self.samples.div_ceil(MULTISAMPLES);
+        let spread = (0..count).map(|index| Vec2::new(index as f32 / count as f32, (index as f32 * 0.618_034).fract()));
+        let mean = spread.clone().sum::<Vec2>() / count as f32;
+        spread.map(|point| 0.5 * (point - mean)).collect()
+    }
 }
 
 /// A back end's pixels, top row first: premultiplied linear radiance, or display values under stylized shading.

@@ -1,6 +1,6 @@
 //! How a picture is to look.
 
-use crate::{Axis, Camera, Environment, Quality, Shading, ToneMap};
+use crate::{Axis, Camera, Environment, Quality, Quantity, Shading, ToneMap};
 
 /// The order in which surfaces are drawn and lit. Both give the same picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,6 +34,7 @@ pub struct Settings {
     pub(crate) camera: Camera,
     pub(crate) up: Axis,
     pub(crate) shading: Shading,
+    pub(crate) quantity: Quantity,
     pub(crate) pipeline: Pipeline,
     pub(crate) quality: Quality,
     pub(crate) environment: Environment,
@@ -48,6 +49,7 @@ pub struct Settings {
     pub(crate) tone_map: ToneMap,
     pub(crate) exposure: f32,
     pub(crate) samples: u32,
+    pub(crate) path_trace: u32,
 }
 
 impl Default for Settings {
@@ -57,6 +59,7 @@ impl Default for Settings {
             camera: Camera::new(),
             up: Axis::Y,
             shading: Shading::Physical,
+            quantity: Quantity::Light,
             pipeline: Pipeline::Forward,
             quality: Quality::Standard,
             environment: Environment::studio(),
@@ -71,6 +74,7 @@ impl Default for Settings {
             tone_map: ToneMap::Neutral,
             exposure: 0.0,
             samples: 4,
+            path_trace: 0,
         }
     }
 }
@@ -102,6 +106,8 @@ impl Settings {
         /// The shading model. Stylized shading is not exposed or tone mapped, and takes no light from the
         /// environment; it gets a sun over the camera's shoulder when there is no other light.
         shading: Shading;
+        /// What is shown of each surface: its light, or one input of its material.
+        quantity: Quantity;
         /// Forward or deferred.
         pipeline: Pipeline;
         /// The effort spent on shadows, occlusion and transparency.
@@ -130,5 +136,8 @@ impl Settings {
         exposure: f32;
         /// Samples a pixel, from 1 (no anti-aliasing) to 64; 4 by default. Above 1 they round up to a multiple of 4.
         samples: u32;
+        /// Draws with the reference path tracer, on the CPU, with so many paths a pixel up to 65,536; 0, the default,
+        /// is off. It needs physical shading, always has shadows, and takes no notice of quality or samples.
+        path_trace: u32;
     }
 }
