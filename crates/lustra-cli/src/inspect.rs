@@ -1,16 +1,15 @@
 //! `lustra inspect`.
 
-mod json;
+pub mod json;
 mod table;
 
-use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use clap::Args;
 
 use crate::Failure;
 use crate::loading::{Loading, model_failed};
-use crate::say::failed;
+use crate::say::print;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -48,12 +47,4 @@ pub fn run(Arguments { models, json, loading }: &Arguments) -> Result<(), Failur
         outcome = outcome.and(verdict);
     }
     outcome
-}
-
-fn print(text: &str) -> Result<(), Failure> {
-    match std::io::stdout().write_all(text.as_bytes()) {
-        // A reader that has seen enough closes the pipe. The exit status should still judge every model.
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(failed(format!("cannot write the report: {error}"))),
-        _ => Ok(()),
-    }
 }

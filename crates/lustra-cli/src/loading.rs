@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use lustra::{Diagnostic, Error, Loader, MtlDialect, Scene, Severity};
+use lustra_formats::{Limit, Limits};
 
-use crate::say::{failed, misused, say};
+use crate::say::{failed, line, misused, say_line};
 use crate::{Failure, values};
 
 #[derive(Args)]
@@ -43,32 +44,45 @@ impl Loading {
         self.limit.iter().try_fold(loader, |loader, (name, most)| loader.limit(name, *most)).map_err(misused)
     }
 
+    /// For what is read or made without a loader.
+    pub fn limits(&self) -> Limits {
+        let mut limits = Limits::default();
+        let known = self.limit.iter().filter_map(|(name, most)| Some((Limit::named(name)?, *most)));
+        known.for_each(|(limit, most)| limits.set(limit, most));
+        limits
+    }
+
     pub fn allows(&self, diagnostic: &Diagnostic) -> bool {
         self.allow.contains(&diagnostic.code())
     }
 
+    /// The lines that are to be heard of `diagnostics`.
+    pub fn lines(&self, model: &Path, diagnostics: &[Diagnostic]) -> Vec<String> {
+        let heard =
+            diagnostics.iter().filter(|it| !self.allows(it) && (self.verbose || it.severity() > Severity::Note));
+        let describe = |diagnostic: &Diagnostic| {
+            let place = if diagnostic.file().is_some() { String::new() } else { format!("{}: ", model.display()) };
+            line(diagnostic.severity(), format!("{place}{diagnostic} [{}]", diagnostic.code()))
+        };
+        heard.map(describe).collect()
+    }
+
     /// Prints what is to be heard of `diagnostics`, and fails if `--strict` meets a warning.
     pub fn announce(&self, model: &Path, diagnostics: &[Diagnostic]) -> Result<(), Failure> {
-        for diagnostic in
-            diagnostics.iter().filter(|it| !self.allows(it) && (self.verbose || it.severity() > Severity::Note))
-        {
-            let place = if diagnostic.file().is_some() { String::new() } else { format!("{}: ", model.display()) };
-            say(diagnostic.severity(), format!("{place}{diagnostic} [{}]", diagnostic.code()));
-        }
+        self.lines(model, diagnostics).iter().for_each(|line| say_line(line));
         self.judge(model, diagnostics)
+    }
+
+    /// What `--strict` has against `diagnostics`.
+    pub fn objection(&self, diagnostics: &[Diagnostic]) -> Option<String> {
+        let warnings = diagnostics.iter().filter(|it| !self.allows(it) && it.severity() > Severity::Note).count();
+        let plural = if warnings == 1 { "" } else { "s" };
+        (self.strict && warnings > 0).then(|| format!("--strict met {warnings} warning{plural}"))
     }
 
     /// Fails if `--strict` meets a warning.
     pub fn judge(&self, model: &Path, diagnostics: &[Diagnostic]) -> Result<(), Failure> {
-        let warnings = diagnostics.iter().filter(|it| !self.allows(it) && it.severity() > Severity::Note).count();
-        if self.strict && warnings > 0 {
-            return Err(failed(format!(
-                "{}: --strict met {warnings} warning{}",
-                model.display(),
-                if warnings == 1 { "" } else { "s" }
-            )));
-        }
-        Ok(())
+        self.objection(diagnostics).map_or(Ok(()), |objection| Err(failed(format!("{}: {objection}", model.display()))))
     }
 }
 

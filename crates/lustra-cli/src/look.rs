@@ -109,9 +109,9 @@ struct Lighting {
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
 struct Picture {
-    /// Pixels: one number, or WIDTHxHEIGHT
-    #[arg(long, default_value = "1024", value_parser = values::size, allow_hyphen_values = true)]
-    size: [u32; 2],
+    /// Pixels: one number, or WIDTHxHEIGHT [default: 1024]
+    #[arg(long, value_parser = values::size, allow_hyphen_values = true)]
+    size: Option<[u32; 2]>,
     /// transparent, env or #rrggbb
     #[arg(long, default_value = "transparent", value_parser = values::background)]
     background: Background,
@@ -154,6 +154,20 @@ impl Look {
         if let Surroundings::File(path) = &self.lighting.env { path.canonicalize().ok() } else { None }
     }
 
+    /// The size that was asked for, else the one that an input suggests, else the default.
+    pub fn size_or(&self, suggested: Option<[u32; 2]>) -> [u32; 2] {
+        self.picture.size.or(suggested).unwrap_or([1024; 2])
+    }
+
+    /// The sRGB pixel where there is no picture.
+    pub fn backdrop(&self) -> [u8; 4] {
+        if let Background::Srgb([red, green, blue]) = self.picture.background {
+            [red, green, blue, 255]
+        } else {
+            [0; 4]
+        }
+    }
+
     /// What is wrong with the flags together.
     pub fn conflict(&self) -> Option<&'static str> {
         let stylized_paths = self.traces_paths() && self.picture.shading == Shading::Stylized;
@@ -185,8 +199,9 @@ impl Look {
             Surroundings::Uniform(radiance) => Environment::uniform(*radiance)?,
             Surroundings::File(path) => loader.load_environment(path)?,
         };
+        let [width, height] = self.size_or(None);
         let settings = Settings::new()
-            .size(picture.size[0], picture.size[1])
+            .size(width, height)
             .background(picture.background)
             .shading(picture.shading)
             .quality(picture.quality)

@@ -1,10 +1,13 @@
 //! The `lustra` command.
 
 mod adapters;
+mod compare;
+mod convert;
 mod device;
 mod inspect;
 mod loading;
 mod look;
+mod manual;
 mod outputs;
 mod progress;
 mod render;
@@ -20,7 +23,7 @@ use clap::{Parser, Subcommand};
 #[command(
     name = "lustra",
     version,
-    after_help = "Exit status: 0 done; 1 an input failed, or --strict met a warning; 2 bad usage."
+    after_help = "Exit status: 0 done; 1 an input failed, or --strict met a warning; 2 bad usage; 3 compare found a difference."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -35,14 +38,32 @@ enum Command {
     /// Tell what models hold, and what became of each material property
     #[command(args_override_self = true)]
     Inspect(inspect::Arguments),
+    /// Make one GLB file of a model, with the materials that it is drawn with
+    #[command(args_override_self = true)]
+    Convert(convert::Arguments),
+    /// Measure how different two pictures or models look
+    #[command(args_override_self = true)]
+    Compare(Box<compare::Arguments>),
     /// List the GPUs, software drivers and CPU that can draw
     Adapters,
+    /// Print the script that completes these commands in a shell
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
+    /// Write the manual pages into a folder
+    Man {
+        /// Where lustra.1 and a page for each command go
+        #[arg(value_name = "DIR")]
+        folder: std::path::PathBuf,
+    },
 }
 
 /// Why a command did not finish its work. What there is to say has been said.
 enum Failure {
     Input,
     Usage,
+    Difference,
 }
 
 fn main() -> ExitCode {
@@ -50,12 +71,17 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Render(arguments) => render::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Convert(arguments) => convert::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
         Command::Adapters => adapters::run(),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { folder } => manual::pages(&folder),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Input) => ExitCode::from(1),
         Err(Failure::Usage) => ExitCode::from(2),
+        Err(Failure::Difference) => ExitCode::from(3),
     }
 }
 

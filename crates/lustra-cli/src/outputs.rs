@@ -1,73 +1,69 @@
-//! Where pictures go.
+//! Writing files whole or not at all, and never over an input.
 
-use std::collections::HashSet;
-use std::ffi::OsString;
-use std::path::{Path, PathBuf, is_separator};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use lustra::ImageFormat;
-
-use crate::Failure;
-use crate::say::{failed, misused, note};
-
-/// One path for each of `models`, all different.
-pub fn plan(models: &[PathBuf], output: Option<&Path>) -> Result<Vec<PathBuf>, Failure> {
-    let folder = output.unwrap_or(Path::new(""));
-    if output.is_none_or(|path| path.is_dir() || path.to_string_lossy().ends_with(is_separator)) {
-        return Ok(in_folder(models, folder));
+/// Refuses to let `output` replace an input. `is_input` gets a path whose links are resolved.
+pub fn spare_inputs(output: &Path, is_input: impl Fn(&PathBuf) -> bool) -> Result<(), String> {
+    if output.canonicalize().is_ok_and(|real| is_input(&real)) {
+        let name = output.display();
+        return Err(format!("{name}: this file is an input, so nothing may replace it; choose another name with -o"));
     }
-    if models.len() > 1 {
-        return Err(misused(format!(
-            "several models cannot share one file; name a folder, as in -o {}/",
-            folder.with_extension("").display()
-        )));
-    }
-    if ImageFormat::from_path(folder).is_none() {
-        return Err(misused(format!(
-            "-o {}: the name must end in .png, .jpg, .webp or .exr, or in / for a folder",
-            folder.display()
-        )));
-    }
-    match folder.parent() {
-        Some(parent) if !parent.as_os_str().is_empty() && !parent.is_dir() => {
-            Err(failed(format!("{}: the folder {} does not exist", folder.display(), parent.display())))
-        }
-        _ => Ok(vec![folder.to_owned()]),
-    }
+    Ok(())
 }
 
-fn in_folder(models: &[PathBuf], folder: &Path) -> Vec<PathBuf> {
-    let name = |model: &Path, copy: usize| {
-        let mut name: OsString = model.file_stem().unwrap_or("model".as_ref()).to_owned();
-        name.push(if copy == 1 { ".png".to_owned() } else { format!("-{copy}.png") });
-        name
-    };
-    // Some file systems do not tell letter case apart.
-    let key = |name: &OsString| name.to_string_lossy().to_lowercase();
-    let own: HashSet<String> = models.iter().map(|model| key(&name(model, 1))).collect();
-    let mut taken = HashSet::new();
-    let place = |model: &PathBuf| {
-        let mut copy = 1;
-        while (copy > 1 && own.contains(&key(&name(model, copy)))) || !taken.insert(key(&name(model, copy))) {
-            copy += 1;
-        }
-        let path = folder.join(name(model, copy));
-        if copy > 1 {
-            note(format!("{}: another model has the same name, so its picture is {}", model.display(), path.display()));
-        }
-        path
-    };
-    models.iter().map(place).collect()
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Makes the folder of `output`, and refuses to let it replace one of `inputs`, whose links are resolved.
-pub fn prepare(output: &Path, inputs: &HashSet<PathBuf>) -> Result<(), Failure> {
-    if output.canonicalize().is_ok_and(|real| inputs.contains(&real)) {
-        return Err(failed(format!(
-            "{}: this file is an input, so no picture may replace it; choose another name with -o",
-            output.display()
-        )));
-    }
-    let folder = output.parent().unwrap_or(output);
+/// A file that is named outright goes into a folder that exists, since a missing one is likely a slip.
+pub fn require_folder(file: &Path) -> Result<(), String> {
+    let folder = folder_of(file);
+    let absent = || format!("{}: the folder {} does not exist", file.display(), folder.display());
+    folder.is_dir().then_some(()).ok_or_else(absent)
+}
+
+/// Writes a file and the folders that lead to it. Even if the process is killed, the file is whole or absent.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {
+    let folder = folder_of(path);
     std::fs::create_dir_all(folder)
-        .map_err(|error| failed(format!("{}: the folder cannot be made: {}", folder.display(), error.kind())))
+        .map_err(|error| format!("{}: the folder cannot be made: {}", folder.display(), error.kind()))?;
+    // Always the same name, so that writing the file again clears away what a killed process left.
+    let mut hasher = DefaultHasher::new();
+    path.file_name().hash(&mut hasher);
+    let draft = folder.join(format!(".lustra-{:016x}", hasher.finish()));
+    let _ = std::fs::remove_file(&draft);
+    let written = write_unnamed(path, &draft, bytes).unwrap_or_else(|| {
+        std::fs::File::create_new(&draft)?.write_all(bytes)?;
+        std::fs::rename(&draft, path)
+    });
+    written.map_err(|error| {
+        let _ = std::fs::remove_file(&draft);
+        format!("{}: cannot be written: {}", path.display(), error.kind())
+    })
+}
+
+/// Writes a file that gets its name only when it is whole, so that no kill leaves even a hidden part of it.
+/// `None` where the system or the file system cannot.
+#[cfg(target_os = "linux")]
+fn write_unnamed(path: &Path, draft: &Path, bytes: &[u8]) -> Option<io::Result<()>> {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, OFlags, linkat, open};
+
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let mut file = std::fs::File::from(open(folder_of(path), flags, 0o666.into()).ok()?);
+    if let Err(error) = file.write_all(bytes) {
+        return Some(Err(error));
+    }
+    let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
+    let link = |name: &Path| linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW).is_ok();
+    // A link replaces nothing, so over an older file it takes two steps.
+    if link(path) { Some(Ok(())) } else { link(draft).then(|| std::fs::rename(draft, path)) }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn write_unnamed(_path: &Path, _draft: &Path, _bytes: &[u8]) -> Option<io::Result<()>> {
+    None
 }

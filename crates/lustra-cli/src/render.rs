@@ -1,152 +1,154 @@
 //! `lustra render`.
+//!
+//! `models` finds what to draw and `naming` where it goes. A `worker` loads, draws and writes. With several models
+//! or a time limit the worker is another process, which the `supervisor` replaces when a model brings it down.
+
+mod channels;
+mod desk;
+mod job;
+mod models;
+mod naming;
+mod record;
+mod series;
+mod supervisor;
+mod tally;
+mod transforms;
+mod worker;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError, mpsc};
+use std::time::Duration;
 
 use clap::Args;
-use lustra::{ErrorKind, Loader, Renderer, Scene, Settings, Severity};
+use lustra::{Diagnostic, Image, Renderer, Severity, pipelines};
+use lustra_scene::Code;
 
 use crate::device::Device;
-use crate::loading::{Loading, Showing, model_failed};
+use crate::loading::{Loading, Showing};
 use crate::look::Look;
-use crate::say::{failed, misused, note, say};
-use crate::{Failure, outputs, progress};
+use crate::say::{failed, misused, say};
+use crate::{Failure, values};
+use job::Job;
+use models::Model;
+use naming::{FORMATS, Format};
+use record::{Event, Task};
+use series::Series;
+use tally::Tally;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// OBJ, glTF or GLB files
-    #[arg(value_name = "MODEL", required = true)]
+    /// OBJ, glTF or GLB files, or folders to search for them
+    #[arg(value_name = "MODEL", required_unless_present = "list")]
     models: Vec<PathBuf>,
-    /// A .png, .jpg, .webp or .exr file, or a folder/ for NAME.png of each model [default: here]
+    /// A picture file, a folder/, or a name with {model}, {variant}, {frame} or {channel} in it [default: here]
     #[arg(short, long, value_name = "FILE|DIR/")]
     output: Option<PathBuf>,
+    /// The kind of picture file [default: by the name's extension, or png in a folder]
+    #[arg(long, value_parser = values::choice(FORMATS))]
+    format: Option<Format>,
     #[command(flatten)]
     look: Look,
     #[command(flatten)]
     showing: Showing,
+    #[command(flatten)]
+    series: Series,
+    #[command(flatten)]
+    batch: Batch,
     #[command(flatten)]
     device: Device,
     #[command(flatten)]
     loading: Loading,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "Batches")]
+struct Batch {
+    /// Take more models from a file of paths, one a line; - is stdin
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
+    list: Option<PathBuf>,
+    /// Draw only every Nth model, starting from number I; I runs from 0 to N − 1
+    #[arg(long, value_name = "I/N", default_value = "0/1", value_parser = values::shard)]
+    shard: [usize; 2],
+    /// Leave the outputs that exist, and make only the rest
+    #[arg(long)]
+    resume: bool,
+    /// Give up on a model after this long
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds, allow_hyphen_values = true)]
+    timeout: Option<Duration>,
+    /// Print one line of JSON for each model
+    #[arg(long)]
+    json: bool,
+    /// Take tasks from a supervisor on stdin
+    #[arg(long, hide = true)]
+    worker: bool,
+}
+
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    if let Some(conflict) = arguments.look.conflict() {
-        return Err(misused(conflict));
+    let Arguments { look, batch, device, .. } = arguments;
+    device.limit_threads()?;
+    let job = Job::new(arguments)?;
+    if batch.worker {
+        return supervisor::obey(&job);
     }
-    let outputs = outputs::plan(&arguments.models, arguments.output.as_deref())?;
-    arguments.device.limit_threads()?;
-    arguments
-        .look
-        .idle_flags()
-        .chain(arguments.device.idle_flags(arguments.look.traces_paths()))
-        .for_each(|flag| say(Severity::Warning, flag));
-    let loader = arguments.loading.loader()?;
-    let settings = arguments.look.settings(&loader).map_err(failed)?;
-    let mut job =
-        Job { arguments, inputs: inputs_at_risk(arguments, &loader, &outputs), loader, settings, renderer: None };
+    let found = models::find(&arguments.models, batch.list.as_deref());
+    if found.models.len() > 1 && !job.naming.tells_models_apart() {
+        return Err(misused("several models cannot share one file; name a folder, as in -o out/, or use {model}"));
+    }
+    job.naming.check_folder().map_err(failed)?;
+    look.idle_flags().chain(device.idle_flags(look.traces_paths())).for_each(|flag| say(Severity::Warning, flag));
 
-    let mut outcome = Ok(());
-    for (model, output) in arguments.models.iter().zip(&outputs) {
-        let started = Instant::now();
-        let (scene, renderer) = job.load_and_open(model);
-        let drawn = match (scene, renderer) {
-            (Ok(scene), Ok(renderer)) => job.draw(renderer, model, &scene, output, started),
-            (Ok(_), Err(error)) => return Err(failed(error)),
-            (Err(failure), renderer) => {
-                job.renderer = renderer.ok();
-                Err(failure)
-            }
-        };
-        outcome = outcome.and(drawn);
+    let protected = inputs_at_risk(&job, &found.models)?;
+    let [shard, shards] = batch.shard;
+    let own = || found.models.iter().enumerate().skip(shard).step_by(shards);
+    own().for_each(|(_, model)| model.tell_if_renamed());
+    let mut tally = Tally::new(own().len(), batch.json);
+    let tasks = own().map(|(index, model)| Task::draw(index, model));
+    if tasks.len() == 1 && batch.timeout.is_none() {
+        let (sender, receiver) = mpsc::channel();
+        tasks.for_each(move |task| drop(sender.send(task)));
+        let tally = Mutex::new(&mut tally);
+        worker::serve(&job, receiver, protected, &|event| {
+            tally.lock().unwrap_or_else(PoisonError::into_inner).hear(event)
+        });
+    } else {
+        supervisor::run(tasks, &protected, batch.timeout, &mut |event| tally.hear(event));
     }
-    outcome
+    tally.finish().and(found.verdict)
 }
 
-/// The inputs that are known before any picture is written. An earlier model's picture could replace a later
-/// model's texture, so if some output exists already, the models that may reach it are read ahead.
-fn inputs_at_risk(arguments: &Arguments, loader: &Loader, outputs: &[PathBuf]) -> HashSet<PathBuf> {
-    let existing: Vec<PathBuf> = outputs.iter().filter_map(|output| output.canonicalize().ok()).collect();
-    let may_reach = |model: &&PathBuf| {
-        let root = arguments
-            .loading
-            .root
-            .as_deref()
-            .or(model.parent())
-            .map(|folder| Path::new(".").join(folder).canonicalize());
-        root.is_some_and(|root| root.is_ok_and(|root| existing.iter().any(|output| output.starts_with(&root))))
+/// The inputs of other models that an output could replace. A model names its textures only in its own text, so
+/// those models that can reach a folder with older outputs in it are read ahead.
+fn inputs_at_risk(job: &Job, models: &[Model]) -> Result<HashSet<PathBuf>, Failure> {
+    let Arguments { look, series, batch, loading, .. } = job.arguments;
+    let named = [batch.list.as_ref(), series.transforms.as_ref()].into_iter().flatten();
+    let mut inputs: HashSet<_> = named.filter_map(|file| file.canonicalize().ok()).chain(look.file()).collect();
+    if models.len() < 2 {
+        return Ok(inputs);
+    }
+    let folders: HashSet<PathBuf> = models.iter().flat_map(|model| job.occupied_folders(&model.name)).collect();
+    let roots: HashSet<_> = folders.iter().flat_map(|folder| folder.ancestors()).collect();
+    let may_reach = |(_, model): &(usize, &Model)| {
+        let root = loading.root.as_deref().unwrap_or(crate::outputs::folder_of(&model.path));
+        !roots.is_empty() && root.canonicalize().is_ok_and(|root| roots.contains(root.as_path()))
     };
-    let later = arguments.models.iter().skip(1).filter(may_reach).filter_map(|model| loader.load(model).ok());
-    later.flat_map(|scene| scene.files().to_vec()).chain(arguments.look.file()).collect()
+    let tasks = models.iter().enumerate().filter(may_reach).map(|(index, model)| Task::survey(index, model));
+    let mut outcome = Ok(());
+    supervisor::run(tasks, &HashSet::new(), batch.timeout, &mut |event| match event {
+        Event::Done(record) => inputs.extend(record.inputs.into_iter().map(PathBuf::from)),
+        Event::Fatal(message) => outcome = Err(failed(message)),
+        _ => {}
+    });
+    outcome.map(|()| inputs)
 }
 
-struct Job<'a> {
-    arguments: &'a Arguments,
-    loader: Loader,
-    settings: Settings,
-    inputs: HashSet<PathBuf>,
-    renderer: Option<Renderer>,
+/// What there is to say of the picture that `renderer` has just drawn.
+pub fn shortfalls(renderer: &Renderer, image: &Image) -> Vec<Diagnostic> {
+    let mut diagnostics = renderer.statistics().diagnostics();
+    diagnostics.extend(pipelines::is_blank(image).then(blank));
+    diagnostics
 }
 
-impl Job<'_> {
-    /// Opening a device takes about as long as loading a model, so the two run side by side.
-    fn load_and_open(&mut self, model: &Path) -> (Result<Scene, Failure>, Result<Renderer, lustra::Error>) {
-        let kept = self.renderer.take();
-        std::thread::scope(|scope| {
-            let loading = scope.spawn(|| self.load(model));
-            let renderer =
-                kept.map_or_else(|| self.arguments.device.builder(self.arguments.look.traces_paths()).build(), Ok);
-            let crashed = |_| Err(failed(format!("{}: loading stopped on a fault in Lustra", model.display())));
-            (loading.join().unwrap_or_else(crashed), renderer)
-        })
-    }
-
-    fn load(&self, model: &Path) -> Result<Scene, Failure> {
-        let mut scene = self.loader.load(model).map_err(|error| model_failed(model, &error))?;
-        self.arguments.loading.announce(model, scene.diagnostics())?;
-        self.arguments.showing.apply(&mut scene).map_err(|error| model_failed(model, &error))?;
-        Ok(scene)
-    }
-
-    fn draw(
-        &mut self,
-        renderer: Renderer,
-        model: &Path,
-        scene: &Scene,
-        output: &Path,
-        started: Instant,
-    ) -> Result<(), Failure> {
-        let renderer = self.renderer.insert(renderer);
-        self.inputs.extend(scene.files().iter().cloned());
-        let loaded = started.elapsed();
-        let image = match progress::render(renderer, scene, &self.settings, model, self.arguments.look.traces_paths()) {
-            Ok(image) => image,
-            Err(error) => {
-                // The next model gets a new device.
-                self.renderer.take_if(|_| error.kind() == ErrorKind::DeviceLost);
-                return Err(model_failed(model, &error));
-            }
-        };
-        let statistics = renderer.statistics();
-        if self.arguments.loading.verbose {
-            let (adapter, name) = (renderer.adapter(), model.display());
-            for (material, reason) in statistics.forward_materials() {
-                note(format!(
-                    "{name}: material \"{material}\" was drawn forward, for its {}",
-                    reason.replace('_', " ")
-                ));
-            }
-            let times = format!("loaded in {:.0?}, drawn in {:.0?}", loaded, started.elapsed() - loaded);
-            note(format!(
-                "{name}: {times} with {} draw calls on {} ({})",
-                statistics.draw_calls(),
-                adapter.name(),
-                adapter.backend()
-            ));
-        }
-        self.arguments.loading.announce(model, &statistics.diagnostics())?;
-        outputs::prepare(output, &self.inputs)?;
-        image.save(output).map_err(failed)
-    }
+fn blank() -> Diagnostic {
+    Diagnostic::new(Code::BlankPicture, "the picture is blank: nothing of the model is in view")
 }

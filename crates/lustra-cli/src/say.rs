@@ -1,7 +1,7 @@
-//! Messages on stderr, one line each.
+//! Messages on stderr, one line each, and results on stdout.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 
 use lustra::Severity;
 
@@ -13,9 +13,25 @@ pub fn printable(text: impl Display) -> String {
     text.to_string().chars().map(|c| if hidden(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
-pub fn say(severity: Severity, message: impl Display) {
+pub fn line(severity: Severity, message: impl Display) -> String {
+    format!("{severity}: {}", printable(message))
+}
+
+pub fn say_line(line: &str) {
     // With stderr closed there is nowhere left to complain.
-    let _ = writeln!(std::io::stderr(), "{severity}: {}", printable(message));
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+pub fn say(severity: Severity, message: impl Display) {
+    say_line(&line(severity, message));
+}
+
+pub fn print(text: &str) -> Result<(), Failure> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        // A reader that has seen enough closes the pipe. The exit status should still judge every model.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(failed(format!("cannot write the report: {error}"))),
+        _ => Ok(()),
+    }
 }
 
 pub fn note(message: impl Display) {

@@ -1,6 +1,7 @@
 //! Parsers for the values of flags.
 
 use std::str::FromStr;
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lustra::Background;
@@ -39,6 +40,22 @@ fn number_that(text: &str, holds: impl Fn(f32) -> bool, expected: &str) -> Resul
 
 pub fn amount(text: &str) -> Result<f32, String> {
     number_that(text, |amount| amount >= 0.0, "0 or more")
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    number_that(text, |seconds| seconds > 0.0 && seconds <= 1e9, "seconds above 0").map(Duration::from_secs_f32)
+}
+
+pub fn frame_rate(text: &str) -> Result<f32, String> {
+    number_that(text, |rate| (0.1..=1000.0).contains(&rate), "frames a second from 0.1 to 1000")
+}
+
+/// Which of how many parts.
+pub fn shard(text: &str) -> Result<[usize; 2], String> {
+    match text.split_once('/').map(|(part, parts)| [part, parts].map(|number| number.trim().parse())) {
+        Some([Ok(part), Ok(parts)]) if part < parts => Ok([part, parts]),
+        _ => Err("expected I/N, where I runs from 0 to N − 1".to_owned()),
+    }
 }
 
 pub fn field_of_view(text: &str) -> Result<f32, String> {

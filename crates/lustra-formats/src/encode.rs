@@ -24,6 +24,31 @@ pub fn png([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>, Str
     })
 }
 
+/// A PNG file that is kept for long, so it is packed tighter and has no channel that says nothing.
+pub(crate) fn texture_png([width, height]: [u32; 2], texels: &[[u8; 4]]) -> Result<Vec<u8>, String> {
+    let is_opaque = texels.iter().all(|texel| texel[3] == 255);
+    let (channels, kind) = if is_opaque { (3, ExtendedColorType::Rgb8) } else { (4, ExtendedColorType::Rgba8) };
+    let bytes: Vec<u8> = texels.iter().flat_map(|texel| &texel[..channels]).copied().collect();
+    encoded(|file| {
+        PngEncoder::new_with_quality(file, CompressionType::Level(4), FilterType::Adaptive)
+            .write_image(&bytes, width, height, kind)
+    })
+}
+
+/// A 16-bit PNG file of one number for each pixel, or of four.
+pub fn png16([width, height]: [u32; 2], numbers: &[u16]) -> Result<Vec<u8>, String> {
+    let is_grey = numbers.len() == width as usize * height as usize;
+    let kind = if is_grey { ExtendedColorType::L16 } else { ExtendedColorType::Rgba16 };
+    encoded(|file| {
+        PngEncoder::new_with_quality(file, CompressionType::Fast, FilterType::Adaptive).write_image(
+            bytemuck::cast_slice(numbers),
+            width,
+            height,
+            kind,
+        )
+    })
+}
+
 /// A lossless WebP file of sRGB pixels with straight alpha.
 pub fn webp([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>, String> {
     encoded(|file| {

@@ -3,6 +3,8 @@
 //! Files are untrusted. A loader takes bytes, a [`Resolver`] for the files that they name, and [`Limits`]. It
 //! returns a scene with a diagnostic for whatever it ignored or repaired, or one [`LoadError`].
 
+pub mod animated;
+mod convert;
 mod decode;
 pub mod encode;
 mod error;
@@ -21,6 +23,7 @@ mod resolve;
 mod session;
 mod text;
 
+pub use convert::{Converted, convert, convert_path};
 pub use decode::{decode_environment, decode_image};
 pub use error::LoadError;
 pub use limits::{Limit, Limits};

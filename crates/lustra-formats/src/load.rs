@@ -20,6 +20,8 @@ pub struct LoadOptions {
     pub limits: Limits,
     /// How to read MTL values, in place of what the files' headers suggest.
     pub mtl_dialect: Option<MtlDialect>,
+    /// Whether each `o` and `g` of an OBJ file gets a node. Otherwise all share one, which draws faster.
+    pub separate_objects: bool,
 }
 
 /// A model, and the account of loading it.
@@ -43,7 +45,7 @@ pub fn load(name: &str, bytes: &[u8], resolver: &dyn Resolver, options: &LoadOpt
         let session = Session::new(name, resolver, &options.limits);
         let (scene, report) = match recognise(name, head)? {
             Kind::Gltf => gltf::load(bytes, &session)?,
-            Kind::Obj => obj::load(head, &mut &*text::narrow(bytes), options.mtl_dialect, &session)?,
+            Kind::Obj => obj::load(head, &mut &*text::narrow(bytes), options, &session)?,
         };
         Ok(finish(scene, report, session))
     };
@@ -61,7 +63,7 @@ pub fn load_path(path: &Path, root: Option<&Path>, options: &LoadOptions) -> Res
         // OBJ text is several times the size of its mesh, so it is never held whole.
         let mut loaded = if recognise(&name, &bytes)? == Kind::Obj && !text::is_wide(&bytes) {
             let session = Session::new(&name, &resolver, &options.limits);
-            let (scene, report) = obj::load(&bytes, &mut bytes.as_slice().chain(file), options.mtl_dialect, &session)?;
+            let (scene, report) = obj::load(&bytes, &mut bytes.as_slice().chain(file), options, &session)?;
             finish(scene, report, session)
         } else {
             bytes.reserve_exact(file.limit() as usize);

@@ -18,6 +18,7 @@ mod renderer;
 mod resources;
 mod shader;
 mod statistics;
+mod tiles;
 mod uniforms;
 
 pub use device::{Gpu, adapters, may_have_hardware};

@@ -25,6 +25,7 @@ use crate::resources::meshes::Meshes;
 use crate::resources::targets::Target;
 use crate::shader::Lighting;
 use crate::shader::screen::ScreenShader;
+use crate::tiles::Tiles;
 use crate::{Gpu, GpuError, Shortfall, Statistics};
 
 /// Draws frames on one device.
@@ -76,8 +77,19 @@ impl Renderer {
         &self.statistics
     }
 
-    /// Draws `frame` and reads it back.
+    /// Draws `frame` and reads it back, in tiles if it is too large for the device.
     pub async fn render(&mut self, frame: &Frame, deferred: bool) -> Result<Radiance, GpuError> {
+        let Some(mut tiles) = Tiles::of(frame, self.gpu.device.limits().max_texture_dimension_2d) else {
+            return self.render_whole(frame, deferred).await;
+        };
+        for (corner, part) in tiles.frames(frame) {
+            tiles.paste(corner, &self.render_whole(&part, deferred).await?);
+        }
+        self.statistics.shortfalls.extend(tiles.may_show_seams.then_some(Shortfall::Tiles));
+        Ok(tiles.picture)
+    }
+
+    async fn render_whole(&mut self, frame: &Frame, deferred: bool) -> Result<Radiance, GpuError> {
         let gpu = self.gpu.clone();
         let readback = self.guarded(|state| {
             let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());

@@ -36,6 +36,8 @@ pub struct Statistics {
 /// Something that a limit kept from being drawn as authored.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shortfall {
+    /// The picture was drawn in tiles, and has effects that read the picture itself.
+    Tiles,
     /// This many lights were left out.
     Lights(usize),
     /// This many lights cast no shadow.

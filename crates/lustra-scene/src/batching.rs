@@ -9,7 +9,7 @@ use crate::deform::Deformation;
 use crate::pose::Pose;
 use crate::staging::{Visit, narrowed, pick};
 use crate::tangents::{WithTangents, lacks_tangents, with_tangents};
-use crate::{Batch, Bounds, Geometry, Instance, Primitive, Scene, Skin, StageError, recentring};
+use crate::{Batch, BatchSource, Bounds, Geometry, Instance, Primitive, Scene, Skin, StageError, recentring};
 
 /// The corners that one stage may transform to tighten its bounds. Past it, turned instances count with
 /// their boxes, which is looser but keeps a frame of a large scene quick.
@@ -159,6 +159,18 @@ impl<'a> Batches<'a> {
             self.world_from_nodes.insert(ancestor, world);
         }
         Ok(world)
+    }
+
+    pub fn sources(&self) -> Vec<BatchSource> {
+        let source = |(_, placements): &(Batch, Vec<Placement>)| {
+            let starts = placements.iter().scan(0, |end, placement| {
+                Some((std::mem::replace(end, *end + placement.instances.len()), placement.node))
+            });
+            BatchSource { material: 0, nodes: starts.collect() }
+        };
+        let mut sources: Vec<_> = self.batches.iter().map(source).collect();
+        self.by_content.iter().for_each(|(&(_, material), &batch)| sources[batch].material = material);
+        sources
     }
 
     /// The batches, what was subtracted from their positions, and the box around them.

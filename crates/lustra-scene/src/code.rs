@@ -46,6 +46,12 @@ codes! {
     MissingBuffer "missing-buffer" Error "Put the .bin file beside the model, or widen the folder with --root.";
     UndecodableImage "undecodable-image" Error "Save the image again in a format that Lustra reads.";
     NoGeometry "no-geometry" Error "Check that the export had something selected and ran to its end.";
+    InvalidArgument "invalid-argument" Error "Ask for what the model has; `lustra inspect` lists it.";
+    OutputFailed "output-failed" Error "Check the output's name, its folder's permissions and the free space.";
+    DeviceFailed "device-failed" Error "Draw a smaller picture, or choose another --backend.";
+    TimedOut "timed-out" Error "Raise --timeout, or ask for fewer or smaller pictures.";
+    Crashed "crashed" Error "Unless memory ran out, this is a fault in Lustra or the driver: report it with the model.";
+    StrictWarning "strict-warning" Error "Mend what the warnings name, or pass --allow with their codes.";
 
     BadValue "bad-value" Warning "Correct the value; until then its default applies.";
     ValueClamped "value-clamped" Warning "Bring the value into its range.";
@@ -72,6 +78,9 @@ codes! {
     TooManyLights "too-many-lights" Warning "Remove the lights that matter least.";
     TooManyShadows "too-many-shadows" Note "Use fewer lights, or pass --shadows off.";
     TextureDownscaled "texture-downscaled" Warning "Use a smaller image, or a device that takes larger ones.";
+    TileSeams "tile-seams" Warning "Use --backend cpu, which needs no tiles, or a smaller --size.";
+    BlankPicture "blank-picture" Warning "Check the camera, and that the model is not hidden or transparent.";
+    ConversionLoss "conversion-loss" Warning "Change the material to what glTF can hold, or accept the difference.";
 
     UnusedProperty "unused-property" Note "Nothing: it does not change the picture.";
     Placeholder "placeholder" Note "Nothing: exporters write this value where there is none.";
@@ -81,6 +90,7 @@ codes! {
     PathMatched "path-matched" Note "Write the path as it is on disk, so that other programs find it too.";
     LegacyEncoding "legacy-encoding" Note "Save the file as UTF-8 if names look wrong.";
     Recentred "recentred" Note "Nothing: cameras and bounds stay in the file's own coordinates.";
+    ImageConverted "image-converted" Note "Nothing: the picture stays the same.";
 }
 
 impl Code {

@@ -47,6 +47,6 @@ pub use property::{Factors, Property, PropertyInfo, Slot, SlotInfo, SlotKind};
 pub use scene::{Node, Scene, Skin, SubScene, Transform, recentring};
 pub use split::Split;
 pub use srgb::{srgb_decode, srgb_encode};
-pub use stage::{Batch, Instance, PlacedCamera, PlacedLight, Stage};
+pub use stage::{Batch, BatchSource, Instance, PlacedCamera, PlacedLight, Stage};
 pub use staging::{Selection, StageError};
 pub use texture::{Channel, Filter, HdrImage, Image, Sampler, Texture, Wrap};

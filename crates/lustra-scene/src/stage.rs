@@ -14,6 +14,8 @@ pub struct Stage {
     pub origin: DVec3,
     /// One for each pair of geometry and material, in the order of first use. None is empty.
     pub batches: Vec<Batch>,
+    /// Where in the scene each batch comes from.
+    pub sources: Vec<BatchSource>,
     /// The visible lights.
     pub lights: Vec<PlacedLight>,
     /// The cameras, in the order of the file's camera list; one that several nodes use comes once for each.
@@ -33,6 +35,22 @@ pub struct Batch {
     pub material: Arc<Material>,
     /// Where it is drawn.
     pub instances: Vec<Instance>,
+}
+
+/// The places in a scene's lists that a [`Batch`] was made from.
+#[derive(Clone, Debug)]
+pub struct BatchSource {
+    /// Its material.
+    pub material: usize,
+    /// Each node that draws it, after the place in the batch's instances at which that node's start.
+    pub nodes: Vec<(usize, usize)>,
+}
+
+impl BatchSource {
+    /// The node that draws the batch's instance with this number.
+    pub fn node_of(&self, instance: usize) -> usize {
+        self.nodes[self.nodes.partition_point(|&(first, _)| first <= instance) - 1].1
+    }
 }
 
 /// One placement of a geometry.

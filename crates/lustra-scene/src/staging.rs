@@ -76,8 +76,9 @@ impl Scene {
         for visit in visits.iter().filter(|visit| visit.visible) {
             batches.add(visit)?;
         }
+        let sources = batches.sources();
         let (batches, shift, bounds) = batches.finish()?;
-        let mut stage = Stage { origin: self.origin + shift, batches, bounds, ..Stage::default() };
+        let mut stage = Stage { origin: self.origin + shift, batches, sources, bounds, ..Stage::default() };
         for visit in &visits {
             let node = &self.nodes[visit.node];
             let rigid = || {

@@ -1,6 +1,6 @@
 //! A camera as back ends need it.
 
-use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{IVec2, Mat4, UVec2, Vec2, Vec3, Vec4};
 use lustra_scene::Bounds;
 
 /// How far the near plane may fall short of the far one before 32-bit depth stops telling surfaces apart.
@@ -21,6 +21,8 @@ pub struct View {
     pub far: f32,
     /// The picture in pixels.
     pub size: UVec2,
+    /// Opposite corners of the whole picture in normalised device coordinates. They lie beyond ±1 for a tile of it.
+    pub whole: [Vec2; 2],
 }
 
 impl View {
@@ -46,7 +48,17 @@ impl View {
             Mat4::from_cols(projection.row(0), projection.row(1), z_row, projection.row(3)).transpose();
         // In f64, since the determinant of a view that rescales kilometres or microns leaves the range of f32.
         let world_from_view = view_from_world.as_dmat4().inverse().as_mat4();
-        Self { view_from_world, world_from_view, clip_from_view, near, far, size }
+        Self { view_from_world, world_from_view, clip_from_view, near, far, size, whole: [Vec2::NEG_ONE, Vec2::ONE] }
+    }
+
+    /// The view of `size` pixels of this one, from the pixel `corner` rightwards and down. It may overhang.
+    pub fn tile(&self, corner: IVec2, size: UVec2) -> Self {
+        let scale = self.size.as_vec2() / size.as_vec2();
+        let offset = (self.size.as_ivec2() - 2 * corner - size.as_ivec2()).as_vec2() / size.as_vec2();
+        let shift = Vec2::new(offset.x, -offset.y);
+        let tile_from_clip = Mat4::from_translation(shift.extend(0.0)) * Mat4::from_scale(scale.extend(1.0));
+        let whole = self.whole.map(|ndc| ndc * scale + shift);
+        Self { clip_from_view: tile_from_clip * self.clip_from_view, size, whole, ..*self }
     }
 
     /// Whether all rays are parallel.
@@ -87,7 +99,9 @@ impl View {
 
     /// A box around the part of `bounds` that is in view and no deeper than `depth`.
     pub fn visible_part(&self, bounds: Bounds, depth: f32) -> Bounds {
-        let square = [Vec2::new(-1.0, -1.0), Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0), Vec2::ONE];
+        // Of the whole picture, so that all its tiles get the same shadow maps.
+        let [low, high] = self.whole;
+        let square = [low, Vec2::new(high.x, low.y), Vec2::new(low.x, high.y), high];
         let frustum =
             Bounds::around(square.into_iter().flat_map(|ndc| [self.near, depth].map(|d| self.unproject(ndc, d))));
         Bounds { min: frustum.min.max(bounds.min), max: frustum.max.min(bounds.max) }

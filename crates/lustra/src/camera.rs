@@ -2,7 +2,7 @@
 
 use glam::dcamera::rh::view::look_to_mat4;
 use glam::{DMat4, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
-use lustra_scene::{Lens, Stage};
+use lustra_scene::{Bounds, Lens, Stage};
 
 use crate::error::{no_such, require};
 use crate::framing::{self, Subject};
@@ -50,6 +50,8 @@ enum Place {
     Eye(DVec3),
     File(String),
     Matrix(Matrix),
+    /// The map from view space to the file's own, and the corners there of the box that stands on the floor.
+    Fixed(DMat4, Option<[DVec3; 2]>),
 }
 
 /// A camera. Positions are in the file's own coordinates, and the near and far planes follow the scene.
@@ -60,9 +62,9 @@ enum Place {
 #[must_use]
 pub struct Camera {
     place: Place,
-    target: Option<DVec3>,
+    pub(crate) target: Option<DVec3>,
     fov: Option<f32>,
-    orthographic: bool,
+    pub(crate) orthographic: bool,
     pub(crate) projection: Option<Matrix>,
 }
 
@@ -122,6 +124,28 @@ impl Camera {
         Self { projection: Some(clip_from_view), ..self }
     }
 
+    pub(crate) fn fixed(file_from_view: DMat4, clip_from_view: Mat4, floor: Option<[DVec3; 2]>) -> Self {
+        Self { place: Place::Fixed(file_from_view, floor), ..Self::new() }
+            .projection_matrix(clip_from_view.to_cols_array_2d())
+    }
+
+    /// The box that stands on the floor, if it is not the stage's own. A series of poses shares one.
+    pub(crate) fn floor(&self, stage: &Stage) -> Option<Bounds> {
+        let Place::Fixed(_, corners) = self.place else { return None };
+        corners.map(|corners| Bounds::around(corners.map(|corner| (corner - stage.origin).as_vec3())))
+    }
+
+    /// Its azimuth and elevation, if it is placed by fitting the model.
+    pub(crate) fn orbit_around(&self, subject: Subject) -> Option<[f32; 2]> {
+        let Place::Orbit(angles) = self.place else { return None };
+        Some(angles.unwrap_or_else(|| framing::good_orbit(subject)))
+    }
+
+    /// The tangents of half its field of view, across and up.
+    pub(crate) fn tangents(&self, aspect: f32) -> Vec2 {
+        Vec2::new(aspect, 1.0) * (0.5 * self.fov.unwrap_or(DEFAULT_FOV).to_radians()).tan()
+    }
+
     /// The view matrix in the stage's space, and a projection whose depth row is not yet filled.
     pub(crate) fn matrices(&self, subject: Subject, aspect: f32) -> Result<(Mat4, Mat4), Error> {
         let fov = self.fov.unwrap_or(DEFAULT_FOV);
@@ -132,7 +156,7 @@ impl Camera {
             Some(projection) if projection.z_axis.w != 0.0 => {
                 Vec2::new(projection.x_axis.x, projection.y_axis.y).abs().recip()
             }
-            _ => Vec2::new(aspect, 1.0) * (0.5 * fov.to_radians()).tan(),
+            _ => self.tangents(aspect),
         };
         let (view, lens) = self.aim(subject, tangents)?;
         let focus = self.target.map_or(subject.center().as_dvec3(), |target| target - subject.stage.origin);
@@ -177,6 +201,7 @@ impl Camera {
                 let up = if direction.cross(up).length() > 1e-7 { up } else { front * direction.dot(up) };
                 Ok((look_to_mat4(eye - origin, direction, up), None))
             }
+            Place::Fixed(file_from_view, _) => Ok((file_from_view.inverse() * DMat4::from_translation(origin), None)),
             Place::File(name) => file_camera(subject.stage, name),
             Place::Matrix(matrix) => {
                 let view = DMat4::from(affine(*matrix)?.as_daffine3());
@@ -196,7 +221,7 @@ fn file_camera(stage: &Stage, name: &str) -> Result<(DMat4, Option<Lens>), Error
     Ok((placed.world_from_view.as_daffine3().inverse().into(), Some(placed.camera.lens)))
 }
 
-fn projection_of(lens: Lens, aspect: f32) -> Mat4 {
+pub(crate) fn projection_of(lens: Lens, aspect: f32) -> Mat4 {
     let (half_height, z_axis, w_axis) = match lens {
         Lens::Perspective { fov_y } => ((0.5 * fov_y).tan(), Vec4::NEG_W, Vec4::ZERO),
         Lens::Orthographic { half_height } => (half_height, Vec4::ZERO, Vec4::W),

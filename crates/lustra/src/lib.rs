@@ -18,6 +18,7 @@
 
 mod adapter;
 mod camera;
+mod conversion;
 mod environment;
 mod error;
 mod framing;
@@ -28,6 +29,8 @@ mod material;
 mod mesh;
 mod node;
 mod overrides;
+#[doc(hidden)]
+pub mod pipelines;
 mod plan;
 mod renderer;
 mod report;
@@ -41,6 +44,7 @@ pub mod wgpu31;
 
 pub use adapter::{Adapter, Backend};
 pub use camera::{Axis, Camera};
+pub use conversion::Conversion;
 pub use environment::Environment;
 pub use error::{Error, ErrorKind};
 pub use image::{Image, ImageFormat};

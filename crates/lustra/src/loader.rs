@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use lustra_formats::{Limit, LoadOptions, MemoryResolver, MtlDialect};
 use lustra_shading::environment::Environment as Prefiltered;
 
-use crate::{Environment, Error, Scene, Texture};
+use crate::{Conversion, Environment, Error, Scene, Texture};
 
 /// Reads files under chosen rules. Files are untrusted: a bad one gives an [`Error`], never a panic.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,12 @@ impl Loader {
     /// Lets side files be read from anywhere under `folder`.
     pub fn root(self, folder: impl Into<PathBuf>) -> Self {
         Self { root: Some(folder.into()), ..self }
+    }
+
+    /// Gives each `o` and `g` of an OBJ file a node of that name. Otherwise all share one, which draws faster.
+    pub fn separate_objects(mut self, separate: bool) -> Self {
+        self.options.separate_objects = separate;
+        self
     }
 
     /// Reads MTL files in this dialect, whatever their headers suggest.
@@ -55,6 +61,12 @@ impl Loader {
         side_files.iter().for_each(|&(path, contents)| resolver.insert(path, contents));
         let loaded = lustra_formats::load(name, bytes, &resolver, &self.options).map_err(Error::input)?;
         Ok(Scene::loaded(loaded, self.options.limits.clone()))
+    }
+
+    /// Reads a model as [`load`](Self::load) does, and makes one GLB file of it.
+    pub fn convert(&self, path: impl AsRef<Path>) -> Result<Conversion, Error> {
+        let converted = lustra_formats::convert_path(path.as_ref(), self.root.as_deref(), &self.options);
+        converted.map(Conversion).map_err(Error::input)
     }
 
     /// Reads an equirectangular `.hdr` or `.exr` file.

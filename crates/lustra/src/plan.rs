@@ -63,7 +63,8 @@ impl Plan {
             sky: (settings.background == Background::Environment).then(surroundings),
             exposure: if stylized { 1.0 } else { settings.exposure.exp2() },
             shadows,
-            ground: (settings.ground && shadows && !bounds.is_empty()).then(|| Ground::under(*bounds, upright.y_axis)),
+            ground: (settings.ground && shadows && !bounds.is_empty())
+                .then(|| Ground::under(settings.camera.floor(stage).unwrap_or(*bounds), upright.y_axis)),
             samples: settings.samples,
             effort: Effort::of(settings.quality),
         };

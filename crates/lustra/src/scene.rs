@@ -27,7 +27,7 @@ pub struct NodeId(usize);
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     pub(crate) inner: lustra_scene::Scene,
-    selection: Selection,
+    pub(crate) selection: Selection,
     diagnostics: Vec<Diagnostic>,
     files: Vec<PathBuf>,
     pub(crate) account: Option<Arc<lustra_formats::Report>>,
@@ -98,7 +98,7 @@ impl Scene {
         &mut self.inner
     }
 
-    fn select(&mut self) -> &mut Selection {
+    pub(crate) fn select(&mut self) -> &mut Selection {
         self.staged.take();
         &mut self.selection
     }

@@ -52,6 +52,10 @@ impl Statistics {
     /// What a limit of the renderer or the device kept from being drawn as authored.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let describe = |shortfall: &Shortfall| match shortfall {
+            Shortfall::Tiles => Diagnostic::new(
+                Code::TileSeams,
+                "the picture was drawn in tiles, so what shows through glass, or bounces at high quality, may have seams",
+            ),
             Shortfall::Lights(count) => Diagnostic::new(
                 Code::TooManyLights,
                 format!("{MAX_LIGHTS} lights are drawn at most, so the {count} dimmest are left out"),

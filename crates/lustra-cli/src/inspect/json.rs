@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::say::printable;
 
-const SCHEMA: u32 = 1;
+pub const SCHEMA: u32 = 1;
 
 pub fn report(model: &Path, report: &Report, diagnostics: &[&Diagnostic]) -> String {
     let property = |it: &lustra::PropertyReport| json!({"name": it.name(), "value": it.value(), "became": it.became(), "outcome": it.outcome().name()});
@@ -51,7 +51,7 @@ pub fn failure(model: &Path, error: &Error) -> String {
     line(&json!({"schema": SCHEMA, "file": file, "loaded": false, "diagnostics": [cause]}))
 }
 
-fn diagnostic(it: &Diagnostic) -> Value {
+pub fn diagnostic(it: &Diagnostic) -> Value {
     json!({
         "severity": it.severity().name(), "code": it.code(), "message": it.message(), "hint": it.hint(),
         "file": it.file(), "line": it.line(), "pointer": it.pointer(), "count": it.count(),
@@ -63,12 +63,12 @@ fn each<T>(items: &[T], describe: impl Fn(&T) -> Value) -> Value {
 }
 
 /// The f64 with the digits of an f32, so that 0.1 is not written as 0.10000000149.
-fn shortest(number: f32) -> f64 {
+pub fn shortest(number: f32) -> f64 {
     number.to_string().parse().unwrap_or(number.into())
 }
 
 /// JSON only requires escapes below U+0020, which would let other controls through to a terminal.
-fn line(value: &Value) -> String {
+pub fn line(value: &Value) -> String {
     let mut line = String::new();
     for character in value.to_string().chars() {
         if matches!(character, ' '..='~') || printable(character).starts_with(character) {

@@ -2,6 +2,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::support::lines;
+
 const HOSTILE_NAME: &str = "a\u{1b}[2J\u{9b}\u{7f}\u{202e}b";
 
 /// The exit status, stdout and stderr of `lustra inspect` in a folder of small models.
@@ -26,10 +28,6 @@ fn inspect(arguments: &[&str]) -> (i32, String, String) {
         String::from_utf8(output.stdout).unwrap(),
         String::from_utf8(output.stderr).unwrap(),
     )
-}
-
-fn lines(stdout: &str) -> Vec<Value> {
-    stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[test]

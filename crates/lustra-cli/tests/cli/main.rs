@@ -1,5 +1,12 @@
 //! The `lustra` binary, as a user runs it.
 
+mod batches;
+mod channels;
+mod compare;
+mod convert;
 mod cpu;
+mod docs;
 mod inspect;
 mod render;
+mod series;
+mod support;

@@ -1,4 +1,4 @@
-//! Where glTF keeps each material property. Loading, reports and animation pointers all follow this table.
+//! Where glTF keeps each material property. Loading, writing, reports and animation pointers all follow this table.
 
 use lustra_scene::Property::{self, *};
 use lustra_scene::Slot;
@@ -8,7 +8,7 @@ use Field::{Factor, Texture};
 
 /// What a member of a section is.
 #[derive(Clone, Copy)]
-pub(super) enum Field {
+pub(crate) enum Field {
     Factor(Property),
     /// The base colour and the alpha.
     Rgba,
@@ -19,15 +19,15 @@ pub(super) enum Field {
 }
 
 /// An object within a material.
-pub(super) struct Section {
+pub(crate) struct Section {
     /// Empty for the material itself.
     pub path: &'static [&'static str],
     pub fields: &'static [(&'static str, Field)],
 }
 
-pub(super) const METALLIC_ROUGHNESS: &str = "pbrMetallicRoughness";
-pub(super) const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
-pub(super) const UNLIT: &str = "KHR_materials_unlit";
+pub(crate) const METALLIC_ROUGHNESS: &str = "pbrMetallicRoughness";
+pub(crate) const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
+pub(crate) const UNLIT: &str = "KHR_materials_unlit";
 
 macro_rules! extension {
     ($name:expr, $($key:literal => $field:expr),* $(,)?) => {
@@ -35,7 +35,7 @@ macro_rules! extension {
     };
 }
 
-pub(super) const SECTIONS: &[Section] = &[
+pub(crate) const SECTIONS: &[Section] = &[
     Section {
         path: &[METALLIC_ROUGHNESS],
         fields: &[
@@ -122,7 +122,7 @@ impl Section {
         self.path.last().copied().unwrap_or_default()
     }
 
-    pub fn find<'a>(&self, material: &At<'a>) -> Option<At<'a>> {
+    pub(super) fn find<'a>(&self, material: &At<'a>) -> Option<At<'a>> {
         self.path.iter().try_fold(material.json, |json, key| json.get(key))?;
         self.path.iter().try_fold(material.clone(), |owner, key| owner.get(key))
     }

@@ -12,12 +12,13 @@ mod extensions;
 mod geometry;
 mod hierarchy;
 mod json;
-mod material_table;
+pub(crate) mod material_table;
 mod materials;
 mod meshes;
 mod meshopt;
 mod nodes;
 mod optics;
+mod pack;
 mod textures;
 
 use std::sync::Arc;
@@ -28,6 +29,7 @@ use crate::error::Result;
 use crate::session::Session;
 use crate::{Format, MaterialReport, Report};
 use document::Document;
+pub(crate) use pack::pack;
 use textures::Textures;
 
 pub(crate) fn load(bytes: &[u8], session: &Session) -> Result<(Scene, Report)> {

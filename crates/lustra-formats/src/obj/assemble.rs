@@ -31,6 +31,8 @@ pub(super) struct Model {
     pub libraries: Vec<LibraryName>,
     /// The materials that something is drawn with.
     pub uses: Vec<MaterialUse>,
+    /// The names that `o` and `g` give to something that is drawn; empty for what has none.
+    pub objects: Vec<String>,
     /// Whether the file has anything that only makes sense with faces.
     pub expects_faces: bool,
     /// For each kind of index, the greatest that was used before its definition, and the line of that use.
@@ -40,18 +42,23 @@ pub(super) struct Model {
     groups: FxHashMap<String, u32>,
     material: MaterialUse,
     use_of_name: FxHashMap<Option<String>, usize>,
-    part_of_use: FxHashMap<(usize, Topology), usize>,
+    /// The names after the last `o` and the last `g`; `None` if objects are not told apart.
+    object: Option<[String; 2]>,
+    object_of_name: FxHashMap<String, usize>,
+    part_of_use: FxHashMap<(usize, usize, Topology), usize>,
     current_part: Option<(Topology, usize)>,
     /// For each position, the newest entry of `merged` that uses it.
     newest: Vec<u32>,
     merged: Vec<Merged>,
 }
 
-/// All elements of one topology and one material.
+/// All elements of one topology, one material and one object.
 pub(super) struct Part {
     pub topology: Topology,
     /// A place in `Model::uses`.
     pub material: usize,
+    /// A place in `Model::objects`.
+    pub object: usize,
     /// The position, coordinate and normal of each vertex.
     pub vertices: Vec<[u32; 3]>,
     /// The vertex of each corner of each polygon, of each end of each segment, or of each point.
@@ -76,6 +83,10 @@ struct Merged {
 }
 
 impl Model {
+    pub fn new(separate_objects: bool) -> Self {
+        Self { object: separate_objects.then(Default::default), ..Self::default() }
+    }
+
     /// `is_cut` says that the file ends with this piece, in the middle of a line.
     pub fn append(&mut self, piece: &Piece, is_cut: bool, session: &Session) -> Result<()> {
         let before = [self.positions.len(), self.uvs.len(), self.normals.len()];
@@ -191,8 +202,25 @@ impl Model {
             self.uses.push(MaterialUse { name: self.material.name.clone(), line });
             self.uses.len() - 1
         });
-        let part = *self.part_of_use.entry((material, topology)).or_insert_with(|| {
-            self.parts.push(Part { topology, material, vertices: Vec::new(), corners: Vec::new(), runs: Vec::new() });
+        let name = match &self.object {
+            Some([object, group]) if object.is_empty() || object == group => group.clone(),
+            Some([object, group]) if group.is_empty() => object.clone(),
+            Some([object, group]) => format!("{object}/{group}"),
+            None => String::new(),
+        };
+        let object = *self.object_of_name.entry(name).or_insert_with_key(|name| {
+            self.objects.push(name.clone());
+            self.objects.len() - 1
+        });
+        let part = *self.part_of_use.entry((object, material, topology)).or_insert_with(|| {
+            self.parts.push(Part {
+                topology,
+                material,
+                object,
+                vertices: Vec::new(),
+                corners: Vec::new(),
+                runs: Vec::new(),
+            });
             self.parts.len() - 1
         });
         self.current_part = Some((topology, part));
@@ -239,7 +267,9 @@ impl Model {
             "mtllib" => return self.libraries.push(LibraryName { text: rest.to_owned(), line }),
             "s" => return self.set_smoothing(before_comment(rest)),
             "#mrgb" => return self.add_polypaint(rest, place, session),
-            "" | "g" | "o" => return,
+            "o" => return self.set_name(0, rest),
+            "g" => return self.set_name(1, rest),
+            "" => return,
             "curv" | "curv2" | "surf" => {
                 self.expects_faces = true;
                 (Code::UnsupportedGeometry, "is free-form geometry, which is not drawn")
@@ -254,6 +284,15 @@ impl Model {
             _ => (Code::UnknownStatement, "is not an OBJ statement, and is ignored"),
         };
         session.report(code, place, format!("{} {effect}", quoted(keyword)));
+    }
+
+    /// A name ends those of the levels below it.
+    fn set_name(&mut self, level: usize, name: &str) {
+        if let Some(names) = &mut self.object {
+            names[level..].fill(String::new());
+            names[level].push_str(name);
+            self.current_part = None;
+        }
     }
 
     fn set_smoothing(&mut self, group: &str) {

@@ -13,8 +13,15 @@ use crate::{Limit, repair};
 
 const NO_NORMAL: [f32; 3] = [0.0; 3];
 
-/// Each geometry with its place in `Model::uses`, and the origin that their positions count from.
-pub(super) fn geometries(mut model: Model, session: &Session) -> Result<(Vec<(Geometry, usize)>, DVec3)> {
+/// A geometry, with its places in `Model::uses` and `Model::objects`.
+pub(super) struct Built {
+    pub geometry: Geometry,
+    pub material: usize,
+    pub object: usize,
+}
+
+/// The geometry of each part, and the origin that their positions count from.
+pub(super) fn geometries(mut model: Model, session: &Session) -> Result<(Vec<Built>, DVec3)> {
     model.finish(session)?;
     let (positions, origin) = recentred(std::mem::take(&mut model.positions), session);
     let colors = colors(&model, positions.len(), session);
@@ -51,9 +58,9 @@ pub(super) fn geometries(mut model: Model, session: &Session) -> Result<(Vec<(Ge
         }
         session.budget.spend(Limit::Triangles, geometry.triangle_count() as u64)?;
         repair::drop_non_finite(&mut geometry);
-        built.push((geometry, part.material));
+        built.push(Built { geometry, material: part.material, object: part.object });
     }
-    if built.iter().all(|(geometry, _)| geometry.indices.is_empty()) {
+    if built.iter().all(|part| part.geometry.indices.is_empty()) {
         return Err(LoadError::new(Code::NoGeometry, "every face uses a vertex that is not three finite numbers"));
     }
     Ok((built, origin))

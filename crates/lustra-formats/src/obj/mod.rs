@@ -19,8 +19,9 @@ use crate::error::Result;
 use crate::resolve::unreadable;
 use crate::session::{Place, Session};
 use crate::text::{self, Statements};
-use crate::{Format, MtlDialect, Report, mtl, repair};
+use crate::{Format, LoadOptions, Report, mtl, repair};
 use assemble::Model;
+use build::Built;
 use scan::Piece;
 
 const BLOCK_BYTES: u64 = 4 << 20;
@@ -43,35 +44,37 @@ pub(crate) fn starts_like_obj(start: &[u8]) -> bool {
 pub(crate) fn load(
     head: &[u8],
     text: &mut dyn Read,
-    dialect: Option<MtlDialect>,
+    options: &LoadOptions,
     session: &Session,
 ) -> Result<(Scene, Report)> {
-    let mut model = read(text, session)?;
+    let mut model = read(text, Model::new(options.separate_objects), session)?;
     build::ensure_elements(&mut model, session)?;
     let (libraries, uses) = (std::mem::take(&mut model.libraries), std::mem::take(&mut model.uses));
+    let (objects, dialect) = (std::mem::take(&mut model.objects), options.mtl_dialect);
     let (parts, origin) = build::geometries(model, session)?;
     let mut report = Report { format: Format::Obj, ..Report::default() };
     let (materials, chosen) = mtl::load(&libraries, &uses, &text::narrow(head), dialect, session, &mut report)?;
 
-    let mut primitives = Vec::with_capacity(parts.len());
-    for (geometry, used) in parts {
+    let named = |name: String| if name.is_empty() { mtl::stem(session.name).to_owned() } else { name };
+    let mut meshes: Vec<_> = objects.into_iter().map(|name| Mesh { name: named(name), ..Mesh::default() }).collect();
+    for Built { geometry, material: used, object } in parts {
         repair::check_uvs(&geometry, &materials[chosen[used]], session, Place::Line(session.name, uses[used].line));
-        primitives.push(Primitive::new(Arc::new(geometry), chosen[used]));
+        meshes[object].primitives.push(Primitive::new(Arc::new(geometry), chosen[used]));
     }
-    let name = mtl::stem(session.name).to_owned();
+    let node = |(at, mesh): (usize, &Mesh)| Node { name: mesh.name.clone(), mesh: Some(at), ..Node::default() };
     let scene = Scene {
-        nodes: vec![Node { name: name.clone(), mesh: Some(0), ..Node::default() }],
-        meshes: vec![Mesh { name, primitives, ..Mesh::default() }],
+        nodes: meshes.iter().enumerate().map(node).collect(),
+        scenes: vec![SubScene { name: String::new(), roots: (0..meshes.len()).collect() }],
+        meshes,
         materials: materials.into_iter().map(Arc::new).collect(),
-        scenes: vec![SubScene { name: String::new(), roots: vec![0] }],
         origin,
         ..Scene::default()
     };
     Ok((scene, report))
 }
 
-fn read(text: &mut dyn Read, session: &Session) -> Result<Model> {
-    let (mut model, mut block) = (Model::default(), Vec::new());
+fn read(text: &mut dyn Read, mut model: Model, session: &Session) -> Result<Model> {
+    let mut block = Vec::new();
     loop {
         // Asking for as much again as is left over keeps one endless statement from costing quadratic time.
         let wanted = BLOCK_BYTES.max(block.len() as u64);

@@ -87,7 +87,7 @@ impl Piece {
             [b'l' | b'L'] => self.element(Shape::Line, rest),
             [b'p' | b'P'] => self.element(Shape::Points, rest),
             [b'#', ..] if !keyword.eq_ignore_ascii_case(b"#MRGB") => {}
-            [] | [b'g' | b'G' | b'o' | b'O'] => {}
+            [] => {}
             _ => self.push_text(Item::Statement, statement),
         }
     }

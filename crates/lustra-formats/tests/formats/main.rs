@@ -1,6 +1,7 @@
 //! The loaders, through their public interface.
 
 mod compressed;
+mod convert;
 mod corpus;
 mod docs;
 mod gltf;

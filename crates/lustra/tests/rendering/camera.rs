@@ -110,7 +110,6 @@ fn impossible_settings_are_errors() {
         for settings in cameras.clone().map(|camera| dark().camera(camera)).iter().chain(&others) {
             assert_eq!(rig.renderer.render(&scene, settings).unwrap_err().kind(), ErrorKind::InvalidArgument);
         }
-        assert_eq!(rig.renderer.render(&scene, &dark().size(1 << 20, 1)).unwrap_err().kind(), ErrorKind::Device);
         assert_eq!(rig.draw(&Scene::new(), &Settings::new().size(2, 1).ground(true)).mean(), Vec4::ZERO);
     });
 }

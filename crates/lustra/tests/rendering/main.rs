@@ -17,4 +17,5 @@ mod shadows;
 mod stylized;
 mod support;
 mod textures;
+mod tiles;
 mod transparency;

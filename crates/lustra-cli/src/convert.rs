@@ -1,0 +1,33 @@
+//! `lustra convert`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::loading::{Loading, model_failed};
+use crate::say::{failed, misused};
+use crate::{Failure, outputs};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// An OBJ file to convert, or a glTF file to pack
+    model: PathBuf,
+    /// The .glb file to write [default: NAME.glb here]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+pub fn run(Arguments { model, output, loading }: &Arguments) -> Result<(), Failure> {
+    let beside = || PathBuf::from(model.file_name().unwrap_or("model".as_ref())).with_extension("glb");
+    let output = output.clone().unwrap_or_else(beside);
+    if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glb")) {
+        return Err(misused(format!("-o {}: the name must end in .glb", output.display())));
+    }
+    outputs::require_folder(&output).map_err(failed)?;
+    let conversion = loading.loader()?.convert(model).map_err(|error| model_failed(model, &error))?;
+    loading.announce(model, conversion.diagnostics())?;
+    outputs::spare_inputs(&output, |file| conversion.files().contains(file)).map_err(failed)?;
+    outputs::write(&output, conversion.bytes()).map_err(failed)
+}

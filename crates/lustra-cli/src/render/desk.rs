@@ -1,0 +1,152 @@
+//! The worker's last stage: encoding pictures, joining them into films and sheets, and writing files.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Receiver;
+use std::time::Instant;
+
+use lustra::pipelines::Surface;
+use lustra::{Image, ImageFormat};
+use lustra_formats::animated::Film;
+use lustra_formats::{Limit, encode};
+use lustra_scene::Code;
+
+use super::channels::Layer;
+use super::job::Job;
+use super::naming::Format;
+use super::record::{Event, Fault, Record};
+use super::worker::{Tell, contained};
+use crate::outputs;
+
+/// The most frames that get a row for each variant on a sheet.
+const MAX_ROW: usize = 12;
+
+pub enum Parcel {
+    /// A model's outputs follow. The flag is raised when one of them fails.
+    Open(Arc<AtomicBool>),
+    Picture(PathBuf, Image, Place),
+    Surfaces(Vec<(Layer, PathBuf)>, Vec<Option<Surface>>),
+    File(PathBuf, Vec<u8>),
+    /// An output that an earlier run made.
+    Kept(PathBuf),
+    Close(Box<Record>),
+}
+
+/// Where a picture comes in its file.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub number: usize,
+    /// The pictures in the file.
+    pub count: usize,
+    /// The pictures of each variant.
+    pub frames: usize,
+}
+
+/// What there is so far of one model.
+#[derive(Default)]
+struct Desk {
+    has_failed: Arc<AtomicBool>,
+    fault: Option<Fault>,
+    outputs: Vec<String>,
+    seconds: f64,
+    film: Option<Film>,
+    sheet: Vec<[u8; 4]>,
+}
+
+pub fn serve(job: &Job, parcels: Receiver<Parcel>, tell: Tell) {
+    let mut desk = Desk::default();
+    for parcel in parcels {
+        if let Parcel::Close(mut record) = parcel {
+            let Desk { fault, outputs, seconds, .. } = std::mem::take(&mut desk);
+            fault.into_iter().for_each(|fault| record.fail(fault));
+            record.outputs.extend(outputs);
+            record.seconds.write = seconds;
+            tell(Event::Done(record));
+        } else if desk.fault.is_none() {
+            let started = Instant::now();
+            desk.fault = contained(|| desk.take(job, parcel)).err();
+            desk.has_failed.store(desk.fault.is_some(), Ordering::Relaxed);
+            desk.seconds += started.elapsed().as_secs_f64();
+        }
+    }
+}
+
+impl Desk {
+    fn take(&mut self, job: &Job, parcel: Parcel) -> Result<(), Fault> {
+        match parcel {
+            Parcel::Open(flag) => self.has_failed = flag,
+            Parcel::Picture(path, image, place) => {
+                let bytes = match job.naming.format {
+                    Format::Still(format) if job.arguments.series.contact_sheet => {
+                        self.add_to_sheet(job, format, &image, place)?
+                    }
+                    Format::Still(format) => Some(image.encode(format).map_err(|error| error.to_string())),
+                    Format::Film(kind) => {
+                        let start = || Film::new(kind, job.size, place.count as u32, job.arguments.series.fps);
+                        let film = self.film.take().map_or_else(start, Ok);
+                        film.and_then(|film| self.add_to_film(film, &image, place)).transpose()
+                    }
+                };
+                bytes.map_or(Ok(()), |bytes| self.write(&path, bytes))?;
+            }
+            Parcel::Surfaces(files, surfaces) => {
+                for (layer, path) in files {
+                    self.write(&path, layer.encode(layer.format(job.naming.format), job.size, &surfaces))?;
+                }
+            }
+            Parcel::File(path, bytes) => self.write(&path, Ok(bytes))?,
+            Parcel::Kept(path) => self.outputs.push(path.display().to_string()),
+            Parcel::Close(_) => {}
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, path: &Path, encoded: Result<Vec<u8>, String>) -> Result<(), Fault> {
+        let bytes = encoded.map_err(|cause| format!("{}: {cause}", path.display()));
+        bytes.and_then(|bytes| outputs::write(path, &bytes)).map_err(Fault::output)?;
+        self.outputs.push(path.display().to_string());
+        Ok(())
+    }
+
+    /// The file, once this is its last frame.
+    fn add_to_film(&mut self, mut film: Film, image: &Image, place: Place) -> Result<Option<Vec<u8>>, String> {
+        film.add(image.to_srgb8())?;
+        if place.number + 1 == place.count {
+            return film.finish().map(Some);
+        }
+        self.film = Some(film);
+        Ok(None)
+    }
+
+    /// The file, once this is its last picture.
+    fn add_to_sheet(
+        &mut self,
+        job: &Job,
+        format: ImageFormat,
+        image: &Image,
+        Place { number, count, frames }: Place,
+    ) -> Result<Option<Result<Vec<u8>, String>>, Fault> {
+        let has_rows = count > frames && (2..=MAX_ROW).contains(&frames);
+        let columns = if has_rows { frames } else { (count as f64).sqrt().ceil() as usize };
+        let ([width, height], rows) = (job.size.map(|side| side as usize), count.div_ceil(columns));
+        let size = [columns * width, rows * height];
+        let limited =
+            job.arguments.loading.limits().check(Limit::PicturePixels, size[0].saturating_mul(size[1]) as u64);
+        limited.map_err(|error| Fault::new(Code::LimitExceeded, format!("the contact sheet is too large: {error}")))?;
+
+        self.sheet.resize(size[0] * size[1], job.arguments.look.backdrop());
+        let lines = self.sheet.chunks_mut(size[0]).skip(number / columns * height);
+        for (line, pixels) in lines.zip(image.to_srgb8().chunks(width)) {
+            line[number % columns * width..][..width].copy_from_slice(pixels);
+        }
+        let (size, on_white) = (size.map(|side| side as u32), |[r, g, b, a]: [u8; 4]| {
+            [r, g, b, 255].map(|level| 255 - ((u32::from(255 - level) * u32::from(a) + 127) / 255) as u8)
+        });
+        Ok((number + 1 == count).then(|| std::mem::take(&mut self.sheet)).map(|sheet| match format {
+            ImageFormat::Jpeg => encode::jpeg(size, &sheet.into_iter().map(on_white).collect::<Vec<_>>()),
+            ImageFormat::WebP => encode::webp(size, &sheet),
+            _ => encode::png(size, &sheet),
+        }))
+    }
+}

@@ -1,0 +1,144 @@
+//! The textures of a GLB file. An image that glTF reads as MTL did goes in as the file it came from.
+
+use std::sync::Arc;
+
+use glam::Affine2;
+use lustra_scene::{Channel, Code, Image, Material, Slot, SlotKind, Texture, Wrap};
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use super::bake::{self, Area, Canvas, Layer};
+use super::glb::{Glb, numbers};
+use super::unwritable;
+use crate::error::Result;
+use crate::session::{Place, Session, read_side_file};
+use crate::text::quoted;
+use crate::{Limit, LoadError, TextureReport, encode};
+
+const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
+
+pub(super) struct Textures<'a> {
+    /// The images that were read from files.
+    originals: &'a [TextureReport],
+    session: &'a Session<'a>,
+    /// In the order of the file's list.
+    images: Vec<Arc<Image>>,
+    /// Materials often share their maps, and then share the image made of them. With whether it was clipped.
+    baked: Vec<(Vec<Layer>, Canvas, Arc<Image>, bool)>,
+    /// The limit that baking has passed.
+    refusal: Option<LoadError>,
+}
+
+impl<'a> Textures<'a> {
+    pub fn new(originals: &'a [TextureReport], session: &'a Session<'a>) -> Self {
+        Self { originals, session, images: Vec::new(), baked: Vec::new(), refusal: None }
+    }
+
+    pub fn report(&self, code: Code, material: &Material, what: &str) {
+        self.session.report(code, Place::Model, format!("material {}: {what}", quoted(&material.name)));
+    }
+
+    /// The `textureInfo` of the one texture in which glTF keeps all of `slots`, if `material` has any of them.
+    pub fn write(&mut self, material: &Material, slots: &[Slot], area: Area, glb: &mut Glb) -> Option<Value> {
+        let layer = |&slot: &Slot| Some(Layer { slot, texture: material.textures.get(&slot)?.clone() });
+        let layers: Vec<Layer> = slots.iter().filter_map(layer).collect();
+        let first = &layers.first()?.texture;
+        let texture = if is_ready(material, &layers) { first.clone() } else { self.baked(material, layers, area)? };
+
+        let known = self.images.iter().position(|image| Arc::ptr_eq(image, &texture.image));
+        let source = known.unwrap_or_else(|| {
+            self.images.push(texture.image.clone());
+            self.images.len() - 1
+        });
+        // OpenGL's numbers for clamping, repeating and trilinear filtering, which are all that MTL has.
+        let [s, t] = texture.sampler.wrap.map(|wrap| if wrap == Wrap::Clamp { 33071 } else { 10497 });
+        let sampler = glb.share("samplers", json!({"wrapS": s, "wrapT": t, "magFilter": 9729, "minFilter": 9987}));
+        let mut info = json!({"index": glb.share("textures", json!({"source": source, "sampler": sampler}))});
+        if texture.transform != Affine2::IDENTITY {
+            glb.share("extensionsUsed", TEXTURE_TRANSFORM.into());
+            info["extensions"][TEXTURE_TRANSFORM] = json!({
+                "offset": numbers(&texture.transform.translation.to_array()),
+                "scale": numbers(&bake::scale(&texture).to_array()),
+            });
+        }
+        Some(info)
+    }
+
+    fn baked(&mut self, material: &Material, layers: Vec<Layer>, area: Area) -> Option<Texture> {
+        let canvas = Canvas::around(&layers, area);
+        let names = layers.iter().map(|layer| layer.slot.info().name).collect::<Vec<_>>().join(" and ");
+        let known = self.baked.iter().find(|entry| entry.0 == layers && entry.1 == canvas);
+        let (image, is_clipped) = match known {
+            Some((.., image, is_clipped)) => (image.clone(), *is_clipped),
+            None => {
+                let bytes = 4 * canvas.size.as_u64vec2().element_product();
+                self.session
+                    .budget
+                    .spend(Limit::DecodedBytes, bytes)
+                    .map_err(|error| self.refusal = Some(error))
+                    .ok()?;
+                let (image, is_clipped) = canvas.bake(&layers);
+                let image = Arc::new(image);
+                self.baked.push((layers, canvas, image.clone(), is_clipped));
+                (image, is_clipped)
+            }
+        };
+        self.report(Code::ImageConverted, material, &format!("a new image holds its {names}"));
+        if is_clipped {
+            self.report(Code::ConversionLoss, material, &format!("the image of its {names} is clipped to 0 to 1"));
+        }
+        if canvas.is_coarse {
+            let what = format!("the maps of its {names} repeat differently, and lose detail in glTF's one image");
+            self.report(Code::ConversionLoss, material, &what);
+        }
+        Some(canvas.texture(image))
+    }
+
+    /// Writes the images.
+    pub fn finish(self, glb: &mut Glb) -> Result<()> {
+        self.refusal.map_or(Ok(()), Err)?;
+        let Self { originals, session, images, .. } = self;
+        let format_of = |image: &Image| Some(originals.iter().find(|original| original.name == image.name)?.format);
+        let (resolver, limits) = (session.resolver, session.limits);
+        let file = |image: &Arc<Image>| match format_of(image) {
+            Some(format @ ("png" | "jpeg")) => Ok((format, read_side_file(resolver, &image.name, limits)?)),
+            _ => Ok(("png", encode::texture_png([image.width, image.height], &image.texels).map_err(unwritable)?)),
+        };
+        let files: Vec<_> = images.par_iter().with_max_len(1).map(file).collect::<Result<_>>()?;
+        for (image, (format, bytes)) in images.iter().zip(files) {
+            if format_of(image).is_some_and(|original| original != format) {
+                let message =
+                    format!("{} becomes a PNG image, since glTF holds only PNG and JPEG", quoted(&image.name));
+                session.report(Code::ImageConverted, Place::Model, message);
+            }
+            let view = glb.view(&bytes);
+            glb.push("images", json!({"name": image.name, "mimeType": format!("image/{format}"), "bufferView": view}));
+        }
+        Ok(())
+    }
+}
+
+/// Whether glTF would find in the first layer's image, as it is, what all the layers hold.
+fn is_ready(material: &Material, layers: &[Layer]) -> bool {
+    let first = &layers[0].texture;
+    let texels = || first.image.texels.iter();
+    let reads_alike = |Layer { slot, texture }: &Layer| match (slot, slot.info().kind, texture.channel) {
+        // It would count twice if the base colour's own alpha were the mask, so it is another image.
+        (Slot::Alpha, ..) => false,
+        (_, SlotKind::Scalar(due), Some(read)) if read != due => {
+            read != Channel::A && due != Channel::A && texels().all(|&[r, g, b, _]| r == g && g == b)
+        }
+        _ => true,
+    };
+    let is_plain = |layer: &Layer| {
+        let Texture { image, gain, bias, .. } = &layer.texture;
+        Arc::ptr_eq(image, &first.image) && layer.lies_like(&layers[0]) && (*gain, *bias) == (1.0, 0.0)
+    };
+    // The image of one of these two would be taken for the other's as well.
+    let spares_partner = match layers {
+        [Layer { slot: Slot::Roughness, .. }] => material.factors.metallic == 0.0 || texels().all(|it| it[2] == 255),
+        [Layer { slot: Slot::Metallic, .. }] => material.factors.roughness == 0.0 || texels().all(|it| it[1] == 255),
+        _ => true,
+    };
+    spares_partner && layers.iter().all(|layer| is_plain(layer) && reads_alike(layer))
+}

@@ -1,0 +1,110 @@
+//! Cameras that keep their distance, aim and lens over a series of pictures.
+
+use std::borrow::Cow;
+
+use glam::{DMat4, DQuat, DVec3, Mat4, Vec3};
+use lustra_scene::{Bounds, Lens};
+
+use crate::camera::projection_of;
+use crate::framing::{self, Subject};
+use crate::{Camera, Error, Scene, Settings};
+
+/// The side that one picture of a series is taken from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Angle {
+    /// That of the settings' camera, with the model turned clockwise by these degrees under the same light.
+    Turn(f32),
+    /// This azimuth and elevation in degrees, with the light staying where it is on the model.
+    Orbit([f32; 2]),
+}
+
+/// A camera that no longer depends on what it shows.
+#[derive(Clone, Copy, Debug)]
+pub struct Viewpoint {
+    /// From a space that looks along −Z with +Y up to the file's own coordinates.
+    pub file_from_view: DMat4,
+    /// Its depth row says nothing.
+    pub clip_from_view: Mat4,
+    /// The degrees by which the environment and the sun have followed the camera about the up axis.
+    turn: f32,
+    /// The corners of the box around every pose of the series.
+    floor: Option<[DVec3; 2]>,
+}
+
+impl Viewpoint {
+    pub fn new(file_from_view: DMat4, clip_from_view: Mat4) -> Self {
+        Self { file_from_view, clip_from_view, turn: 0.0, floor: None }
+    }
+
+    /// `settings` for the picture that is taken from here.
+    pub fn apply(&self, settings: &Settings) -> Settings {
+        let turn = about_up(settings, self.turn).as_quat();
+        Settings {
+            camera: Camera::fixed(self.file_from_view, self.clip_from_view, self.floor),
+            environment_rotation: settings.environment_rotation + self.turn,
+            sun: settings.sun.map(|toward| (turn * Vec3::from(toward)).into()),
+            ..settings.clone()
+        }
+    }
+}
+
+fn about_up(settings: &Settings, degrees: f32) -> DQuat {
+    DQuat::from_axis_angle(settings.up.world_from_upright().y_axis.as_dvec3(), f64::from(degrees).to_radians())
+}
+
+/// One viewpoint for each of `angles`, where `scene_at` gives what that picture shows. If the settings' camera is
+/// one that fits the model, these are all as near as they can be without cropping any picture.
+pub fn viewpoints<'a>(
+    settings: &Settings,
+    angles: &[Angle],
+    scene_at: impl Fn(usize) -> Result<Cow<'a, Scene>, Error>,
+) -> Result<Vec<Viewpoint>, Error> {
+    let mut floor: Option<[DVec3; 2]> = None;
+    for index in 0..angles.len() {
+        if let Some([min, max]) = scene_at(index)?.bounds()?.map(|corners| corners.map(DVec3::from)) {
+            floor = Some(floor.map_or([min, max], |all| [all[0].min(min), all[1].max(max)]));
+        }
+    }
+    let (camera, aspect) = (&settings.camera, settings.size[0] as f32 / settings.size[1] as f32);
+    let (upright, tangents) = (settings.up.world_from_upright(), camera.tangents(aspect));
+    let pivot = camera.target.or(floor.map(|[min, max]| min.midpoint(max))).unwrap_or_default();
+
+    let (mut viewpoints, mut first_orbit) = (Vec::with_capacity(angles.len()), None);
+    // Of the fitted ones: their places in the list, and the greatest distance and half height that one needs.
+    let (mut fitted, mut distance, mut half_height) = (Vec::new(), 0.0f32, 0.0f32);
+    for (index, &angle) in angles.iter().enumerate() {
+        let scene = scene_at(index)?;
+        let stage = &scene.staged()?.stage;
+        let local = |point: DVec3| (point - stage.origin).as_vec3();
+        let bounds = Bounds::around(floor.into_iter().flatten().map(local));
+        let subject = Subject { stage, bounds, world_from_upright: upright, on_ground: settings.ground };
+        let (orbit, turn) = match angle {
+            Angle::Orbit(orbit) => (Some(orbit), 0.0),
+            // A picture on its own need not keep the middle of the model in its middle.
+            Angle::Turn(turn) if angles.len() == 1 => (None, turn),
+            Angle::Turn(turn) => (*first_orbit.get_or_insert_with(|| camera.orbit_around(subject)), turn),
+        };
+        let (from_pivot, clip_from_view) = if let Some(orbit) = orbit {
+            let axes = framing::orbit_axes(upright, [orbit[0] + turn, orbit[1]]);
+            let (eye, half) = framing::fit(subject, axes, tangents, Some(local(pivot)), camera.orthographic);
+            (distance, half_height) = (distance.max((eye - local(pivot)).dot(axes.z_axis)), half_height.max(half));
+            fitted.push(index);
+            (DMat4::from_mat3(axes.as_dmat3()), Mat4::ZERO)
+        } else {
+            let (view, projection) = camera.matrices(subject, aspect)?;
+            let unturned = DMat4::from_translation(stage.origin - pivot) * view.as_dmat4().inverse();
+            (DMat4::from_quat(about_up(settings, turn)) * unturned, projection)
+        };
+        let file_from_view = DMat4::from_translation(pivot) * from_pivot;
+        viewpoints.push(Viewpoint { file_from_view, clip_from_view, turn, floor });
+    }
+    let lens = match camera.orthographic {
+        true => Lens::Orthographic { half_height },
+        false => Lens::Perspective { fov_y: 2.0 * tangents.y.atan() },
+    };
+    for index in fitted {
+        viewpoints[index].file_from_view *= DMat4::from_translation(DVec3::Z * f64::from(distance));
+        viewpoints[index].clip_from_view = projection_of(lens, aspect);
+    }
+    Ok(viewpoints)
+}
