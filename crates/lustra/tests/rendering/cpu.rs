@@ -2,13 +2,12 @@ use crate::support::*;
 
 /// A little of everything, under the studio and a spot light.
 pub fn still_life() -> (Scene, Settings) {
-    let checks =
-        Texture::new(64, 64, (0..64 * 64).map(|i| [if (i / 4 + i / 256) % 2 == 0 { 255 } else { 60 }; 4]).collect())
-            .unwrap();
+    // Soft, since drivers differ in how they filter a sharp pattern.
+    let stripes = Texture::new(64, 1, (0..64u8).map(|x| [120 + 4 * x.abs_diff(32).min(31); 4]).collect()).unwrap();
     let floor = placed_square(Mat4::from_rotation_x(-std::f32::consts::FRAC_PI_2));
     let glass = plastic([0.8, 1.0, 0.9], 0.2).set(Property::Transmission, 1.0).set(Property::Thickness, 0.3);
     let mut scene = scene_of([
-        (floor, plastic(0.8, 0.6).with_texture(Slot::BaseColor, checks)),
+        (floor, plastic(0.8, 0.6).with_texture(Slot::BaseColor, stripes)),
         (sphere([-0.5, 0.3, 0.0], 0.3), plastic([0.9, 0.6, 0.2], 0.3).set(Property::Metallic, 1.0)),
         (
             sphere([0.5, 0.3, -0.3], 0.3),
@@ -21,9 +20,9 @@ pub fn still_life() -> (Scene, Settings) {
         ),
     ]);
     scene
-        .add_node(Node::new().at([1.0, 2.0, 1.0]).facing([-1.0, -2.0, -1.0]).light(Light::spot(4.0, 0.3, 0.6)))
+        .add_node(Node::new().at([-1.5, 2.0, 0.0]).facing([1.5, -2.0, 0.0]).light(Light::spot(12.0, 0.3, 0.6)))
         .unwrap();
-    (scene, Settings::new().size(96, 72).ground(true))
+    (scene, Settings::new().size(96, 72).ground(true).environment_intensity(0.5))
 }
 
 /// The mean difference of the 8-bit values, over a black background.
@@ -89,4 +88,21 @@ fn a_decal_in_the_plane_of_its_wall_lies_on_top() {
     let picture = Picture::of(&new_renderer(Backend::Cpu).render(&scene, &dark().size(64, 64)).unwrap());
     (0..100)
         .for_each(|i| assert_grey(picture.rgb((i % 10) as f32 * 0.06 - 0.3, (i / 10) as f32 * 0.06 - 0.3), 1.0, 0.0));
+}
+
+#[test]
+fn triangles_that_are_cast_at_look_like_those_that_are_drawn() {
+    let (mut scene, settings) = still_life();
+    // From just over the floor, which so passes behind the camera.
+    let settings = settings
+        .ground(false)
+        .shadows(false)
+        .camera(Camera::new().eye([0.0, 0.1, 0.9]).target([0.0, 0.2, 0.0]).fov(90.0));
+    let mut renderer = new_renderer(Backend::Cpu);
+    let drawn = renderer.render(&scene, &settings).unwrap();
+    // Twenty million triangles behind the camera.
+    let crowd = (0..9000).map(|i| Instance::at([0.001 * i as f32 - 4.5, 0.5, 3.0])).collect();
+    add(&mut scene, sphere([0.0; 3], 0.01), matte(0.5), Node::new().instances(crowd));
+    let difference = mean_difference(&drawn, &renderer.render(&scene, &settings).unwrap());
+    assert!(difference < 0.02 && Picture::of(&drawn).at(0.9, -0.99).w == 1.0, "{difference}");
 }
