@@ -8,8 +8,10 @@ mod desk;
 mod job;
 mod models;
 mod naming;
+mod porter;
 mod record;
 mod series;
+mod studio;
 mod supervisor;
 mod tally;
 mod transforms;
@@ -123,7 +125,8 @@ fn inputs_at_risk(job: &Job, models: &[Model]) -> Result<HashSet<PathBuf>, Failu
     let Arguments { look, series, batch, loading, .. } = job.arguments;
     let named = [batch.list.as_ref(), series.transforms.as_ref()].into_iter().flatten();
     let mut inputs: HashSet<_> = named.filter_map(|file| file.canonicalize().ok()).chain(look.file()).collect();
-    if models.len() < 2 {
+    // A model on its own is loaded before anything is written, unless its outputs seem to be there already.
+    if models.len() < 2 && !batch.resume {
         return Ok(inputs);
     }
     let folders: HashSet<PathBuf> = models.iter().flat_map(|model| job.occupied_folders(&model.name)).collect();

@@ -89,7 +89,9 @@ struct Worker {
 
 impl Worker {
     fn start(protected: &HashSet<PathBuf>) -> io::Result<Self> {
-        let mut command = Command::new(std::env::current_exe()?);
+        // A sandbox may have no /proc to ask, and an upgrade may have replaced the file since the start.
+        let program = std::env::current_exe().ok().filter(|path| path.exists()).map(OsString::from);
+        let mut command = Command::new(program.or(std::env::args_os().next()).unwrap_or_default());
         command.args(["render", "--worker"]).args(std::env::args_os().skip(2));
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (mut tasks, answers) = process.stdin.take().zip(process.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;

@@ -104,8 +104,9 @@ fn a_model_that_kills_the_process_fails_alone() {
     folder.write("models/1/1.mtl", "newmtl paint\nillum 0\nmap_Kd noise.png\n");
     folder.write("models/1/1.obj", "mtllib 1.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl paint\nf 1/1 2/2 3/3 4/4\n");
     // The system kills a process that writes a file past this limit, and only the noise packs so badly.
-    let script =
-        format!("ulimit -c 0; ulimit -f 48; exec \"$0\" render models -o out/ {QUICK} --size 128 --orbit 0,0 --json");
+    let script = format!(
+        "ulimit -c 0; ulimit -f 48; exec \"$0\" render models -o out/ {QUICK} --backend cpu --size 128 --orbit 0,0 --json"
+    );
     let output = Command::new("sh")
         .args(["-c", &script, env!("CARGO_BIN_EXE_lustra")])
         .current_dir(folder.path())
@@ -119,7 +120,7 @@ fn a_model_that_kills_the_process_fails_alone() {
 #[test]
 fn after_a_kill_no_file_is_partial_and_resuming_gives_the_set_of_an_unbroken_run() {
     let folder = many(24);
-    let flags = "models --turntable 3 --orbit 10,10 --size 48";
+    let flags = "models --backend cpu --turntable 3 --orbit 10,10 --size 48";
     assert_eq!(folder.render(&format!("{flags} -o whole/")), (0, String::new()));
     let arguments = format!("render {QUICK} {flags} -o broken/ --resume --json");
     for (models, microseconds) in [(0, 20_000), (1, 0), (4, 700), (8, 1900), (12, 4300)] {

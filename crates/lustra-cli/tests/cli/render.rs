@@ -44,7 +44,7 @@ fn strict_fails_on_a_warning_unless_it_is_allowed() {
 fn no_picture_replaces_an_input() {
     let folder = Folder::new();
     assert_eq!(folder.render("other/square.obj --size 3").0, 0);
-    for arguments in ["mossy.obj -o square.png", "square.obj mossy.obj"] {
+    for arguments in ["mossy.obj -o square.png", "square.obj mossy.obj", "mossy.obj -o square.png --resume"] {
         let (status, said) = folder.render(arguments);
         assert!(status == 1 && said.contains("is an input"), "{said}");
         assert_eq!(folder.picture("square.png").width(), 3);

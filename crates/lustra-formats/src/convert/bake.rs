@@ -111,7 +111,7 @@ impl Canvas {
         let (first, largest) = (&layers[0].texture, layers.iter().map(Layer::size).fold(UVec2::ONE, UVec2::max));
         if layers.iter().all(|layer| layer.lies_like(&layers[0])) {
             return Self {
-                size: largest,
+                size: if layers.iter().all(|layer| layer.size() == largest) { largest } else { roomy(largest) },
                 is_coarse: false,
                 image_from_mesh: first.transform,
                 wrap: first.sampler.wrap,
@@ -129,9 +129,7 @@ impl Canvas {
         });
         let (start, extent) = (Vec2::new(x, y), Vec2::new(width, height).min(Vec2::MAX));
         let wanted = (extent * density).round().as_uvec2().max(UVec2::ONE);
-        // Resampling blurs by about a texel, so small maps are given several for each of their own.
-        let roomy = wanted.max(4 * wanted.min(UVec2::splat(MAX_SIDE / 16)));
-        let size = roomy.min(largest.max(UVec2::splat(MAX_SIDE)));
+        let size = roomy(wanted).min(largest.max(UVec2::splat(MAX_SIDE)));
         let image_from_mesh = Affine2::from_mat2_translation(Mat2::from_diagonal(extent.recip()), -start / extent);
         Self { size, is_coarse: wanted.saturating_sub(size).max_element() > 2, image_from_mesh, wrap: [s, t] }
     }
@@ -174,6 +172,11 @@ impl Canvas {
         texture.sampler.wrap = self.wrap;
         texture
     }
+}
+
+/// Resampling blurs by about a texel, so a small image is given several for each that it needs.
+fn roomy(size: UVec2) -> UVec2 {
+    size.max(4 * size.min(UVec2::splat(MAX_SIDE / 16)))
 }
 
 /// The least distance along `axis` after which every layer repeats.

@@ -1,6 +1,6 @@
 //! Pictures that are larger than the device's textures.
 
-use lustra::{Camera, Settings};
+use lustra::{Camera, Property, Settings};
 
 use crate::support::*;
 
@@ -32,5 +32,15 @@ fn a_picture_in_tiles_is_the_one_that_would_be_drawn_whole() {
         let mean = columns.iter().sum::<f32>() / WHOLE as f32;
         assert!(worst < 0.03 && mean < 0.002, "{worst}, {mean}");
         assert!(rig.renderer.statistics().diagnostics().is_empty());
+    });
+}
+
+#[test]
+fn glass_in_tiles_is_reported() {
+    let scene = scene_of([(square(), plastic(1.0, 0.2).with(Property::Transmission, 1.0).unwrap())]);
+    once(|rig| {
+        // Beyond what any device allows.
+        assert_eq!(rig.image(&scene, &dark().size(33_000, 1)).width(), 33_000);
+        assert_eq!(rig.renderer.statistics().diagnostics()[0].code(), "tile-seams");
     });
 }

@@ -1,0 +1,146 @@
+//! The worker's second stage: drawing the shots of a model.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::SyncSender;
+use std::time::Instant;
+
+use lustra::pipelines::{self, Surveyor, Viewpoint};
+use lustra::{Renderer, Scene, Settings};
+use lustra_scene::Code;
+
+use super::channels::Layer;
+use super::desk::{Parcel, Place};
+use super::job::{Job, Shot};
+use super::porter::Loaded;
+use super::record::{Event, Fault, Record};
+use super::worker::{Tell, contained};
+use super::{Arguments, blank, shortfalls, transforms};
+use crate::progress;
+
+pub struct Studio<'a> {
+    job: &'a Job<'a>,
+    tell: Tell<'a>,
+    to_desk: SyncSender<Parcel>,
+    settings: Option<Settings>,
+    /// `None` while no picture in colour is wanted, and after a failure that may have spoilt it.
+    renderer: Option<Renderer>,
+    surveyor: Surveyor,
+}
+
+impl<'a> Studio<'a> {
+    pub fn new(job: &'a Job, tell: Tell<'a>, to_desk: SyncSender<Parcel>) -> Self {
+        Self { job, tell, to_desk, settings: None, renderer: None, surveyor: Surveyor::default() }
+    }
+
+    /// Gets ready to draw.
+    pub fn open(&mut self) -> Result<Settings, lustra::Error> {
+        let Job { arguments, loader, size: [width, height], .. } = self.job;
+        let settings = self.settings.take().map_or_else(|| arguments.look.settings(loader), Ok)?;
+        let settings = self.settings.insert(settings.size(*width, *height)).clone();
+        if self.renderer.is_none() && arguments.series.layers().contains(&Layer::Color) {
+            self.renderer = Some(arguments.device.builder(arguments.look.traces_paths()).build()?);
+        }
+        Ok(settings)
+    }
+
+    pub fn send(&self, parcel: Parcel) {
+        // The desk contains its panics, and stays for as long as this sender does.
+        let _ = self.to_desk.send(parcel);
+    }
+
+    pub fn draw(&mut self, model: &Loaded, settings: &Settings, record: &mut Record) {
+        (self.tell)(Event::Clock(record.index, true));
+        if let Err(fault) = contained(|| self.draw_script(model, settings, record)) {
+            if matches!(fault.code(), Code::DeviceFailed | Code::Crashed) {
+                (self.renderer, self.surveyor) = Default::default();
+            }
+            record.fail(fault);
+        } else if let Some(renderer) = self.renderer.as_ref().filter(|_| self.job.arguments.loading.verbose) {
+            note_costs(renderer, record);
+        }
+    }
+
+    fn draw_script(&mut self, model: &Loaded, settings: &Settings, record: &mut Record) -> Result<(), Fault> {
+        let (Loaded { scene, script }, job) = (model, self.job);
+        let (viewpoints, has_failed) = (self.viewpoints(model, settings)?, Arc::new(AtomicBool::new(false)));
+        self.send(Parcel::Open(has_failed.clone()));
+        let is_wanted = |path: &Path| !(job.arguments.batch.resume && path.is_file());
+        let (mut shown, mut drawn) = (((None, None), Cow::Borrowed(scene)), 0);
+        for shots in script.shots.chunk_by(|a, b| a.files == b.files) {
+            let (wanted, kept): (Vec<_>, _) = shots[0].files.iter().cloned().partition(|(_, path)| is_wanted(path));
+            kept.into_iter().for_each(|(_, path)| self.send(Parcel::Kept(path)));
+            for (number, &Shot { variant, frame, .. }) in shots.iter().enumerate().filter(|_| !wanted.is_empty()) {
+                if has_failed.load(Ordering::Relaxed) {
+                    return Ok(());
+                }
+                // A renderer keeps its shadow maps and draw lists for as long as it is shown the same scene.
+                let choice = (variant, script.frames[frame].time);
+                if shown.0 != choice {
+                    shown = (choice, pipelines::showing(scene, choice.0, choice.1));
+                }
+                let settings = viewpoints.get(frame).map_or_else(|| settings.clone(), |it| it.apply(settings));
+                let place = Place { number, count: shots.len(), frames: script.frames.len() };
+                self.shoot(&shown.1, &settings, &wanted, place, record)?;
+                (self.tell)(Event::Progress(drawn + number + 1, script.shots.len()));
+            }
+            drawn += shots.len();
+        }
+        if let Some(path) = script.transforms.clone() {
+            let bytes = transforms::describe(&path, script, &viewpoints, scene, job.size);
+            self.send(if is_wanted(&path) { Parcel::File(path, bytes) } else { Parcel::Kept(path) });
+        }
+        Ok(())
+    }
+
+    /// One for each frame, or none where the settings' own camera does.
+    fn viewpoints(&self, Loaded { scene, script }: &Loaded, settings: &Settings) -> Result<Vec<Viewpoint>, Fault> {
+        let angles: Vec<_> = script.frames.iter().map(|frame| frame.angle).collect();
+        let scene_at = |frame: usize| Ok(pipelines::showing(scene, None, script.frames[frame].time));
+        Ok(match &self.job.views {
+            Some(views) => views.viewpoints(self.job.size),
+            None if script.shots.len() == 1 && script.transforms.is_none() => Vec::new(),
+            None => pipelines::viewpoints(settings, &angles, scene_at)?,
+        })
+    }
+
+    fn shoot(
+        &mut self,
+        scene: &Scene,
+        settings: &Settings,
+        files: &[(Layer, PathBuf)],
+        place: Place,
+        record: &mut Record,
+    ) -> Result<(), Fault> {
+        let (Arguments { look, series, batch, loading, .. }, started) = (self.job.arguments, Instant::now());
+        let (colors, layers): (Vec<_>, _) = files.iter().cloned().partition(|(layer, _)| *layer == Layer::Color);
+        let mut parcels = Vec::new();
+        if let Some((renderer, (_, path))) = self.renderer.as_mut().zip(colors.into_iter().next()) {
+            // A batch and a series have a bar of their own.
+            let is_long = look.traces_paths() && !batch.worker && !series.has_frames() && !series.variants;
+            let image = progress::render(renderer, scene, settings, record.model(), is_long)?;
+            record.hear(&shortfalls(renderer, &image), loading)?;
+            parcels.push(Parcel::Picture(path, image, place));
+        }
+        if !layers.is_empty() {
+            let surfaces = self.surveyor.surfaces(scene, settings)?;
+            record.hear(surfaces.iter().all(Option::is_none).then(blank).as_slice(), loading)?;
+            parcels.push(Parcel::Surfaces(layers, surfaces));
+        }
+        record.seconds.draw += started.elapsed().as_secs_f64();
+        parcels.into_iter().for_each(|parcel| self.send(parcel));
+        Ok(())
+    }
+}
+
+fn note_costs(renderer: &Renderer, record: &mut Record) {
+    let (statistics, adapter) = (renderer.statistics(), renderer.adapter());
+    for (material, reason) in statistics.forward_materials() {
+        record.note(format!("material \"{material}\" was drawn forward, for its {}", reason.replace('_', " ")));
+    }
+    let times = format!("loaded in {:.0}ms, drawn in {:.0}ms", 1e3 * record.seconds.load, 1e3 * record.seconds.draw);
+    let (calls, name, backend) = (statistics.draw_calls(), adapter.name(), adapter.backend());
+    record.note(format!("{times} with {calls} draw calls on {name} ({backend})"));
+}
