@@ -1,55 +1,4 @@
-use std::path::Path;
-use std::process::Command;
-
-use tempfile::TempDir;
-
-const SQUARE: &str = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nusemtl paint\nf 1/1 2/1 3/1 4/1\n";
-const QUICK: &str = "--size 16 --shadows off --aa 1 --env 1,1,1";
-
-/// A folder of small models.
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        std::fs::create_dir(folder.path().join("other")).unwrap();
-        let files = [
-            ("square.obj", format!("mtllib paint.mtl\n{SQUARE}")),
-            ("other/square.obj", SQUARE.replace("usemtl paint\n", "")),
-            ("paint.mtl", "newmtl paint\nKd 0.2 0.4 0.6\nillum 0\n".to_owned()),
-            ("mossy.obj", format!("mtllib mossy.mtl\n{SQUARE}")),
-            ("mossy.mtl", "newmtl paint\nmap_Kd square.png\n".to_owned()),
-            ("broken.obj", "v 0 0 0\nf 1 2 3\n".to_owned()),
-        ];
-        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-        folder
-    }
-
-    fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_lustra"));
-        command.current_dir(self.path()).env_remove("XDG_RUNTIME_DIR");
-        command
-    }
-
-    /// The exit status and stderr. Nothing may come on stdout.
-    fn render(&self, arguments: &str) -> (i32, String) {
-        let output = self.command().arg("render").args(format!("{QUICK} {arguments}").split(' ')).output().unwrap();
-        assert!(output.stdout.is_empty());
-        (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
-    }
-
-    fn picture(&self, name: &str) -> image::RgbaImage {
-        image::open(self.path().join(name)).unwrap().into_rgba8()
-    }
-
-    fn has(&self, name: &str) -> bool {
-        self.path().join(name).exists()
-    }
-}
+use crate::support::Folder;
 
 #[test]
 fn a_clean_model_gives_its_picture_and_prints_nothing() {
@@ -95,7 +44,7 @@ fn strict_fails_on_a_warning_unless_it_is_allowed() {
 fn no_picture_replaces_an_input() {
     let folder = Folder::new();
     assert_eq!(folder.render("other/square.obj --size 3").0, 0);
-    for arguments in ["mossy.obj -o square.png", "square.obj mossy.obj"] {
+    for arguments in ["mossy.obj -o square.png", "square.obj mossy.obj", "mossy.obj -o square.png --resume"] {
         let (status, said) = folder.render(arguments);
         assert!(status == 1 && said.contains("is an input"), "{said}");
         assert_eq!(folder.picture("square.png").width(), 3);
