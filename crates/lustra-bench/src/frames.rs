@@ -56,6 +56,7 @@ pub fn run(model: &Path, runner: &Runner) -> Result<()> {
         format: wgpu::TextureFormat::Rgba8Unorm,
         usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
         view_formats: &[],
+        texture_binding_view_dimension: None,
     });
     let (view, mut renderer) = (target.create_view(&Default::default()), wgpu31::renderer(&clock.device, &clock.queue));
     let adapter = renderer.adapter();

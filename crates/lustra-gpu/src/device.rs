@@ -35,6 +35,15 @@ pub fn may_have_hardware() -> bool {
     !cfg!(target_os = "linux") || std::fs::read_dir("/dev").map_or(true, |entries| entries.flatten().any(is_gpu))
 }
 
+/// wgpu 31 takes compute shaders to mean that GLSL can number its bindings, which needs version 4.2. NVIDIA's EGL
+/// gives just the 3.3 that wgpu asks for, with compute shaders as an extension, and every picture comes out blank.
+fn binds_nothing(adapter: &wgpu::Adapter) -> bool {
+    let info = adapter.get_info();
+    info.backend == wgpu::Backend::Gl
+        && ["3.", "4.0", "4.1"].iter().any(|version| info.driver_info.starts_with(version))
+        && adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+}
+
 /// A device with its queue.
 #[derive(Clone, Debug)]
 pub struct Gpu {
@@ -47,6 +56,10 @@ impl Gpu {
     /// Opens a device on `adapter`. With `webgl2` it has no more than WebGL2 has, but for the size of textures,
     /// which browsers take from the hardware too.
     pub async fn open(adapter: &wgpu::Adapter, webgl2: bool) -> Result<Self, GpuError> {
+        if binds_nothing(adapter) {
+            let cause = "its OpenGL context is older than 4.2 and yet has compute shaders, and on such a one wgpu 31 binds no textures or uniforms; use vulkan";
+            return Err(GpuError::NoDevice { adapter: adapter.get_info().name, cause: cause.to_owned() });
+        }
         let offered = adapter.limits();
         let required_limits =
             if webgl2 { wgpu::Limits::downlevel_webgl2_defaults().using_resolution(offered) } else { offered };

@@ -17,8 +17,9 @@ use crate::resources::material_block;
 use crate::resources::meshes::Streams;
 use crate::uniforms;
 
-/// What naga writes for some builtins, but GLSL ES 3.00 does not have.
-const NOT_IN_WEBGL2: [&str; 10] = [
+/// What naga writes for some builtins, but GLSL ES 3.00 or desktop GLSL 3.30 does not have.
+const NOT_IN_GL: [&str; 11] = [
+    "2x16(",
     "packUnorm4x8",
     "packSnorm4x8",
     "bitfield",
@@ -60,7 +61,7 @@ fn translate(source: &str) {
             .write()
             .unwrap();
         assert!(written.texture_mapping.len() <= 16);
-        assert_eq!(NOT_IN_WEBGL2.iter().find(|name| text.contains(*name)), None);
+        assert_eq!(NOT_IN_GL.iter().find(|name| text.contains(*name)), None);
     }
 }
 
