@@ -9,7 +9,7 @@ use lustra_scene::{Image, Stage};
 use lustra_shading::cache::{ArcCache, address};
 use lustra_shading::environment::Environment;
 use lustra_shading::mips::{self, MipStyle};
-use lustra_shading::{DrawnTexture, Frame, Radiance, table};
+use lustra_shading::{DrawnTexture, Frame, Radiance};
 use rayon::prelude::*;
 
 use crate::bvh::Bvh;
@@ -132,8 +132,6 @@ impl Kept {
         trees.sweep(|_| true);
         mips.sweep(|_| true);
         patches.sweep(|_| true);
-        // Before any worker can wait for it while holding a part of its making.
-        table::albedo_table();
 
         let rays = wants.rays || is_for_rays(&frame.stage);
         let tree = || trees.get_or_make::<Infallible>(&frame.stage, rays, || Ok(Bvh::new(&frame.stage, rays).into()));

@@ -4,7 +4,6 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{UVec2, Vec2, Vec4};
 use lustra_scene::{Filter, Image, Sampler, Wrap, srgb_decode};
-use lustra_shading::common::saturate;
 use lustra_shading::mips::{ANISOTROPY, Level};
 
 /// The levels of an image after its first.
@@ -38,7 +37,7 @@ impl<'a> Filtered<'a> {
     /// The full-size image at `uv`.
     #[inline]
     pub fn at(&self, uv: Vec2) -> Vec4 {
-        self.in_level(0, uv, self.sampler.mag)
+        self.in_level(0, self.near_origin(uv), self.sampler.mag)
     }
 
     /// The mean over a pixel whose sides are `slopes`.
@@ -47,6 +46,7 @@ impl<'a> Filtered<'a> {
         if major <= 1.0 {
             return self.at(uv);
         }
+        let uv = self.near_origin(uv);
         if !self.sampler.is_smooth() {
             let level = match self.sampler.mip {
                 Some(Filter::Nearest) => (log2(major) + 0.5) as u32 as f32,
@@ -70,6 +70,13 @@ impl<'a> Filtered<'a> {
     pub fn minification(&self, slopes: [Vec2; 2]) -> f32 {
         let Footprint { major, minor, .. } = self.footprint(slopes);
         minor.max(major / f32::from(ANISOTROPY))
+    }
+
+    /// Takes whole tiles off coordinates that repeat, after which few lookups need to wrap.
+    #[inline]
+    fn near_origin(&self, uv: Vec2) -> Vec2 {
+        let tiles = Vec4::from((uv, Vec2::ZERO)).floor();
+        Vec2::select(self.sampler.wrap.map(|wrap| wrap == Wrap::Repeat).into(), uv - Vec2::new(tiles.x, tiles.y), uv)
     }
 
     #[inline]
@@ -99,43 +106,47 @@ impl<'a> Filtered<'a> {
         };
         let ([left, right], across) = neighbours(uv.x, width, self.sampler.wrap[0]);
         let ([top, bottom], down) = neighbours(uv.y, height, self.sampler.wrap[1]);
-        let read = |x: u32, y: u32| {
-            let texel = texels[y as usize * width as usize + x as usize];
-            match self.decoding {
-                Some(table) => {
-                    let [red, green, blue] = [0, 1, 2].map(|channel| table[usize::from(texel[channel])]);
-                    Vec4::new(red, green, blue, texel[3].into())
-                }
-                None => Vec4::from(texel.map(f32::from)),
+        let [top, bottom] = [top, bottom].map(|y| &texels[y * width as usize..]);
+        let decoded = |texel: [u8; 4]| match self.decoding {
+            Some(table) => {
+                let [red, green, blue] = [0, 1, 2].map(|channel| table[usize::from(texel[channel])]);
+                Vec4::new(red, green, blue, texel[3].into())
             }
+            None => Vec4::from(texel.map(f32::from)),
         };
         if filter == Filter::Nearest {
-            return read(if across < 0.5 { left } else { right }, if down < 0.5 { top } else { bottom }) / 255.0;
+            return decoded(if down < 0.5 { top } else { bottom }[if across < 0.5 { left } else { right }]) / 255.0;
         }
         // Written so that equal texels give exactly their value, or an opaque one could fail a cutoff of 1.
         let mix = |a: Vec4, b: Vec4, share: f32| a + (b - a) * share;
-        let row = |y: u32| mix(read(left, y), read(right, y), across);
-        mix(row(top), row(bottom), down) / 255.0
+        let corners = [top[left], top[right], bottom[left], bottom[right]];
+        let [a, b, c, d] = if self.decoding.is_some() { corners.map(decoded) } else { widened(corners) };
+        mix(mix(a, b, across), mix(c, d, across), down) / 255.0
     }
+}
+
+/// All sixteen bytes at once, which compiles to a few SIMD instructions.
+#[inline]
+fn widened(texels: [[u8; 4]; 4]) -> [Vec4; 4] {
+    let bytes: [u8; 16] = bytemuck::cast(texels);
+    bytemuck::cast(bytes.map(f32::from))
 }
 
 /// The texels on either side of `coordinate`, and the share of the second.
 #[inline]
-fn neighbours(coordinate: f32, size: u32, wrap: Wrap) -> ([u32; 2], f32) {
-    let fraction = |x: f32| {
-        let rest = x - x as i32 as f32;
-        if rest < 0.0 { rest + 1.0 } else { rest }
+fn neighbours(coordinate: f32, size: u32, wrap: Wrap) -> ([usize; 2], f32) {
+    // Adding 1.5·2³⁶ leaves a fixed-point number with 16 bits of fraction in the low bits, with no slow conversion.
+    const SHIFT: f64 = 1.5 * (1u64 << 36) as f64;
+    let position =
+        (f64::from(coordinate) * f64::from(size) + (SHIFT - 0.5)).to_bits().wrapping_sub(SHIFT.to_bits()) as i64;
+    let (first, size) = (position >> 16, i64::from(size));
+    let wrapped = |at: i64| match wrap {
+        Wrap::Clamp => at.clamp(0, size - 1),
+        Wrap::Mirror => at.rem_euclid(2 * size).min((-1 - at).rem_euclid(2 * size)),
+        _ => at.rem_euclid(size),
     };
-    let within = match wrap {
-        Wrap::Clamp => coordinate,
-        Wrap::Mirror => 1.0 - (1.0 - 2.0 * fraction(0.5 * coordinate)).abs(),
-        _ => fraction(coordinate),
-    };
-    let position = saturate(within) * size as f32 + 0.5;
-    let (next, last) = ((position as u32).min(size), size - 1);
-    let (before_first, after_last) = if wrap == Wrap::Repeat { (last, 0) } else { (0, last) };
-    let pair = [if next == 0 { before_first } else { next - 1 }, if next == size { after_last } else { next }];
-    (pair, position - next as f32)
+    let pair = if (0..size - 1).contains(&first) { [first, first + 1] } else { [wrapped(first), wrapped(first + 1)] };
+    (pair.map(|at| at as usize), f32::from(position as u16) * (1.0 / 65536.0))
 }
 
 /// Within 0.01, and exact at powers of two; for values from 1.

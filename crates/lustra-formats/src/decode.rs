@@ -45,8 +45,8 @@ pub(crate) fn decode_texture(name: &str, bytes: &[u8], budget: &Budget) -> Resul
         (size, rgba, "ktx2")
     } else {
         let (format, encoding) = recognise(bytes)?;
-        let (size, rgba) = match decode_as(format, bytes, budget).map(DynamicImage::into_rgba8) {
-            Ok(image) => (image.dimensions(), image.into_raw()),
+        let (size, rgba) = match decode_as(format, bytes, budget) {
+            Ok(image) => rgba_of(image),
             Err(error) if format == ImageFormat::Tiff && error.code() == Code::UndecodableImage => {
                 contained(Code::UndecodableImage, || rare_tiff::decode(bytes, budget))?.ok_or(error)?
             }
@@ -55,6 +55,14 @@ pub(crate) fn decode_texture(name: &str, bytes: &[u8], budget: &Budget) -> Resul
         (size, rgba, encoding)
     };
     Ok((Image { name: name.to_owned(), width, height, texels: grouped(rgba) }, encoding))
+}
+
+/// The usual case is by hand, where the general conversion takes a fifth as long as decoding a JPEG.
+fn rgba_of(image: DynamicImage) -> Rgba {
+    let size = (image.width(), image.height());
+    let DynamicImage::ImageRgb8(colors) = image else { return (size, image.into_rgba8().into_raw()) };
+    let texels: Vec<[u8; 4]> = colors.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, 255]).collect();
+    (size, texels.into_flattened())
 }
 
 /// Regroups numbers into texels, in place when the allocation allows.

@@ -53,3 +53,11 @@ pub const COMMON_WGSL: &str = include_str!("common.wgsl");
 
 /// The tone curves in WGSL. They need [`COMMON_WGSL`].
 pub const TONE_WGSL: &str = include_str!("tone.wgsl");
+
+/// Writes a file of ready-made data under `src`. The test that calls this passes once it has been built again.
+#[cfg(test)]
+fn remake_if_asked(name: &str, bytes: &[u8]) {
+    if std::env::var_os("LUSTRA_REMAKE").is_some() {
+        std::fs::write(format!("{}/src/{name}", env!("CARGO_MANIFEST_DIR")), bytes).unwrap();
+    }
+}

@@ -122,10 +122,20 @@ fn an_old_gl_context_draws_or_is_refused_and_never_gives_a_blank_picture() {
     let folder = Folder::new();
     let render = |extensions: &str| {
         let mut command = folder.command();
-        command.envs([("MESA_GL_VERSION_OVERRIDE", "3.3"), ("MESA_GLSL_VERSION_OVERRIDE", "330"), ("MESA_EXTENSION_OVERRIDE", extensions)]);
-        command.args(["render", "square.obj", "--backend=gl", "--size=16", "--pipeline=deferred", "--strict"]).output().unwrap()
+        command.envs([
+            ("MESA_GL_VERSION_OVERRIDE", "3.3"),
+            ("MESA_GLSL_VERSION_OVERRIDE", "330"),
+            ("MESA_EXTENSION_OVERRIDE", extensions),
+        ]);
+        command
+            .args(["render", "square.obj", "--backend=gl", "--size=16", "--pipeline=deferred", "--strict"])
+            .output()
+            .unwrap()
     };
     let (refused, drawn) = (render(""), render("-GL_ARB_compute_shader"));
-    assert!(refused.status.code() == Some(1) && String::from_utf8_lossy(&refused.stderr).contains("older than 4.2"), "{refused:?}");
+    assert!(
+        refused.status.code() == Some(1) && String::from_utf8_lossy(&refused.stderr).contains("older than 4.2"),
+        "{refused:?}"
+    );
     assert!(drawn.status.success(), "{drawn:?}");
 }

@@ -1,6 +1,6 @@
 //! The hits of a pixel's samples, merged wherever samples share a triangle so that it is shaded once.
 
-use glam::{BVec4A, UVec2, Vec4};
+use glam::{BVec4A, UVec2, Vec2, Vec4};
 
 use super::shade::Shader;
 use crate::bvh::Hit;
@@ -24,6 +24,22 @@ pub struct Fragment {
     pub color: Vec4,
 }
 
+impl Fragment {
+    /// Its hit is then a sum, until it is averaged.
+    #[inline]
+    fn add(&mut self, hit: &Hit, samples: u8) {
+        self.samples |= samples;
+        self.hit.weights += hit.weights;
+        self.hit.distance += hit.distance;
+    }
+
+    #[inline]
+    fn averaged(self) -> Self {
+        let share = 1.0 / lanes(self.samples).element_sum();
+        Self { hit: Hit { weights: self.hit.weights * share, distance: self.hit.distance * share, ..self.hit }, ..self }
+    }
+}
+
 /// 1 for each of `samples`, and 0 for the others.
 #[inline]
 pub fn lanes(samples: u8) -> Vec4 {
@@ -43,8 +59,25 @@ impl Merger {
         let (sight, last_round) = (shader.sight, shader.frame.effort.refracting_layers);
         let is_glass = |hit: &Hit| sight.world.material(hit).layers.transmission;
         self.fragments.clear();
-        if band.is_empty_at(pixel) {
-            return (&mut [], false);
+        if let Some((solids, covered)) = band.only_solids(pixel) {
+            let mut left = covered;
+            while let Some(first) = solids.get(left.trailing_zeros() as usize) {
+                let mut sum = Fragment {
+                    hit: Hit { distance: 0.0, weights: Vec2::ZERO, ..*first },
+                    order: 0,
+                    samples: 0,
+                    round: OPEN_ROUND,
+                    color: Vec4::ZERO,
+                };
+                for (sample, hit) in solids.iter().enumerate() {
+                    if left >> sample & 1 != 0 && (hit.placement, hit.primitive) == (first.placement, first.primitive) {
+                        sum.add(hit, 1 << sample);
+                    }
+                }
+                left &= !sum.samples;
+                self.fragments.push(sum.averaged());
+            }
+            return (&mut self.fragments, covered == shader.all_samples());
         }
         let mut is_covered = true;
         for sample in 0..sight.offsets.len() {
@@ -67,13 +100,11 @@ impl Merger {
         self.fragments.dedup_by(|next, kept| {
             let is_same = key(next) == key(kept);
             if is_same {
-                kept.samples |= next.samples;
-                let share = 1.0 / kept.samples.count_ones() as f32;
-                kept.hit.weights += (next.hit.weights - kept.hit.weights) * share;
-                kept.hit.distance += (next.hit.distance - kept.hit.distance) * share;
+                kept.add(&next.hit, next.samples);
             }
             is_same
         });
+        self.fragments.iter_mut().for_each(|fragment| *fragment = fragment.averaged());
         (&mut self.fragments, is_covered)
     }
 }

@@ -5,6 +5,7 @@ mod glass;
 mod occlusion;
 mod patches;
 mod shade;
+mod sparse;
 
 use fragments::{Fragment, Merger, OPEN_ROUND};
 use glam::{UVec2, Vec2, Vec4};
@@ -81,6 +82,10 @@ fn draw_light(shader: &Shader) -> Vec<[f32; 4]> {
         for pixel in (0..size.x).flat_map(|x| band.rows.clone().map(move |y| UVec2::new(x, y))) {
             let (fragments, is_covered) = merger.fragments(shader, band, pixel);
             let floor = if is_covered { 0.0 } else { shader.floor(&mut caster, pixel) };
+            if fragments.is_empty() {
+                rows[place(pixel)][3] = floor;
+                continue;
+            }
             rows[place(pixel)] = composite(shader, &mut caster, pixel, fragments, floor, OPEN_ROUND, None).into();
             if fragments.iter().any(|fragment| fragment.round != OPEN_ROUND) {
                 waiting.pixels.push((pixel, floor, fragments.len()));

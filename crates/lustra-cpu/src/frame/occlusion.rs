@@ -8,9 +8,9 @@ use lustra_shading::common::{any_perpendicular, luminance, ordered_dither, satur
 use lustra_shading::image_light::dominant_reflection;
 use lustra_shading::lobes::ggx;
 use lustra_shading::{Frame, Shading, View};
-use rayon::prelude::*;
 
 use super::patches::{HANDS, Patches};
+use super::sparse::{Layout, Sparse};
 use crate::bvh::{Hit, Ray};
 use crate::camera::Camera;
 use crate::ground::Floor;
@@ -71,34 +71,18 @@ struct Guide {
 /// reflection; and the blockers' light for the diffuse and the sharp lobe.
 type Sums = [Vec4; 5];
 
-/// A value for each texel that has a surface. Rows keep only those.
-struct Sparse<T> {
-    rows: Vec<Vec<T>>,
-}
+/// The weights of the blur, of 252. The two ends of a row are the same place in the pattern.
+const SHARES: [[f32; 5]; 5] = {
+    let (end, middle) = ([63.0, 126.0, 126.0, 126.0, 63.0], [126.0, 252.0, 252.0, 252.0, 126.0]);
+    [end, middle, middle, middle, end]
+};
 
-struct Layout {
-    size: UVec2,
-    /// For each texel, its place in its row, or `u32::MAX`.
-    places: Vec<Vec<u32>>,
-}
-
-impl Layout {
+impl Guide {
+    /// 1 if `other` is of the same surface, falling to 0 across an edge or a crease.
     #[inline]
-    fn get<'a, T>(&self, values: &'a Sparse<T>, texel: IVec2) -> Option<&'a T> {
-        let place = *self.places.get(texel.y as usize)?.get(texel.x as usize)?;
-        values.rows[texel.y as usize].get(place as usize)
-    }
-
-    fn map<S, T: Send>(
-        &self,
-        start: impl Fn() -> S + Sync + Send,
-        value: impl Fn(&mut S, IVec2) -> T + Sync + Send,
-    ) -> Sparse<T> {
-        let row = |state: &mut S, (y, places): (usize, &Vec<u32>)| {
-            let columns = (0..).zip(places).filter(|(_, place)| **place != u32::MAX);
-            columns.map(|(x, _)| value(state, IVec2::new(x, y as i32))).collect()
-        };
-        Sparse { rows: self.places.par_iter().enumerate().map_init(start, row).collect() }
+    fn likeness(&self, other: &Self) -> f32 {
+        let height = (other.position - self.position).dot(self.face_normal).abs();
+        saturate(2.0 - 2.0 * height / self.tolerance) * saturate(4.0 * self.normal.dot(other.normal) - 2.0)
     }
 }
 
@@ -125,46 +109,32 @@ impl Occlusion {
     pub fn new(world: &World, frame: &Frame, sky: &Sky, patches: &Patches, tracer: Option<&Tracer>) -> Self {
         let gatherer = Gatherer { world, frame, sky, patches, tracer };
         let (layout, guides) = gatherer.guides();
-        let neighbours = |texel: IVec2| {
-            let (layout, guides, own) = (&layout, &guides, layout.get(&guides, texel));
-            (0..25).filter_map(move |index| {
-                let step = IVec2::new(index % 5, index / 5) - 2;
-                let (own, other) = (own?, layout.get(guides, texel + step)?);
-                // The two ends of a row are the same place in the pattern.
-                let share = step.to_array().map(|step| if step.abs() == 2 { 0.5 } else { 1.0 });
-                let height = (other.position - own.position).dot(own.face_normal).abs();
-                let alike =
-                    saturate(2.0 - 2.0 * height / own.tolerance) * saturate(4.0 * own.normal.dot(other.normal) - 2.0);
-                Some((texel + step, share[0] * share[1] * alike))
-            })
-        };
         let sums = layout.map(
+            &guides,
             || Scratch::new(world),
-            |scratch, texel| {
+            |scratch, texel, guide| {
+                let mut weights = [0; 25];
+                layout.for_each_near(&guides, texel, |index, other| {
+                    weights[index] = (SHARES.as_flattened()[index] * guide.likeness(other)) as u8
+                });
                 // A texel with few neighbours on its surface takes their hands too.
-                let support: f32 = neighbours(texel).map(|(_, weight)| weight).sum();
-                let hands = if support > 11.0 {
-                    1
-                } else if support > 6.0 {
-                    2
-                } else {
-                    4
+                let hands = match weights.iter().map(|weight| u32::from(*weight)).sum::<u32>() / 252 {
+                    11.. => 1,
+                    6.. => 2,
+                    _ => 4,
                 };
-                layout
-                    .get(&guides, texel)
-                    .map_or([Vec4::ZERO; 5], |guide| gatherer.sums(scratch, guide, texel.as_uvec2(), hands))
+                (gatherer.sums(scratch, guide, texel, hands), weights, guide.roughness)
             },
         );
         let texels = layout.map(
+            &sums,
             || (),
-            |(), texel| {
+            |(), texel, (_, weights, roughness)| {
                 let mut total: Sums = [Vec4::ZERO; 5];
-                for (sums, weight) in
-                    neighbours(texel).filter_map(|(at, weight)| Some((layout.get(&sums, at)?, weight)))
-                {
-                    total.iter_mut().zip(sums).for_each(|(total, sum)| *total += weight * *sum);
-                }
-                divide(total, layout.get(&guides, texel).map_or(1.0, |guide| guide.roughness))
+                layout.for_each_near(&sums, texel, |index, (sums, ..)| {
+                    total.iter_mut().zip(sums).for_each(|(total, sum)| *total += f32::from(weights[index]) * *sum);
+                });
+                divide(total.map(|sum| sum / 252.0), *roughness)
             },
         );
         let stride = frame.effort.occlusion_stride as f32;
@@ -203,6 +173,11 @@ impl Occlusion {
     }
 }
 
+/// About exp(−x).
+fn bell(x: f32) -> f32 {
+    square(square(square(square(saturate(1.0 - x / 16.0)))))
+}
+
 fn divide([arriving, possible, glossy, bounced, mirrored]: Sums, roughness: f32) -> Visibility {
     // Where no direction counts, nothing is blocked.
     let (shares, glossy) = ((arriving + 1e-9) / (possible + 1e-9), glossy + 1e-12);
@@ -223,18 +198,13 @@ impl Gatherer<'_> {
     fn guides(&self) -> (Layout, Sparse<Guide>) {
         let (camera, stride) = (Camera::new(&self.frame.view), self.frame.effort.occlusion_stride);
         let size = self.frame.view.size.map(|side| side.div_ceil(stride));
-        let row = |scratch: &mut Scratch, y: u32| {
-            let mut guides = Vec::new();
-            let place = |x: u32| {
-                let position = (UVec2::new(x, y).as_vec2() + 0.5) / size.as_vec2() * self.frame.view.size.as_vec2();
-                let Some(guide) = self.guide(scratch, &camera, position) else { return u32::MAX };
-                guides.push(guide);
-                guides.len() as u32 - 1
-            };
-            ((0..size.x).map(place).collect::<Vec<u32>>(), guides)
-        };
-        let (places, rows) = (0..size.y).into_par_iter().map_init(|| Scratch::new(self.world), row).unzip();
-        (Layout { size, places }, Sparse { rows })
+        Layout::new(
+            size,
+            || Scratch::new(self.world),
+            |scratch, texel| {
+                self.guide(scratch, &camera, (texel.as_vec2() + 0.5) / size.as_vec2() * self.frame.view.size.as_vec2())
+            },
+        )
     }
 
     /// The nearest surface at `position`. One that mostly lets light through gives way to what it shows.
@@ -310,8 +280,7 @@ impl Gatherer<'_> {
                 }
                 let (passing, radiance) = test(toward);
                 let (light, share) = (patch.flux.extend(patch.area) * above * facing, luminance(passing));
-                let lobe =
-                    above * luminance(patch.flux) * (libm::expf((reflected.dot(toward) - 1.0) * sharpness) + 1e-4);
+                let lobe = above * luminance(patch.flux) * (bell((1.0 - reflected.dot(toward)) * sharpness) + 1e-4);
                 arriving += light * passing.extend(share);
                 possible += light;
                 glossy += Vec4::new(share * lobe, lobe, 0.0, 0.0);

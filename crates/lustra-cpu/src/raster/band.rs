@@ -47,10 +47,12 @@ impl Band {
         self.reaches[self.place(pixel)]
     }
 
-    /// Whether nothing shows in `pixel`.
+    /// The hit at each sample of `pixel` and a bit for each that has one, unless something see-through is there.
     #[inline]
-    pub fn is_empty_at(&self, pixel: UVec2) -> bool {
-        self.reaches(pixel) == Vec4::MAX && self.heads[self.place(pixel)] == [0; SAMPLES]
+    pub fn only_solids(&self, pixel: UVec2) -> Option<(&[Hit; SAMPLES], u8)> {
+        let place = self.place(pixel);
+        (self.heads[place] == [0; SAMPLES])
+            .then(|| (&self.solids[place], self.reaches[place].cmplt(Vec4::MAX).bitmask() as u8))
     }
 
     /// Adds the hits of one sample to `hits`, and sorts them.

@@ -58,6 +58,11 @@ pub struct Environment {
 impl Environment {
     /// Prefilters `source`, whose centre is +X and whose top row is +Y.
     pub fn new(source: HdrImage) -> Self {
+        Self::with_maps(source, |_| None)
+    }
+
+    /// `ready` gives the blurred maps that need not be worked out.
+    fn with_maps(source: HdrImage, ready: impl Fn(usize) -> Option<Vec<Vec3>> + Sync) -> Self {
         let tree = Tree::new(&source);
         let uniform = source.texels.iter().all(|texel| *texel == source.texels[0]);
         let sharpest = if uniform { 3 } else { (source.width * 3 / 4).max(65) | 1 };
@@ -69,7 +74,8 @@ impl Environment {
             SHEEN_MAP => prefilter::convolve(&tree, Kernel::Sheen, sizes[map]),
             _ => prefilter::convolve(&tree, Kernel::Ggx { alpha: (map as f32 / 10.0).powi(2) }, sizes[map]),
         };
-        let (atlas, maps) = pack(sizes, (0..MAPS).into_par_iter().map(filter).collect());
+        let (atlas, maps) =
+            pack(sizes, (0..MAPS).into_par_iter().map(|map| ready(map).unwrap_or_else(|| filter(map))).collect());
         Self { atlas, maps, mean: tree.mean(), patches: tree.patches(), source }
     }
 
@@ -87,7 +93,7 @@ impl Environment {
     /// The built-in photographic studio.
     pub fn studio() -> Arc<Self> {
         static STUDIO: OnceLock<Arc<Environment>> = OnceLock::new();
-        STUDIO.get_or_init(|| Arc::new(Self::new(studio::image()))).clone()
+        STUDIO.get_or_init(|| Arc::new(Self::with_maps(studio::image(), studio::ready_map))).clone()
     }
 
     /// `count` directional lights that together stand for the environment.
@@ -204,6 +210,18 @@ mod tests {
             assert!((irradiance - (1.0 + 2.0 / 3.0 * normal.dot(axis))).abs() < 0.005, "{irradiance} at {normal}");
         }
         assert!((environment.mean.x - 1.0).abs() < 0.002);
+    }
+
+    #[test]
+    fn the_ready_made_studio_is_what_filtering_gives() {
+        let filtered = Environment::new(studio::image());
+        let values = (1..MAPS).flat_map(|map| texels_of(&filtered, map)).map(|(_, radiance)| radiance);
+        let bytes: Vec<u8> =
+            values.flat_map(|radiance| ((radiance * studio::STEPS).round() as u16).to_le_bytes()).collect();
+        crate::remake_if_asked("environment/studio.bin", &bytes);
+        for (ready, due) in Environment::studio().atlas.texels.iter().zip(&filtered.atlas.texels) {
+            assert!(Vec3::from(*ready).abs_diff_eq((*due).into(), 1.0 / studio::STEPS), "{ready:?}, not {due:?}");
+        }
     }
 
     /// One texel that gives 1 lux, and its direction.

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use lustra_scene::HdrImage;
 use rayon::prelude::*;
 
-use super::Equirect;
+use super::{Equirect, MAP_SIZES};
 use crate::common::smoothstep;
 
 const WIDTH: usize = 512;
@@ -51,6 +51,22 @@ impl SoftBox {
 fn room(height: f32) -> f32 {
     let (floor, walls) = (0.14 + 0.24 * smoothstep(0.0, 0.8, -height), 0.30 + 0.16 * smoothstep(0.0, 0.9, height));
     floor + (walls - floor) * smoothstep(-0.08, 0.04, height)
+}
+
+/// The steps to a unit of radiance in `studio.bin`.
+pub const STEPS: f32 = 4096.0;
+
+/// A blurred map of the studio. Filtering would add a sixth to the time of a thumbnail, so `studio.bin` holds them,
+/// one after another as 16-bit greys. A test holds it to the code; with `LUSTRA_REMAKE=1` that test writes it anew.
+pub fn ready_map(map: usize) -> Option<Vec<Vec3>> {
+    let texels = |size: &u32| (size * size) as usize;
+    let greys = include_bytes!("studio.bin").as_chunks().0.iter().skip(MAP_SIZES.get(1..map)?.iter().map(texels).sum());
+    Some(
+        greys
+            .take(texels(&MAP_SIZES[map]))
+            .map(|bytes| Vec3::splat(f32::from(u16::from_le_bytes(*bytes)) / STEPS))
+            .collect(),
+    )
 }
 
 pub fn image() -> HdrImage {
