@@ -2,7 +2,7 @@
 //!
 //! MTL only scales and offsets a map, so every transform here is diagonal.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::{Affine2, Mat2, UVec2, Vec2, Vec4};
 use lustra_scene::{Channel, Image, Slot, SlotKind, Texture, Wrap, srgb_decode, srgb_encode};
@@ -12,6 +12,9 @@ use rayon::prelude::*;
 const MAX_SIDE: u32 = 4096;
 /// How many tiles of one map are tried for a period that it shares with another.
 const MAX_PERIOD: u32 = 16;
+
+static LINEAR_OF_LEVEL: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|level| srgb_decode(level as f32 / 255.0)));
 
 /// A box of texture coordinates.
 #[derive(Clone, Copy)]
@@ -54,7 +57,7 @@ impl Layer {
         UVec2::new(self.texture.image.width, self.texture.image.height)
     }
 
-    /// The bilinear value at `at`, in the image's own coordinates, of the values as they are stored.
+    /// The bilinear value at `at`, in the image's own coordinates. Colours are mixed as light, as a GPU does.
     fn sample(&self, at: Vec2) -> Vec4 {
         let (size, wrap) = (self.size(), self.texture.sampler.wrap[0]);
         let position = at * size.as_vec2() - 0.5;
@@ -63,9 +66,15 @@ impl Layer {
             Wrap::Clamp => (at as u32).min(count - 1) as usize,
             _ => (at as i64).rem_euclid(count.into()) as usize,
         };
-        let texel = |x: f32, y: f32| self.texel(wrapped(y, size.y) * size.x as usize + wrapped(x, size.x));
+        let (is_color, linear) = (self.slot.info().kind == SlotKind::Color, &*LINEAR_OF_LEVEL);
+        let texel = |x: f32, y: f32| {
+            let index = wrapped(y, size.y) * size.x as usize + wrapped(x, size.x);
+            let [r, g, b, _] = self.texture.image.texels[index].map(|level| linear[usize::from(level)]);
+            if is_color { Vec4::new(r, g, b, self.texel(index).w) } else { self.texel(index) }
+        };
         let row = |y: f32| texel(corner.x, y).lerp(texel(corner.x + 1.0, y), share.x);
-        row(corner.y).lerp(row(corner.y + 1.0), share.y)
+        let mixed = row(corner.y).lerp(row(corner.y + 1.0), share.y);
+        if is_color { mixed.truncate().map(srgb_encode).extend(mixed.w) } else { mixed }
     }
 
     fn texel(&self, index: usize) -> Vec4 {

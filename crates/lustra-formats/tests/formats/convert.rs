@@ -116,6 +116,14 @@ fn maps_that_repeat_differently_keep_their_places() {
 }
 
 #[test]
+fn a_resampled_colour_is_mixed_as_light() {
+    // Halfway between the two texels of the wood, whose reds are 150 and 60.
+    let red = trip("map_Kd wood.png;map_d -s 16 1 holes.tga").texel(Slot::BaseColor, 0.5)[0];
+    let due = 0.5 * (srgb_decode(150.0 / 255.0) + srgb_decode(60.0 / 255.0));
+    assert!((srgb_decode(f32::from(red) / 255.0) - due).abs() < 0.005, "{red}");
+}
+
+#[test]
 fn a_height_map_becomes_a_normal_map() {
     // The height rises by 0.02·bm·0.6 over the two texels that a difference spans, which are the whole width.
     let normal = trip("bump -bm 50 -clamp on ramp.tga").texel(Slot::Normal, 0.25);
