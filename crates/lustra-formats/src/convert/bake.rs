@@ -120,7 +120,7 @@ impl Canvas {
         let (first, largest) = (&layers[0].texture, layers.iter().map(Layer::size).fold(UVec2::ONE, UVec2::max));
         if layers.iter().all(|layer| layer.lies_like(&layers[0])) {
             return Self {
-                size: if layers.iter().all(|layer| layer.size() == largest) { largest } else { roomy(largest) },
+                size: largest,
                 is_coarse: false,
                 image_from_mesh: first.transform,
                 wrap: first.sampler.wrap,
