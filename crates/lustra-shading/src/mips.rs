@@ -86,9 +86,9 @@ fn halved(source: &Level, srgb: Option<&SrgbTables>) -> Level<'static> {
             };
             *texel = (mean(0) | mean(8)).to_le_bytes();
             if let Some(srgb) = srgb {
-                for channel in 0..3 {
+                for (channel, level) in texel[..3].iter_mut().enumerate() {
                     let sum: f32 = [a, b, c, d].iter().map(|texel| srgb.decode[usize::from(texel[channel])]).sum();
-                    texel[channel] =
+                    *level =
                         srgb.encode[((sum * (0.25 * ENCODE_STEPS as f32) + 0.5) as u16 as usize).min(ENCODE_STEPS)];
                 }
             }

@@ -72,7 +72,7 @@ fn solved(stage: &Stage, ray: &Ray) -> Vec<(u32, u32, f64, bool)> {
 fn rays_meet_what_trying_every_triangle_meets_at_every_simd_level() {
     let mut next = vectors();
     let mut places = |count: usize| -> Vec<Affine3A> {
-        let scale = |index: usize| Vec3::new(if index % 2 == 0 { 0.7 } else { -0.7 }, 0.4, 0.5);
+        let scale = |index: usize| Vec3::new(if index.is_multiple_of(2) { 0.7 } else { -0.7 }, 0.4, 0.5);
         (0..count)
             .map(|index| {
                 Affine3A::from_scale_rotation_translation(scale(index), Quat::from_scaled_axis(3.0 * next()), next())
