@@ -27,6 +27,17 @@ need_rust() {
   curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path
 }
 
+# Makes the Python environment $tools/python-$1 with the packages that follow.
+need_python() {
+  local own=$tools/python-$1
+  shift
+  [[ -f $own/packages && $(<"$own/packages") == "$*" ]] && return
+  python3 -c 'import ensurepip' 2>/dev/null || need_packages python3 python3-venv
+  python3 -m venv "$own"
+  "$own/bin/pip" install --quiet --disable-pip-version-check "$@"
+  echo "$*" >"$own/packages"
+}
+
 # Software drivers for Vulkan and GL.
 need_mesa() {
   need_packages libvulkan1 mesa-vulkan-drivers libegl1 libegl-mesa0 libgl1-mesa-dri

@@ -9,7 +9,7 @@ use lustra_shading::image_light::dominant_reflection;
 use lustra_shading::lobes::ggx;
 use lustra_shading::{Frame, Shading, View};
 
-use super::patches::{HANDS, Patches};
+use super::patches::{HANDS, Hands, Patches};
 use super::sparse::{Layout, Sparse};
 use crate::bvh::{Hit, Ray};
 use crate::camera::Camera;
@@ -77,12 +77,54 @@ const SHARES: [[f32; 5]; 5] = {
     [end, middle, middle, middle, end]
 };
 
-impl Guide {
-    /// 1 if `other` is of the same surface, falling to 0 across an edge or a crease.
+/// How the 5 x 5 texels about one bear on it.
+struct Near {
+    /// 0 for those across an edge or a crease.
+    weights: [u8; 25],
+    /// Whether all that count lie in its plane.
+    is_flat: bool,
+}
+
+impl Near {
     #[inline]
-    fn likeness(&self, other: &Self) -> f32 {
-        let height = (other.position - self.position).dot(self.face_normal).abs();
-        saturate(2.0 - 2.0 * height / self.tolerance) * saturate(4.0 * self.normal.dot(other.normal) - 2.0)
+    fn new(layout: &Layout, guides: &Sparse<Guide>, texel: UVec2, own: &Guide) -> Self {
+        let mut near = Self { weights: [0; 25], is_flat: true };
+        layout.for_each_near(guides, texel, |index, other| {
+            let (height, facing) =
+                ((other.position - own.position).dot(own.face_normal).abs(), own.normal.dot(other.normal));
+            let likeness = saturate(2.0 - 2.0 * height / own.tolerance) * saturate(4.0 * facing - 2.0);
+            near.weights[index] = (SHARES.as_flattened()[index] * likeness) as u8;
+            near.is_flat &= likeness == 0.0 || facing > 0.9999;
+        });
+        near
+    }
+
+    /// A texel with few neighbours on its surface takes their hands too.
+    fn hands(&self) -> usize {
+        match self.weights.iter().map(|weight| u32::from(*weight)).sum::<u32>() / 252 {
+            11.. => 1,
+            6.. => 2,
+            _ => 4,
+        }
+    }
+
+    /// The weighted sums about `texel`, if all that count have any.
+    #[inline]
+    fn mean<T>(
+        &self,
+        layout: &Layout,
+        values: &Sparse<T>,
+        texel: UVec2,
+        sums_of: impl Fn(&T) -> Option<&Sums>,
+    ) -> Option<Sums> {
+        let (mut total, mut is_whole) = (Sums::default(), true);
+        layout.for_each_near(values, texel, |index, value| match (sums_of(value), self.weights[index]) {
+            (Some(sums), weight) => {
+                total.iter_mut().zip(sums).for_each(|(total, sum)| *total += f32::from(weight) * *sum)
+            }
+            (None, weight) => is_whole &= weight == 0,
+        });
+        is_whole.then(|| total.map(|sum| sum / 252.0))
     }
 }
 
@@ -100,41 +142,46 @@ struct Gatherer<'a> {
     world: &'a World<'a>,
     frame: &'a Frame,
     sky: &'a Sky<'a>,
-    patches: &'a Patches,
     tracer: Option<&'a Tracer<'a>>,
 }
 
 impl Occlusion {
     /// With a `tracer`, the light that blockers send is gathered too.
     pub fn new(world: &World, frame: &Frame, sky: &Sky, patches: &Patches, tracer: Option<&Tracer>) -> Self {
-        let gatherer = Gatherer { world, frame, sky, patches, tracer };
+        let gatherer = Gatherer { world, frame, sky, tracer };
         let (layout, guides) = gatherer.guides();
-        let sums = layout.map(
+        let first = layout.map(
             &guides,
             || Scratch::new(world),
             |scratch, texel, guide| {
-                let mut weights = [0; 25];
-                layout.for_each_near(&guides, texel, |index, other| {
-                    weights[index] = (SHARES.as_flattened()[index] * guide.likeness(other)) as u8
-                });
-                // A texel with few neighbours on its surface takes their hands too.
-                let hands = match weights.iter().map(|weight| u32::from(*weight)).sum::<u32>() / 252 {
-                    11.. => 1,
-                    6.. => 2,
-                    _ => 4,
+                let near = Near::new(&layout, &guides, texel, guide);
+                let patches = if guide.is_floor { &patches.fine } else { &patches.usual };
+                (gatherer.sums(scratch, guide, texel, patches, near.hands()), near)
+            },
+        );
+        let blurred = |texel: UVec2, near: &Near| near.mean(&layout, &first, texel, |(sums, ..)| Some(sums));
+        // A flat wall in the shade shows every step between the shadows of two directions, so it gets more. The
+        // quality that traces paths has enough already.
+        let second = layout.map(
+            &first,
+            || Scratch::new(world),
+            |scratch, texel, (_, near)| {
+                let guide = layout.get(&guides, texel.as_ivec2())?;
+                let is_shaded = || {
+                    blurred(texel, near)
+                        .is_some_and(|[arriving, possible, ..]| (1e-9..0.85 * possible.w).contains(&arriving.w))
                 };
-                (gatherer.sums(scratch, guide, texel, hands), weights, guide.roughness)
+                (near.is_flat && !guide.is_floor && tracer.is_none() && is_shaded())
+                    .then(|| Box::new(gatherer.sums(scratch, guide, texel, &patches.fine, near.hands())))
             },
         );
         let texels = layout.map(
-            &sums,
+            &first,
             || (),
-            |(), texel, (_, weights, roughness)| {
-                let mut total: Sums = [Vec4::ZERO; 5];
-                layout.for_each_near(&sums, texel, |index, (sums, ..)| {
-                    total.iter_mut().zip(sums).for_each(|(total, sum)| *total += f32::from(weights[index]) * *sum);
-                });
-                divide(total.map(|sum| sum / 252.0), *roughness)
+            |(), texel, (_, near)| {
+                let roughness = layout.get(&guides, texel.as_ivec2()).map_or(1.0, |guide| guide.roughness);
+                let fine = near.is_flat.then(|| near.mean(&layout, &second, texel, Option::as_deref)).flatten();
+                divide(fine.or_else(|| blurred(texel, near)).unwrap_or_default(), roughness)
             },
         );
         let stride = frame.effort.occlusion_stride as f32;
@@ -248,18 +295,18 @@ impl Gatherer<'_> {
     }
 
     /// The mean over so many `hands`, the texel's own first.
-    fn sums(&self, scratch: &mut Scratch, guide: &Guide, texel: UVec2, hands: usize) -> Sums {
+    fn sums(&self, scratch: &mut Scratch, guide: &Guide, texel: UVec2, patches: &Hands, hands: usize) -> Sums {
         let Guide { normal, face_normal, to_eye, roughness, .. } = *guide;
         let origin = guide.position + face_normal * guide.clearance;
-        let mut sequence = Sequence::new(texel);
-        // The light that passes along a direction, and that which its blocker sends.
-        let mut test = |toward: Vec3A| {
+        // The light that passes along a direction, and that which its blocker sends. A direction has the same path
+        // in every block, so the mean over a block has no noise from that either.
+        let mut test = |toward: Vec3A, index: usize| {
             let ray = Ray::new(origin, toward);
             let passing = self.world.passing(&mut scratch.caster, &ray);
             let Some(tracer) = self.tracer.filter(|_| !guide.is_floor && passing.max_element() < 0.5) else {
                 return (passing, Vec3A::ZERO);
             };
-            let radiance = tracer.bounced(scratch, ray, sequence.next_path());
+            let radiance = tracer.bounced(scratch, ray, Sequence::shared(index));
             let brightest = BRIGHTEST_BOUNCE * self.sky.mean.max_element();
             (passing, radiance * (1.0 - passing) * (brightest / radiance.max_element().max(brightest)))
         };
@@ -268,17 +315,16 @@ impl Gatherer<'_> {
         let reflected = dominant_reflection(normal, to_eye, roughness);
         let sharpness = 1.0 / (1.5 * square(roughness * roughness) + 0.01);
         let world_from_environment = self.sky.environment_from_world.transpose();
-        let patches = if guide.is_floor { &self.patches.for_floor } else { &self.patches.for_model };
         let own = (ordered_dither(texel) * HANDS as f32) as usize;
         for hand in (0..hands).map(|more| (own + more * HANDS / hands) % HANDS) {
-            for patch in &patches[hand] {
+            for (index, patch) in (hand..).step_by(HANDS).zip(&patches[hand]) {
                 let toward = world_from_environment * patch.toward;
                 // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide.
                 let (above, facing) = (saturate(8.0 * face_normal.dot(toward)), normal.dot(toward));
                 if above * facing <= 0.0 {
                     continue;
                 }
-                let (passing, radiance) = test(toward);
+                let (passing, radiance) = test(toward, index);
                 let (light, share) = (patch.flux.extend(patch.area) * above * facing, luminance(passing));
                 let lobe = above * luminance(patch.flux) * (bell((1.0 - reflected.dot(toward)) * sharpness) + 1e-4);
                 arriving += light * passing.extend(share);
@@ -300,7 +346,7 @@ impl Gatherer<'_> {
                 let toward = (-to_eye).reflect(basis * h);
                 let above = saturate(8.0 * face_normal.dot(toward));
                 if above > 0.0 {
-                    let (passing, radiance) = test(toward);
+                    let (passing, radiance) = test(toward, index);
                     let light = above * (luminance(self.sky.glossy(toward, 0.3)) / self.sky.mean.max_element() + 1e-3);
                     glossy += Vec4::new(0.0, 0.0, luminance(passing) * light, light);
                     mirrored += above * radiance.extend(1.0);

@@ -22,9 +22,9 @@ pub struct Patch {
 pub type Hands = [Vec<Patch>; HANDS];
 
 pub struct Patches {
-    pub for_model: Hands,
-    /// A plain floor shows every step between the shadows of two directions, so it has more.
-    pub for_floor: Hands,
+    pub usual: Hands,
+    /// Five times as many, for floors and flat walls.
+    pub fine: Hands,
 }
 
 impl Patches {
@@ -36,7 +36,7 @@ impl Patches {
             (0..8).fold(0, |code, bit| code | (cell.x >> bit & 1) << (2 * bit) | (cell.y >> bit & 1) << (2 * bit + 1))
         });
         let mean = environment.mean.max_element();
-        Self { for_model: deal(&directions, mean, 1), for_floor: deal(&directions, mean, 5) }
+        Self { usual: deal(&directions, mean, 1), fine: deal(&directions, mean, 5) }
     }
 }
 

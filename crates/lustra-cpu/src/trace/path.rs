@@ -212,7 +212,8 @@ impl<'a> Path<'a> {
 
     /// The index of a solid for this path. Dispersion leaves the path one colour, which `choice` picks.
     fn index_of(&mut self, surface: &Surface, choice: f32) -> f32 {
-        if surface.dispersion <= 0.0 {
+        // After a matte bounce it would only add coloured noise.
+        if surface.dispersion <= 0.0 || (self.channel.is_none() && self.first_matte < self.bounces) {
             return surface.ior.max(1.0);
         }
         let channel = *self.channel.get_or_insert_with(|| {

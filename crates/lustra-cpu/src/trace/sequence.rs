@@ -22,6 +22,11 @@ impl Sequence {
         Self { path: self.path - 1, ..*self }
     }
 
+    /// The numbers of path `index`, which are the same in every pixel.
+    pub fn shared(index: usize) -> Self {
+        Self { seed: 0, path: index as u32 % super::MAX_PATH_SAMPLES, draws: 0 }
+    }
+
     /// Four numbers in [0, 1). The first two are the best spread as a pair.
     #[inline]
     pub fn draw(&mut self) -> Vec4 {
