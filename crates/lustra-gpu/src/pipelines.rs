@@ -121,7 +121,7 @@ struct State {
 fn mesh_state(variant: &MeshVariant, cull: bool, mirrored: bool) -> State {
     let blend = match variant.pass {
         MeshPass::Forward | MeshPass::DeferredEdges | MeshPass::Quantity => Blend::Opaque,
-        MeshPass::SeeThrough => Blend::Over,
+        MeshPass::SeeThrough | MeshPass::Wireframe => Blend::Over,
         _ => Blend::None,
     };
     let masked = variant.material.as_ref().is_some_and(|material| material.alpha_mode == AlphaMode::Mask);
@@ -143,7 +143,7 @@ fn mesh_state(variant: &MeshVariant, cull: bool, mirrored: bool) -> State {
         },
         blend,
         // On a tie the later draw wins, which is what authors of decals count on.
-        depth: DepthTest { compare: wgpu::CompareFunction::LessEqual, write: variant.pass != MeshPass::SeeThrough },
+        depth: DepthTest { compare: wgpu::CompareFunction::LessEqual, write: blend != Blend::Over },
         alpha_to_coverage: masked && variant.multisampled && blend == Blend::Opaque,
     }
 }

@@ -160,6 +160,7 @@ pub struct Recorder<'a> {
     /// Set once it has been worked out.
     pub occlusion: Option<wgpu::TextureView>,
     pub views_used: usize,
+    pub wireframe: bool,
     /// Present only when the encoder is our own, and so may be submitted early.
     pub probe: Option<&'a Probe>,
 }

@@ -13,7 +13,7 @@ use crate::passes::atlas::Atlas;
 use crate::passes::canvas::Canvas;
 use crate::passes::present::{self, Presentation};
 use crate::passes::shadows::ShadowPlan;
-use crate::passes::{accumulate, occlusion, opaque, quantity, see_through, setup};
+use crate::passes::{accumulate, occlusion, opaque, quantity, see_through, setup, wireframe};
 use crate::pipelines::{Blend, Pipelines};
 use crate::probe::Probe;
 use crate::readback::Readback;
@@ -84,7 +84,7 @@ impl Renderer {
         let gpu = self.gpu.clone();
         let readback = self.guarded(|state| {
             let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-            let readback = state.record(&mut encoder, frame, deferred, true, |recorder, picture| {
+            let readback = state.record(&mut encoder, frame, deferred, None, |recorder, picture| {
                 Readback::record(recorder, &picture.color)
             })?;
             gpu.queue.submit([encoder.finish()]);
@@ -102,7 +102,7 @@ impl Renderer {
         to: &Presentation,
     ) -> Result<(), GpuError> {
         self.guarded(|state| {
-            state.record(encoder, frame, deferred, false, |recorder, picture| present::draw(recorder, picture, to))
+            state.record(encoder, frame, deferred, Some(to), |recorder, picture| present::draw(recorder, picture, to))
         })
     }
 
@@ -144,7 +144,7 @@ impl State {
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
         deferred: bool,
-        own_encoder: bool,
+        to: Option<&Presentation>,
         deliver: impl FnOnce(&mut Recorder, &Picture) -> Result<T, GpuError>,
     ) -> Result<T, GpuError> {
         let (side, limit) = (frame.view.size.max_element(), self.context.limits.max_texture_dimension_2d);
@@ -167,7 +167,8 @@ impl State {
             shared: Vec::new(),
             occlusion: None,
             views_used: 0,
-            probe: self.probe.as_ref().filter(|_| own_encoder),
+            probe: self.probe.as_ref().filter(|_| to.is_none()),
+            wireframe: to.is_some_and(|to| to.wireframe),
         };
         let picture = self.scenery.draw(&mut recorder, deferred)?;
         let delivered = deliver(&mut recorder, &picture)?;
@@ -232,6 +233,9 @@ impl Scenery {
                 picture.nearest_layer = see_through::draw(recorder, &canvas, view)?;
             } else {
                 quantity::draw(recorder, &canvas, view);
+            }
+            if recorder.wireframe {
+                wireframe::draw(recorder, &canvas, view, &mut self.meshes)?;
             }
             if views.len() > 1 {
                 picture.color = accumulate::add(recorder, &canvas, view, index == 0);

@@ -83,7 +83,10 @@ impl<'a> Batches<'a> {
             let uv_set = material.tangent_uv_set().filter(|&set| lacks_tangents(&primitive.geometry, set));
             let (geometry, bounds) = self.posed(primitive, &deformation, uv_set);
             let batch = *self.by_content.entry((Arc::as_ptr(&geometry), material_index)).or_insert_with(|| {
-                self.batches.push((Batch { geometry, bounds, material: material.clone(), instances: vec![] }, vec![]));
+                self.batches.push((
+                    Batch { geometry, bounds, material: material.clone(), material_index, instances: vec![] },
+                    vec![],
+                ));
                 self.batches.len() - 1
             });
             let world_from_node = skeleton.map_or(visit.world_from_node, |s| DAffine3::from_translation(s.anchor));

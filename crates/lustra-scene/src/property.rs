@@ -273,6 +273,11 @@ slots! {
 }
 
 impl Slot {
+    /// Its name in reports, such as `base_color`.
+    pub fn name(self) -> &'static str {
+        self.info().name
+    }
+
     /// The slot called `name`.
     #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {

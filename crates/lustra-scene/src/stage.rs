@@ -31,6 +31,8 @@ pub struct Batch {
     pub bounds: Bounds,
     /// Animated, and of the chosen variant.
     pub material: Arc<Material>,
+    /// That material's place in the scene's list.
+    pub material_index: usize,
     /// Where it is drawn.
     pub instances: Vec<Instance>,
 }

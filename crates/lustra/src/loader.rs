@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use lustra_formats::{Limit, LoadOptions, MemoryResolver, MtlDialect};
 use lustra_shading::environment::Environment as Prefiltered;
 
+use crate::fallback::Fallback;
 use crate::{Environment, Error, Scene, Texture};
 
 /// Reads files under chosen rules. Files are untrusted: a bad one gives an [`Error`], never a panic.
@@ -13,6 +14,7 @@ use crate::{Environment, Error, Scene, Texture};
 pub struct Loader {
     root: Option<PathBuf>,
     options: LoadOptions,
+    fallback: Option<Fallback>,
 }
 
 impl Loader {
@@ -32,6 +34,12 @@ impl Loader {
         self
     }
 
+    /// Asks `fetch` for each side file that is not found, or that lies outside the root. It gets the path that the
+    /// model gives, from the model's folder and with `/` in it. That path is untrusted, and may hold `..`.
+    pub fn fallback(self, fetch: impl Fn(&str) -> Option<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self { fallback: Some(Fallback::new(fetch)), ..self }
+    }
+
     /// Changes the limit called `name`, such as `vertices`. The error for an unknown name lists them all.
     pub fn limit(mut self, name: &str, most: u64) -> Result<Self, Error> {
         let names = || Limit::ALL.iter().map(|limit| limit.name()).collect::<Vec<_>>().join(", ");
@@ -43,9 +51,11 @@ impl Loader {
 
     /// Reads an OBJ, glTF or GLB file and the files that it names.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Scene, Error> {
-        let loaded =
-            lustra_formats::load_path(path.as_ref(), self.root.as_deref(), &self.options).map_err(Error::input)?;
-        Ok(Scene::loaded(loaded, self.options.limits.clone()))
+        let loaded = match &self.fallback {
+            Some(fallback) => fallback.load_path(path.as_ref(), self.root.as_deref(), &self.options),
+            None => lustra_formats::load_path(path.as_ref(), self.root.as_deref(), &self.options),
+        };
+        Ok(Scene::loaded(loaded.map_err(Error::input)?, self.options.limits.clone()))
     }
 
     /// Reads a model from memory. `side_files` are the buffers, libraries and images that it may name, each
@@ -53,8 +63,11 @@ impl Loader {
     pub fn load_bytes(&self, name: &str, bytes: &[u8], side_files: &[(&str, &[u8])]) -> Result<Scene, Error> {
         let mut resolver = MemoryResolver::new();
         side_files.iter().for_each(|&(path, contents)| resolver.insert(path, contents));
-        let loaded = lustra_formats::load(name, bytes, &resolver, &self.options).map_err(Error::input)?;
-        Ok(Scene::loaded(loaded, self.options.limits.clone()))
+        let loaded = match &self.fallback {
+            Some(fallback) => fallback.load(name, bytes, &resolver, &self.options),
+            None => lustra_formats::load(name, bytes, &resolver, &self.options),
+        };
+        Ok(Scene::loaded(loaded.map_err(Error::input)?, self.options.limits.clone()))
     }
 
     /// Reads an equirectangular `.hdr` or `.exr` file.

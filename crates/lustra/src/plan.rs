@@ -26,16 +26,14 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub fn new(scene: &Scene, settings: &Settings, size: [u32; 2]) -> Result<Self, Error> {
-        check(settings, size)?;
+        check(settings)?;
         scene
             .limits
             .check(Limit::PicturePixels, UVec2::from(size).as_u64vec2().element_product())
             .map_err(Error::input)?;
         let Staged { stage, bounds } = scene.staged()?;
         let upright = settings.up.world_from_upright();
-        let subject = Subject { stage, bounds: *bounds, world_from_upright: upright, on_ground: settings.ground };
-        let (view_from_world, projection) = settings.camera.matrices(subject, size[0] as f32 / size[1] as f32)?;
-        let view = View::new(view_from_world, projection, size.into(), stage.bounds);
+        let view = view_of(scene, settings, size)?;
 
         let lit = settings.quantity == Quantity::Light;
         let settings = if lit { settings } else { &unlit(settings) };
@@ -77,6 +75,15 @@ impl Plan {
     }
 }
 
+pub(crate) fn view_of(scene: &Scene, settings: &Settings, size: [u32; 2]) -> Result<View, Error> {
+    require(!size.contains(&0), "a picture must be at least 1 pixel each way")?;
+    let Staged { stage, bounds } = scene.staged()?;
+    let world_from_upright = settings.up.world_from_upright();
+    let subject = Subject { stage, bounds: *bounds, world_from_upright, on_ground: settings.ground };
+    let (view_from_world, projection) = settings.camera.matrices(subject, size[0] as f32 / size[1] as f32)?;
+    Ok(View::new(view_from_world, projection, size.into(), stage.bounds))
+}
+
 /// `settings` without all that would change the value of a quantity.
 fn unlit(settings: &Settings) -> Settings {
     let background = Some(settings.background).filter(|it| *it != Background::Environment).unwrap_or_default();
@@ -93,8 +100,7 @@ fn sun(toward: Vec3, intensity: Option<f32>) -> PlacedLight {
     PlacedLight { light, position: Vec3::ZERO, direction: -toward.as_dvec3().normalize().as_vec3() }
 }
 
-fn check(settings: &Settings, size: [u32; 2]) -> Result<(), Error> {
-    require(!size.contains(&0), "a picture must be at least 1 pixel each way")?;
+fn check(settings: &Settings) -> Result<(), Error> {
     require(
         (1..=MAX_SAMPLES).contains(&settings.samples),
         format!("the samples a pixel must be from 1 to {MAX_SAMPLES}"),

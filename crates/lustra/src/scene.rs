@@ -13,7 +13,7 @@ use crate::{Error, Instance, Loader, Material, Matrix, Mesh, Node};
 
 /// Names a material of one [`Scene`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MaterialId(usize);
+pub struct MaterialId(pub(crate) usize);
 
 /// Names a mesh of one [`Scene`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

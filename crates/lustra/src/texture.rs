@@ -30,6 +30,26 @@ impl Texture {
         Self(lustra_scene::Texture::new(Arc::new(image)))
     }
 
+    /// The image's file name or label, which may be empty.
+    pub fn name(&self) -> &str {
+        &self.0.image.name
+    }
+
+    /// Texels across.
+    pub fn width(&self) -> u32 {
+        self.0.image.width
+    }
+
+    /// Texels down.
+    pub fn height(&self) -> u32 {
+        self.0.image.height
+    }
+
+    /// The image, as [`Self::new`] takes it.
+    pub fn texels(&self) -> &[[u8; 4]] {
+        &self.0.image.texels
+    }
+
     /// What it shows outside 0 to 1, along u and along v.
     pub fn wrap(mut self, u: Wrap, v: Wrap) -> Self {
         self.0.sampler.wrap = [u, v];

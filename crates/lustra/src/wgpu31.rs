@@ -31,13 +31,14 @@ pub struct Target<'a> {
     format: wgpu::TextureFormat,
     depth: Option<&'a wgpu::TextureView>,
     linear: bool,
+    wireframe: bool,
 }
 
 impl<'a> Target<'a> {
     /// The picture is laid over `color` with premultiplied alpha, tone mapped and in sRGB whether or not the
     /// format says so. The view is of the first level of a blendable texture, with any number of samples.
     pub fn new(color: &'a wgpu::TextureView) -> Self {
-        Self { color, format: color.texture().format(), depth: None, linear: false }
+        Self { color, format: color.texture().format(), depth: None, linear: false, wireframe: false }
     }
 
     /// The view's format, if it is not its texture's.
@@ -56,6 +57,11 @@ impl<'a> Target<'a> {
     /// Writes linear radiance, exposed but not tone mapped, for an HDR pipeline of your own.
     pub fn linear(self) -> Self {
         Self { linear: true, ..self }
+    }
+
+    /// Draws the edges of triangles over the picture, where no opaque surface hides them.
+    pub fn wireframe(self, wireframe: bool) -> Self {
+        Self { wireframe, ..self }
     }
 }
 
@@ -96,6 +102,7 @@ pub fn draw(
         depth: target.depth.map(depth).transpose()?,
         finish: plan.finish,
         linear: target.linear,
+        wireframe: target.wireframe,
     };
     renderer.inner.draw(encoder, &plan.frame, plan.deferred, &to).map_err(Error::gpu)
 }

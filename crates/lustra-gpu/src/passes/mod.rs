@@ -10,6 +10,7 @@ pub mod quantity;
 pub mod see_through;
 pub mod setup;
 pub mod shadows;
+pub mod wireframe;
 
 pub const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;

@@ -35,6 +35,8 @@ pub struct Presentation<'a> {
     pub finish: Finish,
     /// Whether to write radiance, with no curve or encoding.
     pub linear: bool,
+    /// Whether to draw the edges of triangles over the picture.
+    pub wireframe: bool,
 }
 
 pub(crate) fn draw(recorder: &mut Recorder, picture: &Picture, to: &Presentation) -> Result<(), GpuError> {

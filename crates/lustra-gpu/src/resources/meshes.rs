@@ -76,6 +76,7 @@ pub struct Meshes {
     meshes: ArcCache<Geometry, (), Arc<GpuMesh>>,
     /// By the logarithm of the cell size, in half octaves.
     occluders: ArcCache<Geometry, i32, Option<Indices>>,
+    edges: ArcCache<Geometry, (), Indices>,
 }
 
 impl Meshes {
@@ -98,7 +99,16 @@ impl Meshes {
         })
     }
 
+    /// The three edges of each triangle, as lines.
+    pub fn edges(&mut self, context: &Context, geometry: &Arc<Geometry>) -> Result<Indices, GpuError> {
+        self.edges.get_or_make(geometry, (), || {
+            let triangles = geometry.indices.as_chunks().0.iter();
+            Indices::new(context, &triangles.flat_map(|&[a, b, c]| [a, b, b, c, c, a]).collect::<Vec<_>>())
+        })
+    }
+
     pub fn sweep(&mut self) {
+        self.edges.sweep(|_| true);
         self.meshes.sweep(|_| true);
         self.occluders.sweep(|_| true);
     }

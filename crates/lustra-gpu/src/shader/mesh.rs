@@ -20,6 +20,7 @@ impl MeshVariant {
             MeshPass::DeferredGeometry => include_str!("../passes/deferred_geometry.wgsl"),
             MeshPass::DeferredEdges => include_str!("../passes/deferred_edges.wgsl"),
             MeshPass::SeeThrough => include_str!("../passes/see_through.wgsl"),
+            MeshPass::Wireframe => include_str!("../passes/wireframe.wgsl"),
             MeshPass::Quantity => &(quantity_numbers() + include_str!("../passes/quantity.wgsl")),
         };
         // A custom shader goes first, where its directives must be.
@@ -46,6 +47,7 @@ impl MeshVariant {
         );
         switches(&[
             ("TRIANGLES", triangles),
+            ("WIREFRAME", self.pass == MeshPass::Wireframe),
             ("HAS_NORMALS", normals),
             ("HAS_TANGENTS", tangents),
             ("UNLIT", material.unlit || !(triangles || normals)),

@@ -39,6 +39,12 @@ fn vertex_main(mesh: MeshInput, instance: InstanceInput) -> Varyings {
     var out: Varyings;
     out.clip = view.clip_from_world * position;
     let offset = position.xyz - frame.eye;
+    if WIREFRAME {
+        // Along the line of sight by two pixels' width, so that an edge is not lost in its own triangle.
+        let lift = 2.0 * pixel_footprint(-(frame.view_from_world * position).z) * direction_to_eye(offset);
+        out.clip = view.clip_from_world * vec4f(position.xyz + lift, 1.0);
+        out.clip.z = select(out.clip.z, max(out.clip.z, 0.0), (view.clip_from_world * position).z >= 0.0);
+    }
     out.offset = vec4f(offset, -(frame.view_from_world * vec4f(offset, 0.0)).z);
     out.uv01 = corner.uv01;
     out.uv23 = corner.uv23;

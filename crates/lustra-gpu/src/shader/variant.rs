@@ -99,6 +99,7 @@ pub enum MeshPass {
     DeferredEdges,
     SeeThrough,
     Quantity,
+    Wireframe,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -134,7 +135,7 @@ impl MeshVariant {
         }
         let mut material = material.clone();
         match pass {
-            MeshPass::Depth | MeshPass::Peel => material.keep_only(&[]),
+            MeshPass::Depth | MeshPass::Peel | MeshPass::Wireframe => material.keep_only(&[]),
             MeshPass::Guide => material.keep_only(&[Slot::Roughness]),
             _ => {}
         }
@@ -153,7 +154,7 @@ impl MeshVariant {
             matches!(pass, MeshPass::Forward | MeshPass::DeferredEdges | MeshPass::SeeThrough) && !material.unlit;
         Self {
             pass,
-            topology,
+            topology: if pass == MeshPass::Wireframe { Topology::Lines } else { topology },
             streams: Streams(wanted.0 & offered.0),
             lighting: if shades { lighting } else { Lighting::default() },
             multisampled: multisampled && material.alpha_mode == AlphaMode::Mask,

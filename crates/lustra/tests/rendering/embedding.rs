@@ -196,3 +196,19 @@ fn a_lost_device_is_an_error_that_a_new_renderer_recovers_from() {
     }
     assert_grey(Picture::of(&fresh_renderer().render(&scene, &dark()).unwrap()).rgb(0.0, 0.0), 0.5, 0.005);
 }
+
+#[test]
+fn a_wireframe_shows_the_edges_that_nothing_hides() {
+    let host = Host::new();
+    let mut renderer = wgpu31::renderer(&host.device, &host.queue);
+    // The large square's diagonal runs from the bottom left to the top right, where a small one covers part of it.
+    let scene = scene_of([(square(), unlit(0.0)), (square_at([0.55, 0.4, 0.5], 0.3), unlit(0.0))]);
+    for wireframe in [false, true] {
+        let (settings, view) = (dark().samples(4), host.target(Format::Rgba8Unorm));
+        let target = Target::new(&view).wireframe(wireframe);
+        host.submit(|encoder| wgpu31::draw(&mut renderer, encoder, &scene, &settings, target).unwrap());
+        let pixels = host.read::<4>(&view);
+        let is_marked = |x: u32, y: u32| pixels[(y * SIDE + x) as usize][0] > 60;
+        assert_eq!([is_marked(16, 47), is_marked(16, 16), is_marked(47, 16)], [wireframe, false, false]);
+    }
+}

@@ -10,6 +10,7 @@ mod layers;
 mod lights;
 mod output;
 mod physical;
+mod picking;
 mod quantities;
 mod shadows;
 mod stylized;

@@ -1,0 +1,79 @@
+//! Side files that the caller supplies when asked.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use lustra_formats::{FolderResolver, Found, Limit, Limits, LoadError, LoadOptions, Loaded, Match, NotFound, Resolver};
+
+type Fetch = dyn Fn(&str) -> Option<Vec<u8>> + Send + Sync;
+
+#[derive(Clone)]
+pub(crate) struct Fallback(Arc<Fetch>);
+
+impl fmt::Debug for Fallback {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Fallback")
+    }
+}
+
+impl Fallback {
+    pub fn new(fetch: impl Fn(&str) -> Option<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(fetch))
+    }
+
+    pub fn load(
+        &self,
+        name: &str,
+        bytes: &[u8],
+        first: &dyn Resolver,
+        options: &LoadOptions,
+    ) -> Result<Loaded, LoadError> {
+        lustra_formats::load(name, bytes, &Chain { first, fetch: &*self.0, answers: Mutex::default() }, options)
+    }
+
+    pub fn load_path(&self, path: &Path, root: Option<&Path>, options: &LoadOptions) -> Result<Loaded, LoadError> {
+        let (name, bytes) = (path.to_string_lossy(), lustra_formats::read_file(path, &options.limits)?);
+        let folder = FolderResolver::new(path.parent().unwrap_or(path), root).map_err(|error| error.in_file(&name))?;
+        let mut loaded = self.load(&name, &bytes, &folder, options)?;
+        loaded.inputs.splice(..0, path.canonicalize());
+        Ok(loaded)
+    }
+}
+
+type Answers = HashMap<String, Option<Vec<u8>>>;
+
+struct Chain<'a> {
+    first: &'a dyn Resolver,
+    fetch: &'a Fetch,
+    /// Each path is asked for once, since an answer may take a download.
+    answers: Mutex<Answers>,
+}
+
+impl Chain<'_> {
+    fn answers(&self) -> MutexGuard<'_, Answers> {
+        self.answers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Resolver for Chain<'_> {
+    fn find(&self, reference: &str, folder: &str) -> Result<Found, NotFound> {
+        self.first.find(reference, folder).or_else(|absence| {
+            let path = format!("{folder}{}", reference.replace('\\', "/"));
+            let fetched = absence != NotFound::Url
+                && self.answers().entry(path.clone()).or_insert_with_key(|path| (self.fetch)(path)).is_some();
+            fetched.then_some(Found { path, how: Match::Exact }).ok_or(absence)
+        })
+    }
+
+    fn read(&self, path: &str, limits: &Limits) -> Result<Vec<u8>, LoadError> {
+        let Some(bytes) = self.answers().get(path).cloned().flatten() else { return self.first.read(path, limits) };
+        limits.check(Limit::FileBytes, bytes.len() as u64).map(|()| bytes)
+    }
+
+    fn location(&self, path: &str) -> Option<PathBuf> {
+        let fetched = self.answers().get(path).is_some_and(Option::is_some);
+        if fetched { None } else { self.first.location(path) }
+    }
+}
