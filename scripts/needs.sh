@@ -48,6 +48,31 @@ need_wasm_rust() {
   wasm_path=$own/bin:$PATH
 }
 
+# A display with no screen, the programs that work its mouse, keys and clipboard, and what winit loads.
+need_xvfb() {
+  need_packages xvfb xdotool xclip libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+}
+
+# The linter, type checker and browser driver of the viewer's web folder, whose node_modules becomes a link to them.
+need_web_tools() {
+  local web=crates/lustra-viewer/web own
+  has npm || need_packages nodejs npm
+  own=$tools/node-$(cksum <$web/package-lock.json | cut -d' ' -f1)
+  if [[ ! -f $own/node_modules/.package-lock.json ]]; then
+    mkdir -p "$own"
+    cp $web/package.json $web/package-lock.json "$own"
+    npm ci --prefix "$own" --ignore-scripts --no-audit --no-fund --silent
+  fi
+  ln -sfn "$own/node_modules" $web/node_modules
+}
+
+# Makes the viewer's site in the folder $3 from the WebAssembly $2, with the program lustra-site at $1.
+make_site() {
+  mkdir -p "$3"
+  cp crates/lustra-viewer/web/site/* "$3"
+  "$1" bind "$2" viewer "$3"
+}
+
 need_chromium() {
   [[ -n ${CHROMIUM:-} ]] || has chromium || need_packages chromium
 }

@@ -1,183 +1,73 @@
-//! The test's half in the browser: each pass draws on WebGL2, and one pixel is held to its formula.
+//! The library's tests in a browser. `lustra-viewer/web/tests` runs them.
+#![cfg(target_arch = "wasm32")]
 
-use std::f32::consts::PI;
+mod formulas;
+mod pictures;
 
 use lustra::wgpu31::{self, wgpu};
-use lustra::*;
+use lustra::{Loader, Pipeline, Renderer, Scene, Settings};
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 
-const SIDE: u32 = 33;
-
-/// Runs every case on a WebGL2 context of `canvas`, and returns a line for each.
 #[wasm_bindgen]
-pub async fn run(canvas: web_sys::HtmlCanvasElement) -> Result<String, JsError> {
-    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
-    let descriptor = wgpu::InstanceDescriptor {
-        backends: wgpu::Backends::GL,
-        ..wgpu::InstanceDescriptor::new_without_display_handle()
-    };
-    let instance = wgpu::Instance::new(descriptor);
-    let surface = instance.create_surface(surface_target(canvas)?)?;
-    let adapter = instance
-        .request_adapter(&wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() })
-        .await?;
-    let descriptor =
-        wgpu::DeviceDescriptor { required_limits: wgpu::Limits::downlevel_webgl2_defaults(), ..Default::default() };
-    let (device, queue) = adapter.request_device(&descriptor).await?;
-    let mut renderer = wgpu31::renderer(&device, &queue);
+extern "C" {
+    /// A file of the showcase.
+    #[wasm_bindgen(js_name = showcaseFile)]
+    fn showcase_file(name: &str) -> Option<Vec<u8>>;
+}
 
-    let mut lines = vec![renderer.adapter().driver()];
-    for Case { name, scene, settings, due } in cases()? {
-        for pipeline in [Pipeline::Forward, Pipeline::Deferred] {
-            let image = renderer.render_async(&scene, &settings.clone().pipeline(pipeline)).await;
-            let seen = image.map_err(|error| JsError::new(&format!("{name}: {error}")))?.to_linear()
-                [(SIDE * SIDE / 2) as usize][1];
-            if (seen - due).abs() > 0.01 {
-                return Err(JsError::new(&format!("{name}, {pipeline:?}: saw {seen}, not {due}")));
+/// A renderer on one of the browser's interfaces, held to WebGL2's limits on both.
+#[wasm_bindgen]
+pub struct Bench {
+    renderer: Renderer,
+    pictures: Vec<(String, Scene, Settings)>,
+}
+
+#[wasm_bindgen]
+impl Bench {
+    /// `backend` is `webgl2` or `webgpu`.
+    pub async fn open(canvas: web_sys::HtmlCanvasElement, backend: String) -> Result<Bench, JsError> {
+        std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+        let backends = if backend == "webgpu" { wgpu::Backends::BROWSER_WEBGPU } else { wgpu::Backends::GL };
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+            backends,
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        });
+        let surface = instance.create_surface(wgpu::SurfaceTarget::Canvas(canvas))?;
+        let wanted = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
+        let descriptor =
+            wgpu::DeviceDescriptor { required_limits: wgpu::Limits::downlevel_webgl2_defaults(), ..Default::default() };
+        let (device, queue) = instance.request_adapter(&wanted).await?.request_device(&descriptor).await?;
+
+        let loader = Loader::new().fallback(showcase_file);
+        let pictures = pictures::all(|name| loader.load_bytes(name, &showcase_file(name).unwrap_or_default(), &[]))?;
+        Ok(Self { renderer: wgpu31::renderer(&device, &queue), pictures })
+    }
+
+    /// The interface that it got.
+    pub fn backend(&self) -> String {
+        self.renderer.adapter().backend().to_string()
+    }
+
+    /// Holds each case to its formula, and returns how many there were.
+    pub async fn formulas(&mut self) -> Result<usize, JsError> {
+        let cases = formulas::cases()?;
+        for formulas::Case { name, scene, settings, due } in &cases {
+            for pipeline in [Pipeline::Forward, Pipeline::Deferred] {
+                let image = self.renderer.render_async(scene, &settings.clone().pipeline(pipeline)).await;
+                let pixels = image.map_err(|error| JsError::new(&format!("{name}: {error}")))?.to_linear();
+                let seen = pixels[(formulas::SIDE.pow(2) / 2) as usize][1];
+                if (seen - due).abs() > 0.01 {
+                    return Err(JsError::new(&format!("{name}, {pipeline:?}: saw {seen}, not {due}")));
+                }
             }
-            lines.push(format!("browser {name}, {pipeline:?} ... ok"));
         }
+        Ok(cases.len())
     }
-    Ok(format!("{}\nwebgl2: {} passed, 0 failed", lines.join("\n"), lines.len() - 1))
-}
 
-fn surface_target(canvas: web_sys::HtmlCanvasElement) -> Result<wgpu::SurfaceTarget<'static>, JsError> {
-    #[cfg(target_arch = "wasm32")]
-    return Ok(wgpu::SurfaceTarget::Canvas(canvas));
-    #[cfg(not(target_arch = "wasm32"))]
-    Err(JsError::new(&format!("{canvas:?} can be drawn on only in a browser")))
-}
-
-struct Case {
-    name: &'static str,
-    scene: Scene,
-    settings: Settings,
-    /// The green of the middle pixel.
-    due: f32,
-}
-
-/// Squares that face +Z, each with its centre and half its side.
-fn squares(parts: Vec<([f32; 3], f32, Material)>) -> Result<Scene, Error> {
-    let (mut scene, corners) = (Scene::new(), [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]]);
-    for (centre, half, material) in parts {
-        let mesh = Mesh::triangles(corners.map(|[x, y]| [half * x, half * y, 0.0]).into(), vec![0, 1, 2, 0, 2, 3])?;
-        let material = scene.add_material(material);
-        let mesh = scene.add_mesh(mesh.uvs(0, corners.into())?.smooth(), material)?;
-        scene.add_node(Node::new().mesh(mesh).instances(vec![Instance::at([50.0, 0.0, 0.0]), Instance::at(centre)]))?;
+    /// The picture called `name`, as a PNG file.
+    pub async fn picture(&mut self, name: String) -> Result<Vec<u8>, JsError> {
+        let (_, scene, settings) =
+            self.pictures.iter().find(|it| it.0 == name).ok_or(JsError::new("no such picture"))?;
+        Ok(self.renderer.render_async(scene, settings).await?.encode(lustra::ImageFormat::Png)?)
     }
-    Ok(scene)
-}
-
-const CUSTOM: &str = "
-    struct Knobs { gain: f32 }
-    @group(0) @binding(0) var<uniform> knobs: Knobs;
-    @group(0) @binding(1) var picture: texture_2d<f32>;
-    @group(0) @binding(2) var picture_sampler: sampler;
-    fn vertex(given: Vertex) -> Vertex { var v = given; v.position.x -= 2.0; return v; }
-    fn surface(f: Fragment, given: Surface) -> Surface {
-        var s = given;
-        s.base_color *= knobs.gain * textureSample(picture, picture_sampler, f.uv).rgb;
-        return s;
-    }";
-
-/// Every layer, and more textures than there are samplers. Nothing in it absorbs light.
-fn everything(flat: impl Fn([u8; 4]) -> Result<Texture, Error>) -> Result<Material, Error> {
-    use Property as P;
-    use Slot::*;
-    let mut material = Material::new("everything").with_texture(Normal, flat([128, 128, 255, 255])?);
-    for property in [
-        P::Roughness,
-        P::Transmission,
-        P::Thickness,
-        P::Dispersion,
-        P::Clearcoat,
-        P::SheenColor,
-        P::Anisotropy,
-        P::DiffuseTransmission,
-    ] {
-        material = material.with(property, 0.5)?;
-    }
-    for slot in [
-        BaseColor,
-        Roughness,
-        Metallic,
-        Occlusion,
-        Emissive,
-        SpecularWeight,
-        SpecularTint,
-        Transmission,
-        Thickness,
-        Clearcoat,
-        SheenColor,
-        DiffuseTransmissionColor,
-    ] {
-        material = material.with_texture(slot, flat([255; 4])?);
-    }
-    material.with(P::Iridescence, 0.001)
-}
-
-fn cases() -> Result<Vec<Case>, Error> {
-    let flat = |texel: [u8; 4]| Texture::new(2, 2, vec![texel; 4]);
-    let camera = Camera::new().eye([0.0, 0.0, 4.0]).target([0.0; 3]);
-    let dark =
-        Settings::new().size(SIDE, SIDE).camera(camera).environment(Environment::none()).quality(Quality::Interactive);
-    let (sunlit, white) = (
-        dark.clone().sun([0.0, 0.0, 1.0]).sun_intensity(1.0),
-        dark.clone().environment(Environment::uniform([1.0; 3])?),
-    );
-    let grey = Material::new("grey").with(Property::BaseColor, 0.5)?.with(Property::Roughness, 0.5)?;
-    let matte = grey.clone().with(Property::SpecularWeight, 0.0)?;
-    let alone = |material: Material| squares(vec![([0.0; 3], 1.0, material)]);
-
-    let custom = Shader::v1(CUSTOM)?.parameter("gain", &[1.5])?.data_texture("picture", &flat([204; 4])?)?;
-    let mask = matte.clone().with_alpha_mode(AlphaMode::Mask).with_texture(Slot::Alpha, flat([255; 4])?);
-    let veil = |color: f32| {
-        Material::new("veil")
-            .with_unlit(true)
-            .with_alpha_mode(AlphaMode::Blend)
-            .with(Property::Alpha, 0.5)?
-            .with(Property::BaseColor, color)
-    };
-    let mut lamps = alone(matte.clone())?;
-    for _ in 0..100 {
-        lamps.add_node(Node::new().at([0.0, 0.0, 0.1]).light(Light::point(1e-4).range(0.2)))?;
-    }
-    // The roof blocks all but the sky near the horizon, and is culled from the camera's side.
-    let mut roofed = alone(matte.clone())?;
-    let black = roofed.add_material(matte.clone().with(Property::BaseColor, 0.0)?);
-    let roof = roofed.add_mesh(
-        Mesh::triangles(vec![[-9.0, -9.0, 0.5], [0.0, 12.0, 0.5], [9.0, -9.0, 0.5]], vec![0, 1, 2])?,
-        black,
-    )?;
-    roofed.add_node(Node::new().mesh(roof))?;
-
-    let case = |name, scene, settings, due| Case { name, scene, settings, due };
-    Ok(vec![
-        case("physical", alone(grey.clone())?, sunlit.clone(), 0.20372),
-        case("one sample", alone(grey)?, sunlit.clone().samples(1), 0.20372),
-        // 0.735 × 0.3 in display space, under the ambient term alone.
-        case(
-            "stylized",
-            alone(matte.clone())?,
-            sunlit.clone().shading(Shading::Stylized).sun_intensity(0.0).shadows(false),
-            0.0399,
-        ),
-        case(
-            "custom",
-            squares(vec![([2.0, 0.0, 0.0], 1.0, matte.clone().with_shader(custom))])?,
-            sunlit.clone(),
-            0.5 * 1.5 * 0.8 / PI,
-        ),
-        case(
-            "shadow",
-            squares(vec![([0.0; 3], 1.0, matte.clone()), ([0.8, 0.0, 0.8], 0.4, mask)])?,
-            sunlit.sun([1.0, 0.0, 1.0]),
-            0.0,
-        ),
-        case("clustered lights", lamps, dark.clone().shadows(false), 0.5 * (1.0 - 0.0625) / PI),
-        case("open sky", alone(matte)?, white.clone().ground(true).background(Background::Environment).samples(8), 0.5),
-        case("occluded sky", roofed, white.clone(), 0.0),
-        case("blended", squares(vec![([0.0, 0.0, 0.5], 1.0, veil(0.2)?), ([0.0; 3], 1.0, veil(1.0)?)])?, dark, 0.35),
-        case("every layer", alone(everything(flat)?)?, white.background(Background::Environment), 1.0),
-    ])
 }

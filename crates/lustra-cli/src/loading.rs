@@ -43,6 +43,14 @@ impl Loading {
         self.limit.iter().try_fold(loader, |loader, (name, most)| loader.limit(name, *most)).map_err(misused)
     }
 
+    /// The flags that make the same loader in any working folder.
+    #[cfg(feature = "viewer")]
+    pub fn flags(&self) -> Vec<String> {
+        let root = self.root.iter().flat_map(std::path::absolute).map(|root| format!("--root={}", root.display()));
+        let dialect = self.mtl_dialect.map(|dialect| format!("--mtl-dialect={dialect:?}").to_lowercase());
+        root.chain(dialect).chain(self.limit.iter().map(|(name, most)| format!("--limit={name}={most}"))).collect()
+    }
+
     pub fn allows(&self, diagnostic: &Diagnostic) -> bool {
         self.allow.contains(&diagnostic.code())
     }

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use lustra::{Axis, Background, Camera, Environment, Error, Loader, Pipeline, Quality, Settings, Shading, ToneMap};
+use lustra::{
+    Axis, Background, Camera, Environment, Error, Loader, Pipeline, Quality, Quantity, Settings, Shading, ToneMap,
+};
 
 use crate::values::{self, choice};
 
-const AXES: &[(&str, Axis)] = &[
+pub const AXES: &[(&str, Axis)] = &[
     ("x", Axis::X),
     ("y", Axis::Y),
     ("z", Axis::Z),
@@ -19,6 +21,17 @@ const SHADINGS: &[(&str, Shading)] = &[("pbr", Shading::Physical), ("stylized", 
 const PIPELINES: &[(&str, Pipeline)] = &[("forward", Pipeline::Forward), ("deferred", Pipeline::Deferred)];
 const QUALITIES: &[(&str, Quality)] =
     &[("interactive", Quality::Interactive), ("standard", Quality::Standard), ("high", Quality::High)];
+const QUANTITIES: &[(&str, Quantity)] = &[
+    ("light", Quantity::Light),
+    ("base-color", Quantity::BaseColor),
+    ("normal", Quantity::Normal),
+    ("roughness", Quantity::Roughness),
+    ("metallic", Quantity::Metallic),
+    ("f0", Quantity::F0),
+    ("alpha", Quantity::Alpha),
+    ("occlusion", Quantity::Occlusion),
+    ("uv", Quantity::Uv),
+];
 const TONE_MAPS: &[(&str, ToneMap)] =
     &[("neutral", ToneMap::Neutral), ("aces", ToneMap::Aces), ("agx", ToneMap::Agx), ("none", ToneMap::None)];
 
@@ -118,6 +131,9 @@ struct Picture {
     /// The shading model
     #[arg(long, default_value = "pbr", value_parser = choice(SHADINGS))]
     shading: Shading,
+    /// Draw one input of each material in place of its light
+    #[arg(long, default_value = "light", value_parser = choice(QUANTITIES))]
+    quantity: Quantity,
     /// The effort spent on shadows, occlusion and transparency
     #[arg(long, default_value = "standard", value_parser = choice(QUALITIES))]
     quality: Quality,
@@ -179,6 +195,7 @@ impl Look {
             .size(picture.size[0], picture.size[1])
             .background(picture.background)
             .shading(picture.shading)
+            .quantity(picture.quantity)
             .quality(picture.quality)
             .tone_map(picture.tonemap)
             .exposure(picture.exposure)

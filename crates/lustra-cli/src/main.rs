@@ -9,6 +9,8 @@ mod outputs;
 mod render;
 mod say;
 mod values;
+#[cfg(feature = "viewer")]
+mod view;
 
 use std::process::ExitCode;
 
@@ -34,6 +36,10 @@ enum Command {
     /// Tell what models hold, and what became of each material property
     #[command(args_override_self = true)]
     Inspect(inspect::Arguments),
+    /// Open models in a window that explains their materials; `lustra MODEL` does the same
+    #[cfg(feature = "viewer")]
+    #[command(args_override_self = true)]
+    View(view::Arguments),
     /// List the GPUs and software drivers that can draw
     Adapters,
 }
@@ -46,9 +52,14 @@ enum Failure {
 
 fn main() -> ExitCode {
     quiet_mesa();
-    let outcome = match Cli::parse().command {
+    let words: Vec<_> = std::env::args_os().collect();
+    #[cfg(feature = "viewer")]
+    let words = view::implied(words, &<Cli as clap::CommandFactory>::command());
+    let outcome = match Cli::parse_from(words).command {
         Command::Render(arguments) => render::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
+        #[cfg(feature = "viewer")]
+        Command::View(arguments) => view::run(arguments),
         Command::Adapters => adapters::run(),
     };
     match outcome {

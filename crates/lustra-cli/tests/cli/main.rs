@@ -2,3 +2,5 @@
 
 mod inspect;
 mod render;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod view;

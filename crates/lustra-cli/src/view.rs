@@ -1,0 +1,71 @@
+//! `lustra view`.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use lustra::{Axis, Backend};
+
+use crate::Failure;
+use crate::loading::Loading;
+use crate::look::AXES;
+use crate::say::failed;
+use crate::values::{self, choice};
+
+const WINDOW_BACKENDS: &[(&str, Backend)] = &[
+    ("auto", Backend::Auto),
+    ("vulkan", Backend::Vulkan),
+    ("metal", Backend::Metal),
+    ("dx12", Backend::Dx12),
+    ("gl", Backend::Gl),
+];
+
+#[derive(Args)]
+pub struct Arguments {
+    /// OBJ, glTF or GLB files, or folders of them. An .hdr or .exr file among them is the environment
+    #[arg(value_name = "MODEL")]
+    paths: Vec<PathBuf>,
+    /// The window's size: one number, or WIDTHxHEIGHT
+    #[arg(long, default_value = "1280x800", value_parser = window_size, allow_hyphen_values = true)]
+    size: [u32; 2],
+    /// The models' up axis
+    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice(AXES), allow_hyphen_values = true)]
+    up: Axis,
+    /// The graphics interface; auto takes a hardware GPU, else a software driver
+    #[arg(long, default_value = "auto", value_parser = choice(WINDOW_BACKENDS))]
+    backend: Backend,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+fn window_size(text: &str) -> Result<[u32; 2], String> {
+    let fits = |size: &[u32; 2]| size.iter().all(|side| *side <= 16_384);
+    Some(values::size(text)?).filter(fits).ok_or_else(|| "expected at most 16384 each way".to_owned())
+}
+
+/// The command line, with `view` put in before a first word that is a path and not a command.
+pub fn implied(mut words: Vec<OsString>, commands: &clap::Command) -> Vec<OsString> {
+    let is_path = |word: &&OsString| {
+        let is_other =
+            word.as_encoded_bytes().starts_with(b"-") || *word == "help" || commands.find_subcommand(word).is_some();
+        !is_other && (Path::new(word).exists() || Path::new(word).extension().is_some())
+    };
+    if words.get(1).filter(is_path).is_some() {
+        words.insert(1, "view".into());
+    }
+    words
+}
+
+pub fn run(Arguments { paths, size, up, backend, loading }: Arguments) -> Result<(), Failure> {
+    let (loader, loading_flags) = (loading.loader()?, loading.flags());
+    for path in &paths {
+        path.metadata().map_err(|error| failed(format!("{}: cannot be opened: {}", path.display(), error.kind())))?;
+    }
+    let review = Box::new(move |model: &Path, scene: &lustra::Scene| {
+        let first = || scene.diagnostics().iter().find(|it| !loading.allows(it)).map(ToString::to_string);
+        let refused = |_| format!("--strict refuses this model: {}", first().unwrap_or_default());
+        loading.announce(model, scene.diagnostics()).map_err(refused)
+    });
+    lustra_viewer::run(lustra_viewer::Options { paths, size, up, backend, loader, loading_flags, review })
+        .map_err(|cause| failed(format!("{cause}; `lustra render MODEL` draws a picture into a file, with no window")))
+}

@@ -1,0 +1,212 @@
+//! The viewer in a real window on a virtual display, worked by xdotool and judged by the display's pixels.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use image::{Rgb, RgbImage};
+use tempfile::TempDir;
+
+const LUSTRA: &str = env!("CARGO_BIN_EXE_lustra");
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// The window is 660 × 380. The picture lies under the top bar, and left of the panel.
+const PICTURE_TOP: u32 = 34;
+const PICTURE_SIZE: (u32, u32) = (330, 346);
+const LEFT: (u32, u32) = (90, 207);
+const RIGHT: (u32, u32) = (240, 207);
+/// The handle of the third row of the Material tab, at its right end.
+const ROUGHNESS_HANDLE: (u32, u32) = (565, 195);
+
+/// Two squares side by side, which face +Z.
+const PAIR: &str = "mtllib pair.mtl\nv -2 -1 0\nv 0 -1 0\nv 0 1 0\nv -2 1 0\nv 2 -1 0\nv 2 1 0\n\
+                    usemtl left\nf 1 2 3 4\nusemtl right\nf 2 5 6 3\n";
+const BLUE: [u8; 3] = [0, 0, 255];
+const RED: [u8; 3] = [255, 0, 0];
+const GREEN: [u8; 3] = [0, 255, 0];
+
+fn library(left: &str) -> String {
+    format!("newmtl left\nKd {left}\nPr 1\nnewmtl right\nKd 0 0 1\nPr 1\n")
+}
+
+/// Ends its process when dropped.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // SIGTERM, on which Xvfb removes its socket.
+        _ = Command::new("sh").arg("-c").arg(format!("kill {}", self.0.id())).status();
+        _ = self.0.wait();
+    }
+}
+
+struct Desk {
+    display: String,
+    _server: Running,
+    folder: TempDir,
+}
+
+impl Desk {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let server = Command::new("Xvfb")
+            .args("-displayfd 1 -nolisten tcp -noreset -nocursor -screen 0 660x380x24 -fbdir".split(' '))
+            .arg(folder.path())
+            .stdout(Stdio::piped())
+            .spawn();
+        let mut server = Running(server.expect("Xvfb; scripts/test installs it"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let desk = Self { display: format!(":{number}"), _server: server, folder };
+        desk.write("pair.obj", PAIR);
+        desk.write("pair.mtl", &library("1 0 0"));
+        desk.write("broken.obj", "v 0 0 0\nf 1 2 3\n");
+        desk
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.folder.path().join(name), text).unwrap();
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.folder.path()).env("DISPLAY", &self.display);
+        command
+    }
+
+    fn shell(&self, line: &str) -> String {
+        let path = format!("{}:{}", Path::new(LUSTRA).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let output = self.command("sh").env("PATH", path).args(["-c", line]).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn act(&self, words: &str) {
+        assert!(self.command("xdotool").args(words.split(' ')).status().unwrap().success(), "xdotool {words}");
+    }
+
+    /// Each step waits for the viewer to rest, since a software driver draws too slowly to see them all otherwise.
+    fn drag(&self, viewer: &Running, from: (u32, u32), to: (u32, u32)) {
+        let go = |(x, y)| format!("mousemove {x} {y}");
+        for step in [go(from), "mousedown 1".to_owned(), go(to), "mouseup 1".to_owned()] {
+            self.act(&step);
+            wait_for_rest(viewer);
+        }
+    }
+
+    /// The screen, from the XWD file that Xvfb keeps: a header of big-endian words, colours, then BGRX rows.
+    fn screen(&self) -> RgbImage {
+        let file = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
+        let word = |index: usize| u32::from_be_bytes(file.as_chunks().0[index]);
+        let (pixels, stride) = (&file[(word(0) + 12 * word(19)) as usize..], word(12));
+        RgbImage::from_fn(word(4), word(5), |x, y| {
+            Rgb([2, 1, 0].map(|part| pixels[(y * stride + 4 * x + part) as usize]))
+        })
+    }
+
+    #[track_caller]
+    fn wait_until(&self, what: &str, holds: impl Fn(&RgbImage) -> bool) {
+        let start = Instant::now();
+        while !holds(&self.screen()) {
+            if start.elapsed() > PATIENCE {
+                let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join("viewer.png");
+                self.screen().save(&kept).unwrap();
+                panic!("never saw {what}; the screen is in {}", kept.display());
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+
+    /// Each colour is due to within `tolerance` steps of 255.
+    #[track_caller]
+    fn expect(&self, what: &str, left: [u8; 3], right: [u8; 3], tolerance: u8) {
+        let near = |screen: &RgbImage, (x, y), due: [u8; 3]| {
+            screen[(x, y)].0.into_iter().zip(due).all(|(seen, due)| seen.abs_diff(due) <= tolerance)
+        };
+        self.wait_until(what, |screen| near(screen, LEFT, left) && near(screen, RIGHT, right));
+    }
+}
+
+/// Waits until no thread of the viewer has wanted the processor for longer than it waits before refining.
+fn wait_for_rest(viewer: &Running) {
+    let is_running =
+        |task: std::fs::DirEntry| std::fs::read_to_string(task.path().join("stat")).is_ok_and(|it| it.contains(") R "));
+    let (start, mut calm_looks) = (Instant::now(), 0);
+    while calm_looks < 30 {
+        assert!(start.elapsed() < PATIENCE, "the viewer never rests");
+        let busy = std::fs::read_dir(format!("/proc/{}/task", viewer.0.id())).unwrap().flatten().any(is_running);
+        calm_looks = if busy { 0 } else { calm_looks + 1 };
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// The clock ticks that its threads have run for.
+fn ticks(viewer: &Running) -> u64 {
+    let stat = std::fs::read_to_string(format!("/proc/{}/stat", viewer.0.id())).unwrap();
+    stat.split(' ').skip(13).take(2).map(|field| field.parse::<u64>().unwrap()).sum()
+}
+
+#[test]
+fn a_person_drags_clicks_and_edits_and_the_pixels_follow() {
+    let desk = Desk::new();
+    let viewer = Running(desk.command(LUSTRA).args(["pair.obj", "--size", "660x380"]).spawn().unwrap());
+    desk.wait_until("the lit model", |screen| screen[LEFT].0[0] > 150 && screen[RIGHT].0[2] > 150);
+
+    desk.act("search --name pair.obj windowfocus key 1 c");
+    desk.expect("base colours from the front", RED, BLUE, 1);
+    // A drag over the picture's height is half a turn, which swaps the two.
+    desk.drag(&viewer, (10, 330), (10 + PICTURE_SIZE.1, 330));
+    desk.expect("base colours from behind", BLUE, RED, 1);
+
+    desk.write("pair.mtl", &library("0 1 0"));
+    desk.expect("the changed library, from where the camera was", BLUE, GREEN, 1);
+
+    desk.act("key c c");
+    desk.expect("a roughness of 1", [255; 3], [255; 3], 1);
+    desk.act(&format!("mousemove {} {} click 1", LEFT.0, LEFT.1 + 30));
+    wait_for_rest(&viewer);
+    desk.drag(&viewer, ROUGHNESS_HANDLE, (400, ROUGHNESS_HANDLE.1));
+    desk.expect("a roughness of 0 on the clicked square alone", [0; 3], [255; 3], 1);
+
+    // Back to the lit picture, which the copied command must draw too.
+    desk.act("key c c c c c c");
+    wait_for_rest(&viewer);
+    desk.act("key F12 ctrl+c");
+    let saved = || image::open(desk.folder.path().join("pair-1.png"));
+    desk.wait_until("a screenshot", |_| saved().is_ok());
+    wait_for_rest(&viewer);
+    let command = desk.shell("xclip -out -selection clipboard");
+    assert!(command.starts_with("lustra render /") && command.ends_with(" --set right.roughness=0"), "{command}");
+    desk.shell(&format!("{command} --backend vulkan -o again.png"));
+    let (saved, again) =
+        (saved().unwrap().to_rgb8(), image::open(desk.folder.path().join("again.png")).unwrap().to_rgb8());
+    assert_eq!((saved.dimensions(), again.dimensions()), (PICTURE_SIZE, PICTURE_SIZE));
+    assert_eq!(saved[(RIGHT.0, RIGHT.1 - PICTURE_TOP)], desk.screen()[RIGHT]);
+    let differing = saved.iter().zip(again.iter()).filter(|(a, b)| a.abs_diff(**b) > 2).count();
+    assert!(differing < saved.len() / 1000, "{differing} values differ");
+
+    desk.act("key c Left");
+    let is_error_text = |pixel: &Rgb<u8>| pixel[0] > 220 && (110..150).contains(&pixel[1]);
+    desk.wait_until("the neighbour's error", |screen| screen.pixels().filter(|it| is_error_text(it)).count() > 30);
+    desk.expect("the last model under the error", BLUE, GREEN, 1);
+
+    desk.wait_until("a second with nothing drawn", |_| {
+        let before = ticks(&viewer);
+        std::thread::sleep(Duration::from_secs(1));
+        ticks(&viewer) - before <= 1
+    });
+}
+
+#[test]
+fn without_a_display_or_a_driver_the_error_points_to_render() {
+    let desk = Desk::new();
+    let [mut blind, mut driverless] = [(); 2].map(|()| desk.command(LUSTRA));
+    blind.env_remove("DISPLAY");
+    driverless.envs(
+        ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"].map(|name| (name, "/nonexistent")),
+    );
+    for (mut command, cause) in [(blind, "error: no display"), (driverless, "error: no graphics")] {
+        let output = command.args(["view", "pair.obj"]).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(1) && said.contains(cause) && said.contains("`lustra render"), "{said}");
+    }
+}

@@ -1,0 +1,137 @@
+//! The application's errands on a desktop. All that may take long runs on another thread.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use lustra::{Camera, Loader, Quality, Renderer, Scene, Settings};
+use winit::event_loop::EventLoopProxy;
+
+use super::disk::{self, Watch};
+use super::{Message, Review};
+use crate::app::{App, Errand, Job, Loaded};
+use crate::files::{ENVIRONMENTS, MODELS, SIDE_FILES, name_of, side_file};
+
+const WATCH_INTERVAL: Duration = Duration::from_millis(300);
+
+/// A job, with the renderer and settings that will draw its result.
+type Task = (Job, Arc<Mutex<Renderer>>, Settings);
+
+pub struct Errands {
+    proxy: EventLoopProxy<Message>,
+    tasks: Sender<Task>,
+    /// Under X11, what was copied lasts only as long as this does.
+    clipboard: Option<arboard::Clipboard>,
+}
+
+impl Errands {
+    pub fn start(proxy: EventLoopProxy<Message>, loader: Loader, review: Review) -> Self {
+        let (tasks, inbox) = channel();
+        let worker =
+            Worker { proxy: proxy.clone(), loader, review, watch: Watch::default(), known_files: Default::default() };
+        std::thread::spawn(move || worker.serve(&inbox));
+        Self { proxy, tasks, clipboard: None }
+    }
+
+    pub fn run(&mut self, errand: Errand, app: &mut App, renderer: &Arc<Mutex<Renderer>>) {
+        match errand {
+            Errand::Load(job) => drop(self.tasks.send((job, renderer.clone(), app.settings()))),
+            Errand::ChooseFiles => self.choose(|dialog| {
+                dialog
+                    .add_filter("Models, side files and environments", &[MODELS, SIDE_FILES, ENVIRONMENTS].concat())
+                    .pick_files()
+            }),
+            Errand::ChooseFolder => self.choose(|dialog| dialog.pick_folder().map(|folder| vec![folder])),
+            Errand::Copy(text) => {
+                let clipboard = self.clipboard.take().map_or_else(arboard::Clipboard::new, Ok);
+                if let Err(error) = clipboard.and_then(|clipboard| self.clipboard.insert(clipboard).set_text(&text)) {
+                    app.fail(format!("the clipboard cannot be written ({error}); the text was: {text}"));
+                }
+            }
+            Errand::Save { stem, png } => match disk::save(&stem, &png) {
+                Ok(path) => app.tell(format!("Saved {}", path.display())),
+                Err(error) => {
+                    app.fail(format!("the screenshot cannot be saved in the working folder: {}", error.kind()))
+                }
+            },
+            Errand::Failed(message) => eprintln!("error: {}", message.replace(char::is_control, " ")),
+            Errand::Shown => {}
+        }
+    }
+
+    fn choose(&self, ask: fn(rfd::FileDialog) -> Option<Vec<PathBuf>>) {
+        let proxy = self.proxy.clone();
+        std::thread::spawn(move || {
+            drop(proxy.send_event(Message::Chosen(ask(rfd::FileDialog::new()).unwrap_or_default())))
+        });
+    }
+}
+
+struct Worker {
+    proxy: EventLoopProxy<Message>,
+    loader: Loader,
+    review: Review,
+    watch: Watch,
+    /// The last model that loaded, and its files.
+    known_files: (PathBuf, Vec<PathBuf>),
+}
+
+impl Worker {
+    /// Ends when the window has gone.
+    fn serve(mut self, inbox: &Receiver<Task>) {
+        loop {
+            let tasks: Vec<Task> = match inbox.recv_timeout(WATCH_INTERVAL) {
+                Ok(first) => [first].into_iter().chain(inbox.try_iter()).collect(),
+                Err(RecvTimeoutError::Timeout) => Vec::new(),
+                Err(RecvTimeoutError::Disconnected) => return,
+            };
+            if tasks.is_empty() && self.watch.has_settled() {
+                _ = self.proxy.send_event(Message::Changed);
+            }
+            // Of a run of steps through a folder, only the last is worth loading.
+            for is_environment in [true, false] {
+                let Some(task @ (job, ..)) = tasks.iter().rfind(|(job, ..)| job.is_environment == is_environment)
+                else {
+                    continue;
+                };
+                let crashed = |_| Err(format!("{}: loading stopped on a fault in Lustra", name_of(&job.path)));
+                let result = catch_unwind(AssertUnwindSafe(|| self.load(task))).unwrap_or_else(crashed);
+                _ = self.proxy.send_event(Message::Finished(job.ticket, result));
+            }
+        }
+    }
+
+    fn load(&mut self, (job, renderer, settings): &Task) -> Result<Loaded, String> {
+        if job.is_environment {
+            return self.loader.load_environment(&job.path).map(Loaded::Environment).map_err(|error| error.to_string());
+        }
+        let (mut loader, read_at) = (self.loader.clone(), SystemTime::now());
+        if !job.side_files.is_empty() {
+            let Job { path, side_files, .. } = job.clone();
+            let regular = |file: &&Path| file.is_file();
+            loader = loader
+                .fallback(move |wanted| std::fs::read(side_file(&side_files, &path, wanted).filter(regular)?).ok());
+        }
+        let scene = loader.load(&job.path);
+        self.watch(job, scene.as_ref().ok(), read_at);
+        let scene = scene.map_err(|error| error.to_string())?;
+        (self.review)(&job.path, &scene)?;
+        // A first small picture uploads the model and compiles its shaders, which would stall the window.
+        let small = settings.clone().camera(Camera::new()).size(32, 32).quality(Quality::Interactive);
+        let drawn = renderer.lock().unwrap_or_else(PoisonError::into_inner).render(&scene, &small);
+        drawn.map(|_| Loaded::Model(scene.into())).map_err(|error| format!("{}: {error}", name_of(&job.path)))
+    }
+
+    /// Where a file is missing the folder is watched too, since it changes when the file arrives.
+    fn watch(&mut self, job: &Job, scene: Option<&Scene>, read_at: SystemTime) {
+        if scene.is_some() || self.known_files.0 != job.path {
+            self.known_files = (job.path.clone(), scene.map(|scene| scene.files().to_vec()).unwrap_or_default());
+        }
+        let whole = scene.is_some_and(|scene| scene.diagnostics().iter().all(|it| !it.code().starts_with("missing-")));
+        let folder = job.path.parent().filter(|_| !whole).map(|folder| Path::new(".").join(folder));
+        let files = self.known_files.1.iter().chain(&job.side_files).chain([&job.path]).cloned();
+        self.watch = Watch::new(files.chain(folder), read_at);
+    }
+}

@@ -1,0 +1,56 @@
+//! The viewer in a window.
+
+mod disk;
+mod errands;
+mod window;
+
+use std::path::{Path, PathBuf};
+
+use lustra::{Axis, Backend, Loader, Scene};
+use winit::event_loop::EventLoop;
+
+use self::errands::Errands;
+use self::window::Desktop;
+use crate::app::{App, Loaded};
+
+/// Sees each loaded model, and may refuse it with a reason.
+pub type Review = Box<dyn Fn(&Path, &Scene) -> Result<(), String> + Send + Sync>;
+
+/// How the viewer starts.
+pub struct Options {
+    /// Models, folders of models, side files and environments.
+    pub paths: Vec<PathBuf>,
+    /// The window's size in points.
+    pub size: [u32; 2],
+    /// The models' up axis.
+    pub up: Axis,
+    /// The graphics interface.
+    pub backend: Backend,
+    /// Reads models and environments.
+    pub loader: Loader,
+    /// The flags of `lustra render` that make such a loader.
+    pub loading_flags: Vec<String>,
+    /// Runs on the loading thread.
+    pub review: Review,
+}
+
+/// What other threads tell the window.
+enum Message {
+    Finished(u64, Result<Loaded, String>),
+    Chosen(Vec<PathBuf>),
+    /// A file of the model has changed on disk.
+    Changed,
+}
+
+/// Opens the window and returns when it is closed, or says why there can be none.
+pub fn run(options: Options) -> Result<(), String> {
+    let no_display = |_| "no display was found to open a window on".to_owned();
+    let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
+    let mut app = App::new();
+    (app.look.up, app.loading_flags) = (options.up, options.loading_flags);
+    disk::open(&mut app, &options.paths);
+    let errands = Errands::start(event_loop.create_proxy(), options.loader, options.review);
+    let mut desktop = Desktop::new(app, errands, options.size, options.backend);
+    event_loop.run_app(&mut desktop).map_err(|error| format!("the window failed: {error}"))?;
+    desktop.failure.take().map_or(Ok(()), Err)
+}

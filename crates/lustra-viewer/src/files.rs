@@ -1,0 +1,64 @@
+//! Telling what dropped files are for.
+
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Model,
+    Environment,
+    SideFile,
+    Unknown,
+}
+
+pub const MODELS: &[&str] = &["obj", "gltf", "glb"];
+pub const ENVIRONMENTS: &[&str] = &["hdr", "exr"];
+pub const SIDE_FILES: &[&str] =
+    &["mtl", "bin", "png", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "gif", "ktx2"];
+
+pub fn kind_of(path: &Path) -> Kind {
+    let extension = path.extension().unwrap_or_default();
+    let kinds = [(MODELS, Kind::Model), (ENVIRONMENTS, Kind::Environment), (SIDE_FILES, Kind::SideFile)];
+    let found = kinds.into_iter().find(|(known, _)| known.iter().any(|known| extension.eq_ignore_ascii_case(known)));
+    found.map_or(Kind::Unknown, |(_, kind)| kind)
+}
+
+pub fn is_url(path: &Path) -> bool {
+    cfg!(target_arch = "wasm32") && path.to_string_lossy().contains("://")
+}
+
+/// The last part of a path or a URL.
+pub fn name_of(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let path = if is_url(path) { Path::new(text.split(['?', '#']).next().unwrap_or_default()) } else { path };
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// The one of `offered` that `model` means by `reference`: the longest trailing match, in any letter case. A file
+/// that came in a folder serves only the models above it, unless the reference leads straight to it.
+pub fn side_file<'a>(offered: &'a [PathBuf], model: &Path, reference: &str) -> Option<&'a Path> {
+    let parts = |path: &Path| {
+        let mut parts = Vec::new();
+        for part in path.to_string_lossy().to_lowercase().split(['/', '\\']).filter(|part| !["", "."].contains(part)) {
+            if part == ".." { drop(parts.pop()) } else { parts.push(part.to_owned()) }
+        }
+        parts
+    };
+    let folder = model.parent().unwrap_or(model);
+    let wanted = parts(&folder.join(reference));
+    let likeness = |path: &'a PathBuf| {
+        let own = parts(path);
+        let shared = own.iter().rev().zip(wanted.iter().rev()).take_while(|(a, b)| a == b).count();
+        let dropped_alone = path.is_absolute() || own.len() == 1;
+        (shared > 0 && (own == wanted || dropped_alone || path.starts_with(folder))).then_some((
+            own == wanted,
+            shared,
+            path,
+        ))
+    };
+    // On a tie the last wins, which is the one dropped last.
+    offered
+        .iter()
+        .filter_map(likeness)
+        .max_by_key(|&(exact, shared, _)| (exact, shared))
+        .map(|(.., path)| path.as_path())
+}

@@ -1,0 +1,133 @@
+//! What lies over the picture: the welcome, messages, statistics and help.
+
+use std::time::Duration;
+
+use egui::{Align2, Area, Frame, Grid, Id, Modal, Rect, RichText, ScrollArea, Ui, vec2};
+use lustra::Quantity;
+
+use super::bars::open_buttons;
+use super::widgets::{BLUE, RED, grouped};
+use crate::app::App;
+use crate::files::name_of;
+use crate::keys::BINDINGS;
+use crate::look::{QUALITIES, QUANTITIES, names};
+
+const NOTICE_TIME: Duration = Duration::from_secs(4);
+const MARGIN: f32 = 12.0;
+const GESTURES: [(&str, &str); 5] = [
+    ("Drag, one finger", "Orbit"),
+    ("Right-drag, two fingers", "Pan; also Shift-drag"),
+    ("Wheel, pinch", "Zoom"),
+    ("Click", "Show the surface's material"),
+    ("Double-click", "Focus on that point"),
+];
+
+pub fn show(app: &mut App, ui: &Ui, area: Rect) {
+    let card = |name: &str, corner: Align2, contents: &mut dyn FnMut(&mut Ui)| {
+        let place = Area::new(Id::unique(name)).pivot(corner).fixed_pos(corner.pos_in_rect(&area.shrink(MARGIN)));
+        place.interactable(name == "error" || name == "welcome").show(ui.ctx(), |ui| {
+            ui.set_max_width((area.width() - 4.0 * MARGIN).clamp(40.0, 560.0));
+            Frame::popup(ui.style()).inner_margin(10).show(ui, contents);
+        });
+    };
+    if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+        card("drop", Align2::CENTER_CENTER, &mut |ui| drop(ui.heading("Drop to open")));
+    } else if app.model.is_none() && app.loading.is_empty() {
+        card("welcome", Align2::CENTER_CENTER, &mut |ui| welcome(app, ui));
+    }
+    let lines = status(app, ui);
+    if !lines.is_empty() {
+        card("status", Align2::LEFT_BOTTOM, &mut |ui| lines.iter().for_each(|line| drop(ui.label(line))));
+    }
+    if app.panels.statistics {
+        card("statistics", Align2::LEFT_TOP, &mut |ui| statistics(app, ui));
+    }
+    if let Some(error) = app.error.clone() {
+        card("error", Align2::CENTER_TOP, &mut |ui| {
+            ui.label(RichText::new(&error).color(RED));
+            app.error.take_if(|_| ui.button("Close").clicked());
+        });
+    }
+    if app.panels.help {
+        app.panels.help = !Modal::new(Id::unique("help")).show(ui.ctx(), help).should_close();
+    }
+}
+
+fn welcome(app: &mut App, ui: &mut Ui) {
+    ui.heading("Drop a model here");
+    ui.label("OBJ, glTF or GLB, with its MTL, buffers and textures, or a whole folder.");
+    ui.label("An .hdr or .exr file becomes the environment.");
+    if cfg!(target_arch = "wasm32") {
+        ui.weak("Your files stay on this machine.");
+    }
+    ui.add_space(4.0);
+    ui.horizontal(|ui| open_buttons(app, ui));
+}
+
+fn status(app: &mut App, ui: &Ui) -> Vec<String> {
+    let mut lines = Vec::new();
+    // In a browser the page shows this, since the viewer's own thread is the one that loads.
+    for (job, start) in app.loading.iter().filter(|_| !cfg!(target_arch = "wasm32")) {
+        lines.push(format!("Loading {}… {:.1} s", name_of(&job.path), start.elapsed().as_secs_f32()));
+        ui.ctx().request_repaint_after(Duration::from_millis(200));
+    }
+    app.notice.take_if(|(_, since)| since.elapsed() >= NOTICE_TIME);
+    if let Some((notice, since)) = &app.notice {
+        lines.push(notice.clone());
+        ui.ctx().request_repaint_after(NOTICE_TIME.saturating_sub(since.elapsed()));
+    }
+    if app.look.quantity != Quantity::Light {
+        lines.push(format!("Channel: {}. C shows the next.", names(QUANTITIES, app.look.quantity).1));
+    }
+    if app.flying {
+        lines.push("Flying: W A S D move, Q E sink and rise, Shift hurries, a drag looks round. F ends it.".to_owned());
+    }
+    lines
+}
+
+fn statistics(app: &App, ui: &mut Ui) {
+    ui.label(&app.adapter);
+    let Some((measure, model)) = app.measure.as_ref().zip(app.model.as_ref()) else { return };
+    let (counts, [width, height]) = (&measure.statistics, measure.size);
+    let rows = [
+        ("Frame", format!("{:.0} ms at {width} × {height}", 1e3 * measure.time.as_secs_f32())),
+        ("Quality", names(QUALITIES, Some(measure.quality)).1.to_owned()),
+        ("Triangles", grouped(model.report.triangles())),
+        ("Draw calls", grouped(counts.draw_calls())),
+        (
+            "Instances",
+            format!("{} drawn, {} culled", grouped(counts.instances_drawn()), grouped(counts.instances_culled())),
+        ),
+        ("Pipelines", format!("{}, {} new", counts.resident_pipelines(), counts.pipelines_created())),
+        ("Textures", grouped(counts.resident_textures())),
+        ("Sent to forward", format!("{} materials", counts.forward_materials().count())),
+    ];
+    let shown = rows.len() - usize::from(counts.forward_materials().next().is_none());
+    Grid::new("counts").min_row_height(0.0).show(ui, |ui| {
+        for (name, value) in &rows[..shown] {
+            ui.weak(*name);
+            ui.label(value);
+            ui.end_row();
+        }
+    });
+}
+
+fn help(ui: &mut Ui) {
+    let room = ui.ctx().content_rect().size() - vec2(50.0, 90.0);
+    let entries: Vec<_> = GESTURES.into_iter().chain(BINDINGS.iter().map(|it| (it.label, it.help))).collect();
+    let columns = if room.x > 880.0 { 2 } else { 1 };
+    let rows = entries.len().div_ceil(columns);
+    ui.set_width(room.x.min(440.0 * columns as f32));
+    ui.heading("Mouse, touch and keys");
+    ScrollArea::both().max_width(room.x).max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
+        Grid::new("keys").spacing(vec2(18.0, 4.0)).min_row_height(0.0).show(ui, |ui| {
+            for row in 0..rows {
+                for (keys, effect) in entries.iter().skip(row).step_by(rows) {
+                    ui.colored_label(BLUE, *keys);
+                    ui.label(*effect);
+                }
+                ui.end_row();
+            }
+        });
+    });
+}

@@ -1,0 +1,131 @@
+//! The View tab: shading, light, camera and what is shown.
+
+use egui::Ui;
+use lustra::{Environment, Quantity, Shading};
+
+use super::widgets::{choice, list, numbered, row, section, slider};
+use crate::app::{App, Errand};
+use crate::camera::Rig;
+use crate::files::name_of;
+use crate::look::{AXES, Look, PIPELINES, QUALITIES, QUANTITIES, SHADINGS, TONE_MAPS};
+
+pub fn show(app: &mut App, ui: &mut Ui) {
+    section(ui, "Show", true, |ui| {
+        contents(app, ui);
+        choice(ui, "Channel", &mut app.look.quantity, QUANTITIES);
+        ui.horizontal(|ui| {
+            ui.checkbox(&mut app.look.wireframe, "Wireframe");
+            ui.checkbox(&mut app.panels.statistics, "Statistics");
+        });
+    });
+    section(ui, "Light", true, |ui| drop(ui.add_enabled_ui(app.look.quantity == Quantity::Light, |ui| light(app, ui))));
+    section(ui, "Camera", true, |ui| camera(app, ui));
+    section(ui, "Drawing", true, |ui| {
+        choice(ui, "Pipeline", &mut app.look.pipeline, PIPELINES).on_hover_text("Both give the same picture");
+        choice(ui, "Quality at rest", &mut app.look.quality, QUALITIES)
+            .on_hover_text("Automatic goes on from Standard to High on a fast GPU");
+    });
+}
+
+fn contents(app: &mut App, ui: &mut Ui) {
+    let Some(model) = &app.model else { return };
+    let (mut choice, scenes, variants) = (model.choice, model.report.scenes(), model.report.variants());
+    if scenes.len() > 1 {
+        let default = choice.scene.is_none().then_some("Default");
+        let entries = numbered(default, "Scene", scenes.iter().map(String::as_str));
+        row(ui, "Scene", |ui| list(ui, "scene", &mut choice.scene, entries));
+    }
+    if !variants.is_empty() {
+        let entries = numbered(Some("Default"), "Variant", variants.iter().map(String::as_str));
+        row(ui, "Variant", |ui| list(ui, "variant", &mut choice.variant, entries));
+    }
+    if choice.scene != model.choice.scene {
+        app.rig.fit(None);
+    }
+    app.change(|model| model.choose(choice));
+}
+
+fn light(app: &mut App, ui: &mut Ui) {
+    choice(ui, "Shading", &mut app.look.shading, SHADINGS);
+    if app.look.shading == Shading::Stylized {
+        row(ui, "Ambient", |ui| amount(ui, &mut app.look.ambient, 0.0, 1.0));
+    } else {
+        row(ui, "Environment", |ui| environment(app, ui));
+        let Look { environment_rotation, environment_intensity, exposure, tone_map, .. } = &mut app.look;
+        row(ui, "Rotation, degrees", |ui| amount(ui, environment_rotation, -180.0, 180.0));
+        row(ui, "Intensity", |ui| amount(ui, environment_intensity, 0.0, 4.0));
+        row(ui, "Exposure, stops", |ui| amount(ui, exposure, -6.0, 6.0));
+        choice(ui, "Tone curve", tone_map, TONE_MAPS);
+    }
+    let look = &mut app.look;
+    row(ui, "Background", |ui| {
+        look.sky &= !ui.color_edit_button_srgb(&mut look.backdrop).changed();
+        ui.checkbox(&mut look.sky, "Environment");
+    });
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut look.shadows, "Shadows");
+        ui.add_enabled(look.shadows, egui::Checkbox::new(&mut look.ground, "On the floor too"));
+    });
+}
+
+/// A typed value may go ten times as far as the slider.
+fn amount(ui: &mut Ui, value: &mut f32, least: f32, most: f32) {
+    let mut edited = *value;
+    if slider(ui, &mut edited, least..=most, false) && edited.is_finite() {
+        *value = edited.clamp(least.min(10.0 * least), 10.0 * most);
+    }
+}
+
+fn environment(app: &mut App, ui: &mut Ui) {
+    let current = name_of(&app.environment.0);
+    let mut entries =
+        vec![("studio", "Studio"), ("1,1,1", "Uniform white"), ("none", "None"), ("", "An .hdr or .exr file…")];
+    if entries.iter().all(|(word, _)| *word != current) {
+        entries.insert(0, (&current, &current));
+    }
+    let mut chosen = current.as_str();
+    list(ui, "environment", &mut chosen, entries);
+    let made = match chosen {
+        _ if chosen == current => return,
+        "studio" => Ok(Environment::studio()),
+        "1,1,1" => Environment::uniform([1.0; 3]),
+        "none" => Ok(Environment::none()),
+        _ => return app.errands.push(Errand::ChooseFiles),
+    };
+    match made {
+        Ok(environment) => app.surround(chosen.into(), environment),
+        Err(error) => app.fail(error),
+    }
+}
+
+fn camera(app: &mut App, ui: &mut Ui) {
+    let Some(model) = &app.model else { return };
+    let rig = &mut app.rig;
+    if !model.report.cameras().is_empty() {
+        let entries = numbered(Some("Free"), "Camera", model.report.cameras().iter().map(|camera| camera.name()));
+        let mut chosen = rig.file_camera();
+        row(ui, "Look through", |ui| list(ui, "camera", &mut chosen, entries));
+        match chosen {
+            _ if chosen == rig.file_camera() => {}
+            Some(number) => rig.look_through(number),
+            None => *rig = Rig::default(),
+        }
+    }
+    let lens = (rig.fov, rig.orthographic);
+    row(ui, "Field of view", |ui| {
+        amount(ui, &mut rig.fov, 5.0, 120.0);
+    });
+    choice(ui, "Up axis", &mut app.look.up, AXES);
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut rig.orthographic, "Orthographic");
+        if lens != (rig.fov, rig.orthographic) {
+            rig.fov = rig.fov.clamp(1.0, 170.0);
+            rig.hold();
+        }
+        ui.checkbox(&mut app.flying, "Fly");
+        ui.checkbox(&mut app.auto_rotate, "Turn");
+        if ui.button("Reset").on_hover_text("Enter").clicked() {
+            *rig = Rig::default();
+        }
+    });
+}

@@ -1,0 +1,119 @@
+// Runs the viewer for one element: passes it messages, asks it for frames, and runs its errands.
+
+import init, { openDisplay, Viewer } from "./viewer.js";
+import { offered, readBeside, readFile, readWhole } from "./reading.js";
+
+/** @import { FromWorker, Told, ToWorker } from "./messages" */
+
+/** @type {(message: FromWorker) => void} */
+const post = (message) => postMessage(message);
+/** @type {(kind: Told, text: string) => void} */
+const tell = (kind, text) => post({ kind, text });
+/** @type {(error: unknown) => string} */
+const textOf = (error) => (error instanceof Error ? error.message : String(error));
+/** @type {(error: unknown) => void} */
+const crash = (error) => tell("crashed", textOf(error));
+
+/** @type {Viewer} */
+let viewer;
+let size = { width: 0, height: 0, scale: 1 };
+let [visible, frameIsDue, settled, reads, timer] = [true, false, false, 0, 0];
+/** @type {OffscreenCanvas | undefined} */
+let canvas;
+
+function requestFrame() {
+  clearTimeout(timer);
+  if (!frameIsDue) requestAnimationFrame(drawFrame);
+  frameIsDue = true;
+}
+
+function drawFrame() {
+  frameIsDue = false;
+  const drawable = visible && size.width > 0 && size.height > 0;
+  const wait = drawable ? viewer.frame(size.width, size.height, size.scale) : undefined;
+  if (wait !== undefined && wait < 10) requestFrame();
+  else if (wait !== undefined) timer = setTimeout(requestFrame, wait);
+  if (settled !== viewer.isSettled()) post({ kind: "settled", settled: (settled = !settled) });
+}
+
+/** @type {(ticket: number, path: string, name: string) => Promise<void>} */
+async function load(ticket, path, name) {
+  reads += 1;
+  tell("progress", `Loading ${name}…`);
+  await readWhole(path, (share) => tell("progress", `Downloading ${name}… ${share}`)).then(
+    (bytes) => {
+      tell("progress", `Preparing ${name}…`);
+      viewer.deliver(ticket, bytes);
+    },
+    (error) => viewer.refuse(ticket, `${name} cannot be read: ${textOf(error)}`),
+  );
+  // The next frame uploads the model, which is part of the wait.
+  requestFrame();
+  requestAnimationFrame(() => (reads -= 1) === 0 && tell("progress", ""));
+}
+
+// What `browser.rs` imports.
+Object.assign(globalThis, {
+  lustraHost: {
+    tell,
+    readFile,
+    readBeside,
+    /** @type {(...job: Parameters<typeof load>) => void} */
+    fetch: (...job) => void load(...job).catch(crash),
+    /** @type {(name: string, png: Uint8Array<ArrayBuffer>) => void} */
+    save: (name, png) => post({ kind: "save", name, png: new Blob([png], { type: "image/png" }) }),
+    /** @type {(name: string, triangles: number, warnings: string[]) => void} */
+    shown: (name, triangles, warnings) => post({ kind: "shown", name, triangles, warnings }),
+  },
+});
+
+/** @type {(fresh: OffscreenCanvas, backend: string) => Promise<void>} */
+async function attach(fresh, backend) {
+  viewer.detach();
+  canvas = fresh;
+  // WebGPU reports a loss to the device, where the viewer hears of it; WebGL reports it here.
+  fresh.addEventListener("webglcontextlost", () => {
+    if (canvas !== fresh) return;
+    viewer.detach();
+    settled = false;
+    tell("lost", "");
+  });
+  await openDisplay(fresh, backend).then(
+    (display) => viewer.attach(display),
+    (error) => tell("unusable", textOf(error)),
+  );
+}
+
+/** @param {ToWorker} message */
+function take(message) {
+  if ("held" in message) viewer.modifiers(message.held.alt, message.held.shift, message.held.command);
+  switch (message.kind) {
+    case "canvas":
+      return attach(message.canvas, message.backend);
+    case "size":
+      size = message;
+      return;
+    case "visible":
+      visible = message.visible;
+      return;
+    case "set":
+      return viewer.set(message.name, message.value);
+    case "open":
+      message.files.forEach((file, path) => offered.set(path, file));
+      return viewer.open([...message.files.keys()].sort((a, b) => a.localeCompare(b)));
+    case "focus":
+      return viewer.focus(message.focused);
+    case "key":
+      return viewer.key(message.name, message.pressed);
+    case "wheel":
+      return viewer.wheel(message.x, message.y, message.mode);
+    case "pointer":
+      return viewer.pointer(message.type, message.x, message.y, message.button, message.finger, message.primary);
+  }
+}
+
+// Messages wait their turn behind the download of the viewer, and behind the opening of a display.
+let turn = init().then(() => void (viewer = new Viewer()), crash);
+onmessage = (event) => {
+  turn = turn.then(() => take(event.data)).then(requestFrame, crash);
+};
