@@ -6,6 +6,7 @@ mod inspect;
 mod loading;
 mod look;
 mod outputs;
+mod progress;
 mod render;
 mod say;
 mod values;
@@ -40,7 +41,7 @@ enum Command {
     #[cfg(feature = "viewer")]
     #[command(args_override_self = true)]
     View(view::Arguments),
-    /// List the GPUs and software drivers that can draw
+    /// List the GPUs, software drivers and CPU that can draw
     Adapters,
 }
 

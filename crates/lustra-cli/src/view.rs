@@ -7,18 +7,14 @@ use clap::Args;
 use lustra::{Axis, Backend};
 
 use crate::Failure;
+use crate::device::BACKENDS;
 use crate::loading::Loading;
 use crate::look::AXES;
 use crate::say::failed;
 use crate::values::{self, choice};
 
-const WINDOW_BACKENDS: &[(&str, Backend)] = &[
-    ("auto", Backend::Auto),
-    ("vulkan", Backend::Vulkan),
-    ("metal", Backend::Metal),
-    ("dx12", Backend::Dx12),
-    ("gl", Backend::Gl),
-];
+/// All but `cpu`, which is the last and cannot draw into a window.
+const WINDOW_BACKENDS: &[(&str, Backend)] = BACKENDS.split_at(BACKENDS.len() - 1).0;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -111,7 +111,8 @@ impl Model {
     pub fn take_edits(&mut self, earlier: Self) -> bool {
         let said = |report: &Report, number: usize| format!("{:?}", report.materials().get(number));
         earlier.edits.into_iter().fold(true, |all, Edit { material, property, value }| {
-            let same = said(&self.report, material) == said(&earlier.report, material) && material < self.materials.len();
+            let same =
+                said(&self.report, material) == said(&earlier.report, material) && material < self.materials.len();
             (same && self.set(material, property, Some(value)).is_ok()) && all
         })
     }

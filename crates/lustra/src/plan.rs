@@ -1,11 +1,11 @@
 //! From a scene and its settings to what a back end draws.
 
 use glam::{Mat3, UVec2, Vec3};
+use lustra_cpu::MAX_PATH_SAMPLES;
 use lustra_formats::Limit;
-use lustra_gpu::MAX_SAMPLES;
 use lustra_scene::{Light, LightKind, PlacedLight};
 use lustra_shading::environment::Environment;
-use lustra_shading::{Effort, Finish, Frame, Quantity, Shading, ToneMap, View};
+use lustra_shading::{Effort, Finish, Frame, Ground, MAX_SAMPLES, Quantity, Shading, ToneMap, View};
 
 use crate::error::{all_amounts, require};
 use crate::framing::Subject;
@@ -21,6 +21,8 @@ const MAX_STOPS: f32 = 64.0;
 pub(crate) struct Plan {
     pub frame: Frame,
     pub deferred: bool,
+    /// The paths a pixel, if it is to be path traced.
+    pub paths: Option<u32>,
     pub finish: Finish,
 }
 
@@ -37,6 +39,8 @@ impl Plan {
 
         let lit = settings.quantity == Quantity::Light;
         let settings = if lit { settings } else { &unlit(settings) };
+        let paths = (lit && settings.path_trace > 0).then_some(settings.path_trace);
+        let shadows = settings.shadows || paths.is_some();
         let stylized = settings.shading == Shading::Stylized;
         let surroundings = || (settings.environment.prefiltered(), settings.environment_intensity);
         let (environment, environment_intensity) =
@@ -56,8 +60,8 @@ impl Plan {
                 * upright.transpose(),
             sky: (settings.background == Background::Environment).then(surroundings),
             exposure: if stylized { 1.0 } else { settings.exposure.exp2() },
-            shadows: settings.shadows,
-            ground: settings.ground.then_some((upright.y_axis, *bounds)),
+            shadows,
+            ground: (settings.ground && shadows && !bounds.is_empty()).then(|| Ground::under(*bounds, upright.y_axis)),
             samples: settings.samples,
             effort: Effort::of(settings.quality),
         };
@@ -71,7 +75,7 @@ impl Plan {
             backdrop,
             data: settings.quantity.is_data(),
         };
-        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, finish })
+        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, paths, finish })
     }
 }
 
@@ -104,6 +108,11 @@ fn check(settings: &Settings) -> Result<(), Error> {
     require(
         (1..=MAX_SAMPLES).contains(&settings.samples),
         format!("the samples a pixel must be from 1 to {MAX_SAMPLES}"),
+    )?;
+    require(settings.path_trace <= MAX_PATH_SAMPLES, format!("the paths a pixel must be at most {MAX_PATH_SAMPLES}"))?;
+    require(
+        settings.path_trace == 0 || settings.shading == Shading::Physical,
+        "the path tracer needs physical shading",
     )?;
     let intensities = [settings.environment_intensity, settings.ambient, settings.sun_intensity.unwrap_or(0.0)];
     require(
