@@ -84,13 +84,8 @@ impl Desk {
         assert!(self.command("xdotool").args(words.split(' ')).status().unwrap().success(), "xdotool {words}");
     }
 
-    /// Each step waits for the viewer to rest, since a software driver draws too slowly to see them all otherwise.
-    fn drag(&self, viewer: &Running, from: (u32, u32), to: (u32, u32)) {
-        let go = |(x, y)| format!("mousemove {x} {y}");
-        for step in [go(from), "mousedown 1".to_owned(), go(to), "mouseup 1".to_owned()] {
-            self.act(&step);
-            wait_for_rest(viewer);
-        }
+    fn drag(&self, from: (u32, u32), to: (u32, u32)) {
+        self.act(&format!("mousemove {} {} mousedown 1 mousemove {} {} mouseup 1", from.0, from.1, to.0, to.1));
     }
 
     /// The screen, from the XWD file that Xvfb keeps: a header of big-endian words, colours, then BGRX rows.
@@ -154,7 +149,7 @@ fn a_person_drags_clicks_and_edits_and_the_pixels_follow() {
     desk.act("search --name pair.obj windowfocus key 1 c");
     desk.expect("base colours from the front", RED, BLUE, 1);
     // A drag over the picture's height is half a turn, which swaps the two.
-    desk.drag(&viewer, (10, 330), (10 + PICTURE_SIZE.1, 330));
+    desk.drag((10, 330), (10 + PICTURE_SIZE.1, 330));
     desk.expect("base colours from behind", BLUE, RED, 1);
 
     desk.write("pair.mtl", &library("0 1 0"));
@@ -164,7 +159,7 @@ fn a_person_drags_clicks_and_edits_and_the_pixels_follow() {
     desk.expect("a roughness of 1", [255; 3], [255; 3], 1);
     desk.act(&format!("mousemove {} {} click 1", LEFT.0, LEFT.1 + 30));
     wait_for_rest(&viewer);
-    desk.drag(&viewer, ROUGHNESS_HANDLE, (400, ROUGHNESS_HANDLE.1));
+    desk.drag(ROUGHNESS_HANDLE, (400, ROUGHNESS_HANDLE.1));
     desk.expect("a roughness of 0 on the clicked square alone", [0; 3], [255; 3], 1);
 
     // Back to the lit picture, which the copied command must draw too.

@@ -1,5 +1,6 @@
 //! One surface with its device: runs the interface, and draws it over the picture.
 
+mod backlog;
 mod capture;
 mod painter;
 mod picture;
@@ -10,6 +11,7 @@ use std::time::Duration;
 use egui::{PlatformOutput, RawInput, ViewportId};
 use lustra::wgpu31::wgpu;
 
+use self::backlog::Backlog;
 use self::painter::Painter;
 use self::picture::Picture;
 use crate::app::App;
@@ -27,6 +29,7 @@ pub struct Screen {
     device: wgpu::Device,
     queue: wgpu::Queue,
     painter: Painter,
+    backlog: Backlog,
     /// Why the device cannot go on.
     lost: Arc<OnceLock<String>>,
     /// What it objected to, outside the renderer's own work.
@@ -64,6 +67,7 @@ impl Screen {
             ctx: ui::context(),
             picture: Picture::new(&device, &queue),
             painter: Painter::new(&device, &queue, configuration.format),
+            backlog: Backlog::default(),
             configured: false,
             surface,
             configuration,
@@ -90,10 +94,15 @@ impl Screen {
         self.device.poll(wgpu::PollType::Poll).is_ok() && self.loss().is_none() && self.picture.is_in_flight()
     }
 
+    fn is_held(&self) -> bool {
+        self.ctx.input(|input| input.pointer.any_down())
+    }
+
     /// Runs and draws one frame of `size` pixels.
     pub fn frame(&mut self, app: &mut App, mut input: RawInput, size: [u32; 2]) -> Drawn {
         let most = self.device.limits().max_texture_dimension_2d;
         input.max_texture_side = Some(most as usize);
+        input.events = self.backlog.take(input.events, self.is_held());
         self.picture.collect(app);
         // An error on every frame would otherwise keep frames coming.
         if let Some(refusal) = self.refusals.try_iter().next().filter(|_| app.error.is_none() && self.loss().is_none())
@@ -108,14 +117,14 @@ impl Screen {
         self.painter.set_textures(&mut output.textures_delta);
         let mut next = output.viewport_output.get(&ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
         next.take_if(|delay| *delay == Duration::MAX);
-        if before != (app.shot(), app.errands.len(), app.selected) {
+        if !self.backlog.is_empty() || before != (app.shot(), app.errands.len(), app.selected) {
             // Widgets that were laid out before the change have yet to show it.
             next = Some(Duration::ZERO);
         }
 
         let wait = match self.acquire(size.map(|side| side.clamp(1, most))) {
             Ok(frame) => {
-                let wait = self.picture.update(app, self.ctx.input(|input| input.pointer.any_down()));
+                let wait = self.picture.update(app, self.is_held());
                 let points = egui::vec2(size[0] as f32, size[1] as f32) / output.pixels_per_point;
                 self.painter.paint(&frame.texture, points, &primitives, self.picture.view());
                 self.queue.present(frame);

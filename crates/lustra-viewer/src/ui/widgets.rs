@@ -29,6 +29,10 @@ pub fn context() -> egui::Context {
         }
     }
     ctx.set_fonts(fonts);
+    // Presses are timed by frames, which a slow device draws far apart.
+    ctx.options_mut(|options| {
+        (options.input_options.max_click_duration, options.input_options.max_double_click_delay) = (f64::INFINITY, 0.5);
+    });
     ctx.set_theme(Theme::Dark);
     ctx.global_style_mut(|style| {
         for (text, size) in [(TextStyle::Body, 14.0), (TextStyle::Button, 14.0), (TextStyle::Small, 12.0)] {

@@ -11,7 +11,7 @@ import { PNG } from "pngjs";
 /** @typedef {{ backend: "webgl2" | "webgpu", address: string, site: string }} Place */
 
 /** Milliseconds. Software drivers compile slowly. */
-const PATIENCE = 240_000;
+const PATIENCE = 180_000;
 const FLAGS = {
   // No WebGPU here, so that the viewer has to fall back.
   webgl2: "--use-angle=swiftshader --enable-unsafe-swiftshader",

@@ -64,10 +64,9 @@ function expectLit(tab, radiance) {
 /** @type {(tab: Tab, from: number[], to: number[]) => Promise<void>} */
 async function drag(tab, from, to) {
   const { mouse } = tab.page;
-  for (const step of [() => mouse.move(from[0], from[1]), () => mouse.down(), () => mouse.move(to[0], to[1])]) {
-    await step();
-    await tab.rest();
-  }
+  await mouse.move(from[0], from[1]);
+  await mouse.down();
+  await mouse.move(to[0], to[1]);
   await mouse.up();
 }
 
@@ -156,9 +155,8 @@ export const viewerTests = {
     for (const [type, gap] of /** @type {const} */ ([["touchStart", 120], ["touchMove", 30]])) {
       const touchPoints = [-1, 1].map((side, id) => ({ id, x: 165 + side * gap, y: 100 }));
       await tab.session.send("Input.dispatchTouchEvent", { type, touchPoints });
-      await tab.rest();
+      if (type === "touchStart") await tab.rest();
     }
-    await tab.session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
     await tab.expect("the squares from afar", [[197, 207], WHITE], [[207, 207], SLATE]);
     assert.deepEqual(requests.filter((url) => !url.startsWith("blob:")), []);
   },
