@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, TouchPhase, pos2, vec2};
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, TouchPhase, vec2};
 use glam::DVec3;
 use lustra::{Loader, Property, Value};
 
