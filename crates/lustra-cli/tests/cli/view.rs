@@ -9,7 +9,7 @@ use image::{Rgb, RgbImage};
 use tempfile::TempDir;
 
 const LUSTRA: &str = env!("CARGO_BIN_EXE_lustra");
-const PATIENCE: Duration = Duration::from_secs(180);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// The window is 660 × 380. The picture lies under the top bar, and left of the panel.
 const PICTURE_TOP: u32 = 34;
@@ -149,7 +149,7 @@ fn a_person_drags_clicks_and_edits_and_the_pixels_follow() {
     desk.act("search --name pair.obj windowfocus key 1 c");
     desk.expect("base colours from the front", RED, BLUE, 1);
     // A drag over the picture's height is half a turn, which swaps the two.
-    desk.drag((10, 330), (10 + PICTURE_SIZE.1, 330));
+    desk.drag((10, 300), (10 + PICTURE_SIZE.1, 300));
     desk.expect("base colours from behind", BLUE, RED, 1);
 
     desk.write("pair.mtl", &library("0 1 0"));

@@ -126,7 +126,7 @@ export const viewerTests = {
     await page.keyboard.type("1c");
     await tab.expect("base colours from the front", [LEFT, RED], [RIGHT, BLUE]);
     // A drag over the picture's height is half a turn.
-    await drag(tab, [10, 330], [356, 330]);
+    await drag(tab, [10, 300], [356, 300]);
     await tab.expect("base colours from behind", [LEFT, BLUE], [RIGHT, RED]);
 
     const dataTransfer = await page.evaluateHandle((text) => {
