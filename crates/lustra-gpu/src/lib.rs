@@ -4,6 +4,8 @@
 //! Colour targets hold transmittance (1 − coverage) in alpha until the picture is read back or presented;
 //! that leaves a fragment's own alpha free to drive alpha-to-coverage.
 
+#![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync, reason = "they are `Send` elsewhere"))]
+
 mod context;
 mod device;
 mod draws;

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use lustra::{Camera, Loader, Quality, Renderer, Scene, Settings};
+use lustra::{Backend, Camera, Loader, Quality, Renderer, Scene, Settings};
 use winit::event_loop::EventLoopProxy;
 
 use super::disk::{self, Watch};
@@ -120,8 +120,11 @@ impl Worker {
         (self.review)(&job.path, &scene)?;
         // A first small picture uploads the model and compiles its shaders, which would stall the window.
         let small = settings.clone().camera(Camera::new()).size(32, 32).quality(Quality::Interactive);
-        let drawn = renderer.lock().unwrap_or_else(PoisonError::into_inner).render(&scene, &small);
-        drawn.map(|_| Loaded::Model(scene.into())).map_err(|error| format!("{}: {error}", name_of(&job.path)))
+        let mut renderer = renderer.lock().unwrap_or_else(PoisonError::into_inner);
+        // GL has one context for all threads, and wgpu panics in a thread that has had to wait long for it.
+        let on_gl = renderer.adapter().backend() == Backend::Gl;
+        let drawn = if on_gl { scene.bounds().map(drop) } else { renderer.render(&scene, &small).map(drop) };
+        drawn.map(|()| Loaded::Model(scene.into())).map_err(|error| format!("{}: {error}", name_of(&job.path)))
     }
 
     /// Where a file is missing the folder is watched too, since it changes when the file arrives.

@@ -171,6 +171,7 @@ impl ApplicationHandler<Message> for Desktop {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must go before the connection to the display does.
-        self.open = None;
+        // The loading thread must be out of the driver before the process ends, too.
+        self.open.take().into_iter().for_each(|open| drop(open.screen.picture.renderer()));
     }
 }

@@ -1,6 +1,6 @@
 // Passes the mouse, touches, keys and dropped files of an element to its worker.
 
-/** @import { Modifiers, ToWorker } from "./messages" */
+/** @import { Modifiers, ToWorker } from "./messages.js" */
 
 /** Keys that the browser keeps even while the viewer has the focus. */
 const BROWSER_KEYS = /^(Tab|F[1-9]|F10|F11)$/;

@@ -2,7 +2,7 @@
 
 import { forwardInput } from "./input.js";
 
-/** @import { FromWorker, ToWorker } from "./messages" */
+/** @import { FromWorker, ToWorker } from "./messages.js" */
 
 /** A context that is lost this often within a minute is given up. */
 const MAX_LOSSES = 3;

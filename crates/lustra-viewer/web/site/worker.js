@@ -3,7 +3,7 @@
 import init, { openDisplay, Viewer } from "./viewer.js";
 import { offered, readBeside, readFile, readWhole } from "./reading.js";
 
-/** @import { FromWorker, Told, ToWorker } from "./messages" */
+/** @import { FromWorker, Told, ToWorker } from "./messages.js" */
 
 /** @type {(message: FromWorker) => void} */
 const post = (message) => postMessage(message);

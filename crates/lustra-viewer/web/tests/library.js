@@ -50,7 +50,8 @@ export const libraryTests = {
 
   async "pictures match the native ones"(tab) {
     const [bench, { site, backend }] = [await openBench(tab), tab.place];
-    const [names, wrong] = [readdirSync(`${site}/native`), []];
+    const names = readdirSync(`${site}/native`);
+    const wrong = [];
     assert.equal(names.length, 12);
     for (const name of names) {
       const png = Buffer.from(await bench.evaluate(async (bench, name) => [...(await bench.picture(name))], name));
