@@ -3,6 +3,7 @@
 use fearless_simd::Level;
 use glam::Vec3A;
 use lustra_scene::{AlphaMode, Stage};
+use lustra_shading::may_be_bulb;
 
 use crate::bvh::{Bvh, Caster, Hit, Ray};
 use crate::material::{Prepared, passed_by};
@@ -37,7 +38,14 @@ pub struct Hits {
     pub solid: Option<Hit>,
 }
 
-fn lies_on_top(hit: &Hit, other: &Hit) -> bool {
+/// The distance beyond which a solid `hit` hides everything.
+#[inline]
+pub fn reach_of(hit: &Hit) -> f32 {
+    hit.distance * (1.0 + COPLANAR)
+}
+
+#[inline]
+pub fn lies_on_top(hit: &Hit, other: &Hit) -> bool {
     if (hit.distance - other.distance).abs() <= COPLANAR * other.distance {
         // Of two faces back to back, the one that faces the ray.
         (hit.front, hit.placement, hit.primitive) > (other.front, other.placement, other.primitive)
@@ -47,6 +55,12 @@ fn lies_on_top(hit: &Hit, other: &Hit) -> bool {
 }
 
 impl Hits {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.layers.clear();
+        self.solid = None;
+    }
+
     /// Returns the distance beyond which no hit can matter.
     #[inline]
     pub fn add(&mut self, hit: Hit, cover: Cover) -> f32 {
@@ -60,7 +74,7 @@ impl Hits {
 
     #[inline]
     fn reach(&self) -> f32 {
-        self.solid.map_or(f32::MAX, |solid| solid.distance * (1.0 + COPLANAR))
+        self.solid.as_ref().map_or(f32::MAX, reach_of)
     }
 
     #[inline]
@@ -105,6 +119,12 @@ impl<'a> World<'a> {
         Spot::new(&batch.geometry, &batch.instances[placement.instance as usize], placement, hit)
     }
 
+    /// Whether the camera sees this side of the surface.
+    #[inline]
+    pub fn is_drawn(&self, hit: &Hit) -> bool {
+        hit.front || self.material(hit).shows_back_faces
+    }
+
     /// Whether the alpha mode leaves anything of the surface at `hit`.
     #[inline]
     pub fn is_present(&self, hit: &Hit) -> bool {
@@ -115,26 +135,34 @@ impl<'a> World<'a> {
     /// Fills `hits`, which are then still to be sorted.
     #[inline]
     pub fn gather(&self, caster: &mut Caster, ray: &Ray, hits: &mut Hits, cover: impl Fn(&Hit) -> Cover) {
-        hits.layers.clear();
-        hits.solid = None;
+        hits.clear();
         caster.cast(ray, &mut |hit| hits.add(hit, cover(&hit)));
     }
 
-    /// The light that is left at the end of a shadow ray. Glass tints it and does not bend it.
+    /// The light that is left at the end of a shadow ray. Glass tints it and does not bend it. A ray of
+    /// limited length ends at a lamp, and passes into the bulb around that.
     #[inline]
     pub fn passing(&self, caster: &mut Caster, ray: &Ray) -> Vec3A {
-        self.passing_by(caster, ray, |material, spot| {
+        self.passing_by(caster, ray, ray.far < 1e38, |material, spot| {
             passed_by(&material.surface(spot, &spot.point(ray.direction, Default::default())))
         })
     }
 
     /// The same, where `glass` tells what a surface with transmission lets through.
     #[inline]
-    pub fn passing_by(&self, caster: &mut Caster, ray: &Ray, glass: impl Fn(&Prepared, &Spot) -> Vec3A) -> Vec3A {
+    pub fn passing_by(
+        &self,
+        caster: &mut Caster,
+        ray: &Ray,
+        enters_bulbs: bool,
+        glass: impl Fn(&Prepared, &Spot) -> Vec3A,
+    ) -> Vec3A {
         let mut left = Vec3A::ONE;
         caster.cast(ray, &mut |hit| {
             let material = self.material(&hit);
-            left *= if material.layers.transmission {
+            left *= if enters_bulbs && hit.front && may_be_bulb(material.material) {
+                Vec3A::ONE
+            } else if material.layers.transmission {
                 if self.is_present(&hit) { glass(material, &self.spot(&hit)) } else { Vec3A::ONE }
             } else if material.material.alpha_mode == AlphaMode::Opaque {
                 Vec3A::ZERO

@@ -9,7 +9,7 @@ use crate::deform::Deformation;
 use crate::pose::Pose;
 use crate::staging::{Visit, narrowed, pick};
 use crate::tangents::{WithTangents, lacks_tangents, with_tangents};
-use crate::{Batch, Bounds, Geometry, Instance, Primitive, Scene, Skin, StageError, recentring};
+use crate::{Batch, BatchSource, Bounds, Geometry, Instance, Primitive, Scene, Skin, StageError, recentring};
 
 /// The corners that one stage may transform to tighten its bounds. Past it, turned instances count with
 /// their boxes, which is looser but keeps a frame of a large scene quick.
@@ -83,10 +83,7 @@ impl<'a> Batches<'a> {
             let uv_set = material.tangent_uv_set().filter(|&set| lacks_tangents(&primitive.geometry, set));
             let (geometry, bounds) = self.posed(primitive, &deformation, uv_set);
             let batch = *self.by_content.entry((Arc::as_ptr(&geometry), material_index)).or_insert_with(|| {
-                self.batches.push((
-                    Batch { geometry, bounds, material: material.clone(), material_index, instances: vec![] },
-                    vec![],
-                ));
+                self.batches.push((Batch { geometry, bounds, material: material.clone(), instances: vec![] }, vec![]));
                 self.batches.len() - 1
             });
             let world_from_node = skeleton.map_or(visit.world_from_node, |s| DAffine3::from_translation(s.anchor));
@@ -162,6 +159,18 @@ impl<'a> Batches<'a> {
             self.world_from_nodes.insert(ancestor, world);
         }
         Ok(world)
+    }
+
+    pub fn sources(&self) -> Vec<BatchSource> {
+        let source = |(_, placements): &(Batch, Vec<Placement>)| {
+            let starts = placements.iter().scan(0, |end, placement| {
+                Some((std::mem::replace(end, *end + placement.instances.len()), placement.node))
+            });
+            BatchSource { material: 0, nodes: starts.collect() }
+        };
+        let mut sources: Vec<_> = self.batches.iter().map(source).collect();
+        self.by_content.iter().for_each(|(&(_, material), &batch)| sources[batch].material = material);
+        sources
     }
 
     /// The batches, what was subtracted from their positions, and the box around them.

@@ -18,6 +18,7 @@
 
 mod adapter;
 mod camera;
+mod conversion;
 mod environment;
 mod error;
 mod fallback;
@@ -30,6 +31,8 @@ mod mesh;
 mod node;
 mod overrides;
 mod picking;
+#[doc(hidden)]
+pub mod pipelines;
 mod plan;
 mod renderer;
 mod report;
@@ -43,6 +46,7 @@ pub mod wgpu31;
 
 pub use adapter::{Adapter, Backend};
 pub use camera::{Axis, Camera};
+pub use conversion::Conversion;
 pub use environment::Environment;
 pub use error::{Error, ErrorKind};
 pub use image::{Image, ImageFormat};

@@ -72,12 +72,13 @@ impl Scene {
     pub fn pick(&self, ray: Ray) -> Result<Option<Hit>, Error> {
         let stage = &self.staged()?.stage;
         let (mut nearest, mut material) = (f64::INFINITY, None);
-        for batch in stage.batches.iter().filter(|batch| batch.geometry.topology == Topology::Triangles) {
+        let batches = stage.batches.iter().zip(&stage.sources);
+        for (batch, source) in batches.filter(|(batch, _)| batch.geometry.topology == Topology::Triangles) {
             for instance in &batch.instances {
                 let distance = first_hit(batch, instance, Ray { origin: ray.origin - stage.origin, ..ray });
                 // On a tie the later one wins, as it does in the picture.
                 if let Some(distance) = distance.filter(|distance| *distance <= nearest) {
-                    (nearest, material) = (distance, Some(MaterialId(batch.material_index)));
+                    (nearest, material) = (distance, Some(MaterialId(source.material)));
                 }
             }
         }

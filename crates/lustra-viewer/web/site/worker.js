@@ -20,11 +20,23 @@ let size = { width: 0, height: 0, scale: 1 };
 let [visible, frameIsDue, settled, reads, timer] = [true, false, false, 0, 0];
 /** @type {OffscreenCanvas | undefined} */
 let canvas;
+/** A canvas that has its context. @type {OffscreenCanvas | undefined} */
+let unwatched;
 
 function requestFrame() {
   clearTimeout(timer);
   if (!frameIsDue) requestAnimationFrame(drawFrame);
   frameIsDue = true;
+}
+
+/** The viewer learns of a lost WebGPU device in its next frame, which a picture at rest would never ask for. */
+function watchDevice() {
+  if (!unwatched) return;
+  /** @type {any} */
+  const context = unwatched.getContext("webgpu");
+  const device = context?.getConfiguration?.()?.device;
+  device?.lost.then(requestFrame);
+  if (device || !context) unwatched = undefined;
 }
 
 function drawFrame() {
@@ -33,6 +45,7 @@ function drawFrame() {
   const wait = drawable ? viewer.frame(size.width, size.height, size.scale) : undefined;
   if (wait !== undefined && wait < 10) requestFrame();
   else if (wait !== undefined) timer = setTimeout(requestFrame, wait);
+  if (drawable) watchDevice();
   if (settled !== viewer.isSettled()) post({ kind: "settled", settled: (settled = !settled) });
 }
 
@@ -79,7 +92,10 @@ async function attach(fresh, backend) {
     tell("lost", "");
   });
   await openDisplay(fresh, backend).then(
-    (display) => viewer.attach(display),
+    (display) => {
+      viewer.attach(display);
+      unwatched = fresh;
+    },
     (error) => tell("unusable", textOf(error)),
   );
 }
