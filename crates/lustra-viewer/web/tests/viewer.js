@@ -157,6 +157,8 @@ export const viewerTests = {
       await tab.session.send("Input.dispatchTouchEvent", { type, touchPoints });
       if (type === "touchStart") await tab.rest();
     }
+    await tab.expect("the squares shrink", [RIGHT, SLATE]);
+    await tab.session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
     await tab.expect("the squares from afar", [[197, 207], WHITE], [[207, 207], SLATE]);
     assert.deepEqual(requests.filter((url) => !url.startsWith("blob:")), []);
   },
