@@ -46,7 +46,8 @@ fn steer(app: &mut App, ui: &Ui, response: &Response) {
         ui.input(|input| (input.multi_touch(), input.modifiers.shift, input.smooth_scroll_delta.y, input.zoom_delta()));
     let mut zoom = if response.contains_pointer() { pinch * (scroll / POINTS_TO_ZOOM).exp() } else { 1.0 };
     let drag = in_heights(response.drag_delta());
-    match touch.filter(|touch| response.rect.contains(touch.start_pos)) {
+    // Not by the gesture's own start, which is the pointer's earlier place when both fingers land in one frame.
+    match touch.filter(|_| response.is_pointer_button_down_on() || response.contains_pointer()) {
         Some(touch) => {
             zoom = touch.zoom_delta;
             app.rig.pan(in_heights(touch.translation_delta));
