@@ -7,7 +7,7 @@ use crate::Failure;
 use crate::say::failed;
 use crate::values::choice;
 
-const BACKENDS: &[(&str, Backend)] = &[
+pub const BACKENDS: &[(&str, Backend)] = &[
     ("auto", Backend::Auto),
     ("vulkan", Backend::Vulkan),
     ("metal", Backend::Metal),

@@ -13,6 +13,8 @@ mod progress;
 mod render;
 mod say;
 mod values;
+#[cfg(feature = "viewer")]
+mod view;
 
 use std::process::ExitCode;
 
@@ -38,6 +40,10 @@ enum Command {
     /// Tell what models hold, and what became of each material property
     #[command(args_override_self = true)]
     Inspect(inspect::Arguments),
+    /// Open models in a window that explains their materials; `lustra MODEL` does the same
+    #[cfg(feature = "viewer")]
+    #[command(args_override_self = true)]
+    View(view::Arguments),
     /// Make one GLB file of a model, with the materials that it is drawn with
     #[command(args_override_self = true)]
     Convert(convert::Arguments),
@@ -68,9 +74,14 @@ enum Failure {
 
 fn main() -> ExitCode {
     quiet_mesa();
-    let outcome = match Cli::parse().command {
+    let words: Vec<_> = std::env::args_os().collect();
+    #[cfg(feature = "viewer")]
+    let words = view::implied(words, &<Cli as clap::CommandFactory>::command());
+    let outcome = match Cli::parse_from(words).command {
         Command::Render(arguments) => render::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
+        #[cfg(feature = "viewer")]
+        Command::View(arguments) => view::run(arguments),
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Adapters => adapters::run(),

@@ -10,3 +10,5 @@ mod inspect;
 mod render;
 mod series;
 mod support;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod view;

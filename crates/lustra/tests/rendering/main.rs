@@ -12,6 +12,7 @@ mod lights;
 mod output;
 mod paths;
 mod physical;
+mod picking;
 mod quantities;
 mod shadows;
 mod stylized;
