@@ -159,7 +159,12 @@ export const viewerTests = {
     }
     await tab.expect("the squares shrink", [RIGHT, SLATE]);
     await tab.session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-    await tab.expect("the squares from afar", [[197, 207], WHITE], [[207, 207], SLATE]);
+    await tab.rest();
+    // By its size alone: if the fingers' moves fall in two frames, the picture also pans a little.
+    const { data, width } = await tab.screen();
+    const isWhite = (/** @type {number} */ at) => at % width < 330 && at > 34 * width && data[4 * at] > 250;
+    const area = [...Array(data.length / 4).keys()].filter(isWhite).length;
+    assert.ok(Math.abs(Math.sqrt(area) - 37) < 3, `the white square has ${area} pixels`);
     assert.deepEqual(requests.filter((url) => !url.startsWith("blob:")), []);
   },
 };
