@@ -27,6 +27,5 @@ fn main() -> Result<(), lustra::Error> {
 
     scene.set_material(paint_id, paint.with(Property::Metallic, 1.0)?)?;
     renderer.render(&scene, &settings)?.save("pyramids-metal.png")?;
-    println!("the edit uploaded {} material", renderer.statistics().materials_uploaded());
     Ok(())
 }
