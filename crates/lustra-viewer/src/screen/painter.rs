@@ -136,6 +136,8 @@ impl Painter {
                 pass.set_bind_group(0, &group, &[]);
                 pass.draw_indexed(range, 0, 0..1);
             }
+            // On WebGL2, wgpu copies the frame to the canvas through whatever scissor was set last.
+            pass.set_scissor_rect(0, 0, target.width(), target.height());
         }
         drop(pass);
         self.queue.submit([encoder.finish()]);

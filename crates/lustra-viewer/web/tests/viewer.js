@@ -125,6 +125,7 @@ export const viewerTests = {
 
     await page.keyboard.type("1c");
     await tab.expect("base colours from the front", [LEFT, RED], [RIGHT, BLUE]);
+    await tab.expect("the side panel and all of the top bar", [[657, 377], [31, 33, 37]], [[657, 2], [31, 33, 37]]);
     // A drag over the picture's height is half a turn.
     await drag(tab, [10, 300], [356, 300]);
     await tab.expect("base colours from behind", [LEFT, BLUE], [RIGHT, RED]);
