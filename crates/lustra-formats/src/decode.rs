@@ -57,11 +57,22 @@ pub(crate) fn decode_texture(name: &str, bytes: &[u8], budget: &Budget) -> Resul
     Ok((Image { name: name.to_owned(), width, height, texels: grouped(rgba) }, encoding))
 }
 
-/// The usual case is by hand, where the general conversion takes a fifth as long as decoding a JPEG.
+/// Roughly how long `file` takes to decode, against others. A progressive JPEG takes several times as long as its size suggests.
+pub(crate) fn effort(file: &[u8]) -> usize {
+    let is_progressive = file.starts_with(b"\xFF\xD8") && jpeg_segments(file).any(|segment| segment[1] == 0xC2);
+    file.len() * if is_progressive { 8 } else { 1 }
+}
+
+/// The usual cases are by hand, where the general conversion takes as long as decoding.
 fn rgba_of(image: DynamicImage) -> Rgba {
     let size = (image.width(), image.height());
-    let DynamicImage::ImageRgb8(colors) = image else { return (size, image.into_rgba8().into_raw()) };
-    let texels: Vec<[u8; 4]> = colors.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, 255]).collect();
+    let texels: Vec<[u8; 4]> = match image {
+        DynamicImage::ImageRgb8(colors) => {
+            colors.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, 255]).collect()
+        }
+        DynamicImage::ImageLuma8(greys) => greys.iter().map(|&grey| [grey, grey, grey, 255]).collect(),
+        other => return (size, other.into_rgba8().into_raw()),
+    };
     (size, texels.into_flattened())
 }
 
@@ -122,17 +133,26 @@ fn truncated() -> LoadError {
 
 /// Whether no end marker follows the first scan. The decoder would fill the rest with grey and say nothing.
 fn jpeg_is_cut_short(bytes: &[u8]) -> bool {
+    let scans = jpeg_segments(bytes).find_map(|segment| segment.strip_prefix(b"\xFF\xDA"));
+    scans.is_none_or(|scans| memchr::memmem::rfind(scans, b"\xFF\xD9").is_none())
+}
+
+/// The rest of a JPEG file from each marker on, up to that of its first scan.
+fn jpeg_segments(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut rest = &bytes[2..];
-    loop {
-        rest = match rest {
-            [0xFF, 0xDA, scans @ ..] => return memchr::memmem::rfind(scans, b"\xFF\xD9").is_none(),
-            [0xFF, 0xC0..=0xFE, high, low, ..] => {
-                rest.get(2 + usize::from(*high) * 256 + usize::from(*low)..).unwrap_or(&[])
+    std::iter::from_fn(move || {
+        loop {
+            match rest {
+                [0xFF, 0xDA, ..] => return Some(std::mem::take(&mut rest)),
+                [0xFF, 0xC0..=0xFE, high, low, ..] => {
+                    let next = rest.get(2 + usize::from(*high) * 256 + usize::from(*low)..).unwrap_or(&[]);
+                    return Some(std::mem::replace(&mut rest, next));
+                }
+                [_, after @ ..] => rest = after,
+                [] => return None,
             }
-            [_, after @ ..] => after,
-            [] => return true,
-        };
-    }
+        }
+    })
 }
 
 fn decode_as(format: ImageFormat, bytes: &[u8], budget: &Budget) -> Result<DynamicImage> {
@@ -153,6 +173,18 @@ fn decode_as(format: ImageFormat, bytes: &[u8], budget: &Budget) -> Result<Dynam
         if format == ImageFormat::Jpeg && u64::from(width) * u64::from(height) / 512 > bytes.len() as u64 {
             return Err(truncated());
         }
-        DynamicImage::from_decoder(decoder).map_err(explain)
+        let direct = if format == ImageFormat::Jpeg { jpeg_as_rgba(bytes, width, height) } else { None };
+        direct.map_or_else(|| DynamicImage::from_decoder(decoder).map_err(explain), Ok)
     })
+}
+
+/// The usual kind of JPEG, from the decoder that `image` has too. Through that it would come as RGB, and widening
+/// it would take a third as long again.
+fn jpeg_as_rgba(bytes: &[u8], width: u32, height: u32) -> Option<DynamicImage> {
+    use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions};
+    let options = DecoderOptions::default().set_strict_mode(false).jpeg_set_out_colorspace(ColorSpace::RGBA);
+    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    decoder.decode_headers().ok().filter(|()| decoder.input_colorspace() == Some(ColorSpace::YCbCr))?;
+    let mut image = image::RgbaImage::new(width, height);
+    decoder.decode_into(&mut image).ok().map(|()| image.into())
 }

@@ -1,6 +1,7 @@
 //! Decoding a model's images, each once and all in parallel.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use lustra_scene::{Code, Image};
@@ -8,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::TextureReport;
-use crate::decode::decode_texture;
+use crate::decode::{decode_texture, effort};
 use crate::error::Result;
 use crate::session::{Session, read_side_file};
 
@@ -41,13 +42,25 @@ pub(crate) fn decode_all(
     let order: Vec<usize> = (0..sources.len()).map(&mut place_of).collect();
 
     let (resolver, budget) = (session.resolver, &session.budget);
-    let decode = |(label, source): &&(String, Source)| match source {
-        Source::File(path) => decode_texture(label, &read_side_file(resolver, path, budget.limits)?, budget),
-        Source::Embedded(bytes) => decode_texture(label, bytes, budget),
+    let bytes = |at: usize| match &distinct[at].1 {
+        Source::File(path) => read_side_file(resolver, path, budget.limits).map(Cow::Owned),
+        Source::Embedded(bytes) => Ok(Cow::Borrowed(&**bytes)),
     };
-    let results: Vec<_> = distinct.par_iter().with_max_len(1).map(decode).collect();
+    // The slowest go first, or one of them would run alone at the end. Reading a file twice costs little beside that.
+    let mut queue: Vec<usize> = (0..distinct.len()).collect();
+    if queue.len() > 2 && (2..queue.len()).contains(&rayon::current_num_threads()) {
+        queue.sort_by_cached_key(|&at| Reverse(bytes(at).map_or(0, |bytes| effort(&bytes))));
+    }
+    let decode = |at: usize| (at, bytes(at).and_then(|bytes| decode_texture(&distinct[at].0, &bytes, budget)));
+    let mut results: Vec<_> = if queue.len() > 1 {
+        queue.into_iter().par_bridge().map(decode).collect()
+    } else {
+        queue.into_iter().map(decode).collect()
+    };
+    results.sort_by_key(|(at, _)| *at);
+
     let mut images = Vec::with_capacity(results.len());
-    for (result, (label, source)) in results.into_iter().zip(distinct) {
+    for ((_, result), (label, source)) in results.into_iter().zip(distinct) {
         images.push(match (result, source) {
             (Ok((image, format)), _) => {
                 report.push(TextureReport { name: label.clone(), format, width: image.width, height: image.height });

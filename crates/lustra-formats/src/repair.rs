@@ -7,6 +7,7 @@ use crate::session::{Place, Session};
 use crate::text::quoted;
 
 /// A direction of unit length, left as written if it has that length already; `None` if it has no direction.
+#[inline]
 pub(crate) fn unit(direction: [f32; 3]) -> Option<[f32; 3]> {
     let vector = Vec3::from(direction);
     if (vector.length_squared() - 1.0).abs() < 1e-6 {

@@ -122,6 +122,12 @@ impl<'a> Statements<'a> {
         trim_end(trim_start(line.strip_prefix(UTF8_BOM).unwrap_or(line)))
     }
 
+    /// Offers `read` the number of the next line and the text from there on. It takes the line by giving what follows.
+    #[inline(always)]
+    pub fn take_line(&mut self, read: impl FnOnce(u64, &'a [u8]) -> Option<&'a [u8]>) -> bool {
+        read(self.lines + 1, self.rest).map(|rest| (self.rest, self.lines) = (rest, self.lines + 1)).is_some()
+    }
+
     /// The next statement that is not blank, trimmed, with the number of its first line.
     pub fn next_statement(&mut self) -> Option<(u64, &[u8])> {
         let mut line: &[u8] = &[];

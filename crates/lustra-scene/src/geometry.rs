@@ -53,7 +53,14 @@ pub struct Geometry {
 impl Geometry {
     /// The box around the vertices that the indices use.
     pub fn bounds(&self) -> Bounds {
-        Bounds::around(self.indices.iter().map(|&index| Vec3::from(self.positions[index as usize])))
+        Bounds::around(self.used_positions())
+    }
+
+    /// The position of each vertex that the indices use.
+    pub fn used_positions(&self) -> impl Iterator<Item = Vec3> {
+        let mut is_used = vec![false; self.positions.len()];
+        self.indices.iter().for_each(|&index| is_used[index as usize] = true);
+        self.positions.iter().zip(is_used).filter(|(_, is_used)| *is_used).map(|(position, _)| Vec3::from(*position))
     }
 
     /// The number of triangles; 0 for points and lines.

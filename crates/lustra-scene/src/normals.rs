@@ -188,7 +188,8 @@ impl Fan {
     }
 }
 
-fn leader(leaders: &mut [usize], mut member: usize) -> usize {
+/// The member that stands for the whole set of `member`, where each points towards its set's.
+pub(crate) fn leader(leaders: &mut [usize], mut member: usize) -> usize {
     while leaders[member] != member {
         leaders[member] = leaders[leaders[member]];
         member = leaders[member];

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use bevy_mikktspace::TangentSpace;
 use glam::{Vec2, Vec3};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::normals::flat_normals;
+use crate::normals::{flat_normals, leader};
 use crate::{Geometry, Split, Topology};
 
 /// A geometry that was given tangents.
@@ -30,19 +31,52 @@ pub(crate) fn with_tangents(geometry: &Geometry, uv_set: usize) -> WithTangents 
         return with_tangents(&flat_normals(geometry), uv_set);
     }
     let (at_hubs, faces) = faces_at_hubs(geometry);
-    let mut corners = Corners { geometry, uv_set, faces, tangents: vec![[0.0; 4]; geometry.indices.len()] };
-    // A corner that the algorithm gives up on keeps its zero, which is mended below.
-    bevy_mikktspace::generate_tangents(&mut corners).ok();
-    for face in at_hubs {
-        corners.tangents[3 * face..][..3].copy_from_slice(&face_tangents(geometry, uv_set, face));
-    }
-    let mended = geometry.indices.iter().zip(corners.tangents).map(|(&vertex, tangent)| {
+    let generate = |faces: &[usize]| {
+        let mut corners = Corners { geometry, uv_set, faces, tangents: vec![[[0.0; 4]; 3]; faces.len()] };
+        // A corner that the algorithm gives up on keeps its zero, which is mended below.
+        bevy_mikktspace::generate_tangents(&mut corners).ok();
+        corners.tangents
+    };
+    let lots = lots(geometry, uv_set, faces);
+    let generated: Vec<_> =
+        if let [only] = &lots[..] { vec![generate(only)] } else { lots.par_iter().map(|lot| generate(lot)).collect() };
+    let mut tangents = vec![[[0.0; 4]; 3]; geometry.triangle_count()];
+    lots.iter().flatten().zip(generated.into_iter().flatten()).for_each(|(&face, made)| tangents[face] = made);
+    at_hubs.into_iter().for_each(|face| tangents[face] = face_tangents(geometry, uv_set, face));
+
+    let mended = geometry.indices.iter().zip(tangents.into_flattened()).map(|(&vertex, tangent)| {
         let normal = Vec3::from(geometry.normals[vertex as usize]).normalize_or(Vec3::Y);
         let unit = Vec3::from_slice(&tangent).try_normalize().filter(|unit| unit.dot(normal).abs() < 0.99);
         (vertex, unit.unwrap_or_else(|| normal.any_orthonormal_vector()).extend(1f32.copysign(tangent[3])).to_array())
     });
     let Split { indices, sources, values } = Split::new(geometry.positions.len(), mended);
     WithTangents { geometry: Arc::new(Geometry { tangents: values, ..geometry.gathered(indices, &sources) }), sources }
+}
+
+/// Sorts `faces` into lots that can be worked on apart, since MikkTSpace joins only equal vertices.
+fn lots(geometry: &Geometry, uv_set: usize, mut faces: Vec<usize>) -> Vec<Vec<usize>> {
+    const LEAST_FACES: usize = 2048;
+    let mut firsts = FxHashMap::with_capacity_and_hasher(geometry.positions.len(), Default::default());
+    let first_like = |(vertex, (&[x, y, z], &[u, v])): (usize, (&[f32; 3], &[f32; 2]))| {
+        *firsts.entry([x, y, z, u, 1.0 - v].map(|number| (number + 0.0).to_bits())).or_insert(vertex)
+    };
+    let mut leaders: Vec<usize> =
+        geometry.positions.iter().zip(&geometry.uvs[uv_set]).enumerate().map(first_like).collect();
+    let triangles = geometry.indices.as_chunks::<3>().0;
+    for &face in &faces {
+        let met = triangles[face].map(|vertex| leader(&mut leaders, vertex as usize));
+        met.iter().for_each(|&each| leaders[each] = met[0].min(met[1]).min(met[2]));
+    }
+    let islands: Vec<usize> = triangles.iter().map(|triangle| leader(&mut leaders, triangle[0] as usize)).collect();
+    faces.sort_by_key(|&face| islands[face]);
+    let mut lots: Vec<Vec<usize>> = Vec::new();
+    for island in faces.chunk_by(|&a, &b| islands[a] == islands[b]) {
+        match lots.last_mut().filter(|lot| lot.len() < LEAST_FACES) {
+            Some(lot) => lot.extend(island),
+            None => lots.push(island.to_vec()),
+        }
+    }
+    lots
 }
 
 /// The triangles that touch a position with very many others, and the rest.
@@ -75,8 +109,9 @@ struct Corners<'a> {
     geometry: &'a Geometry,
     uv_set: usize,
     /// The triangles that MikkTSpace sees.
-    faces: Vec<usize>,
-    tangents: Vec<[f32; 4]>,
+    faces: &'a [usize],
+    /// For each of those.
+    tangents: Vec<[[f32; 4]; 3]>,
 }
 
 impl Corners<'_> {
@@ -110,7 +145,34 @@ impl bevy_mikktspace::Geometry for Corners<'_> {
 
     fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
         if let Some(space) = space {
-            self.tangents[3 * self.faces[face] + corner] = space.tangent_encoded();
+            self.tangents[face][corner] = space.tangent_encoded();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lots_give_the_tangents_of_one_run_over_the_whole_mesh() {
+        // Wavy strips whose triangles share no index, so that only equal values join them.
+        let place = |strip: u32, at: u32| Vec2::new((at / 2) as f32 * 0.1, (2 * strip + at % 2) as f32);
+        let corners = (0..3000u32).flat_map(|face| {
+            [0, 1, 2].map(|at| place(face % 5, face / 5 + [[0, 1, 2], [0, 2, 1]][face as usize / 5 % 2][at]))
+        });
+        let mut geometry =
+            Geometry { indices: (0..9000).collect(), normals: vec![[0.0, 0.0, 1.0]; 9000], ..Geometry::default() };
+        (geometry.positions, geometry.uvs[0]) =
+            corners.map(|it| ([it.x, it.y + (3.0 * it.x).sin(), 0.0], it.to_array())).unzip();
+        let faces: Vec<usize> = (0..3000).collect();
+        assert_eq!(lots(&geometry, 0, faces.clone()).iter().map(Vec::len).collect::<Vec<_>>(), [2400, 600]);
+
+        let mut whole = Corners { geometry: &geometry, uv_set: 0, faces: &faces, tangents: vec![[[0.0; 4]; 3]; 3000] };
+        bevy_mikktspace::generate_tangents(&mut whole).unwrap();
+        let made = with_tangents(&geometry, 0).geometry;
+        for (&vertex, &due) in made.indices.iter().zip(whole.tangents.as_flattened()) {
+            assert!(glam::Vec4::from(made.tangents[vertex as usize]).abs_diff_eq(due.into(), 1e-5));
         }
     }
 }

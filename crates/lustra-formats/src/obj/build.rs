@@ -5,6 +5,8 @@ use std::ops::Range;
 use glam::{DVec3, Vec3};
 use lustra_scene::{Code, Geometry, Polygon, Split, Topology, corner_normals, polygon_normal, recentring, srgb_decode};
 
+use rayon::prelude::*;
+
 use super::assemble::{Model, NONE, Part, Run};
 use super::triangulate::Triangulator;
 use crate::error::{LoadError, Result};
@@ -91,12 +93,17 @@ fn polygons(runs: &[Run]) -> impl Iterator<Item = (Range<usize>, &Run)> {
 }
 
 /// One attribute for each vertex of a part; empty if none of them has it.
-fn gather<T: Copy>(part: &Part, kind: usize, values: &[T], absent: T) -> Vec<T> {
+fn gather<T: Copy + Send + Sync>(part: &Part, kind: usize, values: &[T], absent: T) -> Vec<T> {
     let value = |vertex: &[u32; 3]| values.get(vertex[kind] as usize).copied();
     if part.vertices.iter().all(|vertex| value(vertex).is_none()) {
         return Vec::new();
     }
-    part.vertices.iter().map(|vertex| value(vertex).unwrap_or(absent)).collect()
+    map_all(&part.vertices, |vertex| value(vertex).unwrap_or(absent))
+}
+
+/// On all threads if that pays.
+fn map_all<A: Sync, B: Send>(items: &[A], map: impl Fn(&A) -> B + Send + Sync) -> Vec<B> {
+    if items.len() < 1 << 16 { items.iter().map(map).collect() } else { items.par_iter().map(map).collect() }
 }
 
 fn recentred(positions: Vec<[f64; 3]>, session: &Session) -> (Vec<[f32; 3]>, DVec3) {
@@ -110,7 +117,7 @@ fn recentred(positions: Vec<[f64; 3]>, session: &Session) -> (Vec<[f32; 3]>, DVe
         let message = format!("positions are kept relative to {origin:.3}, for precision so far from the origin");
         session.report(Code::Recentred, Place::Model, message);
     }
-    (points().map(|point| (point - origin).as_vec3().into()).collect(), origin)
+    (map_all(&positions, |&point| (DVec3::from(point) - origin).as_vec3().into()), origin)
 }
 
 /// A linear colour for each position, or none if all are white.

@@ -6,6 +6,7 @@
 
 mod assemble;
 mod build;
+mod plain;
 mod scan;
 mod triangulate;
 
@@ -13,7 +14,6 @@ use std::io::Read;
 use std::sync::Arc;
 
 use lustra_scene::{Mesh, Node, Primitive, Scene, SubScene};
-use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::resolve::unreadable;
@@ -43,7 +43,7 @@ pub(crate) fn starts_like_obj(start: &[u8]) -> bool {
 /// `head` is the start of the file as stored, and `text` all of it in an encoding that agrees with ASCII.
 pub(crate) fn load(
     head: &[u8],
-    text: &mut dyn Read,
+    text: &mut (dyn Read + Send),
     options: &LoadOptions,
     session: &Session,
 ) -> Result<(Scene, Report)> {
@@ -73,29 +73,47 @@ pub(crate) fn load(
     Ok((scene, report))
 }
 
-fn read(text: &mut dyn Read, mut model: Model, session: &Session) -> Result<Model> {
-    let mut block = Vec::new();
+fn read(text: &mut (dyn Read + Send), mut model: Model, session: &Session) -> Result<Model> {
+    let (mut block, mut next) = (Vec::new(), Vec::new());
+    let (mut scanned, mut waiting): (Vec<Piece>, Vec<Piece>) = Default::default();
+    let mut is_last = fill(&mut block, text)?;
     loop {
-        // Asking for as much again as is left over keeps one endless statement from costing quadratic time.
-        let wanted = BLOCK_BYTES.max(block.len() as u64);
-        let got = text.take(wanted).read_to_end(&mut block).map_err(|error| unreadable(&error))?;
-        let is_last = (got as u64) < wanted;
-        let whole = if is_last { block.len() } else { text::whole_statements(&block) };
-        let texts = pieces(&block[..whole]);
-        let scanned: Vec<Piece> = match texts[..] {
+        let (whole, rest) = block.split_at(if is_last { block.len() } else { text::whole_statements(&block) });
+        let (texts, mut next_is_last) = (pieces(whole), Ok(true));
+        scanned.resize_with(texts.len(), Piece::default);
+        next.clear();
+        next.extend_from_slice(rest);
+        let mut join = || waiting.iter().try_for_each(|piece| model.append(piece, false, session));
+        if let (true, [only]) = (is_last, &texts[..]) {
             // A small file is not worth starting the thread pool for.
-            [only] => vec![Piece::scan(only)],
-            _ => texts.par_iter().map(|text| Piece::scan(text)).collect(),
-        };
-        let ends_mid_line = is_last && !matches!(block.last(), Some(b'\n' | b'\r'));
-        for (at, piece) in scanned.iter().enumerate() {
-            model.append(piece, ends_mid_line && at + 1 == scanned.len(), session)?;
+            scanned[0].scan(only);
+            join()?;
+        } else {
+            // While this block is scanned, the one before is joined and the one after is read.
+            rayon::in_place_scope(|scope| {
+                if !is_last {
+                    scope.spawn(|_| next_is_last = fill(&mut next, text));
+                }
+                scanned.iter_mut().zip(texts).for_each(|(piece, text)| scope.spawn(|_| piece.scan(text)));
+                join()
+            })?;
         }
         if is_last {
+            let ends_mid_line = !matches!(block.last(), Some(b'\n' | b'\r'));
+            for (at, piece) in scanned.iter().enumerate() {
+                model.append(piece, ends_mid_line && at + 1 == scanned.len(), session)?;
+            }
             return Ok(model);
         }
-        block.drain(..whole);
+        (block, next, scanned, waiting, is_last) = (next, block, waiting, scanned, next_is_last?);
     }
+}
+
+/// Adds to `block`, and says whether the text has ended.
+fn fill(block: &mut Vec<u8>, text: &mut (dyn Read + Send)) -> Result<bool> {
+    // Asking for as much again as is left over keeps one endless statement from costing quadratic time.
+    let wanted = BLOCK_BYTES.max(block.len() as u64);
+    Ok((text.take(wanted).read_to_end(block).map_err(|error| unreadable(&error))? as u64) < wanted)
 }
 
 fn pieces(mut text: &[u8]) -> Vec<&[u8]> {

@@ -1,5 +1,6 @@
 //! The part of reading OBJ that needs no context, and takes the time: words to numbers.
 
+use super::plain;
 use crate::text::{self, Statements, is_space, split_word, starts_comment, trim_start};
 
 /// The position, texture and normal index of a corner as written; 0 where there is none.
@@ -58,14 +59,57 @@ pub(super) struct Piece {
 pub(super) const NO_COLOR: [f32; 4] = [f32::NAN; 4];
 
 impl Piece {
-    pub fn scan(text: &[u8]) -> Self {
-        let (mut piece, mut statements) = (Self::default(), Statements::new(text));
-        while let Some((line, statement)) = statements.next_statement() {
-            piece.line = line as u32;
-            piece.statement(statement);
+    /// Replaces what it holds, and keeps its memory.
+    pub fn scan(&mut self, text: &[u8]) {
+        self.positions.clear();
+        self.colors.clear();
+        self.uvs.clear();
+        self.normals.clear();
+        self.corners.clear();
+        self.statements.clear();
+        self.items.clear();
+        self.announced = [0; 3];
+        let mut statements = Statements::new(text);
+        loop {
+            while statements.take_line(|number, text| self.plain_line(number, text)) {}
+            let Some((line, statement)) = statements.next_statement() else { break };
+            self.line = line as u32;
+            self.statement(statement);
         }
-        piece.lines = statements.lines;
-        piece
+        self.lines = statements.lines;
+    }
+
+    /// Reads the first line of `text` if it is a plain one, and gives what follows.
+    #[inline(always)]
+    fn plain_line<'a>(&mut self, number: u64, text: &'a [u8]) -> Option<&'a [u8]> {
+        match text {
+            [b'v', b't', rest @ ..] => {
+                let (uv, rest) = plain::numbers(rest)?;
+                self.push_uv(uv);
+                Some(rest)
+            }
+            [b'v', b'n', rest @ ..] => {
+                let (normal, rest) = plain::numbers(rest)?;
+                self.push_normal(normal);
+                Some(rest)
+            }
+            [b'v', rest @ ..] => {
+                let (position, rest) = plain::numbers(rest)?;
+                self.positions.push(position);
+                Some(rest)
+            }
+            [b'f', rest @ ..] => {
+                let start = self.corners.len();
+                let rest = plain::corners(rest, &mut self.corners);
+                self.line = number as u32;
+                match rest {
+                    Some(_) => self.close_element(Shape::Face, start),
+                    None => self.corners.truncate(start),
+                }
+                rest
+            }
+            _ => None,
+        }
     }
 
     fn statement(&mut self, statement: &[u8]) {
@@ -153,8 +197,12 @@ impl Piece {
         if uv.iter().any(|number| number.is_nan()) {
             self.fault(Fault::Uv);
         }
+        self.push_uv(uv.map(|number| if number.is_nan() { 0.0 } else { number }));
+    }
+
+    #[inline]
+    fn push_uv(&mut self, [u, v]: [f64; 2]) {
         // OBJ counts v from the bottom of the image.
-        let [u, v] = uv.map(|number| if number.is_nan() { 0.0 } else { number });
         self.uvs.push([u as f32, (1.0 - v) as f32]);
     }
 
@@ -163,6 +211,11 @@ impl Piece {
         if count < 3 {
             self.fault(Fault::Normal);
         }
+        self.push_normal(normal);
+    }
+
+    #[inline]
+    fn push_normal(&mut self, normal: [f64; 3]) {
         self.normals.push(crate::repair::unit(normal.map(|number| number as f32)).unwrap_or([0.0; 3]));
     }
 
@@ -180,6 +233,12 @@ impl Piece {
             self.corners.push(corner);
             rest = trim_start(after);
         }
+        self.close_element(shape, start);
+    }
+
+    /// Makes an element of the corners from `start` on.
+    #[inline]
+    fn close_element(&mut self, shape: Shape, start: usize) {
         let count = self.corners.len() - start;
         let least = match shape {
             Shape::Face => 3,
