@@ -22,8 +22,10 @@ pub struct Clock {
 pub struct Times {
     /// Between timestamps before and after the frame.
     pub gpu: f64,
-    /// Recording and submitting it.
+    /// Recording and submitting it, on a thread that kept busy during the frame before.
     pub cpu: f64,
+    /// The same on one that slept, and comes back to a cold core.
+    pub cpu_after_sleep: f64,
 }
 
 impl Clock {
@@ -72,12 +74,14 @@ impl Clock {
 
             // If mapping fails, so does reading.
             self.readable.map_async(wgpu::MapMode::Read, .., drop);
+            while frame < WARM_UP + FRAMES / 2 && !self.device.poll(wgpu::PollType::Poll)?.is_queue_empty() {}
             self.device.poll(wgpu::PollType::wait_indefinitely())?;
             let ticks: Vec<u64> =
                 self.readable.get_mapped_range(..)?.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
             self.readable.unmap();
             gpu.push(ticks[1].wrapping_sub(ticks[0]) as f64 * f64::from(self.queue.get_timestamp_period()) / 1e6);
         }
-        Ok(Times { gpu: median(gpu.split_off(WARM_UP)), cpu: median(cpu.split_off(WARM_UP)) })
+        let cpu_after_sleep = median(cpu.split_off(WARM_UP + FRAMES / 2));
+        Ok(Times { gpu: median(gpu.split_off(WARM_UP)), cpu: median(cpu.split_off(WARM_UP)), cpu_after_sleep })
     }
 }

@@ -61,7 +61,9 @@ pub fn run(model: &Path, runner: &Runner) -> Result<()> {
     let (view, mut renderer) = (target.create_view(&Default::default()), wgpu31::renderer(&clock.device, &clock.queue));
     let adapter = renderer.adapter();
     println!("{}, {}, {}\n", adapter.name(), adapter.backend(), adapter.driver());
-    println!("| 1920 × 1080 | Forward, GPU | Deferred, GPU | Forward, CPU |\n|---|---|---|---|");
+    println!(
+        "| 1920 × 1080 | Forward, GPU | Deferred, GPU | Forward, CPU | The same after sleeping |\n|---|---|---|---|---|"
+    );
 
     // The camera moves a little in every frame, as a viewer's does.
     let fitted: fn(f32) -> Camera = |turn| Camera::new().orbit(35.0 + turn, 20.0);
@@ -81,7 +83,8 @@ pub fn run(model: &Path, runner: &Runner) -> Result<()> {
             })
         });
         let (forward, deferred) = (forward?, deferred?);
-        println!("| {job} | {:.2} ms | {:.2} ms | {:.2} ms |", forward.gpu, deferred.gpu, forward.cpu);
+        let times = [forward.gpu, deferred.gpu, forward.cpu, forward.cpu_after_sleep];
+        println!("| {job} | {} |", times.map(|time| format!("{time:.2} ms")).join(" | "));
     }
     println!("\n| 512 × 512 | Pictures a second |\n|---|---|");
     println!("| A turntable to PNG files | {:.0} |", runner.turntable(model, &[])?);

@@ -5,11 +5,15 @@ use rustc_hash::FxHashMap;
 
 use crate::resources::bindings::Bindings;
 use crate::resources::targets::Targets;
+use crate::staging::Staging;
 use crate::{Gpu, GpuError, Statistics};
 
 pub struct Context {
     pub gpu: Gpu,
     pub limits: wgpu::Limits,
+    /// Whether what needs no rasteriser runs as compute shaders.
+    pub computes: bool,
+    pub staging: Option<Staging>,
     pub statistics: Statistics,
     pub bindings: Bindings,
     pub targets: Targets,
@@ -57,6 +61,8 @@ impl Context {
     pub fn new(gpu: Gpu) -> Self {
         Self {
             limits: gpu.device.limits(),
+            computes: crate::compute::is_preferred(&gpu),
+            staging: None,
             gpu,
             statistics: Statistics::default(),
             bindings: Bindings::default(),

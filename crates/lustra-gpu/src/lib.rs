@@ -1,11 +1,12 @@
 //! The wgpu back end. This crate is internal to Lustra and has no stable interface: use `lustra`.
 //!
-//! Everything here keeps within WebGL2's limits: no storage buffers, no compute, 16 textures a stage.
+//! Every feature runs within WebGL2's limits: no storage buffers, no compute, 16 textures a stage.
 //! Colour targets hold transmittance (1 − coverage) in alpha until the picture is read back or presented;
 //! that leaves a fragment's own alpha free to drive alpha-to-coverage.
 
 #![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync, reason = "they are `Send` elsewhere"))]
 
+mod compute;
 mod context;
 mod device;
 mod draws;
@@ -19,6 +20,7 @@ mod recorder;
 mod renderer;
 mod resources;
 mod shader;
+mod staging;
 mod statistics;
 mod tiles;
 mod uniforms;

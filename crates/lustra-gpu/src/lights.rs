@@ -1,6 +1,6 @@
 //! The light table: one Rgba32Uint texture, since WebGL2 has no storage buffers.
 //!
-//! It holds four texels for each light, those that reach everywhere first; then a texel for each cluster of the
+//! It holds three texels for each light, those that reach everywhere first; then a texel for each cluster of the
 //! view, with the start and length of its list; then the lists, four light numbers to a texel.
 
 use std::ops::Range;
@@ -13,6 +13,9 @@ use lustra_shading::{Frame, View, lights};
 pub const MAX_LIGHTS: usize = 2048;
 /// Clusters along each axis of the view.
 pub const CLUSTERS: usize = 16;
+/// Its position and range; its colour, shadow maps and whether it is a spot; and its cone.
+pub const LIGHT_TEXELS: usize = 3;
+
 pub const TABLE_WIDTH: usize = 1024;
 
 /// A light that reaches this many clusters is cheaper to treat as reaching all.
@@ -29,28 +32,36 @@ pub struct LightTable {
 impl LightTable {
     /// `maps` holds the shadow maps of the first lights.
     pub fn new(frame: &Frame, lights: &[PlacedLight], maps: &[Range<u32>]) -> Self {
-        let reaches: Vec<_> = lights.iter().map(|light| clusters_reached(&frame.view, light)).collect();
+        let (view, per_octave) = (&frame.view, slices_per_octave(&frame.view));
+        // The floor reaches beyond the depth range, and uses the first and last slices there.
+        let depths = std::array::from_fn(|slice| match slice {
+            0 => 1e-3 * view.near,
+            CLUSTERS => f32::MAX,
+            _ => view.near * (slice as f32 / per_octave).exp2(),
+        });
+        let reaches: Vec<_> = lights.iter().map(|light| clusters_reached(view, &depths, light)).collect();
         let (global, local): (Vec<usize>, Vec<usize>) = (0..lights.len()).partition(|&index| reaches[index].is_none());
         let record =
             |&index: &usize| record(&lights[index], frame.exposure, maps.get(index).cloned().unwrap_or_default());
         let mut texels: Vec<[u32; 4]> = global.iter().chain(&local).flat_map(record).collect();
         let cluster_texel = if local.is_empty() { 0 } else { texels.len() as u32 };
         if !local.is_empty() {
-            let mut lists = vec![Vec::new(); CLUSTERS.pow(3)];
-            for (number, &index) in (global.len() as u32..).zip(&local) {
-                reaches[index].iter().flatten().for_each(|&cluster| lists[cluster].push(number));
+            // A counting sort, which leaves each cluster's texel with the start and the length of its list.
+            let mut clusters = vec![[0; 4]; CLUSTERS.pow(3)];
+            reaches.iter().flatten().flatten().for_each(|&cluster| clusters[cluster][1] += 1);
+            let mut end = 4 * (texels.len() + clusters.len()) as u32;
+            for [start, length, ..] in &mut clusters {
+                (*start, end) = (end, end + std::mem::take(length));
             }
-            let mut start = 4 * (texels.len() + lists.len()) as u32;
-            for list in &lists {
-                texels.push([start, list.len() as u32, 0, 0]);
-                start += list.len() as u32;
+            texels.resize(end.div_ceil(4) as usize, [0; 4]);
+            for (number, reach) in (global.len() as u32..).zip(reaches.iter().flatten()) {
+                for &cluster in reach {
+                    let [start, length, ..] = &mut clusters[cluster];
+                    texels.as_flattened_mut()[(*start + *length) as usize] = number;
+                    *length += 1;
+                }
             }
-            texels.extend(
-                lists
-                    .concat()
-                    .chunks(4)
-                    .map(|numbers| std::array::from_fn(|place| numbers.get(place).copied().unwrap_or(0))),
-            );
+            texels[cluster_texel as usize..][..clusters.len()].copy_from_slice(&clusters);
         }
         // Few distinct heights keep the texture from being made anew as the camera moves.
         texels.resize(texels.len().div_ceil(TABLE_WIDTH).next_power_of_two() * TABLE_WIDTH, [0; 4]);
@@ -58,36 +69,34 @@ impl LightTable {
     }
 }
 
-fn record(placed: &PlacedLight, exposure: f32, maps: Range<u32>) -> [[u32; 4]; 4] {
+fn record(placed: &PlacedLight, exposure: f32, maps: Range<u32>) -> [[u32; 4]; LIGHT_TEXELS] {
     let light = &placed.light;
     let (scale, offset) = lights::cone(light.kind);
     let bits = |vector: Vec4| vector.to_array().map(f32::to_bits);
-    [
-        bits(placed.position.extend(light.range.min(1e30))),
-        bits((light.color * light.intensity * exposure).extend(scale)),
-        bits(placed.direction.extend(offset)),
-        [u32::from(light.kind != LightKind::Directional), maps.start, maps.len() as u32, 0],
-    ]
+    let place = match light.kind {
+        LightKind::Directional => (-placed.direction).extend(-1.0),
+        // The square of the range must be finite.
+        _ => placed.position.extend(light.range.min(1e19)),
+    };
+    let [red, green, blue] = (light.color * light.intensity * exposure).to_array().map(f32::to_bits);
+    let flags = maps.start | (maps.len() as u32) << 8 | u32::from(scale != 0.0) << 16;
+    [bits(place), [red, green, blue, flags], bits((placed.direction * scale).extend(offset))]
 }
 
 pub fn slices_per_octave(view: &View) -> f32 {
     CLUSTERS as f32 / (view.far / view.near).log2()
 }
 
-/// The clusters that the light's sphere may touch, or `None` for nearly all.
-fn clusters_reached(view: &View, light: &PlacedLight) -> Option<Vec<usize>> {
+/// The clusters that the light's sphere may touch, or `None` for nearly all. `depths` bound the slices.
+fn clusters_reached(view: &View, depths: &[f32; CLUSTERS + 1], light: &PlacedLight) -> Option<Vec<usize>> {
     if light.light.kind == LightKind::Directional || !light.light.range.is_finite() {
         return None;
     }
     let centre = view.view_from_world.transform_point3(light.position);
     let radii =
         Vec3::from([0, 1, 2].map(|row| view.view_from_world.row(row).truncate().length())) * light.light.range * 1.001;
-    let slice_start = |slice: usize| view.near * (slice as f32 / slices_per_octave(view)).exp2();
     let mut reached = Vec::new();
-    for slice in 0..CLUSTERS {
-        // The floor reaches beyond the depth range, and uses the first and last slices there.
-        let start = if slice == 0 { 1e-3 * view.near } else { slice_start(slice) };
-        let end = if slice + 1 == CLUSTERS { f32::MAX } else { slice_start(slice + 1) };
+    for (slice, &[start, end]) in depths.array_windows().enumerate() {
         let (near, far) = (start.max(-centre.z - radii.z), end.min(-centre.z + radii.z));
         if near > far {
             continue;

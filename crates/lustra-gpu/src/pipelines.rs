@@ -1,4 +1,4 @@
-//! Render pipelines, made on first use.
+//! Pipelines, made on first use.
 
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use crate::context::Context;
 use crate::draws::InstanceRecord;
 use crate::resources::bindings::Group;
 use crate::resources::meshes::STREAMS;
+use crate::shader::compute::ComputeShader;
 use crate::shader::custom::Program;
 use crate::shader::screen::ScreenVariant;
 use crate::shader::variant::{MeshPass, MeshVariant};
@@ -79,6 +80,7 @@ impl Shader {
 #[derive(Default)]
 pub struct Pipelines {
     made: FxHashMap<(Shader, Formats), wgpu::RenderPipeline>,
+    computing: FxHashMap<ComputeShader, wgpu::ComputePipeline>,
 }
 
 impl Pipelines {
@@ -96,13 +98,33 @@ impl Pipelines {
         })
     }
 
+    pub fn compute(
+        &mut self,
+        context: &mut Context,
+        shader: ComputeShader,
+        groups: &[&Group],
+    ) -> &wgpu::ComputePipeline {
+        self.computing.entry(shader).or_insert_with(|| {
+            context.statistics.pipelines_created += 1;
+            let (module, layout) = module_and_layout(&context.gpu.device, shader.source(), groups);
+            context.gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some("lustra"),
+                layout: Some(&layout),
+                module: &module,
+                entry_point: Some("compute_main"),
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        })
+    }
+
     /// Drops the pipelines of custom shaders that are not `alive`.
     pub fn sweep(&mut self, alive: impl Fn(&Program) -> bool) {
         self.made.retain(|(shader, _), _| shader.program().is_none_or(|program| alive(program)));
     }
 
     pub fn len(&self) -> usize {
-        self.made.len()
+        self.made.len() + self.computing.len()
     }
 }
 
@@ -148,6 +170,24 @@ fn mesh_state(variant: &MeshVariant, cull: bool, mirrored: bool) -> State {
     }
 }
 
+fn module_and_layout(
+    device: &wgpu::Device,
+    source: String,
+    groups: &[&Group],
+) -> (wgpu::ShaderModule, wgpu::PipelineLayout) {
+    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: Some("lustra"),
+        source: wgpu::ShaderSource::Wgsl(source.into()),
+    });
+    let layouts: Vec<_> = groups.iter().map(|group| Some(&group.layout)).collect();
+    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        label: None,
+        bind_group_layouts: &layouts,
+        immediate_size: 0,
+    });
+    (module, layout)
+}
+
 fn create(device: &wgpu::Device, shader: &Shader, formats: &Formats, groups: &[&Group]) -> wgpu::RenderPipeline {
     let state = match *shader {
         Shader::Mesh { ref variant, cull, mirrored } => mesh_state(variant, cull, mirrored),
@@ -161,16 +201,7 @@ fn create(device: &wgpu::Device, shader: &Shader, formats: &Formats, groups: &[&
             alpha_to_coverage: false,
         },
     };
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: Some("lustra"),
-        source: wgpu::ShaderSource::Wgsl(state.source.into()),
-    });
-    let layouts: Vec<_> = groups.iter().map(|group| Some(&group.layout)).collect();
-    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        label: None,
-        bind_group_layouts: &layouts,
-        immediate_size: 0,
-    });
+    let (module, layout) = module_and_layout(device, state.source, groups);
     let streams = state.attributes.iter().map(|attributes| wgpu::VertexBufferLayout {
         array_stride: attributes[0].format.size(),
         step_mode: wgpu::VertexStepMode::Vertex,

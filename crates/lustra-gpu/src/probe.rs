@@ -31,7 +31,8 @@ impl Probe {
     }
 
     /// Submits what `encoder` holds, leaving a new one in its place, and waits for the answer to query 0.
-    pub fn anything_drawn(&self, context: &Context, encoder: &mut wgpu::CommandEncoder) -> Result<bool, GpuError> {
+    pub fn anything_drawn(&self, context: &mut Context, encoder: &mut wgpu::CommandEncoder) -> Result<bool, GpuError> {
+        context.finish_staging();
         let (device, lost) = (&context.gpu.device, |cause: &dyn ToString| GpuError::Lost(cause.to_string()));
         encoder.resolve_query_set(&self.queries, 0..1, &self.resolved, 0);
         encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, 8);

@@ -12,6 +12,9 @@ use crate::resources::targets::Target;
 use crate::{Gpu, GpuError};
 
 const BYTES_A_PIXEL: u32 = 8;
+/// Fewer are converted sooner than another thread wakes.
+const PIXELS_A_TASK: usize = 1 << 18;
+const MAX_SPARE_BYTES: u64 = 64 << 20;
 
 /// A copy that has been recorded. A picture larger than one buffer comes in bands.
 pub struct Readback {
@@ -27,18 +30,17 @@ pub struct Pending {
 }
 
 impl Readback {
-    pub fn record(recorder: &mut Recorder, color: &Target) -> Result<Self, GpuError> {
+    /// `spare` is used if it has the right size.
+    pub fn record(recorder: &mut Recorder, color: &Target, mut spare: Option<wgpu::Buffer>) -> Result<Self, GpuError> {
         let [width, height] = color.spec.size;
         let bytes_per_row = (width * BYTES_A_PIXEL).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         recorder.context.check_buffer_size(bytes_per_row.into())?;
         let rows_in_band = (recorder.context.limits.max_buffer_size.min(1 << 28) / u64::from(bytes_per_row)) as u32;
         let band = |y: u32| {
             let rows = rows_in_band.min(height - y);
-            let buffer = recorder.context.empty_buffer(
-                "readback",
-                wgpu::BufferUsages::MAP_READ,
-                u64::from(rows * bytes_per_row),
-            );
+            let bytes = u64::from(rows * bytes_per_row);
+            let fresh = || recorder.context.empty_buffer("readback", wgpu::BufferUsages::MAP_READ, bytes);
+            let buffer = spare.take_if(|spare| spare.size() == bytes).unwrap_or_else(fresh);
             let from = wgpu::TexelCopyTextureInfo {
                 origin: wgpu::Origin3d { x: 0, y, z: 0 },
                 ..color.texture.as_image_copy()
@@ -73,7 +75,8 @@ fn lost(cause: impl ToString) -> GpuError {
 }
 
 impl Pending {
-    pub async fn finish(self, gpu: &Gpu) -> Result<Radiance, GpuError> {
+    /// The picture, and a buffer that the next may use.
+    pub async fn finish(self, gpu: &Gpu) -> Result<(Radiance, Option<wgpu::Buffer>), GpuError> {
         let Self { readback: Readback { bands, size: [width, height], bytes_per_row }, mapped } = self;
         let mut waiting = bands.len();
         while waiting > 0 {
@@ -86,15 +89,17 @@ impl Pending {
         gpu.check_alive()?;
         let mut pixels = vec![[0.0; 4]; width as usize * height as usize];
         let mut rest = &mut pixels[..];
-        for band in bands {
+        for band in &bands {
             let bytes: &[u8] = &band.get_mapped_range(..).map_err(lost)?;
             let (rows, after) = rest.split_at_mut(bytes.len() / bytes_per_row as usize * width as usize);
             rows.par_chunks_mut(width as usize)
                 .zip(bytes.par_chunks(bytes_per_row as usize))
+                .with_min_len(PIXELS_A_TASK.div_ceil(width as usize))
                 .for_each(|(row, bytes)| convert_row(row, bytes));
             rest = after;
         }
-        Ok(Radiance { width, height, pixels })
+        let spare = bands.into_iter().next().filter(|band| band.size() <= MAX_SPARE_BYTES).inspect(wgpu::Buffer::unmap);
+        Ok((Radiance { width, height, pixels }, spare))
     }
 }
 

@@ -73,7 +73,7 @@ impl Constants {
 /// A view that has been uploaded.
 #[derive(Clone, Copy)]
 pub struct ViewSlot {
-    offset: u32,
+    pub offset: u32,
     pub frustum: Frustum,
     mirrored: bool,
 }
@@ -166,10 +166,9 @@ pub struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    /// Copies through the encoder, not the queue, so that each of several frames in one submission sees its own data.
-    pub fn upload(&mut self, target: &wgpu::Buffer, offset: usize, bytes: &[u8]) -> Result<(), GpuError> {
-        let staging = self.context.buffer("staging", wgpu::BufferUsages::COPY_SRC, bytes)?;
-        self.encoder.copy_buffer_to_buffer(&staging, 0, target, offset as u64, bytes.len() as u64);
+    fn upload(&mut self, target: &wgpu::Buffer, offset: usize, bytes: &[u8]) -> Result<(), GpuError> {
+        let (staging, from) = self.context.stage(bytes)?;
+        self.encoder.copy_buffer_to_buffer(&staging, from, target, offset as u64, bytes.len() as u64);
         Ok(())
     }
 
@@ -245,13 +244,17 @@ impl Recorder<'_> {
         Pass { raw: self.encoder.begin_render_pass(&descriptor).forget_lifetime(), formats }
     }
 
-    /// Binds groups 0 and 1.
-    fn bind_shared(&mut self, pass: &mut Pass, view: &ViewSlot, inputs: Inputs) -> [Group; 2] {
+    /// Groups 0 and 1.
+    pub fn shared_groups(&mut self, inputs: Inputs) -> [Group; 2] {
         let or_nothing =
             |input: Option<&wgpu::TextureView>| Binding::Uint(input.unwrap_or(&self.constants.nothing).clone());
         let color = Binding::Color(inputs.color.unwrap_or(&self.constants.no_color).clone());
         let earlier = [or_nothing(self.occlusion.as_ref()), or_nothing(inputs.first), or_nothing(inputs.second), color];
-        let groups = [self.context.shared_group(&self.shared), self.context.shared_group(&earlier)];
+        [self.context.shared_group(&self.shared), self.context.shared_group(&earlier)]
+    }
+
+    fn bind_shared(&mut self, pass: &mut Pass, view: &ViewSlot, inputs: Inputs) -> [Group; 2] {
+        let groups = self.shared_groups(inputs);
         pass.raw.set_bind_group(0, &groups[0].group, &[view.offset]);
         pass.raw.set_bind_group(1, &groups[1].group, &[]);
         groups

@@ -34,6 +34,8 @@ pub struct Renderer {
     /// Dropped after a failure, which may have left invalid objects in it.
     state: Option<State>,
     statistics: Statistics,
+    /// The last picture was read back through it.
+    spare_buffer: Option<wgpu::Buffer>,
 }
 
 struct State {
@@ -64,7 +66,7 @@ pub(crate) struct Picture {
 impl Renderer {
     /// A renderer that has made nothing yet.
     pub fn new(gpu: Gpu) -> Self {
-        Self { gpu, state: None, statistics: Statistics::default() }
+        Self { gpu, state: None, statistics: Statistics::default(), spare_buffer: None }
     }
 
     /// Its device.
@@ -91,15 +93,18 @@ impl Renderer {
 
     async fn render_whole(&mut self, frame: &Frame, deferred: bool) -> Result<Radiance, GpuError> {
         let gpu = self.gpu.clone();
+        let spare = self.spare_buffer.take();
         let readback = self.guarded(|state| {
             let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
             let readback = state.record(&mut encoder, frame, deferred, None, |recorder, picture| {
-                Readback::record(recorder, &picture.color)
+                Readback::record(recorder, &picture.color, spare)
             })?;
             gpu.queue.submit([encoder.finish()]);
             Ok(readback.start())
         })?;
-        readback.finish(&gpu).await
+        let radiance;
+        (radiance, self.spare_buffer) = readback.finish(&gpu).await?;
+        Ok(radiance)
     }
 
     /// Records `frame` into the caller's encoder, which must be submitted before any later frame's.
@@ -181,6 +186,7 @@ impl State {
         };
         let picture = self.scenery.draw(&mut recorder, deferred)?;
         let delivered = deliver(&mut recorder, &picture)?;
+        self.context.finish_staging();
         self.context.bindings.sweep();
         self.context.targets.sweep();
         self.count(&list, &picture.camera, deferred);
@@ -228,18 +234,18 @@ impl Scenery {
         let frame = recorder.frame;
         self.light(recorder)?;
         let camera = recorder.add_views(&[(frame.view.clip_from_world(), Vec2::ZERO)], frame.view.is_mirrored())?[0];
-        let canvas = Canvas::new(recorder.context, frame.view.size.into(), frame.samples > 1);
+        let canvas = Canvas::new(recorder);
         if frame.is_occluded() {
             let directions = self.environments.directions(&frame.environment, frame.effort.occlusion_directions);
             occlusion::draw(recorder, &canvas, &camera, &directions, &mut self.environment_maps, &mut self.meshes)?;
         }
 
         let views = recorder.add_views(&accumulate::jittered_views(frame), frame.view.is_mirrored())?;
-        let mut picture = Picture { color: canvas.color.clone(), nearest_layer: None, camera };
+        let (mut mean, mut nearest_layer) = (None, None);
         for (index, view) in views.iter().enumerate() {
             if frame.quantity == Quantity::Light {
                 opaque::draw(recorder, &canvas, view, deferred);
-                picture.nearest_layer = see_through::draw(recorder, &canvas, view)?;
+                nearest_layer = see_through::draw(recorder, &canvas, view)?;
             } else {
                 quantity::draw(recorder, &canvas, view);
             }
@@ -247,9 +253,10 @@ impl Scenery {
                 wireframe::draw(recorder, &canvas, view, &mut self.meshes)?;
             }
             if views.len() > 1 {
-                picture.color = accumulate::add(recorder, &canvas, view, index == 0);
+                mean = Some(accumulate::add(recorder, &canvas, view, index == 0));
             }
         }
+        let picture = Picture { color: mean.unwrap_or_else(|| canvas.color(recorder).clone()), nearest_layer, camera };
 
         // Last, so that glass can tell the sky from what is near, and look the sky up by direction.
         if let Some((sky, _)) = &frame.sky {

@@ -28,7 +28,7 @@ pub fn add(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, first: boo
         clear_color: first.then_some(wgpu::Color::TRANSPARENT),
         ..Attachments::default()
     };
-    let inputs = Inputs { color: Some(&canvas.color.view), ..Inputs::default() };
+    let inputs = Inputs { color: Some(&canvas.color(recorder).view), ..Inputs::default() };
     recorder.screen_pass(attachments, view, Screen::new(ScreenShader::Accumulate, Blend::Add, inputs));
     mean
 }

@@ -29,23 +29,21 @@ fn march(start: vec3f, direction: vec3f, first_step: f32, growth: f32, phase: f3
     return vec4f(0.0);
 }
 
-@fragment
-fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let guide = textureLoad(first_input, vec2u(pixel.xy), 0);
-    if guide.w == 0u { discard; }
+fn texel_at(pixel: vec2f) -> vec4f {
+    let guide = textureLoad(first_input, vec2u(pixel), 0);
     let depth = bitcast<f32>(guide.w);
     let normal = unpack_direction_12(guide.z);
     let first_step = frame.occlusion_stride * pixel_footprint(depth);
-    let start = unproject(pixel.xy / vec2f(textureDimensions(first_input)), depth) + 0.5 * first_step * normal;
+    let start = unproject(pixel / vec2f(textureDimensions(first_input)), depth) + 0.5 * first_step * normal;
     // The steps grow from one texel to half the picture.
     let growth = pow(max(0.5 * frame.size.y / frame.occlusion_stride, 2.0), 1.0 / f32(BOUNCE_STEPS));
     let tangent = any_perpendicular(normal);
     let basis = mat3x3f(tangent, cross(normal, tangent), normal);
 
     // A block of 4 x 4 pixels shares one spiral of rays over the cosine lobe.
-    let level = ordered_dither(vec2u(pixel.xy));
+    let level = ordered_dither(vec2u(pixel));
     // So few rays would turn a lamp or a highlight into blotches, most of all on a dim surface.
-    let own = textureSampleLevel(color_input, smooth_sampler, pixel.xy / vec2f(textureDimensions(first_input)), 0.0);
+    let own = textureSampleLevel(color_input, smooth_sampler, pixel / vec2f(textureDimensions(first_input)), 0.0);
     let brightest = min(3.0 * max3(own.rgb) + 0.02 * max3(frame.environment_mean), 2.0 * max3(frame.environment_mean));
     var sum = vec4f(0.0);
     for (var ray = 0u; ray < BOUNCE_RAYS; ray++) {

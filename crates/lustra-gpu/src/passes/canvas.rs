@@ -1,18 +1,27 @@
 //! The colour and depth that the camera's passes draw into.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use lustra_shading::MULTISAMPLES;
 
 use super::{COLOR_FORMAT, DEPTH_FORMAT};
 use crate::context::{Context, TextureSpec};
+use crate::draws::Draw;
 use crate::recorder::{Attachments, Pass, Recorder};
+use crate::resources::bindings::Binding;
 use crate::resources::targets::Target;
+use crate::shader::compute::ComputeShader;
 
 pub struct Canvas {
-    /// One sample a pixel; up to date after each pass.
-    pub color: Arc<Target>,
+    /// One sample a pixel.
+    color: Arc<Target>,
     samples: Option<Arc<Target>>,
+    /// Whether the samples have yet to be resolved by a compute shader.
+    is_stale: Cell<bool>,
+    /// Whether they are never cleared, and count only where depth says that something was drawn. Data-centre cards have
+    /// no fast clear, and at 1080p take as long over one as over half of a model.
+    by_depth: bool,
     pub depth: Arc<Target>,
 }
 
@@ -28,14 +37,35 @@ pub fn scratch_depth(context: &mut Context, size: [u32; 2]) -> Arc<Target> {
 }
 
 impl Canvas {
-    pub fn new(context: &mut Context, size: [u32; 2], multisampled: bool) -> Self {
-        let count = if multisampled { MULTISAMPLES } else { 1 };
+    pub fn new(recorder: &mut Recorder) -> Self {
+        let (size, multisampled) = (recorder.size(), recorder.frame.samples > 1);
+        let resolves = multisampled && recorder.context.computes;
+        let blends = recorder.frame.ground.is_some()
+            || recorder.wireframe
+            || recorder.list.draws.iter().any(Draw::is_see_through);
+        let sampled = |format| {
+            let mut spec = TextureSpec::attachment(size, format, if multisampled { MULTISAMPLES } else { 1 });
+            spec.usage.set(wgpu::TextureUsages::TEXTURE_BINDING, resolves);
+            spec
+        };
+        let context = &mut *recorder.context;
         Self {
-            color: context.target("color", color_spec(size)),
-            samples: multisampled
-                .then(|| context.target("color samples", TextureSpec::attachment(size, COLOR_FORMAT, count))),
-            depth: context.target("depth", TextureSpec::attachment(size, DEPTH_FORMAT, count)),
+            color: context.target("color", context.computable(color_spec(size))),
+            samples: multisampled.then(|| context.target("color samples", sampled(COLOR_FORMAT))),
+            is_stale: Cell::new(false),
+            by_depth: resolves && !blends,
+            depth: context.target("depth", sampled(DEPTH_FORMAT)),
         }
+    }
+
+    /// The picture so far, with one sample a pixel. No pass may be open.
+    pub fn color(&self, recorder: &mut Recorder) -> &Arc<Target> {
+        if let Some(samples) = self.samples.as_ref().filter(|_| self.is_stale.take()) {
+            let [samples, depths] = [samples, &self.depth].map(|target| Binding::Samples(target.view.clone()));
+            let group = recorder.context.shared_group(&[samples, depths, Binding::Storage(self.color.view.clone())]);
+            recorder.dispatch(ComputeShader::Resolve { by_depth: self.by_depth }, &[&group], &[], self.color.spec.size);
+        }
+        &self.color
     }
 
     pub fn is_multisampled(&self) -> bool {
@@ -43,11 +73,13 @@ impl Canvas {
     }
 
     pub fn begin(&self, recorder: &mut Recorder, label: &str, clear_color: bool, clear_depth: bool) -> Pass {
+        let computes = recorder.context.computes;
+        self.is_stale.set(computes);
         let attachments = Attachments {
             colors: &[&self.samples.as_ref().unwrap_or(&self.color).view],
             // No light, and all transmittance.
-            clear_color: clear_color.then_some(wgpu::Color::BLACK),
-            resolve: self.samples.as_ref().map(|_| &self.color.view),
+            clear_color: (clear_color && !self.by_depth).then_some(wgpu::Color::BLACK),
+            resolve: (self.is_multisampled() && !computes).then_some(&self.color.view),
             depth: Some(&self.depth.view),
             clear_depth,
             probe: None,

@@ -15,7 +15,7 @@ use lustra_shading::{Frame, Shading};
 
 use super::atlas::{Atlas, Grid};
 use super::canvas::Canvas;
-use super::{COLOR_FORMAT, DEPTH_FORMAT, PACKED_FORMAT, opaque};
+use super::{DEPTH_FORMAT, PACKED_FORMAT, opaque};
 use crate::GpuError;
 use crate::context::TextureSpec;
 use crate::pipelines::Blend;
@@ -44,9 +44,7 @@ pub fn draw(
     let guide = draw_guide(recorder, camera, size);
     let from_guide = Inputs { first: Some(&guide.view), ..Inputs::default() };
 
-    let sums = [0, 1, 2]
-        .map(|index| recorder.context.nth_target("occlusion sums", index, TextureSpec::drawn(size, COLOR_FORMAT)));
-    let sum_views = sums.each_ref().map(|sum| &sum.view);
+    let mut sums = [(); 3].map(|()| Binding::Color(recorder.constants.no_color.clone()));
     let grid =
         Grid::new(directions.len().min(MAPS_IN_ATLAS), frame.effort.occlusion_map_size, &recorder.context.limits);
     for (index, batch) in directions.chunks(MAPS_IN_ATLAS).enumerate() {
@@ -57,51 +55,29 @@ pub fn draw(
             Binding::RawDepth(maps.view.clone()),
             Binding::Nearest(recorder.constants.nearest.clone()),
         ];
-        let attachments = Attachments {
-            colors: &sum_views,
-            clear_color: (index == 0).then_some(wgpu::Color::TRANSPARENT),
-            ..Attachments::default()
-        };
-        recorder.screen_pass(
-            attachments,
-            camera,
-            Screen { own: &own, ..Screen::new(ScreenShader::OcclusionGather, Blend::Add, from_guide) },
-        );
+        // Each batch adds to the sums of the one before, so two sets of targets take turns.
+        let (name, own) = (("occlusion sums", index % 2 * sums.len()), [&own[..], &sums].concat());
+        let added = recorder.surface_pass(name, camera, ScreenShader::OcclusionGather, from_guide, &own);
+        sums = added.map(|sum| Binding::Color(sum.view.clone()));
     }
 
-    smooth(recorder, camera, &guide, &sums, None);
+    smooth(recorder, camera, from_guide, &sums);
     if frame.effort.gathers_bounce && frame.shading == Shading::Physical {
         // A first picture, in which the blockers' light is only estimated, tells what they really send.
         opaque::draw(recorder, canvas, camera, false);
-        let bounced = recorder.context.target("bounce", TextureSpec::drawn(size, COLOR_FORMAT));
-        let inputs = Inputs { color: Some(&canvas.color.view), ..from_guide };
-        recorder.screen_pass(
-            Attachments::cleared(&[&bounced.view], None),
-            camera,
-            Screen::new(ScreenShader::Bounce, Blend::None, inputs),
-        );
-        smooth(recorder, camera, &guide, &sums, Some(&bounced));
+        let inputs = Inputs { color: Some(&canvas.color(recorder).view), ..from_guide };
+        let [bounced] = recorder.surface_pass(("bounce", 0), camera, ScreenShader::Bounce, inputs, &[]);
+        smooth(recorder, camera, Inputs { color: Some(&bounced.view), ..from_guide }, &sums);
     }
     Ok(())
 }
 
 /// Divides the sums, and blurs the result into the image that shading reads.
-fn smooth(
-    recorder: &mut Recorder,
-    camera: &ViewSlot,
-    guide: &Target,
-    sums: &[Arc<Target>; 3],
-    bounced: Option<&Target>,
-) {
+fn smooth(recorder: &mut Recorder, camera: &ViewSlot, inputs: Inputs, sums: &[Binding]) {
     recorder.occlusion = None;
-    let [raw, smooth] = [0, 1].map(|index| recorder.context.nth_target("occlusion", index, guide.spec));
-    let own = sums.each_ref().map(|sum| Binding::Color(sum.view.clone()));
-    let inputs = Inputs { first: Some(&guide.view), second: None, color: bounced.map(|bounced| &bounced.view) };
-    let divide = Screen { own: &own, ..Screen::new(ScreenShader::OcclusionDivide, Blend::None, inputs) };
-    recorder.screen_pass(Attachments::cleared(&[&raw.view], None), camera, divide);
-    let blur =
-        Screen::new(ScreenShader::OcclusionBlur, Blend::None, Inputs { first: Some(&raw.view), ..Inputs::default() });
-    recorder.screen_pass(Attachments::cleared(&[&smooth.view], None), camera, blur);
+    let [raw] = recorder.surface_pass(("occlusion", 0), camera, ScreenShader::OcclusionDivide, inputs, sums);
+    let inputs = Inputs { first: Some(&raw.view), ..Inputs::default() };
+    let [smooth] = recorder.surface_pass(("occlusion", 1), camera, ScreenShader::OcclusionBlur, inputs, &[]);
     recorder.occlusion = Some(smooth.view.clone());
 }
 

@@ -1,17 +1,15 @@
 // Averages `first_input` over one period of the gather's 4 x 4 pattern, within a surface.
-@fragment
-fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4u {
-    let centre = textureLoad(first_input, vec2u(pixel.xy), 0);
-    if centre.w == 0u { discard; }
+fn texel_at(pixel: vec2f) -> vec4u {
+    let centre = textureLoad(first_input, vec2u(pixel), 0);
     let size = vec2f(textureDimensions(first_input));
     let depth = bitcast<f32>(centre.w);
-    let offset = unproject(pixel.xy / size, depth);
+    let offset = unproject(pixel / size, depth);
     let normal = visibility_normal(centre);
     let tolerance = 2.0 * frame.occlusion_stride * pixel_footprint(depth);
     var sum: VisibilitySum;
     for (var y = -2; y <= 2; y++) {
         for (var x = -2; x <= 2; x++) {
-            let at = clamp(pixel.xy + vec2f(f32(x), f32(y)), vec2f(0.5), size - 0.5);
+            let at = clamp(pixel + vec2f(f32(x), f32(y)), vec2f(0.5), size - 0.5);
             let texel = textureLoad(first_input, vec2u(at), 0);
             // The two ends of a row are the same place in the pattern.
             let share = select(1.0, 0.5, abs(x) == 2) * select(1.0, 0.5, abs(y) == 2);

@@ -5,9 +5,8 @@
 @group(2) @binding(1) var possible_sums: texture_2d<f32>;
 @group(2) @binding(2) var open_sums: texture_2d<f32>;
 
-@fragment
-fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4u {
-    let at = vec2u(pixel.xy);
+fn texel_at(pixel: vec2f) -> vec4u {
+    let at = vec2u(pixel);
     let guide = textureLoad(first_input, at, 0);
     // Where no direction counts, nothing is blocked.
     let shares = (textureLoad(arriving_sums, at, 0) + 1e-5) / (textureLoad(possible_sums, at, 0) + 1e-5);

@@ -5,14 +5,11 @@
 @group(2) @binding(0) var<uniform> batch: DirectionsBlock;
 @group(2) @binding(1) var direction_maps: texture_2d<f32>;
 @group(2) @binding(2) var nearest_sampler: sampler;
-
-struct Sums {
-    // Diffuse in RGB, specular in alpha.
-    @location(0) arriving: vec4f,
-    @location(1) possible: vec4f,
-    // Open and possible solid angle under the cosine.
-    @location(2) open: vec4f,
-}
+// The sums of the batches before. Arriving and possible light have the diffuse in RGB and the specular in alpha.
+@group(2) @binding(3) var arriving_sums: texture_2d<f32>;
+@group(2) @binding(4) var possible_sums: texture_2d<f32>;
+// Open and possible solid angle under the cosine.
+@group(2) @binding(5) var open_sums: texture_2d<f32>;
 
 // How far along the direction its outermost blocker lies; 0 or less when the way is free.
 fn blocker_distance(index: u32, position: vec3f) -> f32 {
@@ -38,11 +35,9 @@ fn blocker_distances(position: vec3f, face_normal: vec3f) -> vec2f {
     return vec2f(sums.x / max(sums.y, 1e-9) * batch.directions[0].texel, least);
 }
 
-@fragment
-fn fragment_main(@builtin(position) pixel: vec4f) -> Sums {
-    let guide = textureLoad(first_input, vec2u(pixel.xy), 0);
-    if guide.w == 0u { discard; }
-    let offset = unproject(pixel.xy / vec2f(textureDimensions(first_input)), bitcast<f32>(guide.w));
+fn texel_at(pixel: vec2f) -> mat3x4f {
+    let guide = textureLoad(first_input, vec2u(pixel), 0);
+    let offset = unproject(pixel / vec2f(textureDimensions(first_input)), bitcast<f32>(guide.w));
     let position = frame.eye + offset;
     let normal = unpack_direction_16(guide.x);
     let face_normal = unpack_direction_12(guide.z);
@@ -53,13 +48,16 @@ fn fragment_main(@builtin(position) pixel: vec4f) -> Sums {
 
     // Each direction stands for a patch of sky. Moving the point about its plane, differently in each pixel of
     // a 4 x 4 block, turns that direction's hard shadow into the patch's soft one once the block is averaged.
-    let level = ordered_dither(vec2u(pixel.xy));
+    let level = ordered_dither(vec2u(pixel));
     let blockers = blocker_distances(position, face_normal);
     let tangent = any_perpendicular(face_normal);
     let plane = mat2x3f(tangent, cross(face_normal, tangent));
     var turn = vec2f(cos(16.0 * GOLDEN_ANGLE * level), sin(16.0 * GOLDEN_ANGLE * level)) * sqrt(level);
 
-    var sums: Sums;
+    let before = min(vec2u(pixel), textureDimensions(open_sums) - 1u);
+    var arriving = textureLoad(arriving_sums, before, 0);
+    var possible = textureLoad(possible_sums, before, 0);
+    var open = textureLoad(open_sums, before, 0);
     for (var index = 0u; index < batch.count; index++) {
         let direction = batch.directions[index];
         turn = vec2f(-0.73736888 * turn.x - 0.67549029 * turn.y, 0.67549029 * turn.x - 0.73736888 * turn.y);
@@ -72,9 +70,9 @@ fn fragment_main(@builtin(position) pixel: vec4f) -> Sums {
         let cosine = above * saturate(dot(normal, direction.toward));
         let lobe = above * (exp((dot(reflected, direction.toward) - 1.0) * sharpness) + 1e-4);
         let light = vec4f(direction.flux * cosine, luminance(direction.flux) * lobe);
-        sums.arriving += free * light;
-        sums.possible += light;
-        sums.open += vec4f(free, 1.0, 0.0, 0.0) * cosine * direction.area;
+        arriving += free * light;
+        possible += light;
+        open += vec4f(free, 1.0, 0.0, 0.0) * cosine * direction.area;
     }
-    return sums;
+    return mat3x4f(arriving, possible, open);
 }

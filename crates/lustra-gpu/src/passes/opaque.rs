@@ -1,7 +1,7 @@
 //! Opaque and masked surfaces, forward or deferred, over the floor's shadow.
 
+use super::PACKED_FORMAT;
 use super::canvas::{Canvas, scratch_depth};
-use super::{COLOR_FORMAT, PACKED_FORMAT};
 use crate::context::TextureSpec;
 use crate::draws::Draw;
 use crate::pipelines::Blend;
@@ -17,6 +17,7 @@ pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, deferred:
     } else {
         draw_deferred(recorder, canvas, view, &held)
     };
+
     recorder.draw_meshes(&mut pass, view, MeshPass::Forward, Inputs::default(), forward);
 }
 
@@ -41,14 +42,12 @@ fn draw_deferred(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, draw
     drop(pass);
 
     let inputs = Inputs { first: Some(&geometry.view), second: Some(&response.view), color: None };
-    let lighting = Screen::new(ScreenShader::DeferredLighting, Blend::Opaque, inputs);
     if !canvas.is_multisampled() {
         let mut pass = begin(recorder, canvas, view, false);
-        recorder.draw_screen(&mut pass, view, lighting);
+        recorder.draw_screen(&mut pass, view, Screen::new(ScreenShader::DeferredLighting, Blend::Opaque, inputs));
         return pass;
     }
-    let lit = recorder.context.target("lit", TextureSpec::drawn(size, COLOR_FORMAT));
-    recorder.screen_pass(Attachments::cleared(&[&lit.view], None), view, lighting);
+    let [lit] = recorder.surface_pass(("lit", 0), view, ScreenShader::DeferredLighting, inputs, &[]);
     let mut pass = begin(recorder, canvas, view, true);
     recorder.draw_meshes(
         &mut pass,

@@ -7,6 +7,7 @@
 fn presented_color(pixel: vec2u) -> vec4f {
     let stored = textureLoad(color_input, pixel, 0);
     let alpha = saturate(1.0 - stored.a);
+    if alpha == 0.0 { return present.backdrop; }
     var color = stored.rgb / max(alpha, 1e-4);
     if STYLIZED || (present.data != 0u && present.linear_output == 0u) {
         color = srgb_decode(color);

@@ -97,11 +97,8 @@ fn draw_backdrop(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> A
     let backdrop = recorder
         .context
         .target("backdrop", TextureSpec { usage: drawn.usage | wgpu::TextureUsages::COPY_DST, mips, ..drawn });
-    recorder.encoder.copy_texture_to_texture(
-        canvas.color.texture.as_image_copy(),
-        backdrop.texture.as_image_copy(),
-        canvas.color.texture.size(),
-    );
+    let color = &canvas.color(recorder).texture;
+    recorder.encoder.copy_texture_to_texture(color.as_image_copy(), backdrop.texture.as_image_copy(), color.size());
     for pair in backdrop.levels.windows(2) {
         let shrink =
             Screen::new(ScreenShader::Backdrop, Blend::None, Inputs { color: Some(&pair[0]), ..Inputs::default() });

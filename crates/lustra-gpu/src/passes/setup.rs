@@ -52,9 +52,8 @@ pub fn bind_frame(
 fn upload_table(recorder: &mut Recorder, table: &LightTable) -> Result<wgpu::TextureView, GpuError> {
     let size = [TABLE_WIDTH as u32, (table.texels.len() / TABLE_WIDTH) as u32];
     let target = recorder.context.target("lights", TextureSpec::data(size, PACKED_FORMAT));
-    let buffer =
-        recorder.context.buffer("staging", wgpu::BufferUsages::COPY_SRC, bytemuck::cast_slice(&table.texels))?;
-    let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(16 * size[0]), rows_per_image: None };
+    let (buffer, offset) = recorder.context.stage(bytemuck::cast_slice(&table.texels))?;
+    let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(16 * size[0]), rows_per_image: None };
     recorder.encoder.copy_buffer_to_texture(
         wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
         target.texture.as_image_copy(),

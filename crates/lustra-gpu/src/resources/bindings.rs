@@ -1,7 +1,5 @@
 //! Bind groups, described by what they bind.
 
-use std::mem::Discriminant;
-
 use rustc_hash::FxHashMap;
 
 use super::targets::still_wanted;
@@ -20,6 +18,10 @@ pub enum Binding {
     Depth(wgpu::TextureView),
     /// Depth as plain floats, which WebGL2 reads only through a [`Binding::Nearest`] sampler.
     RawDepth(wgpu::TextureView),
+    /// Colour or depth with several samples, for a compute shader.
+    Samples(wgpu::TextureView),
+    /// What a compute shader writes.
+    Storage(wgpu::TextureView),
     Sampler(wgpu::Sampler),
     Comparison(wgpu::Sampler),
     Nearest(wgpu::Sampler),
@@ -54,6 +56,22 @@ impl Binding {
             Self::Uint(view) => texture(view, Texel::Uint, Shape::D2),
             Self::Depth(view) => texture(view, Texel::Depth, Shape::D2),
             Self::RawDepth(view) => texture(view, Texel::Float { filterable: false }, Shape::D2),
+            Self::Samples(view) => {
+                let is_depth = view.texture().format().has_depth_aspect();
+                let (sample_type, view_dimension) =
+                    (if is_depth { Texel::Depth } else { Texel::Float { filterable: false } }, Shape::D2);
+                (
+                    wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: true },
+                    Resource::TextureView(view),
+                )
+            }
+            Self::Storage(view) => {
+                let (access, format) = (wgpu::StorageTextureAccess::WriteOnly, view.texture().format());
+                (
+                    wgpu::BindingType::StorageTexture { access, format, view_dimension: Shape::D2 },
+                    Resource::TextureView(view),
+                )
+            }
             Self::Sampler(it) => sampler(it, Sampling::Filtering),
             Self::Comparison(it) => sampler(it, Sampling::Comparison),
             Self::Nearest(it) => sampler(it, Sampling::NonFiltering),
@@ -70,7 +88,7 @@ pub struct Group {
 
 #[derive(Default)]
 pub struct Bindings {
-    layouts: FxHashMap<Vec<(u32, Discriminant<Binding>)>, wgpu::BindGroupLayout>,
+    layouts: FxHashMap<Vec<wgpu::BindGroupLayoutEntry>, wgpu::BindGroupLayout>,
     /// The passes' groups, each with the frames since its last use.
     shared: FxHashMap<Vec<Binding>, (Group, u32)>,
 }
@@ -86,19 +104,16 @@ impl Context {
     /// A new group of numbered bindings, which its caller keeps.
     pub fn new_group(&mut self, bindings: &[(u32, Binding)]) -> Group {
         let device = &self.gpu.device;
-        let shape = bindings.iter().map(|(number, binding)| (*number, std::mem::discriminant(binding))).collect();
-        let layout = self.bindings.layouts.entry(shape).or_insert_with(|| {
-            let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-            let entry = |(binding, it): &(u32, Binding)| wgpu::BindGroupLayoutEntry {
-                binding: *binding,
-                visibility,
-                ty: it.describe().0,
-                count: None,
+        let entry = |(binding, it): &(u32, Binding)| {
+            let visibility = match it {
+                Binding::Samples(_) | Binding::Storage(_) => wgpu::ShaderStages::COMPUTE,
+                _ if self.computes => wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE,
+                _ => wgpu::ShaderStages::VERTEX_FRAGMENT,
             };
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-                label: None,
-                entries: &bindings.iter().map(entry).collect::<Vec<_>>(),
-            })
+            wgpu::BindGroupLayoutEntry { binding: *binding, visibility, ty: it.describe().0, count: None }
+        };
+        let layout = self.bindings.layouts.entry(bindings.iter().map(entry).collect()).or_insert_with_key(|entries| {
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
         });
         let entries: Vec<_> = bindings
             .iter()

@@ -34,17 +34,19 @@ fn incoming_light(list: LightList, place: u32, position: vec3f) -> Incoming {
         let pair = select(words.xy, words.zw, (word & 2u) != 0u);
         light = select(pair.x, pair.y, (word & 1u) != 0u);
     }
-    let place_range = bitcast<vec4f>(table_texel(4u * light));
-    let color_scale = bitcast<vec4f>(table_texel(4u * light + 1u));
-    let axis_offset = bitcast<vec4f>(table_texel(4u * light + 2u));
-    let flags = table_texel(4u * light + 3u);
+    // A directional light has a range below 0, and the way to it for a position.
+    let place_range = bitcast<vec4f>(table_texel(LIGHT_TEXELS * light));
+    let is_placed = place_range.w >= 0.0;
+    let to_light = place_range.xyz - position;
+    if is_placed && dot(to_light, to_light) > square(place_range.w) { return Incoming(to_light, vec3f(0.0), 0u, 0u); }
 
-    var incoming = Incoming(-axis_offset.xyz, color_scale.rgb, flags.y, flags.z);
-    if flags.x != 0u {
-        let to_light = place_range.xyz - position;
+    let color_flags = table_texel(LIGHT_TEXELS * light + 1u);
+    var incoming = Incoming(place_range.xyz, bitcast<vec3f>(color_flags.rgb), color_flags.w & 255u, (color_flags.w >> 8u) & 255u);
+    if is_placed {
         let distance = max(length(to_light), 1e-9);
         incoming.toward = to_light / distance;
-        let cone = dot(-incoming.toward, axis_offset.xyz) * color_scale.w + axis_offset.w;
+        var cone = 1.0;
+        if (color_flags.w >> 16u) != 0u { cone = dot(vec4f(-incoming.toward, 1.0), bitcast<vec4f>(table_texel(LIGHT_TEXELS * light + 2u))); }
         incoming.color *= select(physical_falloff(distance, place_range.w, cone), stylized_falloff(distance, place_range.w, cone), STYLIZED);
     }
     return incoming;
@@ -55,16 +57,19 @@ fn incoming_light(list: LightList, place: u32, position: vec3f) -> Incoming {
 fn filtered_shadow(position: vec2f, depth: f32) -> f32 {
     let corner = floor(position - 2.0);
     let share = position - 2.0 - corner;
-    var taps = array(corner + 0.5 + 1.0 / (2.0 - share), corner + 3.0, corner + 4.5);
-    var weights = array(2.0 - share, vec2f(2.0), share);
-    var lit = 0.0;
-    for (var y = 0; y < 3; y++) {
-        for (var x = 0; x < 3; x++) {
-            let uv = vec2f(taps[x].x, taps[y].y) / shadow_maps.atlas_size;
-            lit += weights[x].x * weights[y].y * textureSampleCompareLevel(shadow_atlas, shadow_sampler, uv, depth);
-        }
-    }
-    return lit / 16.0;
+    let across = (corner.x + vec3f(0.5 + 1.0 / (2.0 - share.x), 3.0, 4.5)) / shadow_maps.atlas_size.x;
+    let down = (corner.y + vec3f(0.5 + 1.0 / (2.0 - share.y), 3.0, 4.5)) / shadow_maps.atlas_size.y;
+    // Spelt out, since drivers do not unroll the loops that wgpu has bounded.
+    let lit = mat3x3f(shadow_column(across.x, down, depth), shadow_column(across.y, down, depth), shadow_column(across.z, down, depth));
+    return dot(lit * vec3f(2.0 - share.x, 2.0, share.x), vec3f(2.0 - share.y, 2.0, share.y)) / 16.0;
+}
+
+fn shadow_column(across: f32, down: vec3f, depth: f32) -> vec3f {
+    return vec3f(
+        textureSampleCompareLevel(shadow_atlas, shadow_sampler, vec2f(across, down.x), depth),
+        textureSampleCompareLevel(shadow_atlas, shadow_sampler, vec2f(across, down.y), depth),
+        textureSampleCompareLevel(shadow_atlas, shadow_sampler, vec2f(across, down.z), depth),
+    );
 }
 
 // The share of a light that reaches `position`. The lookup steps off the triangle, on the light's side, by

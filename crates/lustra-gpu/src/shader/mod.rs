@@ -1,5 +1,6 @@
 //! Shader sources: WGSL files joined with the constants, bindings and glue that a variant needs.
 
+pub mod compute;
 pub mod custom;
 mod mesh;
 pub mod screen;
@@ -16,7 +17,7 @@ use lustra_scene::Wrap;
 use lustra_shading::environment::{IRRADIANCE_MAP, ROUGHNESS_MAPS, SHEEN_MAP};
 use lustra_shading::{Layers, MODEL_WGSL, Shading, table};
 
-use crate::lights::{CLUSTERS, TABLE_WIDTH};
+use crate::lights::{CLUSTERS, LIGHT_TEXELS, TABLE_WIDTH};
 use crate::uniforms;
 
 /// The costly parts of shading that a frame's settings call for.
@@ -35,6 +36,7 @@ fn switches(switches: &[(&str, bool)]) -> String {
 fn shading_source(shading: Shading, layers: Layers, lighting: Lighting) -> String {
     let numbers = [
         ("CLUSTERS", CLUSTERS),
+        ("LIGHT_TEXELS", LIGHT_TEXELS),
         ("LIGHT_TABLE_WIDTH", TABLE_WIDTH),
         ("ROUGHNESS_MAPS", ROUGHNESS_MAPS),
         ("IRRADIANCE_MAP", IRRADIANCE_MAP),

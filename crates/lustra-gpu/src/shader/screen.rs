@@ -2,7 +2,9 @@
 
 use lustra_shading::{Layers, Shading, TONE_WGSL};
 
+use super::compute::fragment_entry;
 use super::{Lighting, shading_source, switches};
+use crate::passes::{COLOR_FORMAT, PACKED_FORMAT};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ScreenShader {
@@ -22,6 +24,18 @@ pub enum ScreenShader {
     PresentSolid,
     /// The other pixels.
     PresentRest,
+}
+
+impl ScreenShader {
+    /// What it gives for each surface in `first_input`; empty for a shader that has an entry point of its own.
+    pub fn outputs(self) -> &'static [wgpu::TextureFormat] {
+        match self {
+            Self::OcclusionGather => &[COLOR_FORMAT; 3],
+            Self::OcclusionDivide | Self::OcclusionBlur => &[PACKED_FORMAT],
+            Self::DeferredLighting | Self::Bounce => &[COLOR_FORMAT],
+            _ => &[],
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,6 +63,13 @@ impl ScreenVariant {
     }
 
     pub fn source(self) -> String {
+        let outputs = self.shader.outputs();
+        let entry = if outputs.is_empty() { String::new() } else { fragment_entry(outputs) };
+        self.body() + include_str!("screen.wgsl") + &entry
+    }
+
+    /// All but the vertex stage, and any entry point that is generated.
+    pub fn body(self) -> String {
         use ScreenShader::*;
         const GROUND: &str = include_str!("../passes/ground.wgsl");
         let parts: &[&str] = match self.shader {
@@ -65,8 +86,6 @@ impl ScreenVariant {
             Present | PresentSolid | PresentRest => &[TONE_WGSL, include_str!("../passes/present.wgsl")],
         };
         let own = switches(&[("BLENDED", false), ("TRIANGLES", true), ("SOLID_PIXELS", self.shader == PresentSolid)]);
-        own + &shading_source(self.shading, Layers::default(), self.lighting)
-            + include_str!("screen.wgsl")
-            + &parts.concat()
+        own + &shading_source(self.shading, Layers::default(), self.lighting) + &parts.concat()
     }
 }

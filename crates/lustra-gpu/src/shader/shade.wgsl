@@ -61,10 +61,11 @@ fn shade_physical(point: Point, surface: Surface, seen: Visibility) -> vec4f {
         for (var place = 0u; place < list.count; place++) {
             let incoming = incoming_light(list, place, position);
             if max3(incoming.color) <= 0.0 { continue; }
-            var lit = 1.0;
+            var light = incoming.color * physical_direct(surface, response, point.to_eye, incoming.toward);
             // A solid that lets light through is lit from behind by way of its own far side.
-            if !HAS_VOLUME || dot(point.face_normal, incoming.toward) > 0.0 { lit = light_reaching(incoming, position, point.face_normal); }
-            radiance += incoming.color * lit * physical_direct(surface, response, point.to_eye, incoming.toward);
+            let is_shadowed = incoming.maps != 0u && (!HAS_VOLUME || dot(point.face_normal, incoming.toward) > 0.0);
+            if is_shadowed && max3(light) > 0.0 { light *= light_reaching(incoming, position, point.face_normal); }
+            radiance += light;
         }
     }
     if HAS_TRANSMISSION {

@@ -9,6 +9,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rayon::prelude::*;
 
 use super::Lighting;
+use super::compute::ComputeShader;
 use super::custom::Program;
 use super::screen::{ScreenShader, ScreenVariant};
 use super::texture_plan::TexturePlan;
@@ -50,7 +51,7 @@ fn translate(source: &str) {
     let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
     assert!(written.entry_point_names.iter().all(Result::is_ok));
 
-    for entry in &module.entry_points {
+    for entry in module.entry_points.iter().filter(|entry| entry.stage != naga::ShaderStage::Compute) {
         let options =
             glsl::Options { version: glsl::Version::Embedded { version: 300, is_webgl: true }, ..Default::default() };
         let pipeline =
@@ -149,7 +150,11 @@ fn screen_variants_translate() {
     shaders.par_iter().for_each(|&shader| {
         translate(&ScreenVariant::new(shader, Shading::Physical, FULL).source());
         translate(&ScreenVariant::new(shader, Shading::Stylized, Lighting::default()).source());
+        if !shader.outputs().is_empty() {
+            translate(&ComputeShader::Surfaces(ScreenVariant::new(shader, Shading::Physical, FULL)).source());
+        }
     });
+    translate(&ComputeShader::Resolve { by_depth: true }.source());
 }
 
 #[test]

@@ -61,17 +61,21 @@ fn same_surface(offset: vec3f, normal: vec3f, tolerance: f32, texel: vec4u, uv: 
 fn visibility_at(point: Point, stray: f32) -> Visibility {
     var sum: VisibilitySum;
     if frame.occlusion_stride == 0.0 { return mean_visibility(sum); }
+    // Spelt out, since drivers do not unroll the loops that wgpu has bounded.
+    sum = add_neighbour(sum, point, stray, vec2f(0.0, 0.0));
+    sum = add_neighbour(sum, point, stray, vec2f(1.0, 0.0));
+    sum = add_neighbour(sum, point, stray, vec2f(0.0, 1.0));
+    return mean_visibility(add_neighbour(sum, point, stray, vec2f(1.0, 1.0)));
+}
+
+// Adds one of the four texels around the point.
+fn add_neighbour(sum: VisibilitySum, point: Point, stray: f32, side: vec2f) -> VisibilitySum {
     let size = vec2f(textureDimensions(occlusion_image));
     let position = uv_of_pixel(point.pixel) * size - 0.5;
-    let corner = floor(position);
+    let at = clamp(floor(position) + side, vec2f(0.0), size - 1.0);
+    let texel = textureLoad(occlusion_image, vec2u(at), 0);
+    let shares = 1.01 - abs(position - floor(position) - side);
     let tolerance = 2.0 * frame.occlusion_stride * pixel_footprint(point.depth);
-    for (var tap = 0u; tap < 4u; tap++) {
-        let side = vec2f(f32(tap & 1u), f32(tap >> 1u));
-        let at = clamp(corner + side, vec2f(0.0), size - 1.0);
-        let texel = textureLoad(occlusion_image, vec2u(at), 0);
-        let shares = 1.01 - abs(position - corner - side);
-        let alike = same_surface(point.offset, point.face_normal, tolerance, texel, (at + 0.5) / size);
-        sum = add_visibility(sum, texel, select(0.0, shares.x * shares.y * (alike + stray), texel.w != 0u));
-    }
-    return mean_visibility(sum);
+    let alike = same_surface(point.offset, point.face_normal, tolerance, texel, (at + 0.5) / size);
+    return add_visibility(sum, texel, select(0.0, shares.x * shares.y * (alike + stray), texel.w != 0u));
 }
