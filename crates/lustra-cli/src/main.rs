@@ -4,6 +4,8 @@ mod adapters;
 mod compare;
 mod convert;
 mod device;
+#[cfg(target_os = "linux")]
+mod huge_pages;
 mod inspect;
 mod loading;
 mod look;

@@ -8,7 +8,10 @@ use lustra_shading::surface::{Surface, dielectric_f0, filtered_roughness};
 use lustra_shading::{DrawnFactors, DrawnTexture, Layers, Shading, shows_back_faces};
 
 use crate::spot::{Point, Spot};
-use crate::texture::{Filtered, Mips};
+use crate::texture::{Filtered, Sum};
+use lustra_shading::mips::Level;
+
+const NORMALS: [Slot; 2] = [Slot::Normal, Slot::ClearcoatNormal];
 
 /// A material, ready to be read.
 pub struct Prepared<'a> {
@@ -18,6 +21,8 @@ pub struct Prepared<'a> {
     pub shows_back_faces: bool,
     stylized: bool,
     maps: Vec<Map<'a>>,
+    /// The places of the maps that are read, in sets whose lookups are at the same texels.
+    sets: Vec<Vec<usize>>,
 }
 
 struct Map<'a> {
@@ -26,8 +31,10 @@ struct Map<'a> {
     filtered: Filtered<'a>,
     /// For a slot of one number, what picks it from a texel.
     channel: Option<Vec4>,
-    /// An earlier slot that reads the very same texel.
-    shared_with: Option<Slot>,
+    /// The slot whose lookup gives its texel: its own, or an earlier one that reads the very same.
+    source: Slot,
+    /// Whether that texel may be a normal, whose change from pixel to pixel widens the roughness.
+    is_normal: bool,
     /// The mask value that stands for half coverage, if the mips hold coverage.
     threshold: Option<f32>,
 }
@@ -48,8 +55,8 @@ impl Texels {
 
 impl Map<'_> {
     #[inline]
-    fn uv(&self, spot: &Spot, weights: Vec3A) -> Vec2 {
-        self.texture.transform.transform_point2(spot.uv(self.texture.uv_set, weights))
+    fn uv(&self, spot: &Spot) -> Vec2 {
+        self.texture.transform.transform_point2(spot.uv(self.texture.uv_set, spot.weights))
     }
 
     #[inline]
@@ -58,13 +65,8 @@ impl Map<'_> {
     }
 
     #[inline]
-    fn fetch(&self, spot: &Spot, point: &Point, weights: Vec3A) -> Vec4 {
-        let uv = self.uv(spot, weights);
-        if point.slopes[0] == Vec3A::ZERO {
-            self.filtered.at(uv)
-        } else {
-            self.filtered.over(uv, self.slopes(spot, point))
-        }
+    fn fetch(&self, spot: &Spot, point: &Point) -> Vec4 {
+        self.filtered.over(self.uv(spot), self.slopes(spot, point))
     }
 
     #[inline]
@@ -80,7 +82,7 @@ impl Map<'_> {
 }
 
 impl<'a> Prepared<'a> {
-    pub fn new(material: &'a Material, shading: Shading, mips_of: impl Fn(&DrawnTexture) -> Option<Mips>) -> Self {
+    pub fn new(material: &'a Material, shading: Shading, mips_of: impl Fn(&DrawnTexture) -> &'a [Level<'a>]) -> Self {
         let (drawn, layers) = (DrawnTexture::all_of(material, shading), Layers::of(material, shading));
         let map = |(index, it): (usize, &DrawnTexture<'a>)| Map {
             slot: it.slot,
@@ -90,16 +92,26 @@ impl<'a> Prepared<'a> {
                 SlotKind::Scalar(own) => Some(it.texture.channel.unwrap_or(own).weights()),
                 _ => None,
             },
-            shared_with: drawn[..index].iter().find(|earlier| earlier.has_texel_of(it)).map(|earlier| earlier.slot),
+            source: drawn[..index].iter().find(|earlier| earlier.has_texel_of(it)).unwrap_or(it).slot,
+            is_normal: drawn.iter().any(|other| NORMALS.contains(&other.slot) && other.has_texel_of(it)),
             threshold: it.style.cutout.map(|cutout| f32::from(cutout.threshold) / 255.0),
         };
+        let (maps, mut sets): (Vec<Map>, Vec<Vec<usize>>) = (drawn.iter().enumerate().map(map).collect(), Vec::new());
+        let places = |map: &Map| (map.texture.uv_set, map.texture.transform, *map.filtered.shape());
+        for (index, map) in maps.iter().enumerate().filter(|(_, map)| map.source == map.slot) {
+            match sets.iter_mut().find(|set| places(&maps[set[0]]) == places(map)) {
+                Some(set) => set.push(index),
+                None => sets.push(vec![index]),
+            }
+        }
         Self {
             material,
             drawn: DrawnFactors::of(material, shading),
             layers,
             shows_back_faces: shows_back_faces(material, layers),
             stylized: shading == Shading::Stylized,
-            maps: drawn.iter().enumerate().map(map).collect(),
+            maps,
+            sets,
         }
     }
 
@@ -128,7 +140,7 @@ impl<'a> Prepared<'a> {
     /// Alpha from the full-size images, before the alpha mode.
     #[inline]
     pub fn alpha(&self, spot: &Spot) -> f32 {
-        self.alpha_by(spot, |map| map.filtered.at(map.uv(spot, spot.weights)))
+        self.alpha_by(spot, |map| map.filtered.at(map.uv(spot)))
     }
 
     /// The share of light that the alpha mode stops at exactly this spot.
@@ -145,26 +157,25 @@ impl<'a> Prepared<'a> {
     pub fn distant_coverage(&self, spot: &Spot, point: &Point) -> Option<f32> {
         const FAR: f32 = 4.0;
         let (mask, threshold) = self.maps.iter().find_map(|map| Some((map, map.threshold?)))?;
-        if mask.filtered.minification(mask.slopes(spot, point)) < FAR {
+        if mask.filtered.shape().minification(mask.slopes(spot, point)) < FAR {
             return None;
         }
-        let value = mask.value(mask.fetch(spot, point, spot.weights)).w;
+        let value = mask.value(mask.fetch(spot, point)).w;
         let passing = 0.5 * (saturate(value / threshold) + saturate((value - threshold) / (1.0 - threshold)));
         // The rest of the alpha may still sink the whole pixel.
-        let rest = self
-            .alpha_by(spot, |map| if map.slot == mask.slot { Vec4::ONE } else { map.fetch(spot, point, spot.weights) });
+        let rest = self.alpha_by(spot, |map| if map.slot == mask.slot { Vec4::ONE } else { map.fetch(spot, point) });
         Some(if rest >= self.drawn.factors.alpha_cutoff { passing } else { 0.0 })
     }
 
     /// The roughness as authored.
     pub fn roughness(&self, spot: &Spot, point: &Point) -> f32 {
-        let texel = self.map(Slot::Roughness).map(|map| map.value(map.fetch(spot, point, spot.weights)).w);
+        let texel = self.map(Slot::Roughness).map(|map| map.value(map.fetch(spot, point)).w);
         self.drawn.factors.roughness * texel.unwrap_or(1.0)
     }
 
     /// The emitted radiance at exactly this spot.
     pub fn emission(&self, spot: &Spot) -> Vec3A {
-        let texel = self.map(Slot::Emissive).map(|map| map.value(map.filtered.at(map.uv(spot, spot.weights))));
+        let texel = self.map(Slot::Emissive).map(|map| map.value(map.filtered.at(map.uv(spot))));
         self.emitted(spot, Vec3A::from_vec4(texel.unwrap_or(Vec4::ONE)))
     }
 
@@ -187,12 +198,24 @@ impl<'a> Prepared<'a> {
         surface
     }
 
+    /// Makes the lookup of each slot that has one of its own.
+    #[inline]
+    fn look_up(&self, spot: &Spot, point: &Point, sums: &mut [Sum; Slot::ALL.len()]) {
+        for set in &self.sets {
+            let first = &self.maps[set[0]];
+            first.filtered.shape().for_each_tap(first.uv(spot), first.slopes(spot, point), |tap| {
+                for map in set.iter().map(|&index| &self.maps[index]) {
+                    map.filtered.add(tap, map.is_normal, &mut sums[map.slot as usize]);
+                }
+            });
+        }
+    }
+
     fn evaluate(&self, spot: &Spot, point: &Point, widens: bool) -> Surface {
-        let (mut fetched, mut texels) = ([Vec4::ONE; Slot::ALL.len()], Texels([Vec4::ONE; Slot::ALL.len()]));
+        let (mut sums, mut texels) = ([Sum::default(); _], Texels([Vec4::ONE; _]));
+        self.look_up(spot, point, &mut sums);
         for map in &self.maps {
-            let texel =
-                map.shared_with.map_or_else(|| map.fetch(spot, point, spot.weights), |slot| fetched[slot as usize]);
-            (fetched[map.slot as usize], texels.0[map.slot as usize]) = (texel, map.value(texel));
+            texels.0[map.slot as usize] = map.value(sums[map.source as usize].texel());
         }
         let factors = &self.drawn.factors;
         let smooth = spot.normal(spot.weights, point.face_normal);
@@ -207,12 +230,12 @@ impl<'a> Prepared<'a> {
             if !widens || self.stylized || roughness >= 1.0 {
                 return (normal, roughness);
             }
-            let [across, down] = [0, 1].map(|axis| match map {
-                Some(map) => {
-                    let texel = Vec3A::from_vec4(map.value(map.fetch(spot, point, next_weights[axis])));
+            let [across, down] = map.map_or(next_smooth, |map| {
+                let slopes = map.slopes(spot, point);
+                [0, 1].map(|axis| {
+                    let texel = Vec3A::from_vec4(map.value(sums[map.source as usize].texel_beside(slopes[axis])));
                     mapped_normal(texel, scale, Mat3A { z_axis: next_smooth[axis], ..basis })
-                }
-                None => next_smooth[axis],
+                })
             });
             (normal, filtered_roughness(roughness, across - normal, down - normal))
         };

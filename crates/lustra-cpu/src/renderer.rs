@@ -17,9 +17,11 @@ use crate::first_surface::{FirstSurface, first_surfaces};
 use crate::frame::Patches;
 use crate::material::Prepared;
 use crate::sight::is_for_rays;
-use crate::texture::Mips;
 use crate::world::World;
 use crate::{frame, trace};
+
+/// The levels of an image after its first.
+type Mips = Arc<[mips::Level<'static>]>;
 
 /// Why the CPU cannot draw.
 #[derive(Debug, thiserror::Error)]
@@ -133,7 +135,8 @@ impl Kept {
         mips.sweep(|_| true);
         patches.sweep(|_| true);
 
-        let rays = wants.rays || is_for_rays(&frame.stage);
+        // A tree for rays serves every picture.
+        let rays = wants.rays || is_for_rays(&frame.stage) || trees.get(&frame.stage, true).is_some();
         let tree = || trees.get_or_make::<Infallible>(&frame.stage, rays, || Ok(Bvh::new(&frame.stage, rays).into()));
         let count = frame.effort.occlusion_directions;
         let mut cut = || {
@@ -152,7 +155,7 @@ impl Kept {
             )
         });
 
-        let mips_of = |drawn: &DrawnTexture| mips.get(&drawn.texture.image, drawn.style).cloned();
+        let mips_of = |drawn: &DrawnTexture| mips.get(&drawn.texture.image, drawn.style).map_or(&[][..], |mips| mips);
         let materials = frame.stage.batches.iter().map(|batch| Prepared::new(&batch.material, frame.shading, mips_of));
         let world = World { stage: &frame.stage, bvh: &bvh, materials: materials.collect(), level: *level };
         work(&world, patches.map(|Ok(patches)| patches).as_deref())

@@ -1,5 +1,7 @@
 //! What the camera sees at each sample of a pixel.
 
+use std::cell::Cell;
+
 use glam::{UVec2, Vec2, Vec3A};
 use lustra_scene::{AlphaMode, Stage};
 use lustra_shading::common::spread_noise;
@@ -17,7 +19,7 @@ const PATTERN: [Vec2; MULTISAMPLES as usize] =
     [Vec2::new(0.375, 0.125), Vec2::new(0.875, 0.375), Vec2::new(0.125, 0.625), Vec2::new(0.625, 0.875)];
 
 /// The rows that one task takes. It goes down them before it goes across, which keeps textures in the cache.
-pub const BAND: usize = 8;
+pub const BAND: usize = 4;
 
 /// Whether there are so many triangles, as in a forest of instances, that a ray for each sample is the faster way.
 pub fn is_for_rays(stage: &Stage) -> bool {
@@ -89,26 +91,45 @@ impl<'a> Sight<'a> {
         }
     }
 
-    /// How much `hit` hides in an ordinary picture.
-    #[inline]
-    pub fn cover(&self, hit: &Hit, pixel: UVec2, sample: usize) -> Cover {
-        let material = self.world.material(hit);
-        if material.material.alpha_mode == AlphaMode::Mask && !self.mask_keeps(hit, pixel, sample) {
-            Cover::Nothing
-        } else if material.is_see_through() {
-            Cover::Part
-        } else {
-            Cover::All
+    /// Tells how much a hit hides in an ordinary picture, at a sample of a pixel.
+    pub fn cover(&self) -> impl Fn(&Hit, UVec2, usize) -> Cover {
+        // The samples of one triangle in one pixel come one after another, and share what is known of its mask.
+        let last = Cell::new(None);
+        move |hit, pixel, sample| {
+            let material = self.world.material(hit);
+            if material.material.alpha_mode == AlphaMode::Mask {
+                let key = (pixel, hit.placement, hit.primitive);
+                let known = last.get().filter(|(known, _)| *known == key);
+                let dither = known.map_or_else(|| self.dither(hit, pixel, sample), |(_, dither)| dither);
+                last.set(Some((key, dither)));
+                let is_kept = dither.map_or_else(
+                    || self.world.is_present(hit),
+                    |Dither { coverage, start }| {
+                        let threshold = start + sample as f32 / self.offsets.len() as f32;
+                        coverage > 0.005 + 0.99 * (threshold - f32::from(threshold as u8))
+                    },
+                );
+                if !is_kept {
+                    return Cover::Nothing;
+                }
+            }
+            if material.is_see_through() { Cover::Part } else { Cover::All }
         }
     }
 
-    /// A distant mask is dithered by its coverage, so that a thin pattern neither vanishes nor turns to moiré.
-    fn mask_keeps(&self, hit: &Hit, pixel: UVec2, sample: usize) -> bool {
+    /// `None` where the mask is near enough to be read as it is.
+    fn dither(&self, hit: &Hit, pixel: UVec2, sample: usize) -> Option<Dither> {
         let Seen { material, spot, point } = self.seen(&self.ray(pixel, sample), hit);
-        let Some(coverage) = material.distant_coverage(&spot, &point) else { return material.presence(&spot) > 0.0 };
         // Each plane has its own dither, or a stack of leaves would all take the same samples.
-        let of_plane = point.face_normal.dot(Vec3A::new(3.1, 5.3, 7.7)) + 16.0;
-        let threshold = spread_noise(pixel) + of_plane + sample as f32 / self.offsets.len() as f32;
-        coverage > 0.005 + 0.99 * (threshold - threshold as u32 as f32)
+        let start = spread_noise(pixel) + point.face_normal.dot(Vec3A::new(3.1, 5.3, 7.7)) + 16.0;
+        Some(Dither { coverage: material.distant_coverage(&spot, &point)?, start })
     }
+}
+
+/// A distant mask is dithered by its coverage, so that a thin pattern neither vanishes nor turns to moiré.
+#[derive(Clone, Copy)]
+struct Dither {
+    coverage: f32,
+    /// The fraction of this is the first sample's threshold.
+    start: f32,
 }

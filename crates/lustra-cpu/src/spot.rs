@@ -13,7 +13,7 @@ pub struct Spot<'a> {
     pub instance: &'a Instance,
     placement: &'a Placement,
     /// A line or a point repeats its last vertex.
-    vertices: [usize; 3],
+    pub vertices: [usize; 3],
     /// The share of each vertex.
     pub weights: Vec3A,
     front: bool,

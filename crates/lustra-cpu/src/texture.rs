@@ -1,21 +1,59 @@
 //! Texture filtering, as a GPU does it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use glam::{UVec2, Vec2, Vec4};
 use lustra_scene::{Filter, Image, Sampler, Wrap, srgb_decode};
 use lustra_shading::mips::{ANISOTROPY, Level};
 
-/// The levels of an image after its first.
-pub type Mips = Arc<[Level<'static>]>;
-
 /// An image with its mips and its sampler.
 pub struct Filtered<'a> {
-    image: &'a Image,
-    mips: Option<Mips>,
-    sampler: Sampler,
+    shape: Shape,
+    levels: Vec<&'a [[u8; 4]]>,
     /// Decodes sRGB bytes, to the range from 0 to 255.
     decoding: Option<&'static [f32; 256]>,
+}
+
+/// All that decides which texels a lookup reads. Images of one shape share that work.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Shape {
+    size: UVec2,
+    last_level: u32,
+    sampler: Sampler,
+}
+
+/// One bilinear lookup in one level.
+pub struct Tap {
+    level: usize,
+    /// Top left, top right, bottom left and bottom right.
+    places: [usize; 4],
+    /// The shares of the right and the bottom texels.
+    shares: Vec2,
+    /// Its share of the whole lookup.
+    weight: f32,
+    /// The size of its level.
+    size: UVec2,
+}
+
+/// The sum of a lookup's taps.
+#[derive(Clone, Copy, Default)]
+pub struct Sum {
+    value: Vec4,
+    /// What a unit of u and a unit of v add, if that was asked for.
+    gradient: [Vec4; 2],
+}
+
+impl Sum {
+    #[inline]
+    pub fn texel(&self) -> Vec4 {
+        self.value / 255.0
+    }
+
+    /// The texel that lies a small `step` in texture coordinates away.
+    #[inline]
+    pub fn texel_beside(&self, step: Vec2) -> Vec4 {
+        (self.value + self.gradient[0] * step.x + self.gradient[1] * step.y) * (1.0 / 255.0)
+    }
 }
 
 /// The shape of a pixel in a texture.
@@ -28,42 +66,89 @@ struct Footprint {
 }
 
 impl<'a> Filtered<'a> {
-    pub fn new(image: &'a Image, mips: Option<Mips>, sampler: Sampler, srgb: bool) -> Self {
+    /// `mips` are the levels after the first.
+    pub fn new(image: &'a Image, mips: &'a [Level], sampler: Sampler, srgb: bool) -> Self {
         static DECODING: OnceLock<[f32; 256]> = OnceLock::new();
         let table = || std::array::from_fn(|byte| 255.0 * srgb_decode(byte as f32 / 255.0));
-        Self { image, mips, sampler, decoding: srgb.then(|| DECODING.get_or_init(table)) }
+        Self {
+            shape: Shape { size: UVec2::new(image.width, image.height), last_level: mips.len() as u32, sampler },
+            levels: [&image.texels[..]].into_iter().chain(mips.iter().map(|level| &*level.texels)).collect(),
+            decoding: srgb.then(|| DECODING.get_or_init(table)),
+        }
+    }
+
+    pub fn shape(&self) -> &Shape {
+        &self.shape
     }
 
     /// The full-size image at `uv`.
     #[inline]
     pub fn at(&self, uv: Vec2) -> Vec4 {
-        self.in_level(0, self.near_origin(uv), self.sampler.mag)
+        let mut sum = Sum::default();
+        self.add(&self.shape.tap(0, self.shape.near_origin(uv), self.shape.sampler.mag, 1.0), false, &mut sum);
+        sum.texel()
     }
 
     /// The mean over a pixel whose sides are `slopes`.
     pub fn over(&self, uv: Vec2, slopes: [Vec2; 2]) -> Vec4 {
-        let Footprint { along, major, minor } = self.footprint(slopes);
-        if major <= 1.0 {
-            return self.at(uv);
+        let mut sum = Sum::default();
+        self.shape.for_each_tap(uv, slopes, |tap| self.add(tap, false, &mut sum));
+        sum.texel()
+    }
+
+    #[inline(always)]
+    pub fn add(&self, tap: &Tap, with_gradient: bool, sum: &mut Sum) {
+        let (texels, [a, b, c, d]) = (self.levels[tap.level], tap.places);
+        let corners = [texels[a], texels[b], texels[c], texels[d]];
+        let [a, b, c, d] = match self.decoding {
+            Some(table) => {
+                let decoded = |[red, green, blue, alpha]: [u8; 4]| {
+                    Vec4::new(
+                        table[usize::from(red)],
+                        table[usize::from(green)],
+                        table[usize::from(blue)],
+                        alpha.into(),
+                    )
+                };
+                [decoded(corners[0]), decoded(corners[1]), decoded(corners[2]), decoded(corners[3])]
+            }
+            None => widened(corners),
+        };
+        // Written so that equal texels give exactly their value, or an opaque one could fail a cutoff of 1.
+        let (top, bottom) = (a + (b - a) * tap.shares.x, c + (d - c) * tap.shares.x);
+        sum.value += (top + (bottom - top) * tap.shares.y) * tap.weight;
+        if with_gradient {
+            let scale = tap.size.as_vec2() * tap.weight;
+            sum.gradient[0] += (b - a).lerp(d - c, tap.shares.y) * scale.x;
+            sum.gradient[1] += (bottom - top) * scale.y;
         }
-        let uv = self.near_origin(uv);
-        if !self.sampler.is_smooth() {
-            let level = match self.sampler.mip {
-                Some(Filter::Nearest) => (log2(major) + 0.5) as u32 as f32,
-                Some(_) => log2(major),
-                None => 0.0,
-            };
-            return self.between_levels(level, uv, self.sampler.min);
-        }
+    }
+}
+
+impl Shape {
+    /// Visits the taps that make the mean over a pixel whose sides are `slopes`.
+    #[inline(always)]
+    pub fn for_each_tap(&self, uv: Vec2, slopes: [Vec2; 2], mut visit: impl FnMut(&Tap)) {
+        let (Footprint { along, major, minor }, sampler) = (self.footprint(slopes), self.sampler);
         let width = minor.max(major / f32::from(ANISOTROPY)).max(1.0);
-        let (level, taps) = (log2(width), (major / width + 0.7) as u32);
-        if taps <= 1 {
-            return self.between_levels(level, uv, Filter::Linear);
-        }
+        let (level, filter, count) = match sampler.mip {
+            _ if major <= 1.0 => (0.0, sampler.mag, 1),
+            _ if sampler.is_smooth() => (log2(width), Filter::Linear, ((major / width + 0.7) as u8).max(1)),
+            Some(Filter::Nearest) => (f32::from((log2(major) + 0.5) as u8), sampler.min, 1),
+            Some(_) => (log2(major), sampler.min, 1),
+            None => (0.0, sampler.min, 1),
+        };
         // Each tap is as wide as the shorter side, so the row of them ends that much sooner.
-        let span = along * (1.0 - width / major);
-        let tap = |index: u32| uv + span * (index as f32 / (taps - 1) as f32 - 0.5);
-        (0..taps).map(|index| self.between_levels(level, tap(index), Filter::Linear)).sum::<Vec4>() / taps as f32
+        let span = if count > 1 { along * (1.0 - width / major) } else { Vec2::ZERO };
+        let (start, step) = (self.near_origin(uv) - 0.5 * span, span / f32::from(count.max(2) - 1));
+        let sharper = u32::from(level as u8).min(self.last_level);
+        let softer = if sharper == self.last_level { 0.0 } else { level - f32::from(level as u8) };
+        for more in 0..1 + u32::from(softer > 0.0) {
+            let weight = if more == 0 { 1.0 - softer } else { softer } / f32::from(count);
+            for index in 0..count {
+                visit(&self.tap(sharper + more, start + step * f32::from(index), filter, weight));
+            }
+        }
     }
 
     /// The texels across the shorter side of a pixel.
@@ -81,8 +166,8 @@ impl<'a> Filtered<'a> {
 
     #[inline]
     fn footprint(&self, [across, down]: [Vec2; 2]) -> Footprint {
-        let size = UVec2::new(self.image.width, self.image.height).as_vec2();
-        let [x, y] = [across, down].map(|slope| (slope * size).length().min(1e9));
+        let length = |slope: Vec2| (slope * self.size.as_vec2()).length().min(1e9);
+        let (x, y) = (length(across), length(down));
         if x > y {
             Footprint { along: across, major: x, minor: y }
         } else {
@@ -90,38 +175,18 @@ impl<'a> Filtered<'a> {
         }
     }
 
-    #[inline]
-    fn between_levels(&self, level: f32, uv: Vec2, filter: Filter) -> Vec4 {
-        let last = self.mips.as_ref().map_or(0, |mips| mips.len());
-        let (sharper, share) = ((level as usize).min(last), level - level as u32 as f32);
-        let sharp = self.in_level(sharper, uv, filter);
-        if sharper == last || share == 0.0 { sharp } else { sharp.lerp(self.in_level(sharper + 1, uv, filter), share) }
-    }
-
-    #[inline]
-    fn in_level(&self, level: usize, uv: Vec2, filter: Filter) -> Vec4 {
-        let (width, height, texels) = match &self.mips {
-            Some(mips) if level > 0 => (mips[level - 1].width, mips[level - 1].height, &*mips[level - 1].texels),
-            _ => (self.image.width, self.image.height, &*self.image.texels),
-        };
-        let ([left, right], across) = neighbours(uv.x, width, self.sampler.wrap[0]);
-        let ([top, bottom], down) = neighbours(uv.y, height, self.sampler.wrap[1]);
-        let [top, bottom] = [top, bottom].map(|y| &texels[y * width as usize..]);
-        let decoded = |texel: [u8; 4]| match self.decoding {
-            Some(table) => {
-                let [red, green, blue] = [0, 1, 2].map(|channel| table[usize::from(texel[channel])]);
-                Vec4::new(red, green, blue, texel[3].into())
-            }
-            None => Vec4::from(texel.map(f32::from)),
-        };
+    #[inline(always)]
+    fn tap(&self, level: u32, uv: Vec2, filter: Filter, weight: f32) -> Tap {
+        let size = (self.size >> level).max(UVec2::ONE);
+        let ([mut left, mut right], across) = neighbours(uv.x, size.x, self.sampler.wrap[0]);
+        let ([mut top, mut bottom], down) = neighbours(uv.y, size.y, self.sampler.wrap[1]);
         if filter == Filter::Nearest {
-            return decoded(if down < 0.5 { top } else { bottom }[if across < 0.5 { left } else { right }]) / 255.0;
+            [left, right] = [if across < 0.5 { left } else { right }; 2];
+            [top, bottom] = [if down < 0.5 { top } else { bottom }; 2];
         }
-        // Written so that equal texels give exactly their value, or an opaque one could fail a cutoff of 1.
-        let mix = |a: Vec4, b: Vec4, share: f32| a + (b - a) * share;
-        let corners = [top[left], top[right], bottom[left], bottom[right]];
-        let [a, b, c, d] = if self.decoding.is_some() { corners.map(decoded) } else { widened(corners) };
-        mix(mix(a, b, across), mix(c, d, across), down) / 255.0
+        let (top, bottom) = (top * size.x as usize, bottom * size.x as usize);
+        let places = [top + left, top + right, bottom + left, bottom + right];
+        Tap { level: level as usize, places, shares: Vec2::new(across, down), weight, size }
     }
 }
 
@@ -133,20 +198,25 @@ fn widened(texels: [[u8; 4]; 4]) -> [Vec4; 4] {
 }
 
 /// The texels on either side of `coordinate`, and the share of the second.
-#[inline]
+#[inline(always)]
 fn neighbours(coordinate: f32, size: u32, wrap: Wrap) -> ([usize; 2], f32) {
     // Adding 1.5·2³⁶ leaves a fixed-point number with 16 bits of fraction in the low bits, with no slow conversion.
     const SHIFT: f64 = 1.5 * (1u64 << 36) as f64;
     let position =
         (f64::from(coordinate) * f64::from(size) + (SHIFT - 0.5)).to_bits().wrapping_sub(SHIFT.to_bits()) as i64;
     let (first, size) = (position >> 16, i64::from(size));
-    let wrapped = |at: i64| match wrap {
+    let pair =
+        if (0..size - 1).contains(&first) { [first, first + 1] } else { wrapped([first, first + 1], size, wrap) };
+    ([pair[0] as usize, pair[1] as usize], f32::from(position as u16) * (1.0 / 65536.0))
+}
+
+#[cold]
+fn wrapped(places: [i64; 2], size: i64, wrap: Wrap) -> [i64; 2] {
+    places.map(|at| match wrap {
         Wrap::Clamp => at.clamp(0, size - 1),
         Wrap::Mirror => at.rem_euclid(2 * size).min((-1 - at).rem_euclid(2 * size)),
         _ => at.rem_euclid(size),
-    };
-    let pair = if (0..size - 1).contains(&first) { [first, first + 1] } else { [wrapped(first), wrapped(first + 1)] };
-    (pair.map(|at| at as usize), f32::from(position as u16) * (1.0 / 65536.0))
+    })
 }
 
 /// Within 0.01, and exact at powers of two; for values from 1.

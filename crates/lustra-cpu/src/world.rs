@@ -5,7 +5,7 @@ use glam::Vec3A;
 use lustra_scene::{AlphaMode, Stage};
 use lustra_shading::may_be_bulb;
 
-use crate::bvh::{Bvh, Caster, Hit, Ray};
+use crate::bvh::{Bvh, Caster, FAN, Hit, Ray};
 use crate::material::{Prepared, passed_by};
 use crate::spot::Spot;
 
@@ -143,12 +143,27 @@ impl<'a> World<'a> {
     /// limited length ends at a lamp, and passes into the bulb around that.
     #[inline]
     pub fn passing(&self, caster: &mut Caster, ray: &Ray) -> Vec3A {
-        self.passing_by(caster, ray, ray.far < 1e38, |material, spot| {
-            passed_by(&material.surface(spot, &spot.point(ray.direction, Default::default())))
-        })
+        self.passing_by(caster, ray, ray.far < 1e38, |material, spot| tint(material, spot, ray.direction))
     }
 
-    /// The same, where `glass` tells what a surface with transmission lets through.
+    /// Fills `left` with the same for endless rays from one point, which all rise along one normal.
+    pub fn passing_each(
+        &self,
+        caster: &mut Caster,
+        start: (Vec3A, Vec3A),
+        directions: &[Vec3A],
+        left: &mut Vec<Vec3A>,
+    ) {
+        left.clear();
+        left.resize(directions.len(), Vec3A::ONE);
+        for (directions, left) in directions.chunks(FAN).zip(left.chunks_mut(FAN)) {
+            caster.cast_fan(start, directions, &mut |ray, hit| {
+                self.dim(&mut left[ray], &hit, |material, spot| tint(material, spot, directions[ray]))
+            });
+        }
+    }
+
+    /// The light that is left of one ray, where `glass` tells what a surface with transmission lets through.
     #[inline]
     pub fn passing_by(
         &self,
@@ -159,22 +174,30 @@ impl<'a> World<'a> {
     ) -> Vec3A {
         let mut left = Vec3A::ONE;
         caster.cast(ray, &mut |hit| {
-            let material = self.material(&hit);
-            left *= if enters_bulbs && hit.front && may_be_bulb(material.material) {
-                Vec3A::ONE
-            } else if material.layers.transmission {
-                if self.is_present(&hit) { glass(material, &self.spot(&hit)) } else { Vec3A::ONE }
-            } else if material.material.alpha_mode == AlphaMode::Opaque {
-                Vec3A::ZERO
-            } else {
-                Vec3A::splat(1.0 - material.presence(&self.spot(&hit)))
-            };
-            if left.max_element() < 1e-4 {
-                left = Vec3A::ZERO;
-                return -1.0;
-            }
-            f32::MAX
+            let is_bulb = enters_bulbs && hit.front && may_be_bulb(self.material(&hit).material);
+            if is_bulb || self.dim(&mut left, &hit, &glass) { f32::MAX } else { -1.0 }
         });
         left
     }
+
+    /// Takes from `left` what `hit` stops, and says whether anything remains.
+    #[inline]
+    fn dim(&self, left: &mut Vec3A, hit: &Hit, glass: impl Fn(&Prepared, &Spot) -> Vec3A) -> bool {
+        let material = self.material(hit);
+        *left *= if material.layers.transmission {
+            if self.is_present(hit) { glass(material, &self.spot(hit)) } else { Vec3A::ONE }
+        } else if material.material.alpha_mode == AlphaMode::Opaque {
+            Vec3A::ZERO
+        } else {
+            Vec3A::splat(1.0 - material.presence(&self.spot(hit)))
+        };
+        if left.max_element() < 1e-4 {
+            *left = Vec3A::ZERO;
+        }
+        *left != Vec3A::ZERO
+    }
+}
+
+fn tint(glass: &Prepared, spot: &Spot, direction: Vec3A) -> Vec3A {
+    passed_by(&glass.surface(spot, &spot.point(direction, Default::default())))
 }

@@ -5,7 +5,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{UVec2, Vec2, Vec3A};
+use glam::{Mat3A, UVec2, Vec2, Vec3A};
 
 /// Clamps to the range from 0 to 1. NaN gives 0.
 #[inline]
@@ -59,6 +59,13 @@ pub fn unit_or(v: Vec3A, fallback: Vec3A) -> Vec3A {
 #[inline]
 pub fn any_perpendicular(n: Vec3A) -> Vec3A {
     (if n.y.abs() > 0.999 { Vec3A::Z } else { Vec3A::Y }).cross(n).normalize()
+}
+
+/// Any tangent, its bitangent, and the unit vector `n`.
+#[inline]
+pub fn basis_about(n: Vec3A) -> Mat3A {
+    let tangent = any_perpendicular(n);
+    Mat3A::from_cols(tangent, n.cross(tangent), n)
 }
 
 /// The point of the unit circle after this many whole `turns`.

@@ -77,20 +77,22 @@ fn halved(source: &Level, srgb: Option<&SrgbTables>) -> Level<'static> {
     let rows = texels.par_chunks_mut(width as usize).zip(source.texels.par_chunks(4 * width as usize));
     rows.with_min_len(32).for_each(|(out, rows)| {
         let (top, bottom) = rows.as_chunks::<2>().0.split_at(width as usize);
-        for (texel, (&[a, b], &[c, d])) in out.iter_mut().zip(top.iter().zip(bottom)) {
+        let blocks = || top.iter().zip(bottom).map(|(&[a, b], &[c, d])| [a, b, c, d]);
+        for (texel, block) in out.iter_mut().zip(blocks()) {
             // Two channels at a time, each with room for its sum.
-            let words = [a, b, c, d].map(u32::from_le_bytes);
+            let words = block.map(u32::from_le_bytes);
             let mean = |shift: u32| {
                 ((words.iter().map(|word| word >> shift & 0x00ff_00ff).sum::<u32>() + 0x0002_0002) >> 2 & 0x00ff_00ff)
                     << shift
             };
             *texel = (mean(0) | mean(8)).to_le_bytes();
-            if let Some(srgb) = srgb {
-                for (channel, level) in texel[..3].iter_mut().enumerate() {
-                    let sum: f32 = [a, b, c, d].iter().map(|texel| srgb.decode[usize::from(texel[channel])]).sum();
-                    *level =
-                        srgb.encode[((sum * (0.25 * ENCODE_STEPS as f32) + 0.5) as u16 as usize).min(ENCODE_STEPS)];
-                }
+        }
+        // In a loop of its own, since the one above compiles to SIMD.
+        let Some(srgb) = srgb else { return };
+        for (texel, block) in out.iter_mut().zip(blocks()).filter(|(texel, block)| *block != [**texel; 4]) {
+            for (channel, level) in texel[..3].iter_mut().enumerate() {
+                let sum: u32 = block.iter().map(|texel| srgb.decode_fixed[usize::from(texel[channel])]).sum();
+                *level = srgb.encode[((sum + FIXED_STEP * 2) / (FIXED_STEP * 4)) as usize & ENCODE_STEPS];
             }
         }
     });
@@ -201,16 +203,21 @@ impl Texels {
 }
 
 const ENCODE_STEPS: usize = 8191;
+/// One of those steps in `decode_fixed`.
+const FIXED_STEP: u32 = 256;
 
 struct SrgbTables {
     decode: [f32; 256],
+    decode_fixed: [u32; 256],
     encode: [u8; ENCODE_STEPS + 1],
 }
 
 impl SrgbTables {
     fn new() -> Self {
+        let decode = std::array::from_fn(|byte| srgb_decode(byte as f32 / 255.0));
         Self {
-            decode: std::array::from_fn(|byte| srgb_decode(byte as f32 / 255.0)),
+            decode,
+            decode_fixed: decode.map(|linear| (linear * ENCODE_STEPS as f32 * FIXED_STEP as f32 + 0.5) as u32),
             encode: std::array::from_fn(|step| (srgb_encode(step as f32 / ENCODE_STEPS as f32) * 255.0 + 0.5) as u8),
         }
     }

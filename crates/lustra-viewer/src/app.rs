@@ -102,7 +102,7 @@ pub struct App {
 
 impl App {
     pub fn new() -> Self {
-        Self { environment: ("studio".into(), Environment::studio()), size: [1, 1], ..Self::default() }
+        Self { environment: ("studio".into(), Environment::default()), size: [1, 1], ..Self::default() }
     }
 
     /// Takes dropped or chosen files: models to step through, an environment, and side files.

@@ -17,9 +17,9 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// A neutral photographic studio; the default.
+    /// A neutral photographic studio. The default is the same, but is not prepared until it is first drawn with.
     pub fn studio() -> Self {
-        Self::default()
+        Self { made: Some(Prefiltered::studio()) }
     }
 
     /// No light.

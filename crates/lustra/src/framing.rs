@@ -47,18 +47,12 @@ impl Subject<'_> {
 
     fn for_each_point(&self, mut visit: impl FnMut(Vec3)) {
         for batch in &self.stage.batches {
-            let geometry = &batch.geometry;
-            let points: Vec<Vec3> = if geometry.positions.len() * batch.instances.len() > MAX_FITTED_VERTICES
-                && batch.instances.len() > 1
-            {
-                geometry.bounds().corners().into()
+            let (geometry, instances) = (&batch.geometry, &batch.instances);
+            let mut place = |point| instances.iter().for_each(|it| visit(it.world_from_mesh.transform_point3(point)));
+            if instances.len() > 1 && geometry.positions.len() * instances.len() > MAX_FITTED_VERTICES {
+                geometry.bounds().corners().into_iter().for_each(place);
             } else {
-                let mut unseen = vec![true; geometry.positions.len()];
-                let used = geometry.indices.iter().filter(|&&index| std::mem::take(&mut unseen[index as usize]));
-                used.map(|&index| geometry.positions[index as usize].into()).collect()
-            };
-            for instance in &batch.instances {
-                points.iter().for_each(|&point| visit(instance.world_from_mesh.transform_point3(point)));
+                geometry.used_positions().for_each(&mut place);
             }
         }
     }

@@ -62,7 +62,7 @@ impl Default for Settings {
             quantity: Quantity::Light,
             pipeline: Pipeline::Forward,
             quality: Quality::Standard,
-            environment: Environment::studio(),
+            environment: Environment::default(),
             environment_intensity: 1.0,
             environment_rotation: 0.0,
             sun: None,

@@ -1,9 +1,12 @@
 //! The worker's last stage: encoding pictures, joining them into films and sheets, and writing files.
 
+use std::collections::VecDeque;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Receiver;
+use std::thread::JoinHandle;
 use std::time::Instant;
 
 use lustra::pipelines::Surface;
@@ -21,6 +24,9 @@ use crate::outputs;
 
 /// The most frames that get a row for each variant on a sheet.
 const MAX_ROW: usize = 12;
+
+/// Bounds the memory of the pictures that are encoded side by side.
+const MAX_HANDED_OUT_PIXELS: usize = 4 << 20;
 
 pub enum Parcel {
     /// A model's outputs follow. The flag is raised when one of them fails.
@@ -52,16 +58,20 @@ struct Desk {
     seconds: f64,
     film: Option<Film>,
     sheet: Vec<[u8; 4]>,
+    /// The pictures that other threads are encoding and writing, the oldest first.
+    handed_out: VecDeque<JoinHandle<Result<PathBuf, Fault>>>,
 }
 
 pub fn serve(job: &Job, parcels: Receiver<Parcel>, tell: Tell) {
     let mut desk = Desk::default();
     for parcel in parcels {
         if let Parcel::Close(mut record) = parcel {
+            let started = Instant::now();
+            let late_fault = desk.collect(0).err();
             let Desk { fault, outputs, seconds, .. } = std::mem::take(&mut desk);
-            fault.into_iter().for_each(|fault| record.fail(fault));
+            fault.or(late_fault).into_iter().for_each(|fault| record.fail(fault));
             record.outputs.extend(outputs);
-            record.seconds.write = seconds;
+            record.seconds.write = seconds + started.elapsed().as_secs_f64();
             tell(Event::Done(record));
         } else if desk.fault.is_none() {
             let started = Instant::now();
@@ -72,8 +82,17 @@ pub fn serve(job: &Job, parcels: Receiver<Parcel>, tell: Tell) {
     }
 }
 
+fn write(path: &Path, encoded: Result<Vec<u8>, String>) -> Result<(), Fault> {
+    let bytes = encoded.map_err(|cause| format!("{}: {cause}", path.display()));
+    bytes.and_then(|bytes| outputs::write(path, &bytes)).map_err(Fault::output)
+}
+
 impl Desk {
     fn take(&mut self, job: &Job, parcel: Parcel) -> Result<(), Fault> {
+        // Outputs are listed in order, and a transforms.json follows the pictures that it names.
+        let pixels = job.size[0] as usize * job.size[1] as usize;
+        let room = (MAX_HANDED_OUT_PIXELS / pixels).min(rayon::current_num_threads() - 1);
+        self.collect(if matches!(parcel, Parcel::Picture(..)) { room } else { 0 })?;
         match parcel {
             Parcel::Open(flag) => self.has_failed = flag,
             Parcel::Picture(path, image, place) => {
@@ -81,7 +100,10 @@ impl Desk {
                     Format::Still(format) if job.arguments.series.contact_sheet => {
                         self.add_to_sheet(job, format, &image, place)?
                     }
-                    Format::Still(format) => Some(image.encode(format).map_err(|error| error.to_string())),
+                    Format::Still(format) => {
+                        self.hand_out(path, image, format);
+                        return Ok(());
+                    }
                     Format::Film(kind) => {
                         let start = || Film::new(kind, job.size, place.count as u32, job.arguments.series.fps);
                         let film = self.film.take().map_or_else(start, Ok);
@@ -103,10 +125,20 @@ impl Desk {
     }
 
     fn write(&mut self, path: &Path, encoded: Result<Vec<u8>, String>) -> Result<(), Fault> {
-        let bytes = encoded.map_err(|cause| format!("{}: {cause}", path.display()));
-        bytes.and_then(|bytes| outputs::write(path, &bytes)).map_err(Fault::output)?;
-        self.outputs.push(path.display().to_string());
-        Ok(())
+        write(path, encoded).map(|()| self.outputs.push(path.display().to_string()))
+    }
+
+    /// A GPU draws a picture sooner than one thread can encode it.
+    fn hand_out(&mut self, path: PathBuf, image: Image, format: ImageFormat) {
+        let work = move || write(&path, image.encode(format).map_err(|error| error.to_string())).map(|()| path);
+        self.handed_out.push_back(std::thread::spawn(work));
+    }
+
+    /// Waits until at most `left` pictures are handed out.
+    fn collect(&mut self, left: usize) -> Result<(), Fault> {
+        let due = self.handed_out.drain(..self.handed_out.len().saturating_sub(left));
+        let written = due.map(|thread| contained(|| thread.join().unwrap_or_else(|panic| resume_unwind(panic))));
+        written.map(|path| path.map(|path| self.outputs.push(path.display().to_string()))).fold(Ok(()), Result::and)
     }
 
     /// The file, once this is its last frame.

@@ -1,7 +1,7 @@
 //! Loads, draws and writes, each on a thread of its own.
 //!
-//! A stage hands its work on only when the next is free. So one model is drawn while one more is loaded and one
-//! picture is written, and memory does not grow with the length of a batch.
+//! A stage hands its work on only when the next is free. So one model is drawn while one more is loaded and a
+//! few pictures are written, and memory does not grow with the length of a batch.
 
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};

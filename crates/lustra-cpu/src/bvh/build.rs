@@ -1,22 +1,28 @@
 //! From a stage to its trees.
 
-use glam::{Affine3A, Mat3A, Vec3, Vec3A};
+use glam::{Affine3A, DVec3, Mat3A, Vec3A};
 use lustra_scene::{Batch, Bounds, Geometry, Stage};
 use obvhs::aabb::Aabb;
+use obvhs::ploc::morton::morton_encode_u64_unorm;
 use rayon::prelude::*;
 
 use super::wide::{LANES, Tree};
 use super::{Bvh, MIRRORED, Part, Placement, Triangles};
 
 /// The most triangles in one tree. Pieces of this size are built side by side, each within a core's cache.
-const PIECE: usize = 1 << 15;
+const PIECE: usize = 1 << 13;
 /// The triangles that further instances may add to the soup, where rays are faster.
 const COPIES: usize = 1 << 18;
+
+/// Above so many triangles, building takes longer than casting a picture's rays. Leaves are then cut from the Morton
+/// order, which is several times as quick and makes rays a little slower.
+const DENSE: usize = 1 << 18;
 
 /// A triangle that has yet to find its tree.
 #[derive(Clone, Copy)]
 struct Loose {
-    centre: Vec3,
+    /// The Morton code of its centre.
+    code: u64,
     placement: u32,
     primitive: u32,
 }
@@ -50,7 +56,7 @@ impl Bvh {
         let world_from = |placement: &Placement| {
             &stage.batches[placement.batch as usize].instances[placement.instance as usize].world_from_mesh
         };
-        let mut trees = forest(&flattened, |id, primitive| {
+        let mut trees = forest(&flattened, stage.bounds, |id, primitive| {
             let placement = &placements[id as usize];
             let corners = corners(&stage.batches[placement.batch as usize].geometry, primitive);
             (corners.map(|corner| world_from(placement).transform_point3a(corner)), placement.mirrored)
@@ -58,7 +64,7 @@ impl Bvh {
         let mut parts: Vec<_> = (0..trees.len()).map(|tree| (tree, None, trees[tree].bounds)).collect();
         let own_forest = |(batch, _): &(&Batch, _)| {
             let count = batch.geometry.triangle_count() as u32;
-            forest(&[(0, count)], |_, primitive| (corners(&batch.geometry, primitive), false))
+            forest(&[(0, count)], batch.bounds, |_, primitive| (corners(&batch.geometry, primitive), false))
         };
         let forests: Vec<_> = instanced.par_iter().map(own_forest).collect();
         for (tree, (_, shared)) in
@@ -71,10 +77,9 @@ impl Bvh {
             }
             trees.push(tree);
         }
-        let top = Tree::new(parts.iter().map(|part| part.2), 1, |items| {
-            let (tree, instance, _) = parts[items[0] as usize];
-            Part { tree, instance }
-        });
+        let (parts, boxes) =
+            parts.into_iter().map(|(tree, instance, bounds)| (Part { tree, instance }, bounds)).unzip();
+        let top = Tree::over(parts, boxes);
         Self { placements, trees, top }
     }
 }
@@ -92,46 +97,83 @@ fn corners(geometry: &Geometry, primitive: u32) -> [Vec3A; 3] {
     geometry.indices.as_chunks::<3>().0[primitive as usize].map(|index| geometry.positions[index as usize].into())
 }
 
-/// Trees over the first so many triangles of each placement. `triangle` gives one's corners, and whether it is mirrored.
-fn forest(counts: &[(u32, u32)], triangle: impl Fn(u32, u32) -> ([Vec3A; 3], bool) + Sync) -> Vec<Tree<Triangles>> {
+/// Trees over the first so many triangles of each placement, which lie within `bounds`. `triangle` gives one's corners,
+/// and whether it is mirrored.
+fn forest(
+    counts: &[(u32, u32)],
+    bounds: Bounds,
+    triangle: impl Fn(u32, u32) -> ([Vec3A; 3], bool) + Sync,
+) -> Vec<Tree<Triangles>> {
+    let (corner, per_unit) = (Vec3A::from(bounds.min), 0.999 / f64::from(bounds.size().max_element()).max(1e-38));
+    let loosen = |placement: u32, primitive: u32| {
+        let [a, b, c] = triangle(placement, primitive).0;
+        let within = ((a + b + c) * (1.0 / 3.0) - corner).as_dvec3() * per_unit;
+        Loose { code: morton_encode_u64_unorm(within.min(DVec3::splat(0.999))), placement, primitive }
+    };
     let mut loose = Vec::with_capacity(counts.iter().map(|count| count.1 as usize).sum());
     for &(placement, count) in counts {
-        loose.extend((0..count).map(|primitive| Loose { centre: Vec3::ZERO, placement, primitive }));
+        loose.par_extend((0..count).into_par_iter().with_min_len(4096).map(|primitive| loosen(placement, primitive)));
     }
-    loose.par_iter_mut().with_min_len(4096).for_each(|it| {
-        it.centre = (triangle(it.placement, it.primitive).0.iter().sum::<Vec3A>() / 3.0).into();
-    });
-    if loose.is_empty() { Vec::new() } else { pieces(&mut loose, &triangle) }
+    let is_dense = loose.len() > DENSE;
+    if loose.is_empty() { Vec::new() } else { pieces(&mut loose, &|piece| tree(piece, is_dense, &triangle)) }
 }
 
-/// Halves `loose` along its longest side until each piece is small enough for a tree.
-fn pieces(loose: &mut [Loose], triangle: &(impl Fn(u32, u32) -> ([Vec3A; 3], bool) + Sync)) -> Vec<Tree<Triangles>> {
+/// Halves the space of `loose` until each piece is small enough for a tree.
+fn pieces(loose: &mut [Loose], tree: &(impl Fn(&mut [Loose]) -> Tree<Triangles> + Sync)) -> Vec<Tree<Triangles>> {
     if loose.len() <= PIECE {
-        return vec![tree(loose, triangle)];
+        return vec![tree(loose)];
     }
-    let axis = Bounds::around(loose.iter().step_by(17).map(|it| it.centre)).size().max_position();
-    let middle = loose.len() / 2;
-    loose.select_nth_unstable_by(middle, |a, b| a.centre[axis].total_cmp(&b.centre[axis]));
+    let mut middle = loose.len() / 2;
+    if let Some(bit) = loose.iter().fold(0, |differing, it| differing | (it.code ^ loose[0].code)).checked_ilog2() {
+        middle = 0;
+        for index in 0..loose.len() {
+            loose.swap(middle, index);
+            middle += usize::from(loose[middle].code >> bit & 1 == 0);
+        }
+    }
     let (low, high) = loose.split_at_mut(middle);
-    let (mut trees, more) = rayon::join(|| pieces(low, triangle), || pieces(high, triangle));
+    let (mut trees, more) = rayon::join(|| pieces(low, tree), || pieces(high, tree));
     trees.extend(more);
     trees
 }
 
-fn tree(loose: &[Loose], triangle: &impl Fn(u32, u32) -> ([Vec3A; 3], bool)) -> Tree<Triangles> {
-    let triangles: Vec<_> = loose.iter().map(|it| triangle(it.placement, it.primitive)).collect();
-    let boxes = triangles.iter().map(|&([a, b, c], _)| Aabb::new(a.min(b).min(c), a.max(b).max(c)));
-    Tree::new(boxes, LANES as u32, |items| {
-        let mut leaf = Triangles::default();
-        for (lane, &item) in items.iter().enumerate() {
-            let (Loose { placement, primitive, .. }, (corners, mirrored)) =
-                (loose[item as usize], triangles[item as usize]);
+/// Visits runs of `sorted` that are close together and nearly fill a leaf.
+fn for_each_run(sorted: &[Loose], visit: &mut impl FnMut(&[Loose])) {
+    let differing = sorted[0].code ^ sorted[sorted.len() - 1].code;
+    match differing.checked_ilog2().filter(|_| sorted.len() > 3 * LANES) {
+        Some(bit) => {
+            let (low, high) = sorted.split_at(sorted.partition_point(|it| it.code >> bit & 1 == 0));
+            for_each_run(low, visit);
+            for_each_run(high, visit);
+        }
+        None => sorted.chunks(sorted.len().div_ceil(sorted.len().div_ceil(LANES))).for_each(visit),
+    }
+}
+
+fn tree(loose: &mut [Loose], is_dense: bool, triangle: &impl Fn(u32, u32) -> ([Vec3A; 3], bool)) -> Tree<Triangles> {
+    let box_of = |[a, b, c]: [Vec3A; 3]| Aabb::new(a.min(b).min(c), a.max(b).max(c));
+    let leaf_of = |members: &mut dyn Iterator<Item = &Loose>| {
+        let (mut leaf, mut bounds) = (Triangles::default(), Aabb::empty());
+        for (lane, &Loose { placement, primitive, .. }) in (0..LANES).zip(members) {
+            let (corners, mirrored) = triangle(placement, primitive);
+            if lane == 0 {
+                leaf.corners = [corners[0].to_array().map(|number| [number; LANES]); 3];
+            }
             for (stored, corner) in leaf.corners.iter_mut().zip(corners) {
-                (0..3).for_each(|axis| stored[axis][lane] = corner[axis]);
+                (stored[0][lane], stored[1][lane], stored[2][lane]) = corner.into();
             }
             (leaf.placements[lane], leaf.primitives[lane]) =
                 (placement | if mirrored { MIRRORED } else { 0 }, primitive);
+            bounds = bounds.union(&box_of(corners));
         }
-        leaf
-    })
+        (leaf, bounds)
+    };
+    if !is_dense {
+        let boxes = loose.iter().map(|it| box_of(triangle(it.placement, it.primitive).0));
+        return Tree::new(boxes, LANES as u32, |items| leaf_of(&mut items.iter().map(|&item| &loose[item as usize])).0);
+    }
+    loose.sort_unstable_by_key(|it| it.code);
+    let mut leaves = (Vec::with_capacity(loose.len() / 6), Vec::new());
+    for_each_run(loose, &mut |run| leaves.extend([leaf_of(&mut run.iter())]));
+    Tree::over(leaves.0, leaves.1)
 }

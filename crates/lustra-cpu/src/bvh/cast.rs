@@ -2,27 +2,29 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8};
-use glam::{Vec2, Vec3A};
+use glam::Vec3A;
 
+use super::shear::Shear;
 use super::wide::{LEAF, Node};
-use super::{Bvh, Hit, MIRRORED, Ray, Triangles};
+use super::{Bvh, Hit, Ray, fan};
 
 /// Covers the rounding of the distances to a box's planes.
-const SLACK: f32 = 1.000_001;
+pub(super) const SLACK: f32 = 1.000_001;
 
 /// Children that are still to be visited, each with the distance at which the ray enters it.
 type Stack = Vec<(u32, f32)>;
 
 /// One thread's means of casting rays.
 pub struct Caster<'a> {
-    bvh: &'a Bvh,
-    level: Level,
+    pub(super) bvh: &'a Bvh,
+    pub(super) level: Level,
     stack: Stack,
+    pub(super) fan_stack: fan::Stack,
 }
 
 impl<'a> Caster<'a> {
     pub fn new(bvh: &'a Bvh, level: Level) -> Self {
-        Self { bvh, level, stack: Vec::with_capacity(64) }
+        Self { bvh, level, stack: Vec::with_capacity(64), fan_stack: Vec::new() }
     }
 
     /// Shows `visit` the hits of `ray`, roughly the nearest first. It returns the distance beyond which no more are
@@ -50,21 +52,8 @@ fn cast_with<S: Simd>(simd: S, bvh: &Bvh, ray: &Ray, stack: &mut Stack, visit: &
         while let Some(leaf) = slabs.next_leaf(simd, &tree.nodes, stack, base, far) {
             let leaf = &tree.leaves[leaf];
             let Some(mut met) = shear.meet(simd, leaf) else { continue };
-            while let Some(lane) = take_lane(&mut met.lanes) {
-                let distance = met.distances[lane];
-                if !(distance > ray.near && distance <= far)
-                    || (met.on_edge >> lane & 1 != 0 && !shear.owns(leaf, lane))
-                {
-                    continue;
-                }
-                let stored = leaf.placements[lane];
-                far = far.min(visit(Hit {
-                    distance,
-                    placement: part.instance.map_or(stored & !MIRRORED, |(placement, _)| placement),
-                    primitive: leaf.primitives[lane],
-                    weights: Vec2::new(met.weights[0][lane], met.weights[1][lane]),
-                    front: (met.front >> lane & 1 != 0) != (stored & MIRRORED != 0),
-                }));
+            while let Some(hit) = met.next_hit(&shear, leaf, part, ray.near, far) {
+                far = far.min(visit(hit));
                 if far < 0.0 {
                     return;
                 }
@@ -74,7 +63,7 @@ fn cast_with<S: Simd>(simd: S, bvh: &Bvh, ray: &Ray, stack: &mut Stack, visit: &
 }
 
 #[inline(always)]
-fn take_lane(lanes: &mut u64) -> Option<usize> {
+pub(super) fn take_lane(lanes: &mut u64) -> Option<usize> {
     let lane = (*lanes != 0).then_some(lanes.trailing_zeros() as usize & 7);
     *lanes &= lanes.wrapping_sub(1);
     lane
@@ -82,7 +71,7 @@ fn take_lane(lanes: &mut u64) -> Option<usize> {
 
 /// A ray as boxes need it.
 #[derive(Clone, Copy)]
-struct Slabs {
+pub(super) struct Slabs {
     origin: [f32; 3],
     /// Finite, so that no product with it is NaN, on which SIMD levels would disagree.
     inverse: [f32; 3],
@@ -93,11 +82,15 @@ struct Slabs {
 
 impl Slabs {
     #[inline(always)]
+    pub fn inverse_of(direction: Vec3A) -> [f32; 3] {
+        (1.0 / direction.abs().max(Vec3A::splat(1e-30))).copysign(direction).into()
+    }
+
+    #[inline(always)]
     fn new(origin: Vec3A, direction: Vec3A, near: f32) -> Self {
-        let inverse = (1.0 / direction.abs().max(Vec3A::splat(1e-30))).copysign(direction);
         let signs = direction.is_negative_bitmask() as usize;
         let entry = [3 * (signs & 1), 1 + 3 * (signs >> 1 & 1), 2 + 3 * (signs >> 2 & 1)];
-        Self { origin: origin.into(), inverse: inverse.into(), entry, near }
+        Self { origin: origin.into(), inverse: Self::inverse_of(direction), entry, near }
     }
 
     #[inline(always)]
@@ -152,82 +145,4 @@ impl Slabs {
         }
         None
     }
-}
-
-/// A ray as triangles need it: Woop et al. 2013, "Watertight Ray/Triangle Intersection". Space is sheared until
-/// the ray is an axis, so two triangles work out the very same number for the edge that they share.
-struct Shear {
-    axes: [usize; 3],
-    origin: [f32; 3],
-    factors: [f32; 3],
-}
-
-/// The triangles of a leaf that a ray's line passes through. Sets of lanes are bits.
-struct Met {
-    lanes: u64,
-    on_edge: u64,
-    front: u64,
-    distances: [f32; 8],
-    weights: [[f32; 8]; 2],
-}
-
-impl Shear {
-    #[inline(always)]
-    fn new(origin: [f32; 3], direction: Vec3A) -> Self {
-        let (size, direction) = (direction.abs(), direction.to_array());
-        let z = if size.x > size.y && size.x > size.z { 0 } else { 1 + usize::from(size.z >= size.y) };
-        let (x, y) = if direction[z] < 0.0 { ((z + 2) % 3, (z + 1) % 3) } else { ((z + 1) % 3, (z + 2) % 3) };
-        let inverse = 1.0 / direction[z];
-        Self {
-            axes: [x, y, z],
-            origin: [origin[x], origin[y], origin[z]],
-            factors: [direction[x] * inverse, direction[y] * inverse, inverse],
-        }
-    }
-
-    #[inline(always)]
-    fn corner<S: Simd>(&self, simd: S, corner: &[[f32; 8]; 3]) -> [f32x8<S>; 3] {
-        let z = f32x8::load_array(simd, corner[self.axes[2]]) - self.origin[2];
-        let x = f32x8::load_array(simd, corner[self.axes[0]]) - self.origin[0] - z * self.factors[0];
-        let y = f32x8::load_array(simd, corner[self.axes[1]]) - self.origin[1] - z * self.factors[1];
-        [x, y, z]
-    }
-
-    #[inline(always)]
-    fn meet<S: Simd>(&self, simd: S, leaf: &Triangles) -> Option<Met> {
-        let [a, b, c] = &leaf.corners;
-        let (a, b, c) = (self.corner(simd, a), self.corner(simd, b), self.corner(simd, c));
-        let (u, v, w) = (c[0] * b[1] - c[1] * b[0], a[0] * c[1] - a[1] * c[0], b[0] * a[1] - b[1] * a[0]);
-        let area = u + v + w;
-        let front = (u.simd_ge(0.0) & v.simd_ge(0.0) & w.simd_ge(0.0) & area.simd_gt(0.0)).to_bitmask();
-        let back = (u.simd_le(0.0) & v.simd_le(0.0) & w.simd_le(0.0) & area.simd_lt(0.0)).to_bitmask();
-        if front | back == 0 {
-            return None;
-        }
-        let on_edge = (u.simd_eq(0.0) | v.simd_eq(0.0) | w.simd_eq(0.0)).to_bitmask();
-        let (second, third) = (v / area, w / area);
-        // From the first corner's depth, so that a triangle which faces the ray has exactly one.
-        let distances = (a[2] + second * (b[2] - a[2]) + third * (c[2] - a[2])) * self.factors[2];
-        let weights = [second.to_array(), third.to_array()];
-        Some(Met { lanes: front | back, on_edge, front, distances: distances.to_array(), weights })
-    }
-
-    #[cold]
-    fn owns(&self, leaf: &Triangles, lane: usize) -> bool {
-        holds_origin(leaf.corners.each_ref().map(|corner| {
-            let z = corner[self.axes[2]][lane] - self.origin[2];
-            [0, 1].map(|at| corner[self.axes[at]][lane] - self.origin[at] - z * self.factors[at])
-        }))
-    }
-}
-
-/// Whether a triangle holds the origin, which rounding has put on its edge. Products are exact in f64, and a point
-/// exactly on an edge goes to one side by the edge's direction, so a blended mesh is never met twice.
-#[cold]
-pub fn holds_origin(corners: [[f32; 2]; 3]) -> bool {
-    let [a, b, c] = corners.map(|corner| corner.map(f64::from));
-    let side = |[px, py]: [f64; 2], [qx, qy]: [f64; 2]| {
-        [px * qy - py * qx, py - qy, qx - px].into_iter().find(|value| *value != 0.0).map(|value| value > 0.0)
-    };
-    side(c, b) == side(a, c) && side(a, c) == side(b, a)
 }

@@ -6,12 +6,16 @@
 
 mod build;
 mod cast;
+mod fan;
+mod shear;
 #[cfg(test)]
 mod tests;
 mod wide;
 
-pub use cast::{Caster, holds_origin};
+pub use cast::Caster;
+pub use fan::FAN;
 use glam::{Affine3A, Mat3A, Vec2, Vec3A};
+pub use shear::holds_origin;
 use wide::{LANES, Tree};
 
 /// The points `origin + t·direction` for t between `near` and `far`.
@@ -65,7 +69,7 @@ struct Part {
 /// Set in a triangle's placement when a mirror has reversed its winding.
 const MIRRORED: u32 = 1 << 31;
 
-/// Unused lanes have no area.
+/// Unused lanes have all their corners on the first triangle's first.
 #[derive(Default)]
 #[repr(align(32))]
 struct Triangles {

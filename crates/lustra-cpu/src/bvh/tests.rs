@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 use glam::{Affine3A, DVec3, Quat, UVec2, Vec3, Vec3A};
-use lustra_scene::{Batch, Geometry, Instance, Stage};
+use lustra_scene::{Batch, Bounds, Geometry, Instance, Stage};
 
 use super::*;
 use crate::trace::Sequence;
@@ -22,7 +22,8 @@ fn stage_of(parts: Vec<(Geometry, Vec<Affine3A>)>) -> Stage {
             .map(|world_from_mesh| Instance { world_from_mesh, ..Instance::default() })
             .collect(),
     };
-    Stage { batches: parts.into_iter().map(batch).collect(), ..Stage::default() }
+    let bounds = Bounds { min: Vec3::splat(-3.0), max: Vec3::splat(3.0) };
+    Stage { batches: parts.into_iter().map(batch).collect(), bounds, ..Stage::default() }
 }
 
 fn confetti(count: u32, size: f32, next: &mut impl FnMut() -> Vec3) -> Geometry {
@@ -83,20 +84,41 @@ fn rays_meet_what_trying_every_triangle_meets_at_every_simd_level() {
     // The first is cut into pieces, and the second has too many copies to be flattened.
     let stage = stage_of(vec![(confetti(20_000, 0.05, &mut next), few), (confetti(4_000, 0.02, &mut next), many)]);
     let bvh = Bvh::new(&stage, true);
-    assert!(bvh.trees.len() == 3 && bvh.top.leaves.len() == 72);
+    assert!(bvh.trees.len() > 2 && bvh.top.leaves.len() == bvh.trees.len() - 1 + 70);
+    check_rays(&stage, &bvh, &mut next);
+}
+
+#[test]
+fn so_they_do_in_a_mesh_whose_leaves_come_from_the_morton_order() {
+    let mut next = vectors();
+    let stage = stage_of(vec![(confetti(270_000, 0.015, &mut next), vec![Affine3A::IDENTITY])]);
+    check_rays(&stage, &Bvh::new(&stage, true), &mut next);
+}
+
+/// Casts three fans of ten rays, and each ray on its own.
+fn check_rays(stage: &Stage, bvh: &Bvh, next: &mut impl FnMut() -> Vec3) {
     let mut count = 0;
-    for index in 0..30 {
-        let direction = if index % 5 == 0 { Vec3::AXES[index % 3] } else { next() };
-        let ray = Ray::new(next().into(), direction.into());
-        let mut hits = all_hits(&bvh, Level::new(), &ray);
-        assert_eq!(hits, all_hits(&bvh, Level::baseline(), &ray));
-        hits.sort_by_key(|hit| (hit.placement, hit.primitive));
-        let due = solved(&stage, &ray);
-        assert_eq!(hits.len(), due.len());
-        for (hit, (placement, primitive, distance, front)) in hits.iter().zip(due) {
-            assert_eq!((hit.placement, hit.primitive, hit.front), (placement, primitive, front));
-            assert!((f64::from(hit.distance) - distance).abs() < 1e-4);
-            count += 1;
+    for axis in Vec3A::AXES {
+        let (origin, up) = (Vec3A::from(0.7 * next()), axis + 0.5 * Vec3A::from(next()));
+        let rising = |direction: Vec3A| direction * direction.dot(up).signum();
+        let directions: Vec<_> = [axis].into_iter().chain((0..9).map(|_| rising(next().into()))).collect();
+        let mut fanned = vec![Vec::new(); directions.len()];
+        Caster::new(bvh, Level::new()).cast_fan((origin, up), &directions, &mut |ray, hit| {
+            fanned[ray].push(hit);
+            true
+        });
+        for (direction, mut fanned) in directions.into_iter().zip(fanned) {
+            let ray = Ray::new(origin, direction);
+            let mut hits = all_hits(bvh, Level::new(), &ray);
+            assert_eq!(hits, all_hits(bvh, Level::baseline(), &ray));
+            [&mut hits, &mut fanned].iter_mut().for_each(|hits| hits.sort_by_key(|hit| (hit.placement, hit.primitive)));
+            let due = solved(stage, &ray);
+            assert_eq!((hits.len(), &hits), (due.len(), &fanned));
+            for (hit, (placement, primitive, distance, front)) in hits.iter().zip(due) {
+                assert_eq!((hit.placement, hit.primitive, hit.front), (placement, primitive, front));
+                assert!((f64::from(hit.distance) - distance).abs() < 1e-4);
+                count += 1;
+            }
         }
     }
     assert!(count > 40, "{count}");

@@ -33,6 +33,15 @@ pub struct Tree<L> {
 }
 
 impl<L> Tree<L> {
+    /// A tree over leaves that are made already, each in its box.
+    pub fn over(leaves: Vec<L>, boxes: Vec<Aabb>) -> Self {
+        let Tree { mut nodes, leaves: places, bounds } = Tree::new(boxes.into_iter(), 1, |items| items[0]);
+        for child in nodes.iter_mut().flat_map(|node| &mut node.children).filter(|child| **child & LEAF != 0) {
+            *child = LEAF | places[(*child & !LEAF) as usize];
+        }
+        Self { nodes, leaves, bounds }
+    }
+
     /// `make_leaf` gets up to `leaf_size` places in `boxes`.
     pub fn new(boxes: impl Iterator<Item = Aabb>, leaf_size: u32, mut make_leaf: impl FnMut(&[u32]) -> L) -> Self {
         let boxes: Vec<Aabb> = (0..).zip(boxes).map(padded).collect();

@@ -1,23 +1,32 @@
-//! The hits of a pixel's samples, merged wherever samples share a triangle so that it is shaded once.
+//! The hits of a pixel's samples, merged wherever samples share a smooth surface so that it is shaded once.
 
-use glam::{BVec4A, UVec2, Vec2, Vec4};
+use glam::{BVec4A, UVec2, Vec2, Vec3A, Vec4};
+use lustra_shading::MULTISAMPLES;
 
 use super::shade::Shader;
 use crate::bvh::Hit;
 use crate::raster::Band;
+use crate::sight::Sight;
 use crate::world::Hits;
 
 /// The round of what has no glass behind it. Rounds count down from here.
 pub const OPEN_ROUND: u8 = u8::MAX;
 
+/// Triangles are shaded as one only if they lie within so many pixels in depth, and their normals within 4°. That
+/// keeps the highlight of a narrow bevel.
+const MAX_JOINED_DEPTH: f32 = 3.0;
+const MIN_JOINED_COSINE: f32 = 0.9975;
+
 #[derive(Clone, Copy)]
 pub struct Fragment {
-    /// At the middle of its samples.
+    /// At the middle of its own samples.
     pub hit: Hit,
     /// Its place among the surfaces at each of its samples, the nearest first.
     order: u32,
     /// A bit for each sample.
     pub samples: u8,
+    /// Those of them that are on a neighbouring triangle, and not its own.
+    pub borrowed: u8,
     /// For glass and what lies over it, the layers of glass in front.
     pub round: u8,
     /// Premultiplied, once it is shaded.
@@ -66,6 +75,7 @@ impl Merger {
                     hit: Hit { distance: 0.0, weights: Vec2::ZERO, ..*first },
                     order: 0,
                     samples: 0,
+                    borrowed: 0,
                     round: OPEN_ROUND,
                     color: Vec4::ZERO,
                 };
@@ -77,6 +87,10 @@ impl Merger {
                 left &= !sum.samples;
                 self.fragments.push(sum.averaged());
             }
+            // A shadow ray must start from the very triangle that it is for.
+            if self.fragments.len() > 1 && !shader.casts_shadows() {
+                self.join_neighbours(shader.sight);
+            }
             return (&mut self.fragments, covered == shader.all_samples());
         }
         let mut is_covered = true;
@@ -84,8 +98,14 @@ impl Merger {
             self.hits.clear();
             band.add_hits(pixel, sample, &mut self.hits);
             is_covered &= self.hits.solid.is_some();
-            let fragment =
-                |hit: &Hit, order, round| Fragment { hit: *hit, order, samples: 1 << sample, round, color: Vec4::ZERO };
+            let fragment = |hit: &Hit, order, round| Fragment {
+                hit: *hit,
+                order,
+                samples: 1 << sample,
+                borrowed: 0,
+                round,
+                color: Vec4::ZERO,
+            };
             let (all_glass, mut glass_in_front) = (self.hits.layers.iter().filter(|hit| is_glass(hit)).count(), 0);
             for (order, hit) in (0..).zip(&self.hits.layers) {
                 let round = if glass_in_front == all_glass { OPEN_ROUND } else { glass_in_front.min(last_round) as u8 };
@@ -106,5 +126,34 @@ impl Merger {
         });
         self.fragments.iter_mut().for_each(|fragment| *fragment = fragment.averaged());
         (&mut self.fragments, is_covered)
+    }
+
+    /// Gives the samples of a triangle to a neighbour that has more, where the surface runs on smoothly from one to
+    /// the other: Fatahalian et al. 2010, "Reducing Shading on GPUs Using Quad-Fragment Merging".
+    fn join_neighbours(&mut self, sight: &Sight) {
+        self.fragments.sort_by_key(|fragment| std::cmp::Reverse(fragment.samples.count_ones()));
+        let reach = MAX_JOINED_DEPTH * sight.camera.spacing(self.fragments[0].hit.distance)[1].length();
+        let mut seen = [None; MULTISAMPLES as usize];
+        for (seen, fragment) in seen.iter_mut().zip(&self.fragments) {
+            let spot = sight.world.spot(&fragment.hit);
+            *seen = Some((spot.vertices, spot.normal(spot.weights, Vec3A::ZERO))).filter(|_| spot.is_on_triangle());
+        }
+        for later in 1..self.fragments.len() {
+            let (Fragment { hit, samples, .. }, Some((vertices, normal))) = (self.fragments[later], seen[later]) else {
+                continue;
+            };
+            let runs_on = |(other, seen): &(&mut Fragment, Option<([usize; 3], Vec3A)>)| {
+                (other.hit.placement, other.hit.front) == (hit.placement, hit.front)
+                    && (other.hit.distance - hit.distance).abs() < reach
+                    && seen.is_some_and(|(corners, facing)| {
+                        facing.dot(normal) > MIN_JOINED_COSINE && corners.iter().any(|corner| vertices.contains(corner))
+                    })
+            };
+            if let Some((other, _)) = self.fragments[..later].iter_mut().zip(seen).find(runs_on) {
+                (other.samples, other.borrowed) = (other.samples | samples, other.borrowed | samples);
+                (self.fragments[later].samples, seen[later]) = (0, None);
+            }
+        }
+        self.fragments.retain(|fragment| fragment.samples != 0);
     }
 }

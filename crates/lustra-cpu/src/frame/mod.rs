@@ -1,6 +1,7 @@
 //! The picture that a GPU draws.
 
 mod fragments;
+mod gather;
 mod glass;
 mod occlusion;
 mod patches;
@@ -35,9 +36,7 @@ pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>) -> Vec<[f32
     let one_view = |jitter: &Vec2| {
         let sight = Sight::new(world, &frame.view, frame.samples > 1, *jitter);
         match frame.quantity {
-            Quantity::Light => {
-                draw_light(&Shader { frame, sight: &sight, sky: &sky, lights: &lights, occlusion: occlusion.as_ref() })
-            }
+            Quantity::Light => draw_light(&Shader::new(frame, &sight, &sky, &lights, occlusion.as_ref())),
             quantity => draw_quantity(&sight, quantity),
         }
     };
@@ -78,7 +77,7 @@ fn draw_light(shader: &Shader) -> Vec<[f32; 4]> {
 
     let first_round = |band: &mut Band, (index, rows): (usize, &mut [[f32; 4]])| {
         let (mut caster, mut merger, mut waiting) = (world.caster(), Merger::default(), Waiting::default());
-        shader.sight.fill(band, index, |hit, pixel, sample| shader.sight.cover(hit, pixel, sample));
+        shader.sight.fill(band, index, shader.sight.cover());
         for pixel in (0..size.x).flat_map(|x| band.rows.clone().map(move |y| UVec2::new(x, y))) {
             let (fragments, is_covered) = merger.fragments(shader, band, pixel);
             let floor = if is_covered { 0.0 } else { shader.floor(&mut caster, pixel) };
@@ -95,7 +94,7 @@ fn draw_light(shader: &Shader) -> Vec<[f32; 4]> {
         waiting
     };
     let mut waiting: Vec<Waiting> =
-        pixels.par_chunks_mut(BAND * width).enumerate().map_init(Band::default, first_round).collect();
+        pixels.par_chunks_mut(BAND * width).enumerate().with_max_len(4).map_init(Band::default, first_round).collect();
 
     let rounds = waiting.iter().flat_map(|band| &band.fragments).map(|fragment| fragment.round);
     let Some(deepest) = rounds.filter(|round| *round != OPEN_ROUND).max() else { return pixels };

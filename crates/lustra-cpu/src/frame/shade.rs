@@ -5,7 +5,7 @@ use lustra_shading::common::{luminance, saturate3};
 use lustra_shading::image_light::{Lobes, estimated_blocker_radiance, lobe_shares};
 use lustra_shading::lobes::anisotropy;
 use lustra_shading::surface::Surface;
-use lustra_shading::{Frame, MAX_RADIANCE, Shading, physical, stylized, table};
+use lustra_shading::{Frame, MAX_RADIANCE, MULTISAMPLES, Shading, physical, stylized, table};
 
 use super::fragments::Fragment;
 use super::glass::{Backdrop, Glass};
@@ -27,6 +27,8 @@ pub struct Shader<'a> {
     pub sky: &'a Sky<'a>,
     pub lights: &'a Lights,
     pub occlusion: Option<&'a Occlusion>,
+    /// For each set of samples, their middle in the pixel.
+    middles: [Vec2; 1 << MULTISAMPLES],
 }
 
 /// What tells how much of a light reaches one fragment.
@@ -63,7 +65,24 @@ impl Shadows<'_> {
     }
 }
 
-impl Shader<'_> {
+impl<'a> Shader<'a> {
+    pub fn new(
+        frame: &'a Frame,
+        sight: &'a Sight,
+        sky: &'a Sky,
+        lights: &'a Lights,
+        occlusion: Option<&'a Occlusion>,
+    ) -> Self {
+        let shader = Self { frame, sight, sky, lights, occlusion, middles: [Vec2::ZERO; _] };
+        let middle =
+            |samples: usize| shader.offsets_of(samples as u8).sum::<Vec2>() / samples.count_ones().max(1) as f32;
+        Self { middles: std::array::from_fn(middle), ..shader }
+    }
+
+    pub fn casts_shadows(&self) -> bool {
+        self.frame.shadows && !self.lights.is_empty()
+    }
+
     pub fn all_samples(&self) -> u8 {
         (1 << self.sight.offsets.len()) - 1
     }
@@ -93,10 +112,15 @@ impl Shader<'_> {
 
     /// Premultiplied. Glass needs the `backdrop`.
     pub fn shade(&self, caster: &mut Caster, pixel: UVec2, fragment: &Fragment, backdrop: Option<&Backdrop>) -> Vec4 {
-        let Fragment { hit, samples, .. } = *fragment;
-        let middle = self.offsets_of(samples).sum::<Vec2>() / samples.count_ones() as f32;
+        let Fragment { hit, samples, borrowed, .. } = *fragment;
+        let (middle, own) = (self.middles[usize::from(samples)], self.middles[usize::from(samples & !borrowed)]);
         let position = pixel.as_vec2() + middle;
-        let seen = self.sight.seen(&self.sight.camera.ray(position), &hit);
+        let mut seen = self.sight.seen(&self.sight.camera.ray(position), &hit);
+        if borrowed != 0 {
+            let (shift, Seen { spot, point, .. }) = (middle - own, &mut seen);
+            spot.weights += point.slopes[0] * shift.x + point.slopes[1] * shift.y;
+            point.position += point.steps[0] * shift.x + point.steps[1] * shift.y;
+        }
         let Seen { material, spot, point } = &seen;
         let surface = material.surface(spot, point);
         if surface.alpha <= 0.0 {
@@ -108,7 +132,7 @@ impl Shader<'_> {
         } else {
             let stray = if material.is_see_through() || !spot.is_on_triangle() { 0.0 } else { STRAY };
             let visibility = self.visibility(position, point, hit.distance, stray);
-            let casts = self.frame.shadows && !self.lights.is_empty() && spot.is_on_triangle();
+            let casts = self.casts_shadows() && spot.is_on_triangle();
             let bulge = if casts { spot.bulge(point) } else { Vec3A::ZERO };
             let shadows = Shadows { shader: self, seen: &seen, samples, middle, bulge };
             if is_stylized {

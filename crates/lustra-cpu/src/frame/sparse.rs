@@ -31,7 +31,7 @@ impl Layout {
             };
             ((0..size.x).map(place).collect::<Vec<u32>>(), values)
         };
-        let (places, rows) = (0..size.y).into_par_iter().map_init(start, row).unzip();
+        let (places, rows) = (0..size.y).into_par_iter().with_max_len(8).map_init(start, row).unzip();
         (Self { size, places }, Sparse { rows })
     }
 
@@ -56,16 +56,16 @@ impl Layout {
         }
     }
 
-    pub fn map<S, A: Sync, B: Send>(
+    pub fn map<'a, S, A: Sync, B: Send>(
         &self,
-        values: &Sparse<A>,
+        values: &'a Sparse<A>,
         start: impl Fn() -> S + Sync + Send,
-        value: impl Fn(&mut S, UVec2, &A) -> B + Sync + Send,
+        value: impl Fn(&mut S, UVec2, &'a A) -> B + Sync + Send,
     ) -> Sparse<B> {
-        let row = |state: &mut S, (y, row): (usize, &Vec<A>)| {
+        let row = |state: &mut S, (y, row): (usize, &'a Vec<A>)| {
             let mut columns = (0..).zip(&self.places[y]).filter(|(_, place)| **place != u32::MAX).map(|(x, _)| x);
             row.iter().map(|given| value(state, UVec2::new(columns.next().unwrap_or(0), y as u32), given)).collect()
         };
-        Sparse { rows: values.rows.par_iter().enumerate().map_init(start, row).collect() }
+        Sparse { rows: values.rows.par_iter().enumerate().with_max_len(4).map_init(start, row).collect() }
     }
 }

@@ -6,6 +6,7 @@ use glam::{UVec2, Vec2, Vec4};
 use lustra_scene::Topology;
 use lustra_shading::{MULTISAMPLES, View};
 
+use super::bins::Run;
 use super::{Bins, Projector, strokes, triangles};
 use crate::bvh::Hit;
 use crate::world::{Cover, Hits, World, lies_on_top, reach_of};
@@ -47,6 +48,15 @@ impl Band {
         self.reaches[self.place(pixel)]
     }
 
+    /// Whether all of `run` lies behind what is drawn.
+    fn hides(&self, run: &Run) -> bool {
+        let ([first, last], nearest) = (run.pixels, Vec4::splat(0.9999 * run.nearest));
+        (first.y.max(self.rows.start)..self.rows.end.min(last.y + 1)).all(|y| {
+            let row = &self.reaches[self.place(first.with_y(y))..=self.place(last.with_y(y))];
+            row.iter().all(|reaches| reaches.cmplt(nearest).all())
+        })
+    }
+
     /// The hit at each sample of `pixel` and a bit for each that has one, unless something see-through is there.
     #[inline]
     pub fn only_solids(&self, pixel: UVec2) -> Option<(&[Hit; SAMPLES], u8)> {
@@ -83,15 +93,19 @@ impl<C: Fn(&Hit, UVec2, usize) -> Cover> Canvas<'_, C> {
         band.heads.resize(pixels, [0; SAMPLES]);
         band.solids.resize(pixels, Default::default());
         band.layers.clear();
-        for run in bins.bands[index].chunk_by(|a, b| a.0 == b.0) {
-            let projector = Projector::new(world, self.view, run[0].0);
-            for &(placement, primitive) in run {
-                let (corners, hit) =
-                    (projector.corners(primitive), Hit { placement, primitive, front: true, ..Hit::default() });
-                match projector.geometry.topology {
-                    Topology::Triangles => triangles::draw(self, &projector, corners, hit),
-                    Topology::Lines => strokes::draw_line(self, [corners[0], corners[1]], hit),
-                    Topology::Points => strokes::draw_point(self, corners[0], hit),
+        let pattern = triangles::Pattern::new(self.view, self.offsets);
+        for runs in bins.bands[index].chunk_by(|a, b| a.placement == b.placement) {
+            let projector = Projector::new(world, self.view, runs[0].placement);
+            for run in runs {
+                let primitives = if self.band.hides(run) { 0..0 } else { run.primitives.clone() };
+                for primitive in primitives {
+                    let hit = Hit { placement: run.placement, primitive, front: true, ..Hit::default() };
+                    let corners = projector.corners(primitive);
+                    match projector.geometry.topology {
+                        Topology::Triangles => triangles::draw(self, &pattern, &projector, corners, hit),
+                        Topology::Lines => strokes::draw_line(self, [corners[0], corners[1]], hit),
+                        Topology::Points => strokes::draw_point(self, corners[0], hit),
+                    }
                 }
             }
         }

@@ -1,59 +1,103 @@
 //! Sorting primitives by the bands that they touch.
 
-use glam::{Vec2, Vec4};
+use std::ops::Range;
+
+use glam::{UVec2, Vec2, Vec4, Vec4Swizzles};
 use lustra_scene::{Bounds, Topology};
 use lustra_shading::View;
 use rayon::prelude::*;
 
-use super::{Projector, outline};
+use super::{Projector, box_around, outline};
 use crate::world::World;
 
 /// The primitives that one task sorts.
-const RUN: u32 = 4096;
-/// How far outside its pixel a stroke or a shifted sample may lie.
-const MARGIN: f32 = 0.75;
+const TASK: u32 = 4096;
+/// The most primitives in a run.
+const RUN: usize = 32;
+/// How far outside its pixel a shifted sample may lie, and a stroke that one takes.
+const MARGINS: [f32; 2] = [0.2, 0.75];
 
 pub struct Bins {
-    /// The rows in a band.
+    /// The rows in a band; a power of two.
     pub height: u32,
-    /// For each band, its placements and primitives in the order of the file.
-    pub(super) bands: Vec<Vec<(u32, u32)>>,
+    /// For each band, its runs. Those that face the camera come first, and mostly hide the rest.
+    pub(super) bands: Vec<Vec<Run>>,
+}
+
+/// Neighbours in the file, which are mostly neighbours in the picture too.
+#[derive(Clone)]
+pub(super) struct Run {
+    pub placement: u32,
+    pub primitives: Range<u32>,
+    /// The first and the last pixel that they may touch.
+    pub pixels: [UVec2; 2],
+    /// Their least depth.
+    pub nearest: f32,
+    is_back: bool,
 }
 
 impl Bins {
     /// Points and lines are always sorted, and triangles if asked.
     pub fn new(world: &World, view: &View, height: u32, with_triangles: bool) -> Self {
-        let mut runs = Vec::new();
+        let mut tasks = Vec::new();
         for (placement, place) in (0..).zip(&world.bvh.placements) {
             let geometry = &world.stage.batches[place.batch as usize].geometry;
             if with_triangles || geometry.topology != Topology::Triangles {
                 let count = (geometry.indices.len() / geometry.topology.corners()) as u32;
-                runs.extend((0..count).step_by(RUN as usize).map(|first| (placement, first..count.min(first + RUN))));
+                tasks
+                    .extend((0..count).step_by(TASK as usize).map(|first| (placement, first..count.min(first + TASK))));
             }
         }
-        let half = 0.5 * view.size.as_vec2();
-        let sort = |(placement, primitives): (u32, std::ops::Range<u32>)| {
-            let projector = Projector::new(world, view, placement);
-            let bounds = world.stage.batches[world.bvh.placements[placement as usize].batch as usize].bounds;
-            let primitives = if is_out_of_view(&projector, bounds, half + MARGIN) { 0..0 } else { primitives };
-            primitives.filter_map(move |primitive| {
-                let [a, b, c, d] = outline(projector.corners(primitive), view.near)?;
-                let (low, high) = (a.min(b).min(c.min(d)) + half - MARGIN, a.max(b).max(c.max(d)) + half + MARGIN);
-                // The margin leaves slivers, whose side rounding may mistake, to the exact test.
-                let turn = (c - a).perp_dot(d - b) * if projector.reversed { -1.0 } else { 1.0 };
-                let is_culled = !projector.double_sided && turn > 1e-3 * (high - low).max_element();
-                let is_shown = high.min_element() >= 0.0 && low.cmplt(2.0 * half).all() && !is_culled;
-                is_shown
-                    .then(|| (placement, primitive, [low.y, high.y].map(|y| (y as u32).min(view.size.y - 1) / height)))
-            })
-        };
-        let sorted: Vec<_> = runs.into_par_iter().flat_map_iter(sort).collect();
+        let sorted: Vec<_> = tasks
+            .into_par_iter()
+            .map(|(placement, primitives)| runs(world, view, height, placement, primitives))
+            .collect();
         let mut bands = vec![Vec::new(); view.size.y.div_ceil(height) as usize];
-        for (placement, primitive, [first, last]) in sorted {
-            bands[first as usize..=last as usize].iter_mut().for_each(|band| band.push((placement, primitive)));
+        for is_back in [false, true] {
+            for run in sorted.iter().flatten().filter(|run| run.is_back == is_back) {
+                let [first, last] = run.pixels.map(|pixel| (pixel.y / height) as usize);
+                bands[first..=last].iter_mut().for_each(|band| band.push(run.clone()));
+            }
         }
         Self { height, bands }
     }
+}
+
+/// The runs of those `primitives` that may show. All of one run touch the same bands of `height` rows.
+fn runs(world: &World, view: &View, height: u32, placement: u32, primitives: Range<u32>) -> Vec<Run> {
+    let (projector, half, mut runs) =
+        (Projector::new(world, view, placement), 0.5 * view.size.as_vec2(), Vec::<Run>::new());
+    let bounds = world.stage.batches[world.bvh.placements[placement as usize].batch as usize].bounds;
+    let margin = MARGINS[usize::from(projector.geometry.topology != Topology::Triangles)];
+    if is_out_of_view(&projector, bounds, half + margin) {
+        return runs;
+    }
+    let (last_pixel, band_shift) = (Vec4::from((half, half)) * 2.0 - 1.0, height.ilog2());
+    for primitive in primitives {
+        let corners = projector.corners(primitive);
+        let Some(outline) = outline(corners, view.near) else { continue };
+        let ([a, b, c, d], [low, high]) = (outline, box_around(outline));
+        let (low, high) = (low + half - margin, high + half + margin);
+        // The margin leaves slivers, whose side rounding may mistake, to the exact test.
+        let turn = (c - a).perp_dot(d - b) * if projector.reversed { -1.0 } else { 1.0 };
+        let is_culled = !projector.double_sided && turn > 1e-3 * ((high - low).max_element() + 1.0);
+        if !(high.min_element() >= 0.0 && low.cmplt(2.0 * half).all()) || is_culled {
+            continue;
+        }
+        let ends = Vec4::from((low, high)).max(Vec4::ZERO).min(last_pixel).as_ivec4().as_uvec4();
+        let (pixels, nearest) = ([ends.xy(), ends.zw()], corners[0].min(corners[1]).min(corners[2]).w);
+        let kind = |pixels: [UVec2; 2], is_back: bool| (pixels[0].y >> band_shift, pixels[1].y >> band_shift, is_back);
+        match runs.last_mut().filter(|run| run.primitives.end == primitive && run.primitives.len() < RUN) {
+            Some(run) if kind(run.pixels, run.is_back) == kind(pixels, turn > 0.0) => {
+                (run.primitives.end, run.nearest) = (primitive + 1, run.nearest.min(nearest));
+                run.pixels = [run.pixels[0].min(pixels[0]), run.pixels[1].max(pixels[1])];
+            }
+            _ => {
+                runs.push(Run { placement, primitives: primitive..primitive + 1, pixels, nearest, is_back: turn > 0.0 })
+            }
+        }
+    }
+    runs
 }
 
 /// Whether all of a box lies beyond one side of a picture that reaches `half` from its middle.

@@ -41,7 +41,7 @@ impl<'a> Projector<'a> {
     }
 
     /// A line or a point repeats its last.
-    #[inline]
+    #[inline(always)]
     fn corners(&self, primitive: u32) -> [Vec4; 3] {
         let count = self.geometry.topology.corners();
         let indices = &self.geometry.indices[count * primitive as usize..][..count];
@@ -59,13 +59,18 @@ fn on_picture(corner: Vec4) -> Vec2 {
 }
 
 /// The outline in the picture of the part of a primitive that is no nearer than `near`. A corner may come twice.
-#[inline]
+#[inline(always)]
 fn outline(corners: [Vec4; 3], near: f32) -> Option<[Vec2; 4]> {
     let [a, b, c] = corners;
     if a.w >= near && b.w >= near && c.w >= near {
         let first = on_picture(a);
         return Some([first, on_picture(b), on_picture(c), first]);
     }
+    cut_outline(corners, near)
+}
+
+#[cold]
+fn cut_outline([a, b, c]: [Vec4; 3], near: f32) -> Option<[Vec2; 4]> {
     let mut points = Vec::with_capacity(4);
     for (from, to) in [(a, b), (b, c), (c, a)] {
         points.extend((from.w >= near).then(|| on_picture(from)));
@@ -77,4 +82,9 @@ fn outline(corners: [Vec4; 3], near: f32) -> Option<[Vec2; 4]> {
     }
     let first = *points.first()?;
     Some(std::array::from_fn(|index| points.get(index).copied().unwrap_or(first)))
+}
+
+#[inline(always)]
+fn box_around([a, b, c, d]: [Vec2; 4]) -> [Vec2; 2] {
+    [a.min(b).min(c.min(d)), a.max(b).max(c.max(d))]
 }

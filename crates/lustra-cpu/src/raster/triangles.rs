@@ -3,37 +3,64 @@
 //! The test is the watertight one of `bvh`, in the picture's homogeneous coordinates: Olano and Greer 1997, "Triangle
 //! Scan Conversion using 2D Homogeneous Coordinates". It needs no clipping, and its weights allow for perspective.
 
+use std::ops::Range;
+
 use glam::{UVec2, Vec2, Vec4};
+use lustra_shading::View;
 
 use super::band::Canvas;
-use super::{Projector, outline};
+use super::{Projector, box_around, outline};
 use crate::bvh::{Hit, holds_origin};
 use crate::world::Cover;
 
 /// Covers the rounding of an outline, in pixels.
 const SLACK: f32 = 0.02;
 
+/// The samples of a pixel, as every triangle needs them.
+pub struct Pattern {
+    across: Vec4,
+    down: Vec4,
+    /// A bit for each lane that has a sample.
+    used: u32,
+    /// The middle of the picture.
+    half: Vec2,
+    /// Added to a box about that middle, as least x and y and then greatest, and rounded down, this gives the
+    /// first pixel with a sample in the box and the one after the last.
+    margins: Vec4,
+    limits: Vec4,
+}
+
+impl Pattern {
+    pub fn new(view: &View, offsets: &[Vec2]) -> Self {
+        let lanes = |axis: usize| Vec4::from(std::array::from_fn(|lane| offsets[lane % offsets.len()][axis]));
+        let (across, down, size) = (lanes(0), lanes(1), view.size.as_vec2());
+        let least = Vec2::new(across.min_element(), down.min_element()) - SLACK;
+        let most = Vec2::new(across.max_element(), down.max_element()) + SLACK;
+        let margins = Vec4::from((0.5 * size - most, 0.5 * size - least)) + 1.0;
+        Self { across, down, used: (1 << offsets.len()) - 1, half: 0.5 * size, margins, limits: (size, size).into() }
+    }
+
+    /// The columns and the rows that may have a sample between two corners.
+    #[inline]
+    fn pixels(&self, low: Vec2, high: Vec2) -> (Range<u32>, Range<u32>) {
+        let ends = (Vec4::from((low, high)) + self.margins).max(Vec4::ZERO).min(self.limits).as_ivec4().as_uvec4();
+        (ends.x..ends.z, ends.y..ends.w)
+    }
+}
+
 #[inline]
 pub fn draw(
     canvas: &mut Canvas<impl Fn(&Hit, UVec2, usize) -> Cover>,
+    pattern: &Pattern,
     projector: &Projector,
     corners: [Vec4; 3],
     hit: Hit,
 ) {
-    let (view, offsets) = (canvas.view, canvas.offsets);
+    let (view, &Pattern { across, down, used, half, .. }) = (canvas.view, pattern);
     let Some(outline) = outline(corners, view.near) else { return };
-    let half = 0.5 * view.size.as_vec2();
-    // The pixels with a sample between two coordinates.
-    let (least, most) =
-        offsets.iter().fold((Vec2::MAX, Vec2::MIN), |(least, most), it| (least.min(*it), most.max(*it)));
-    let pixels = |axis: usize, from: f32, to: f32| {
-        let (from, to) = (from + half[axis] - most[axis] - SLACK, to + half[axis] - least[axis] + SLACK);
-        (from + 1.0) as u32..((to + 1.0) as u32).min(view.size[axis])
-    };
-    let (low, high) = outline.iter().fold((Vec2::MAX, Vec2::MIN), |(low, high), it| (low.min(*it), high.max(*it)));
-    let (columns, rows) = (pixels(0, low.x, high.x), pixels(1, low.y, high.y));
-    let lanes = |axis: usize| Vec4::from(std::array::from_fn(|lane| offsets[lane % offsets.len()][axis]));
-    let (across, down, used) = (lanes(0), lanes(1), (1 << offsets.len()) - 1);
+    let [low, high] = box_around(outline);
+    let (columns, rows) = pattern.pixels(low, high);
+
     let [a, b, c] = corners;
 
     for y in rows.start.max(canvas.band.rows.start)..rows.end.min(canvas.band.rows.end) {
@@ -42,7 +69,7 @@ pub fn draw(
         let mut columns = columns.clone();
         if columns.len() > 8 {
             let (left, right) = span(&outline, sample_y.min_element() - SLACK, sample_y.max_element() + SLACK);
-            columns = pixels(0, left - 0.5, right + 0.5);
+            columns = pattern.pixels(Vec2::new(left - 0.5, 0.0), Vec2::new(right + 0.5, 0.0)).0;
         }
         for x in columns {
             let (pixel, sample_x) = (UVec2::new(x, y), across + (x as f32 - half.x));

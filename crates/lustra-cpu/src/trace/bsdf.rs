@@ -6,7 +6,7 @@
 use std::f32::consts::FRAC_1_PI;
 
 use glam::{Mat3A, Vec2, Vec3A};
-use lustra_shading::common::{any_perpendicular, mix, on_circle, saturate, saturate3, square, unit_or};
+use lustra_shading::common::{any_perpendicular, basis_about, mix, on_circle, saturate, saturate3, square, unit_or};
 use lustra_shading::image_light::{Lobes, lobe_shares};
 use lustra_shading::lobes::{ggx, sheen, volume};
 use lustra_shading::physical::{self, Response};
@@ -87,11 +87,6 @@ pub struct Scatter {
     pub weight: Vec3A,
     /// `None` for light that goes straight through.
     pub density: Option<f32>,
-}
-
-fn basis_about(n: Vec3A) -> Mat3A {
-    let tangent = any_perpendicular(n);
-    Mat3A::from_cols(tangent, n.cross(tangent), n)
 }
 
 /// A direction about `normal` whose density is its cosine over π.

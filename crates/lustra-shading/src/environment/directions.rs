@@ -85,10 +85,17 @@ pub fn cluster(patches: &[Node], count: usize) -> Vec<Direction> {
 /// One step of Lloyd's algorithm.
 fn relaxed(clusters: &[Cluster]) -> Vec<Cluster> {
     let mut groups = vec![Vec::new(); clusters.len()];
-    for point in clusters.iter().flat_map(|cluster| &cluster.points) {
-        let distances = clusters.iter().map(|cluster| cluster.centre.distance_squared(point.node.toward)).enumerate();
-        let nearest = distances.fold((0, f32::MAX), |best, next| if next.1 < best.1 { next } else { best });
-        groups[nearest.0].push(*point);
+    for own in clusters {
+        // A point can only leave for a centre that is within twice the cluster's radius of its own.
+        let radius2 = own.points.iter().map(|point| own.centre.distance_squared(point.node.toward)).fold(0.0, f32::max);
+        let centres = clusters.iter().map(|cluster| cluster.centre).enumerate();
+        let rivals: Vec<_> =
+            centres.filter(|(_, centre)| centre.distance_squared(own.centre) <= 4.01 * radius2).collect();
+        for point in &own.points {
+            let distances = rivals.iter().map(|(index, centre)| (*index, centre.distance_squared(point.node.toward)));
+            let nearest = distances.fold((0, f32::MAX), |best, next| if next.1 < best.1 { next } else { best });
+            groups[nearest.0].push(*point);
+        }
     }
     groups.into_iter().filter(|group| !group.is_empty()).map(Cluster::new).collect()
 }

@@ -109,3 +109,18 @@ fn scenes_and_renderers_can_move_between_threads() {
     let image = std::thread::spawn(move || renderer.render(&scene, &settings)).join().unwrap().unwrap();
     assert_grey(Picture::of(&image).rgb(0.0, 0.0), 0.5, 0.005);
 }
+
+#[test]
+fn nothing_of_a_frame_shows_in_the_next() {
+    on_gpu_pipelines(|rig| {
+        let settings = dark().size(32, 32).samples(4);
+        rig.draw(&scene_of([(square(), unlit(1.0))]), &settings);
+        // Its sides pass through the middles of pixels, so it covers 9 × 9 of them.
+        let picture = rig.draw(&scene_of([(square_at([0.0; 3], 9.0 / 32.0), unlit(0.5))]), &settings);
+        assert!(
+            (picture.mean() * 1024.0 / 81.0).abs_diff_eq(Vec4::new(0.5, 0.5, 0.5, 1.0), 0.002),
+            "{}",
+            picture.mean()
+        );
+    });
+}

@@ -106,3 +106,23 @@ fn triangles_that_are_cast_at_look_like_those_that_are_drawn() {
     let difference = mean_difference(&drawn, &renderer.render(&scene, &settings).unwrap());
     assert!(difference < 0.02 && Picture::of(&drawn).at(0.9, -0.99).w == 1.0, "{difference}");
 }
+
+#[test]
+fn triangles_that_share_a_pixel_are_shaded_at_its_middle_but_a_seam_stays() {
+    // A grey ramp over strips narrower than a pixel, whose last third jumps to white within a pixel.
+    let strips = |from: f32, to: f32, grey: fn(f32) -> f32| {
+        let places: Vec<[f32; 3]> =
+            (0..82).map(|i| [from + (to - from) * (i / 2) as f32 / 40.0, 1.0 - 2.0 * (i % 2) as f32, 0.0]).collect();
+        (places.iter().map(|it| Vec3::splat(grey(it[0])).extend(1.0).to_array()).collect::<Vec<_>>(), places)
+    };
+    let (left, right) = (strips(-1.0, 0.3125, |x| 0.25 + 0.25 * x), strips(0.3125, 1.0, |_| 1.0));
+    let indices = (0..81).filter(|i| *i != 40).flat_map(|i| [0, 1, 3, 0, 3, 2].map(|corner| 2 * i + corner)).collect();
+    let mesh =
+        Mesh::triangles([left.1, right.1].concat(), indices).unwrap().normals(vec![[0.0, 0.0, 1.0]; 164]).unwrap();
+    let scene = scene_of([(mesh.colors([left.0, right.0].concat()).unwrap(), unlit(1.0))]);
+    let picture = Picture::of(&new_renderer(Backend::Cpu).render(&scene, &dark().size(16, 16).samples(4)).unwrap());
+    for x in (0..10).map(|column| (column as f32 + 0.5) / 8.0 - 1.0) {
+        assert_grey(picture.rgb(x, 0.3), 0.25 + 0.25 * x, 0.0);
+    }
+    assert_grey(picture.rgb(0.3125, 0.3), 0.5 * (0.32 + 1.0), 0.01);
+}

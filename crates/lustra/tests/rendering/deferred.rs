@@ -100,3 +100,15 @@ fn edges_are_anti_aliased_outside_and_between_materials() {
         }
     });
 }
+
+#[test]
+fn compute_shaders_give_the_picture_of_fragment_shaders() {
+    let ((scene, settings), backend) = (crate::cpu::still_life(), fresh_renderer().adapter().backend());
+    let mut without_compute = Renderer::builder().backend(backend).webgl2_limits(true).build().unwrap();
+    once(|rig| {
+        let settings = settings.clone().size(50, 35).quality(Quality::High).pipeline(Pipeline::Deferred);
+        let [a, b] = [&mut *rig.renderer, &mut without_compute].map(|it| it.render(&scene, &settings).unwrap());
+        let difference = crate::cpu::mean_difference(&a, &b);
+        assert!(difference < 0.05, "{difference}");
+    });
+}

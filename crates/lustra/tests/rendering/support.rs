@@ -33,6 +33,8 @@ pub fn fresh_renderer() -> Renderer {
 /// Renderers are shared, since a software driver takes long to compile shaders.
 fn on_rigs(backends: usize, pipelines: &[Pipeline], mut test: impl FnMut(&mut Rig)) {
     static RENDERERS: [OnceLock<Mutex<Renderer>>; 2] = [OnceLock::new(), OnceLock::new()];
+    // For a card that has no usable GL.
+    let backends = if std::env::var_os("LUSTRA_TEST_NO_GL").is_some() { 1 } else { backends };
     for (&backend, renderer) in GPUS.iter().zip(&RENDERERS).take(backends) {
         let mut renderer =
             renderer.get_or_init(|| Mutex::new(new_renderer(backend))).lock().unwrap_or_else(PoisonError::into_inner);

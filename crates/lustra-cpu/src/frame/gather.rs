@@ -1,0 +1,214 @@
+//! The rays of one texel of occlusion: finding its surface, and summing the light that arrives there.
+
+use glam::{UVec2, Vec2, Vec3A, Vec4};
+use lustra_shading::common::{basis_about, luminance, ordered_dither, saturate, square};
+use lustra_shading::image_light::dominant_reflection;
+use lustra_shading::lobes::ggx;
+use lustra_shading::{Frame, Shading};
+
+use super::patches::{HANDS, Hands};
+use super::sparse::{Layout, Sparse};
+use crate::bvh::{Hit, Ray};
+use crate::camera::Camera;
+use crate::ground::Floor;
+use crate::material::passed_by;
+use crate::sky::Sky;
+use crate::spot::Point;
+use crate::trace::{Scratch, Sequence, Tracer};
+use crate::world::{Cover, World};
+
+/// Between these roughnesses a reflection's own rays give way to those of the diffuse lobe, which then resolve it.
+pub const SHARP_TO_ROUGH: (f32, f32) = (0.25, 0.45);
+/// The brightest that a blocker counts, in means of the environment. So few rays would turn a lamp into blotches.
+const BRIGHTEST_BOUNCE: f32 = 6.0;
+
+/// The surface that a texel is for.
+#[derive(Clone, Copy)]
+pub struct Guide {
+    pub position: Vec3A,
+    pub face_normal: Vec3A,
+    pub normal: Vec3A,
+    pub to_eye: Vec3A,
+    pub clearance: f32,
+    /// How far off its plane another texel may lie and still be of this surface.
+    pub tolerance: f32,
+    pub roughness: f32,
+    pub is_floor: bool,
+}
+
+/// Diffuse light with the open share in w, as it arrives and as it would; the same two for a rough and for a sharp
+/// reflection; and the blockers' light for the diffuse and the sharp lobe.
+pub type Sums = [Vec4; 5];
+
+/// All that the rays of a texel need.
+pub struct Gatherer<'a> {
+    pub world: &'a World<'a>,
+    pub frame: &'a Frame,
+    pub sky: &'a Sky<'a>,
+    pub tracer: Option<&'a Tracer<'a>>,
+}
+
+/// What one thread reuses from texel to texel.
+pub struct Probes<'a> {
+    scratch: Scratch<'a>,
+    directions: Vec<Vec3A>,
+    /// For each direction, its number in a block, and what it counts for.
+    purposes: Vec<(usize, Purpose)>,
+    passing: Vec<Vec3A>,
+}
+
+#[derive(Clone, Copy)]
+enum Purpose {
+    /// The diffuse light of a patch with its area in w, and its weight in a rough reflection.
+    Patch { light: Vec4, lobe: f32 },
+    /// How far a ray of a sharp reflection is above the horizon, and its weight.
+    Mirror { above: f32, light: f32 },
+}
+
+impl<'a> Probes<'a> {
+    pub fn new(world: &'a World) -> Self {
+        Self { scratch: Scratch::new(world), directions: Vec::new(), purposes: Vec::new(), passing: Vec::new() }
+    }
+
+    #[inline]
+    fn add(&mut self, toward: Vec3A, index: usize, purpose: Purpose) {
+        self.directions.push(toward);
+        self.purposes.push((index, purpose));
+    }
+}
+
+/// About exp(−x).
+fn bell(x: f32) -> f32 {
+    square(square(square(square(saturate(1.0 - x / 16.0)))))
+}
+
+impl Gatherer<'_> {
+    pub fn guides(&self) -> (Layout, Sparse<Guide>) {
+        let (camera, stride) = (Camera::new(&self.frame.view), self.frame.effort.occlusion_stride);
+        let size = self.frame.view.size.map(|side| side.div_ceil(stride));
+        Layout::new(
+            size,
+            || Scratch::new(self.world),
+            |scratch, texel| {
+                self.guide(scratch, &camera, (texel.as_vec2() + 0.5) / size.as_vec2() * self.frame.view.size.as_vec2())
+            },
+        )
+    }
+
+    /// The nearest surface at `position`. One that mostly lets light through gives way to what it shows.
+    fn guide(&self, Scratch { caster, hits }: &mut Scratch, camera: &Camera, position: Vec2) -> Option<Guide> {
+        let (world, ray) = (self.world, camera.ray(position));
+        let seen = |hit: &Hit| {
+            let spot = world.spot(hit);
+            let point = spot.point(ray.direction, camera.spacing(hit.distance));
+            (world.material(hit), spot, point)
+        };
+        world.gather(caster, &ray, hits, |hit| {
+            let material = world.material(hit);
+            let is_clear = || {
+                let (_, spot, point) = seen(hit);
+                luminance(passed_by(&material.surface(&spot, &point))) > 0.2
+            };
+            let is_drawn = world.is_drawn(hit) && world.is_present(hit);
+            if is_drawn && !(material.is_see_through() && is_clear()) { Cover::All } else { Cover::Nothing }
+        });
+        let (point, normal, roughness, depth) = match &hits.solid {
+            Some(hit) => {
+                let (material, spot, point) = seen(hit);
+                (point, spot.normal(spot.weights, point.face_normal), material.roughness(&spot, &point), hit.distance)
+            }
+            None => {
+                Floor::at(self.frame, camera, position).map(|it| (it.point, it.point.face_normal, 1.0, it.depth))?
+            }
+        };
+        let Point { position, face_normal, to_eye, clearance, .. } = point;
+        let tolerance = 2.0 * self.frame.effort.occlusion_stride as f32 * camera.view.footprint(depth);
+        Some(Guide {
+            position,
+            face_normal,
+            normal,
+            to_eye,
+            clearance,
+            tolerance,
+            roughness,
+            is_floor: hits.solid.is_none(),
+        })
+    }
+
+    /// The mean over so many `hands`, the texel's own first.
+    pub fn sums(&self, probes: &mut Probes, guide: &Guide, texel: UVec2, patches: &Hands, hands: usize) -> Sums {
+        probes.directions.clear();
+        probes.purposes.clear();
+        let own = (ordered_dither(texel) * HANDS as f32) as usize;
+        for hand in (0..hands).map(|more| (own + more * HANDS / hands) % HANDS) {
+            self.aim_at_patches(probes, guide, patches, hand);
+            if guide.roughness < SHARP_TO_ROUGH.1 && self.frame.shading == Shading::Physical {
+                self.aim_at_reflection(probes, guide, hand);
+            }
+        }
+        let Probes { scratch, directions, purposes, passing } = probes;
+        let origin = guide.position + guide.face_normal * guide.clearance;
+        self.world.passing_each(&mut scratch.caster, (origin, guide.face_normal), directions, passing);
+
+        let [mut arriving, mut possible, mut glossy, mut bounced, mut mirrored] = [Vec4::ZERO; 5];
+        for ((&toward, &(index, purpose)), &passing) in directions.iter().zip(&*purposes).zip(&*passing) {
+            // What the blocker sends. A direction has the same path in every block, so the mean over a block has no
+            // noise from that either.
+            let tracer = self.tracer.filter(|_| !guide.is_floor && passing.max_element() < 0.5);
+            let radiance = tracer.map_or(Vec3A::ZERO, |tracer| {
+                let radiance = tracer.bounced(scratch, Ray::new(origin, toward), Sequence::shared(index));
+                let brightest = BRIGHTEST_BOUNCE * self.sky.mean.max_element();
+                radiance * (1.0 - passing) * (brightest / radiance.max_element().max(brightest))
+            });
+            let share = luminance(passing);
+            match purpose {
+                Purpose::Patch { light, lobe } => {
+                    arriving += light * passing.extend(share);
+                    possible += light;
+                    glossy += Vec4::new(share * lobe, lobe, 0.0, 0.0);
+                    bounced += radiance.extend(0.0) * light.w;
+                }
+                Purpose::Mirror { above, light } => {
+                    glossy += Vec4::new(0.0, 0.0, share * light, light);
+                    mirrored += above * radiance.extend(1.0);
+                }
+            }
+        }
+        [arriving, possible, glossy, bounced, mirrored].map(|sum| sum / hands as f32)
+    }
+
+    fn aim_at_patches(&self, probes: &mut Probes, guide: &Guide, patches: &Hands, hand: usize) {
+        let Guide { normal, face_normal, to_eye, roughness, .. } = *guide;
+        let reflected = dominant_reflection(normal, to_eye, roughness);
+        let sharpness = 1.0 / (1.5 * square(roughness * roughness) + 0.01);
+        let world_from_environment = self.sky.environment_from_world.transpose();
+        for (index, patch) in (hand..).step_by(HANDS).zip(&patches[hand]) {
+            let toward = world_from_environment * patch.toward;
+            // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide.
+            let (height, facing) = (face_normal.dot(toward), normal.dot(toward));
+            if (height > 0.0) & (facing > 0.0) {
+                let above = saturate(8.0 * height);
+                let light = patch.flux.extend(patch.area) * above * facing;
+                let lobe = above * luminance(patch.flux) * (bell((1.0 - reflected.dot(toward)) * sharpness) + 1e-4);
+                probes.add(toward, index, Purpose::Patch { light, lobe });
+            }
+        }
+    }
+
+    fn aim_at_reflection(&self, probes: &mut Probes, guide: &Guide, hand: usize) {
+        let Guide { normal, face_normal, to_eye, roughness, .. } = *guide;
+        let basis = basis_about(normal);
+        let local_v = basis.transpose() * to_eye;
+        let count = self.frame.effort.occlusion_directions.div_ceil(64);
+        for index in (0..count).map(|more| hand + more * HANDS) {
+            let point = Vec2::new(0.618_034 * index as f32, (index as f32 + 0.5) / (count * HANDS) as f32);
+            let h = ggx::visible_normal(local_v.with_z(local_v.z.max(0.01)), Vec2::splat(ggx::alpha(roughness)), point);
+            let toward = (-to_eye).reflect(basis * h);
+            let above = saturate(8.0 * face_normal.dot(toward));
+            if above > 0.0 {
+                let light = above * (luminance(self.sky.glossy(toward, 0.3)) / self.sky.mean.max_element() + 1e-3);
+                probes.add(toward, index, Purpose::Mirror { above, light });
+            }
+        }
+    }
+}
