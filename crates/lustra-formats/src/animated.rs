@@ -58,6 +58,8 @@ impl Film {
         let [width, height] = size;
         let encoder = match kind {
             Kind::Gif if width.max(height) > u16::MAX.into() => return Err("GIF holds 65535 pixels a side".to_owned()),
+            // Browsers take a delay of 1 centisecond for 10.
+            Kind::Gif if frames_per_second > 50.0 => return Err("GIF holds 50 frames a second at most".to_owned()),
             Kind::Gif => {
                 let mut encoder = gif::Encoder::new(Vec::new(), width as u16, height as u16, &[]).map_err(text)?;
                 encoder.set_repeat(gif::Repeat::Infinite).map_err(text)?;
@@ -98,8 +100,7 @@ impl Film {
                 }
                 let bytes = pixels.as_flattened_mut();
                 let mut frame = gif::Frame::from_rgba_speed(width as u16, height as u16, bytes, GIF_QUANTISER_SPEED);
-                // Browsers take a delay of 1 for 10.
-                (frame.delay, frame.dispose) = (centiseconds.max(2), gif::DisposalMethod::Background);
+                (frame.delay, frame.dispose) = (centiseconds, gif::DisposalMethod::Background);
                 encoder.write_frame(&frame).map_err(text)
             }
             Encoder::Apng(writer, _) => {

@@ -5,9 +5,11 @@ use rustc_hash::FxHashSet;
 
 use super::document::Document;
 use super::json::{At, Json};
+use super::material_table::SECTIONS;
 use crate::error::Result;
 use crate::text::{quoted, shortened};
 
+/// Besides the material extensions in [`SECTIONS`].
 const SUPPORTED: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
@@ -15,20 +17,7 @@ const SUPPORTED: &[&str] = &[
     "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
-    "KHR_materials_anisotropy",
-    "KHR_materials_clearcoat",
-    "KHR_materials_diffuse_transmission",
-    "KHR_materials_dispersion",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_ior",
-    "KHR_materials_iridescence",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_sheen",
-    "KHR_materials_specular",
-    "KHR_materials_transmission",
-    "KHR_materials_unlit",
     "KHR_materials_variants",
-    "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
@@ -51,6 +40,11 @@ const INVISIBLE: &[&str] = &[
 
 fn is_among(list: &[&str], name: &str) -> bool {
     list.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+fn is_supported(name: &str) -> bool {
+    let is_section = |path: &[&str]| matches!(path, ["extensions", own] if own.eq_ignore_ascii_case(name));
+    is_among(SUPPORTED, name) || SECTIONS.iter().any(|section| is_section(section.path))
 }
 
 pub(super) fn check_version(root: &At) -> Result<()> {
@@ -84,7 +78,7 @@ pub(super) fn check_version(root: &At) -> Result<()> {
 pub(super) fn check(document: &Document) -> Result<()> {
     for required in document.root.list("extensionsRequired")? {
         let name = required.text()?;
-        if !is_among(SUPPORTED, name) && !is_among(INVISIBLE, name) {
+        if !is_supported(name) && !is_among(INVISIBLE, name) {
             let message = format!("the file requires the extension {}, which Lustra does not support", shortened(name));
             return Err(required.error(Code::UnsupportedExtension, message));
         }
@@ -92,7 +86,7 @@ pub(super) fn check(document: &Document) -> Result<()> {
     // Not every writer declares what it uses, nor is every extension an object somewhere.
     let mut seen = FxHashSet::default();
     let mut report = |name: &str, pointer: &dyn Fn() -> String| {
-        if !is_among(SUPPORTED, name) && seen.insert(name.to_owned()) {
+        if !is_supported(name) && seen.insert(name.to_owned()) {
             let (code, why) = match is_among(INVISIBLE, name) {
                 true => (Code::UnusedExtension, "has no effect on the picture"),
                 false => (Code::UnknownExtension, "is not supported, and is ignored"),

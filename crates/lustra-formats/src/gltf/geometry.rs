@@ -71,6 +71,10 @@ pub(super) fn read(document: &Document, primitive: &At, uv_sets: [usize; MAX_UV_
     for set in 0..MAX_INFLUENCE_SETS {
         let joints: Vec<[f32; 4]> = source.finite(&format!("JOINTS_{set}"), &[1, 2, 3, 4], 0.0)?;
         let weights = source.finite(&format!("WEIGHTS_{set}"), &[1, 2, 3, 4], 0.0)?;
+        if joints.is_empty() != weights.is_empty() {
+            let message = format!("only one of JOINTS_{set} and WEIGHTS_{set} exists, and is ignored");
+            document.session.report(Code::BadSkin, primitive.place(), message);
+        }
         if joints.is_empty() || weights.is_empty() {
             break;
         }

@@ -102,7 +102,9 @@ fn address(member: &At) -> usize {
 
 impl Reader<'_, '_> {
     fn account(&mut self, member: &At, outcome: Outcome, became: String) {
-        let path = member.pointer[self.at.pointer.len() + 1..].trim_start_matches("extensions/");
+        // A material that is no object is its own only member.
+        let path =
+            member.pointer.get(self.at.pointer.len() + 1..).unwrap_or("material").trim_start_matches("extensions/");
         let value = shortened(&member.json.to_string()).into();
         self.properties.push(PropertyReport { name: path.replace('/', "."), value, became, outcome });
         self.accounted.insert(address(member));

@@ -38,7 +38,13 @@ pub(super) fn read(document: &Document, uv_sets: [usize; MAX_UV_SETS], scene: &m
                     }
                 }
             }
-            check_uvs(&primitive.geometry, &scene.materials[primitive.material], document.session, at.place());
+            let mut materials: Vec<_> =
+                primitive.variants.iter().map(|pair| pair.1).chain([primitive.material]).collect();
+            materials.sort_unstable();
+            materials.dedup();
+            for material in materials {
+                check_uvs(&primitive.geometry, &scene.materials[material], document.session, at.place());
+            }
             primitives.push(primitive);
         }
         scene.meshes.push(Mesh { name: mesh.name(), primitives, weights: document.weights(&mesh) });

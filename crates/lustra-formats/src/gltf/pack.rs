@@ -13,13 +13,23 @@ use crate::session::{Session, read_side_file};
 use crate::text::quoted;
 use crate::{Limit, decode_image, encode, ktx2};
 
+/// The lists that packing edits, and the members of their items that it reads or replaces.
+const LISTS: [&str; 3] = ["buffers", "bufferViews", "images"];
+const MEMBERS: [&str; 6] = ["uri", "buffer", "byteOffset", "bufferView", "mimeType", "extensions"];
+
 /// `bytes` are a file that has loaded.
 pub(crate) fn pack(bytes: &[u8], session: &Session) -> Result<Glb> {
     let (text, binary_chunk) = if bytes.starts_with(b"glTF") { container::split_glb(bytes)? } else { (bytes, None) };
     let text = container::utf8(text, session);
+    let text = container::with_non_finite_quoted(&text).map_or(text, Into::into);
     let json = container::parse(&text)?;
     let document = Document::new(&json, binary_chunk, session);
     let mut glb = Glb::new(serde_json::from_str(&text).map_err(|error| unwritable(error.to_string()))?);
+    respell(&mut glb.json, &LISTS);
+    for list in LISTS {
+        let items = glb.json.get_mut(list).and_then(Value::as_array_mut);
+        items.into_iter().flatten().for_each(|item| respell(item, &MEMBERS));
+    }
 
     // For each buffer, the one that its bytes are in now, and their offset there.
     let mut homes = Vec::new();
@@ -44,12 +54,20 @@ pub(crate) fn pack(bytes: &[u8], session: &Session) -> Result<Glb> {
         let Some(bytes) = content(&document, &image, true)? else { continue };
         let Some((kind, bytes)) = embeddable(bytes, &image, session) else { continue };
         let view = glb.view(&bytes);
-        if let Some(members) = glb.json["images"][index].as_object_mut() {
+        if let Some(members) = glb.json.pointer_mut(&format!("/images/{index}")).and_then(Value::as_object_mut) {
             members.remove("uri");
             members.extend([("bufferView".into(), view.into()), ("mimeType".into(), format!("image/{kind}").into())]);
         }
     }
     Ok(glb)
+}
+
+/// Loading takes keys in any letter case, so packing must find them too.
+fn respell(object: &mut Value, keys: &[&str]) {
+    let Some(members) = object.as_object_mut() else { return };
+    let spelled =
+        |key: String| keys.iter().find(|own| own.eq_ignore_ascii_case(&key)).map_or(key, |&own| own.to_owned());
+    *members = std::mem::take(members).into_iter().map(|(key, value)| (spelled(key), value)).collect();
 }
 
 /// What the `uri` of `owner` leads to. One that leads nowhere stays as it is.
@@ -72,6 +90,7 @@ fn content(document: &Document, owner: &At, is_needed: bool) -> Result<Option<Ve
 }
 
 fn rehome(view: &mut Value, homes: &[(usize, usize)]) {
+    respell(view, &MEMBERS);
     if let Some(&(buffer, offset)) = view["buffer"].as_f64().and_then(|old| homes.get(old as usize)) {
         view["byteOffset"] = (view["byteOffset"].as_f64().unwrap_or(0.0) as usize).saturating_add(offset).into();
         view["buffer"] = buffer.into();

@@ -181,3 +181,16 @@ fn a_gltf_file_is_packed_and_not_changed() {
         assert!(!after.json.to_string().contains("\"uri\""), "{name}");
     }
 }
+
+#[test]
+fn packing_takes_what_loading_takes() {
+    let mut gltf = Gltf::new();
+    gltf.json["Buffers"] = json!([{"byteLength": gltf.buffer.len(), "URI": "b.bin"}]);
+    gltf.json["Images"] = json!([{"Uri": "wood.png"}]);
+    gltf.json["materials"] = json!([{"pbrMetallicRoughness": {"roughnessFactor": 0.125}}]);
+    let text = gltf.json.to_string().replace("0.125", "NaN");
+    let files = MemoryResolver::from_iter([("b.bin", gltf.buffer.clone()), ("wood.png", wood())]);
+    let trip = trip_of("m.gltf", text.as_bytes(), &files);
+    assert_eq!(trip.json["images"], json!([{"bufferView": 1, "mimeType": "image/png"}]));
+    assert_eq!(geometry(&trip.back).positions[1], [1.0, 0.0, 0.0]);
+}

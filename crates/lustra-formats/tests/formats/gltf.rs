@@ -326,3 +326,27 @@ fn a_skin_with_two_sets_of_weights_follows_a_morph() {
     gltf.json["skins"][0]["joints"] = json!([1]);
     assert_warns(&gltf.load(), "bad-skin", "joint 1");
 }
+
+#[test]
+fn a_material_that_is_no_object_is_the_default() {
+    let mut gltf = Gltf::new();
+    gltf.json["materials"] = json!([null, 3]);
+    assert_eq!(gltf.load().scene.materials[1].factors.metallic, 1.0);
+}
+
+#[test]
+fn half_a_skin_and_a_variant_without_coordinates_are_told_of() {
+    let mut gltf = Gltf::new();
+    let joints = gltf.accessor("VEC4", 5121, &[0u8; 12]);
+    gltf.primitive()["attributes"]["JOINTS_0"] = joints.into();
+    assert_warns(&gltf.load(), "bad-skin", "WEIGHTS_0");
+
+    let image = gltf.view(&lustra_formats::encode::png([2, 1], &[[255; 4], [9; 4]]).unwrap());
+    gltf.json["images"] = json!([{"bufferView": image, "mimeType": "image/png"}]);
+    gltf.json["textures"] = json!([{"source": 0}]);
+    gltf.json["materials"] = json!([{"name": "painted", "emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}}]);
+    gltf.json["extensions"] = json!({"KHR_materials_variants": {"variants": [{"name": "v"}]}});
+    gltf.primitive()["extensions"] =
+        json!({"KHR_materials_variants": {"mappings": [{"material": 0, "variants": [0]}]}});
+    assert_warns(&gltf.load(), "missing-uvs", "painted");
+}
