@@ -20,7 +20,7 @@ fn squares(parts: Vec<([f32; 3], f32, Material)>) -> Result<Scene, Error> {
     for (centre, half, material) in parts {
         let mesh = Mesh::triangles(corners.map(|[x, y]| [half * x, half * y, 0.0]).into(), vec![0, 1, 2, 0, 2, 3])?;
         let material = scene.add_material(material);
-        let mesh = scene.add_mesh(mesh.uvs(0, corners.into())?.smooth(), material)?;
+        let mesh = scene.add_mesh(mesh.uvs(0, corners.into())?.smooth_normals(), material)?;
         scene.add_node(Node::new().mesh(mesh).instances(vec![Instance::at([50.0, 0.0, 0.0]), Instance::at(centre)]))?;
     }
     Ok(scene)

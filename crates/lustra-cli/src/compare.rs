@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use glam::{Vec3, Vec4};
-use lustra::pipelines::{self, Angle};
+use lustra::internal::{self, Angle};
 use lustra::{ImageFormat, Loader, Scene, Severity};
 use lustra_formats::{decode_image, encode, read_file};
 use lustra_scene::Image;
@@ -144,7 +144,7 @@ fn pictures(sides: [(&PathBuf, Side); 2], loader: &Loader, arguments: &Arguments
         let [width, height] = arguments.look.size_or(sides.iter().find_map(|(_, side)| side.size()));
         let mut settings = arguments.look.settings(loader).map_err(failed)?.size(width, height);
         if scenes.len() == 2 {
-            let both = pipelines::viewpoints(&settings, &[Angle::Turn(0.0); 2], |side| Ok(Cow::Borrowed(scenes[side])));
+            let both = internal::viewpoints(&settings, &[Angle::Turn(0.0); 2], |side| Ok(Cow::Borrowed(scenes[side])));
             settings = both.map_err(failed)?[0].apply(&settings);
         }
         studio = Some((arguments.device.builder(traces_paths).build().map_err(failed)?, settings));

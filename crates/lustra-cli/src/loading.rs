@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use lustra::internal::Worded;
 use lustra::{Diagnostic, Error, Loader, MtlDialect, Scene, Severity};
 use lustra_formats::{Limit, Limits};
 
@@ -16,7 +17,7 @@ pub struct Loading {
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
     /// What the numbers in MTL files mean [default: detected]
-    #[arg(long, value_name = "NAME", value_parser = values::choice(&[("classic", MtlDialect::Classic), ("principled", MtlDialect::Principled)]))]
+    #[arg(long, value_name = "NAME", value_parser = values::choice(MtlDialect::WORDS))]
     mtl_dialect: Option<MtlDialect>,
     /// Change a limit, such as vertices=1000000; repeatable
     #[arg(long, value_name = "NAME=N", value_parser = values::limit)]
@@ -48,7 +49,7 @@ impl Loading {
     #[cfg(feature = "viewer")]
     pub fn flags(&self) -> Vec<String> {
         let root = self.root.iter().flat_map(std::path::absolute).map(|root| format!("--root={}", root.display()));
-        let dialect = self.mtl_dialect.map(|dialect| format!("--mtl-dialect={dialect:?}").to_lowercase());
+        let dialect = self.mtl_dialect.map(|dialect| format!("--mtl-dialect={}", dialect.name()));
         root.chain(dialect).chain(self.limit.iter().map(|(name, most)| format!("--limit={name}={most}"))).collect()
     }
 

@@ -3,37 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use lustra::internal::Worded;
 use lustra::{
     Axis, Background, Camera, Environment, Error, Loader, Pipeline, Quality, Quantity, Settings, Shading, ToneMap,
 };
 
 use crate::values::{self, choice};
-
-pub const AXES: &[(&str, Axis)] = &[
-    ("x", Axis::X),
-    ("y", Axis::Y),
-    ("z", Axis::Z),
-    ("-x", Axis::NegativeX),
-    ("-y", Axis::NegativeY),
-    ("-z", Axis::NegativeZ),
-];
-const SHADINGS: &[(&str, Shading)] = &[("pbr", Shading::Physical), ("stylized", Shading::Stylized)];
-const PIPELINES: &[(&str, Pipeline)] = &[("forward", Pipeline::Forward), ("deferred", Pipeline::Deferred)];
-const QUALITIES: &[(&str, Quality)] =
-    &[("interactive", Quality::Interactive), ("standard", Quality::Standard), ("high", Quality::High)];
-const QUANTITIES: &[(&str, Quantity)] = &[
-    ("light", Quantity::Light),
-    ("base-color", Quantity::BaseColor),
-    ("normal", Quantity::Normal),
-    ("roughness", Quantity::Roughness),
-    ("metallic", Quantity::Metallic),
-    ("f0", Quantity::F0),
-    ("alpha", Quantity::Alpha),
-    ("occlusion", Quantity::Occlusion),
-    ("uv", Quantity::Uv),
-];
-const TONE_MAPS: &[(&str, ToneMap)] =
-    &[("neutral", ToneMap::Neutral), ("aces", ToneMap::Aces), ("agx", ToneMap::Agx), ("none", ToneMap::None)];
 
 #[derive(Args)]
 #[command(next_help_heading = "Camera")]
@@ -57,7 +32,7 @@ struct Aim {
     #[arg(long)]
     ortho: bool,
     /// The model's up axis
-    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice(AXES), allow_hyphen_values = true)]
+    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice(Axis::WORDS), allow_hyphen_values = true)]
     up: Axis,
 }
 
@@ -67,7 +42,7 @@ impl Aim {
         camera = self.eye.into_iter().fold(camera, Camera::eye);
         camera = self.target.into_iter().fold(camera, Camera::target);
         camera = self.orbit.into_iter().fold(camera, |camera, [azimuth, elevation]| camera.orbit(azimuth, elevation));
-        camera = self.camera.as_deref().into_iter().fold(camera, Camera::of_file);
+        camera = self.camera.as_deref().into_iter().fold(camera, Camera::file_camera);
         self.fov.into_iter().fold(camera, Camera::fov)
     }
 }
@@ -129,16 +104,16 @@ struct Picture {
     #[arg(long, default_value = "transparent", value_parser = values::background)]
     background: Background,
     /// The shading model
-    #[arg(long, default_value = "pbr", value_parser = choice(SHADINGS))]
+    #[arg(long, default_value = "pbr", value_parser = choice(Shading::WORDS))]
     shading: Shading,
-    /// Draw one input of each material in place of its light
-    #[arg(long, default_value = "light", value_parser = choice(QUANTITIES))]
+    /// Show one input of each material in place of its light; for data files see --channel
+    #[arg(long, default_value = "light", value_parser = choice(Quantity::WORDS))]
     quantity: Quantity,
     /// The effort spent on shadows, occlusion and transparency
-    #[arg(long, default_value = "standard", value_parser = choice(QUALITIES))]
+    #[arg(long, default_value = "standard", value_parser = choice(Quality::WORDS))]
     quality: Quality,
     /// The tone curve
-    #[arg(long, default_value = "neutral", value_parser = choice(TONE_MAPS))]
+    #[arg(long, default_value = "neutral", value_parser = choice(ToneMap::WORDS))]
     tonemap: ToneMap,
     /// Brighten or darken, before the tone curve
     #[arg(long, value_name = "STOPS", default_value = "0", value_parser = values::stops, allow_hyphen_values = true)]
@@ -147,7 +122,7 @@ struct Picture {
     #[arg(long, value_name = "N", default_value = "4", value_parser = clap::value_parser!(u32).range(1..=64), allow_hyphen_values = true)]
     aa: u32,
     /// Both give the same picture
-    #[arg(long, default_value = "forward", value_parser = choice(PIPELINES))]
+    #[arg(long, default_value = "forward", value_parser = choice(Pipeline::WORDS))]
     pipeline: Pipeline,
     /// Draw with the reference path tracer, following so many paths a pixel
     #[arg(long, value_name = "SAMPLES", value_parser = clap::value_parser!(u32).range(1..=65536), allow_hyphen_values = true)]

@@ -23,7 +23,7 @@ use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
 use clap::Args;
-use lustra::{Diagnostic, Image, Renderer, Severity, pipelines};
+use lustra::{Diagnostic, Image, Renderer, Severity, internal};
 use lustra_scene::Code;
 
 use crate::device::Device;
@@ -132,7 +132,7 @@ fn inputs_at_risk(job: &Job, models: &[Model]) -> Result<HashSet<PathBuf>, Failu
     let folders: HashSet<PathBuf> = models.iter().flat_map(|model| job.occupied_folders(&model.name)).collect();
     let roots: HashSet<_> = folders.iter().flat_map(|folder| folder.ancestors()).collect();
     let may_reach = |(_, model): &(usize, &Model)| {
-        let root = loading.root.as_deref().unwrap_or(crate::outputs::folder_of(&model.path));
+        let root = loading.root.as_deref().unwrap_or(lustra_formats::folder_of(&model.path));
         !roots.is_empty() && root.canonicalize().is_ok_and(|root| roots.contains(root.as_path()))
     };
     let tasks = models.iter().enumerate().filter(may_reach).map(|(index, model)| Task::survey(index, model));
@@ -147,8 +147,8 @@ fn inputs_at_risk(job: &Job, models: &[Model]) -> Result<HashSet<PathBuf>, Failu
 
 /// What there is to say of the picture that `renderer` has just drawn.
 pub fn shortfalls(renderer: &Renderer, image: &Image) -> Vec<Diagnostic> {
-    let mut diagnostics = renderer.statistics().diagnostics();
-    diagnostics.extend(pipelines::is_blank(image).then(blank));
+    let mut diagnostics = renderer.diagnostics();
+    diagnostics.extend(internal::is_blank(image).then(blank));
     diagnostics
 }
 

@@ -4,13 +4,13 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
 use lustra::Severity;
+use lustra_scene::Escaped;
 
 use crate::Failure;
 
 /// `text` with every character that could steer a terminal or break the line written as an escape.
 pub fn printable(text: impl Display) -> String {
-    let hidden = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.to_string().chars().map(|c| if hidden(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    Escaped(&text.to_string()).to_string()
 }
 
 pub fn line(severity: Severity, message: impl Display) -> String {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lustra::Background;
+use lustra::internal::hex_color;
 
 /// One of a few words.
 pub fn choice<T: Copy + Send + Sync + 'static>(
@@ -81,16 +82,13 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub fn background(text: &str) -> Result<Background, String> {
-    let digits: Option<Vec<u8>> =
-        text.trim_start_matches('#').chars().map(|digit| digit.to_digit(16).map(|value| value as u8)).collect();
-    match (text, digits.as_deref()) {
-        ("transparent", _) => Ok(Background::Transparent),
-        ("env", _) => Ok(Background::Environment),
-        (_, Some(digits @ [_, _, _, _, _, _])) => {
-            Ok(Background::Srgb([0, 2, 4].map(|at| 16 * digits[at] + digits[at + 1])))
-        }
-        (_, Some(&[red, green, blue])) => Ok(Background::Srgb([red, green, blue].map(|digit| 17 * digit))),
-        _ => Err("expected transparent, env or #rrggbb".to_owned()),
+    match text {
+        "transparent" => Ok(Background::Transparent),
+        "env" => Ok(Background::Environment),
+        // A shell takes an unquoted # for a comment, so it may be left out.
+        _ => hex_color(&format!("#{}", text.trim_start_matches('#')))
+            .map(Background::Srgb)
+            .ok_or_else(|| "expected transparent, env or #rrggbb".to_owned()),
     }
 }
 

@@ -1,8 +1,9 @@
 //! The back end that needs no driver, and the reference path tracer. This crate is internal to Lustra and has no
 //! stable interface: use `lustra`.
 //!
-//! Both find hits by drawing in `raster` or by casting rays through `bvh`, turn a hit into a `Surface` in `material`, and shade it with the twins in
-//! `lustra-shading`. `frame` draws the picture that a GPU draws; `trace` follows light to the end.
+//! Both find hits by drawing in `raster` or by casting rays through `bvh`, turn a hit into a `Surface` in
+//! `material`, and shade it with the twins in `lustra-shading`. `frame` draws the picture that a GPU draws; `trace`
+//! follows light to the end.
 //!
 //! A pixel depends on nothing but the frame: no sum runs across threads, no operation is fused, and nothing is
 //! random. So the bytes are the same whatever the threads and the SIMD level.
@@ -14,6 +15,7 @@ mod frame;
 mod ground;
 mod lights;
 mod material;
+mod presence;
 mod raster;
 mod renderer;
 mod sight;
@@ -24,5 +26,6 @@ mod trace;
 mod world;
 
 pub use first_surface::FirstSurface;
+pub use presence::Presence;
 pub use renderer::{CpuError, Renderer};
 pub use trace::MAX_PATH_SAMPLES;

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use glam::{UVec2, Vec2, Vec4};
-use lustra_scene::{Filter, Image, Sampler, Wrap, srgb_decode};
+use lustra_scene::{Filter, Image, LINEAR_OF_LEVEL, Sampler, Wrap};
 use lustra_shading::mips::{ANISOTROPY, Level};
 
 /// An image with its mips and its sampler.
@@ -69,7 +69,7 @@ impl<'a> Filtered<'a> {
     /// `mips` are the levels after the first.
     pub fn new(image: &'a Image, mips: &'a [Level], sampler: Sampler, srgb: bool) -> Self {
         static DECODING: OnceLock<[f32; 256]> = OnceLock::new();
-        let table = || std::array::from_fn(|byte| 255.0 * srgb_decode(byte as f32 / 255.0));
+        let table = || LINEAR_OF_LEVEL.map(|linear| 255.0 * linear);
         Self {
             shape: Shape { size: UVec2::new(image.width, image.height), last_level: mips.len() as u32, sampler },
             levels: [&image.texels[..]].into_iter().chain(mips.iter().map(|level| &*level.texels)).collect(),

@@ -40,6 +40,7 @@ impl LoadError {
     }
 }
 
+#[doc(hidden)]
 impl From<LoadError> for Diagnostic {
     fn from(error: LoadError) -> Self {
         *error.0

@@ -22,6 +22,7 @@ mod report;
 mod resolve;
 mod session;
 mod text;
+mod write;
 
 pub use convert::{Converted, convert, convert_path};
 pub use decode::{decode_environment, decode_image};
@@ -31,3 +32,4 @@ pub use load::{LoadOptions, Loaded, load, load_path};
 pub use mtl::MtlDialect;
 pub use report::{Format, MaterialReport, Outcome, PropertyReport, Report, TextureReport};
 pub use resolve::{FolderResolver, Found, Match, MemoryResolver, NotFound, Resolver, read_file};
+pub use write::{folder_of, write_whole};

@@ -62,7 +62,7 @@ pub struct PropertyReport {
     pub outcome: Outcome,
 }
 
-/// How faithfully a property is drawn.
+/// How faithfully a property is drawn. The less faithful is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Outcome {

@@ -1,5 +1,9 @@
 //! What a frame cost, and where it fell short.
 
+use lustra_scene::{Code, Diagnostic};
+
+use crate::lights::MAX_LIGHTS;
+
 /// Counts for one frame.
 #[derive(Clone, Debug, Default)]
 pub struct Statistics {
@@ -49,4 +53,28 @@ pub enum Shortfall {
         /// The device's greatest side.
         limit: u32,
     },
+}
+
+impl Shortfall {
+    /// The same in words.
+    pub fn diagnostic(&self) -> Diagnostic {
+        match self {
+            Self::Tiles => Diagnostic::new(
+                Code::TileSeams,
+                "the picture was drawn in tiles, so what shows through glass, or bounces at high quality, may have seams",
+            ),
+            Self::Lights(count) => Diagnostic::new(
+                Code::TooManyLights,
+                format!("{MAX_LIGHTS} lights are drawn at most, so the {count} dimmest are left out"),
+            ),
+            Self::Shadows(count) => Diagnostic::new(
+                Code::TooManyShadows,
+                format!("the shadow maps are full, so the {count} dimmest lights cast no shadow"),
+            ),
+            Self::TextureSize { name, limit } => Diagnostic::new(
+                Code::TextureDownscaled,
+                format!("the image \"{name}\" was scaled down to this device's {limit} pixels a side"),
+            ),
+        }
+    }
 }

@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::{CustomShader, Factors, Slot, Texture};
 
 /// What a material does with its alpha.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AlphaMode {
     /// Ignores it.

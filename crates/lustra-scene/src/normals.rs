@@ -1,6 +1,6 @@
 //! Normals for polygons that came without.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 
 use crate::{Geometry, Split, Topology};
@@ -195,4 +195,10 @@ pub(crate) fn leader(leaders: &mut [usize], mut member: usize) -> usize {
         member = leaders[member];
     }
     member
+}
+
+/// A unit vector at right angles to the unit vector `n`: the tangent where no texture coordinates give one.
+#[inline]
+pub fn any_perpendicular(n: Vec3A) -> Vec3A {
+    (if n.y.abs() > 0.999 { Vec3A::Z } else { Vec3A::Y }).cross(n).normalize()
 }

@@ -6,6 +6,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Mat3A, UVec2, Vec2, Vec3A};
+pub use lustra_scene::any_perpendicular;
 
 /// Clamps to the range from 0 to 1. NaN gives 0.
 #[inline]
@@ -53,12 +54,6 @@ pub fn unit_or(v: Vec3A, fallback: Vec3A) -> Vec3A {
     }
     let largest = v.abs().max_element();
     if largest >= 1e-30 && v.is_finite() { (v / largest).normalize() } else { fallback }
-}
-
-/// A unit vector at right angles to the unit vector `n`.
-#[inline]
-pub fn any_perpendicular(n: Vec3A) -> Vec3A {
-    (if n.y.abs() > 0.999 { Vec3A::Z } else { Vec3A::Y }).cross(n).normalize()
 }
 
 /// Any tangent, its bitangent, and the unit vector `n`.

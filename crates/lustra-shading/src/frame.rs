@@ -16,7 +16,7 @@ pub const MAX_RADIANCE: f32 = 65000.0;
 pub const MAX_SAMPLES: u32 = 64;
 
 /// The shading model.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Shading {
     /// glTF's physical model.

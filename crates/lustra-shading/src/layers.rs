@@ -7,7 +7,7 @@ use crate::Shading;
 macro_rules! layers {
     ($($field:ident $constant:literal: $present:expr, [$($slot:ident),*];)+) => {
         /// The optional layers that shading must evaluate.
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub struct Layers {
             $(#[doc = concat!("Whether there is ", stringify!($field), ".")] pub $field: bool,)+
         }

@@ -48,10 +48,7 @@ pub const MODEL_WGSL: &str = concat!(
     include_str!("punctual.wgsl"),
 );
 
-/// The small helpers that begin [`MODEL_WGSL`], for shaders that need no more.
-pub const COMMON_WGSL: &str = include_str!("common.wgsl");
-
-/// The tone curves in WGSL. They need [`COMMON_WGSL`].
+/// The tone curves in WGSL. They need [`MODEL_WGSL`].
 pub const TONE_WGSL: &str = include_str!("tone.wgsl");
 
 /// Writes a file of ready-made data under `src`. The test that calls this passes once it has been built again.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use glam::{Vec3, Vec4};
-use lustra_scene::{Channel, Image, srgb_decode, srgb_encode};
+use lustra_scene::{Channel, Image, LINEAR_OF_LEVEL, srgb_encode};
 use rayon::prelude::*;
 
 /// The most that a filter stretches.
@@ -214,7 +214,7 @@ struct SrgbTables {
 
 impl SrgbTables {
     fn new() -> Self {
-        let decode = std::array::from_fn(|byte| srgb_decode(byte as f32 / 255.0));
+        let decode = *LINEAR_OF_LEVEL;
         Self {
             decode,
             decode_fixed: decode.map(|linear| (linear * ENCODE_STEPS as f32 * FIXED_STEP as f32 + 0.5) as u32),

@@ -49,7 +49,14 @@ mod tests {
     use std::f32::consts::PI;
 
     use super::*;
+    use crate::common::mix;
     use crate::lobes::{ggx, sheen};
+
+    /// The lobe times the light's cosine, over the density of `visible_normal`'s reflections.
+    fn visible_sample_weight(n_dot_v: f32, n_dot_l: f32, alpha: f32) -> f32 {
+        let masking = n_dot_v + mix(n_dot_v * n_dot_v, 1.0, alpha * alpha).sqrt();
+        2.0 * n_dot_l * masking * ggx::visibility(n_dot_v, n_dot_l, alpha)
+    }
 
     const GGX_SAMPLES: u32 = 256;
     const SHEEN_STEPS: usize = 16;
@@ -68,7 +75,7 @@ mod tests {
             let h = ggx::visible_normal(v, Vec2::splat(alpha), Vec2::new(turn, 1.0 - from_tail * from_tail));
             let n_dot_l = (-v).reflect(h).z.max(0.0);
             let grazing = ggx::schlick_weight(v.dot(h));
-            Vec2::new(1.0 - grazing, grazing) * ggx::visible_sample_weight(n_dot_v, n_dot_l, alpha) * 2.0 * from_tail
+            Vec2::new(1.0 - grazing, grazing) * visible_sample_weight(n_dot_v, n_dot_l, alpha) * 2.0 * from_tail
         };
         (0..GGX_SAMPLES).map(sample).sum::<Vec2>() / GGX_SAMPLES as f32
     }

@@ -49,6 +49,7 @@ pub enum Errand {
 /// What the last picture cost.
 pub struct Measure {
     pub statistics: Statistics,
+    pub diagnostics: Vec<lustra::Diagnostic>,
     pub quality: Quality,
     pub draft: bool,
     pub size: [u32; 2],

@@ -67,7 +67,7 @@ impl Rig {
 
     /// Takes the place that a fit or the file gives it, so that the next drag starts from there.
     pub fn settle(&mut self, scene: &Scene, settings: Settings, size: [u32; 2], up: Axis) -> Result<(), Error> {
-        let up = direction_of(up);
+        let up = lustra::internal::direction(up);
         if std::mem::replace(&mut self.up, up) != up && self.file_camera().is_none() {
             self.fit(None);
         }
@@ -115,7 +115,7 @@ impl Rig {
     pub fn camera(&self) -> Camera {
         let (eye, target, fov) = self.aim();
         match self.file_camera() {
-            Some(number) => Camera::new().of_file(&number.to_string()),
+            Some(number) => Camera::new().file_camera(&number.to_string()),
             None => Camera::new().eye(eye.into()).target(target.into()).fov(fov).orthographic(self.orthographic),
         }
     }
@@ -183,16 +183,5 @@ impl Rig {
         let depth = if self.orthographic { self.distance() } else { (point - self.eye).dot(self.forward()) };
         self.shift(point - self.target);
         self.zoom(1.5 * self.distance() / depth);
-    }
-}
-
-fn direction_of(axis: Axis) -> DVec3 {
-    match axis {
-        Axis::X => DVec3::X,
-        Axis::Z => DVec3::Z,
-        Axis::NegativeX => DVec3::NEG_X,
-        Axis::NegativeY => DVec3::NEG_Y,
-        Axis::NegativeZ => DVec3::NEG_Z,
-        _ => DVec3::Y,
     }
 }

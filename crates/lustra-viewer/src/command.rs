@@ -4,10 +4,11 @@ use std::path::Path;
 
 use glam::DVec3;
 use lustra::Quality;
+use lustra::internal::Worded;
 
 use crate::app::App;
 use crate::files::{is_url, name_of};
-use crate::look::{AXES, Look, PIPELINES, QUALITIES, QUANTITIES, SHADINGS, TONE_MAPS, names};
+use crate::look::Look;
 
 /// Flags that have their default value are left out.
 pub fn command(app: &App) -> Option<String> {
@@ -61,12 +62,12 @@ pub fn command(app: &App) -> Option<String> {
 
 fn flags_of(look: &Look, quality: Option<Quality>) -> [(&'static str, String); 11] {
     [
-        ("quantity", names(QUANTITIES, look.quantity).0.to_owned()),
-        ("shading", names(SHADINGS, look.shading).0.to_owned()),
-        ("pipeline", names(PIPELINES, look.pipeline).0.to_owned()),
-        ("quality", names(QUALITIES, quality.or(Some(Quality::Standard))).0.to_owned()),
-        ("up", names(AXES, look.up).0.to_owned()),
-        ("tonemap", names(TONE_MAPS, look.tone_map).0.to_owned()),
+        ("quantity", look.quantity.word().to_owned()),
+        ("shading", look.shading.word().to_owned()),
+        ("pipeline", look.pipeline.word().to_owned()),
+        ("quality", quality.unwrap_or_default().word().to_owned()),
+        ("up", look.up.word().to_owned()),
+        ("tonemap", look.tone_map.word().to_owned()),
         ("exposure", look.exposure.to_string()),
         ("env-intensity", look.environment_intensity.to_string()),
         ("env-rotation", look.environment_rotation.to_string()),

@@ -10,7 +10,7 @@ pub enum Kind {
     Unknown,
 }
 
-pub const MODELS: &[&str] = &["obj", "gltf", "glb"];
+pub const MODELS: &[&str] = lustra::internal::MODEL_EXTENSIONS;
 pub const ENVIRONMENTS: &[&str] = &["hdr", "exr"];
 pub const SIDE_FILES: &[&str] =
     &["mtl", "bin", "png", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "gif", "ktx2"];

@@ -7,7 +7,7 @@ use lustra::Axis;
 use crate::app::{App, Errand};
 use crate::camera::{Rig, STEEPEST};
 use crate::command::command;
-use crate::look::{PIPELINES, QUANTITIES, SHADINGS, TONE_MAPS, names, next};
+use crate::look::{PIPELINES, QUANTITIES, SHADINGS, TONE_MAPS, label, next};
 
 pub struct Binding {
     /// With Ctrl, or on a Mac with Cmd.
@@ -48,22 +48,22 @@ pub const BINDINGS: &[Binding] = &[
     }),
     key(&[Key::ArrowUp], "Up", "Reload the model", |app, _| app.step(0)),
     key(&[Key::Space], "Space", "Play or pause the animation", |app, _| app.toggle_play()),
-    key(&[Key::C], "C", "Next channel", |app, _| app.look.quantity = next(QUANTITIES, app.look.quantity)),
+    key(&[Key::C], "C", "Next quantity", |app, _| app.look.quantity = next(QUANTITIES, app.look.quantity)),
     key(&[Key::E], "E", "Wireframe", |app, _| app.look.wireframe ^= true),
     key(&[Key::Q], "Q", "Shadows and occlusion", |app, _| app.look.shadows ^= true),
     key(&[Key::G], "G", "Shadow on the floor", |app, _| app.look.ground ^= true),
     key(&[Key::J], "J", "Environment as background", |app, _| app.look.sky ^= true),
     key(&[Key::T], "T", "Next tone curve", |app, _| {
         app.look.tone_map = next(TONE_MAPS, app.look.tone_map);
-        app.tell(format!("Tone curve: {}", names(TONE_MAPS, app.look.tone_map).1));
+        app.tell(format!("Tone curve: {}", label(TONE_MAPS, app.look.tone_map)));
     }),
     key(&[Key::S], "S", "Physical or stylized shading", |app, _| {
         app.look.shading = next(SHADINGS, app.look.shading);
-        app.tell(format!("{} shading", names(SHADINGS, app.look.shading).1));
+        app.tell(format!("{} shading", label(SHADINGS, app.look.shading)));
     }),
     key(&[Key::D], "D", "Forward or deferred", |app, _| {
         app.look.pipeline = next(PIPELINES, app.look.pipeline);
-        app.tell(format!("{} pipeline", names(PIPELINES, app.look.pipeline).1));
+        app.tell(format!("{} pipeline", label(PIPELINES, app.look.pipeline)));
     }),
     key(&[Key::Z], "Z", "Frame statistics", |app, _| app.panels.statistics ^= true),
     key(&[Key::M], "M", "Side panel", |app, _| app.panels.side ^= true),

@@ -2,48 +2,41 @@
 
 use lustra::{Axis, Background, Pipeline, Quality, Quantity, Settings, Shading, ToneMap};
 
-/// Each choice, with its word on the command line and its label in the window.
-pub type Choices<T> = &'static [(T, &'static str, &'static str)];
+/// Each choice, with its label in the window.
+pub type Choices<T> = &'static [(T, &'static str)];
 
-pub const SHADINGS: Choices<Shading> =
-    &[(Shading::Physical, "pbr", "Physical"), (Shading::Stylized, "stylized", "Stylized")];
-pub const PIPELINES: Choices<Pipeline> =
-    &[(Pipeline::Forward, "forward", "Forward"), (Pipeline::Deferred, "deferred", "Deferred")];
-pub const TONE_MAPS: Choices<ToneMap> = &[
-    (ToneMap::Neutral, "neutral", "PBR Neutral"),
-    (ToneMap::Aces, "aces", "ACES"),
-    (ToneMap::Agx, "agx", "AgX"),
-    (ToneMap::None, "none", "None"),
-];
+pub const SHADINGS: Choices<Shading> = &[(Shading::Physical, "Physical"), (Shading::Stylized, "Stylized")];
+pub const PIPELINES: Choices<Pipeline> = &[(Pipeline::Forward, "Forward"), (Pipeline::Deferred, "Deferred")];
+pub const TONE_MAPS: Choices<ToneMap> =
+    &[(ToneMap::Neutral, "PBR Neutral"), (ToneMap::Aces, "ACES"), (ToneMap::Agx, "AgX"), (ToneMap::None, "None")];
 pub const QUALITIES: Choices<Option<Quality>> = &[
-    (None, "auto", "Automatic"),
-    (Some(Quality::Interactive), "interactive", "Interactive"),
-    (Some(Quality::Standard), "standard", "Standard"),
-    (Some(Quality::High), "high", "High"),
+    (None, "Automatic"),
+    (Some(Quality::Interactive), "Interactive"),
+    (Some(Quality::Standard), "Standard"),
+    (Some(Quality::High), "High"),
 ];
 pub const QUANTITIES: Choices<Quantity> = &[
-    (Quantity::Light, "light", "Lit picture"),
-    (Quantity::BaseColor, "base-color", "Base colour"),
-    (Quantity::Normal, "normal", "Normal"),
-    (Quantity::Roughness, "roughness", "Roughness"),
-    (Quantity::Metallic, "metallic", "Metalness"),
-    (Quantity::F0, "f0", "F0 (head-on reflectance)"),
-    (Quantity::Alpha, "alpha", "Alpha"),
-    (Quantity::Occlusion, "occlusion", "Occlusion map"),
-    (Quantity::Uv, "uv", "UV"),
+    (Quantity::Light, "Lit picture"),
+    (Quantity::BaseColor, "Base colour"),
+    (Quantity::Normal, "Normal"),
+    (Quantity::Roughness, "Roughness"),
+    (Quantity::Metallic, "Metallic"),
+    (Quantity::F0, "F0 (head-on reflectance)"),
+    (Quantity::Alpha, "Alpha"),
+    (Quantity::Occlusion, "Occlusion map"),
+    (Quantity::Uv, "UV"),
 ];
 pub const AXES: Choices<Axis> = &[
-    (Axis::Y, "y", "+Y"),
-    (Axis::Z, "z", "+Z"),
-    (Axis::X, "x", "+X"),
-    (Axis::NegativeY, "-y", "−Y"),
-    (Axis::NegativeZ, "-z", "−Z"),
-    (Axis::NegativeX, "-x", "−X"),
+    (Axis::Y, "+Y"),
+    (Axis::Z, "+Z"),
+    (Axis::X, "+X"),
+    (Axis::NegativeY, "−Y"),
+    (Axis::NegativeZ, "−Z"),
+    (Axis::NegativeX, "−X"),
 ];
 
-/// The word and the label of `value`.
-pub fn names<T: PartialEq>(choices: Choices<T>, value: T) -> (&'static str, &'static str) {
-    choices.iter().find(|choice| choice.0 == value).map_or(("", ""), |choice| (choice.1, choice.2))
+pub fn label<T: PartialEq>(choices: Choices<T>, value: T) -> &'static str {
+    choices.iter().find(|choice| choice.0 == value).map_or("", |choice| choice.1)
 }
 
 /// The choice after `value`, going round.
@@ -122,25 +115,24 @@ impl Look {
     /// Sets what an attribute of the element names. Without a value it goes back to its default.
     #[cfg(any(target_arch = "wasm32", test))]
     pub fn set(&mut self, name: &str, value: Option<&str>) -> Result<(), String> {
-        fn chosen<T: Copy>(choices: Choices<T>, word: Option<&str>) -> Result<T, String> {
-            let found = choices.iter().find(|choice| word.is_none_or(|word| word == choice.1));
-            found.map(|choice| choice.0).ok_or_else(|| choices.iter().map(|it| it.1).collect::<Vec<_>>().join(" or "))
+        use lustra::internal::{Worded, hex_color};
+
+        fn chosen<T: Worded + Default>(word: Option<&str>) -> Result<T, String> {
+            word.map_or(Ok(T::default()), T::from_word)
         }
         let stops = || value.unwrap_or("0").trim().parse().ok().filter(|stops: &f32| stops.abs() <= 64.0);
-        let color = |text: &str| {
-            let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6)?;
-            u32::from_str_radix(digits, 16).ok().map(u32::to_be_bytes).map(|[_, color @ ..]| color)
-        };
         let set = match name {
-            "shading" => chosen(SHADINGS, value).map(|it| self.shading = it),
-            "pipeline" => chosen(PIPELINES, value).map(|it| self.pipeline = it),
-            "tonemap" => chosen(TONE_MAPS, value).map(|it| self.tone_map = it),
-            "quality" => chosen(QUALITIES, value).map(|it| self.quality = it),
-            "up" => chosen(AXES, value).map(|it| self.up = it),
+            "shading" => chosen(value).map(|it| self.shading = it),
+            "pipeline" => chosen(value).map(|it| self.pipeline = it),
+            "tonemap" => chosen(value).map(|it| self.tone_map = it),
+            "quality" => (value.filter(|word| *word != "auto").map(Quality::from_word).transpose())
+                .map(|it| self.quality = it)
+                .map_err(|words| format!("auto or {words}")),
+            "up" => chosen(value).map(|it| self.up = it),
             "exposure" => stops().map(|it| self.exposure = it).ok_or("stops from -64 to 64".to_owned()),
             "background" => {
                 self.sky = value == Some("env");
-                let backdrop = value.filter(|_| !self.sky).map_or(Some(SLATE), color);
+                let backdrop = value.filter(|_| !self.sky).map_or(Some(SLATE), hex_color);
                 backdrop.map(|it| self.backdrop = it).ok_or("env or #rrggbb".to_owned())
             }
             _ => return Err(format!("there is no attribute \"{name}\"")),

@@ -73,7 +73,7 @@ impl Model {
         let [chosen_scene, variant, animation] = self.words_for(choice);
         chosen_scene.iter().try_for_each(|word| scene.select_scene(word))?;
         scene.select_variant(variant.as_deref())?;
-        scene.rest();
+        scene.rest_pose();
         animation.iter().try_for_each(|word| scene.pose(word, choice.seconds))?;
         scene.bounds()?;
         if choice.scene != self.choice.scene {

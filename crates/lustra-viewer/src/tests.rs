@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, TouchPhase, vec2};
 use glam::DVec3;
-use lustra::{Loader, Property, Value};
+use lustra::{Loader, Property, PropertyValue};
 
 use crate::app::{App, Errand, Job, Loaded};
 use crate::command::command;
@@ -207,14 +207,14 @@ fn edits_reach_the_scene_and_the_command_and_can_be_put_back() {
     app.change(|model| model.set(1, "ior", Some("2.4".to_owned())));
     app.change(|model| model.set(1, "ior", Some("0.5".to_owned())));
     assert!(app.error.as_ref().unwrap().contains("ior must be"));
-    assert_eq!(ior(&app), Value::Number(2.4));
+    assert_eq!(ior(&app), PropertyValue::Number(2.4));
     let due = if cfg!(windows) { "'it''s right.ior=2.4'" } else { r"'it'\''s right.ior=2.4'" };
     assert!(command(&app).unwrap().ends_with(&format!(" --set {due}")));
     app.step(0);
     jobs(&mut app).iter().for_each(|job| app.finish(job.ticket, loaded(&job.path)));
-    assert_eq!(ior(&app), Value::Number(2.4));
+    assert_eq!(ior(&app), PropertyValue::Number(2.4));
     app.change(|model| model.set(1, "ior", None));
-    assert_eq!(ior(&app), Value::Number(1.5));
+    assert_eq!(ior(&app), PropertyValue::Number(1.5));
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn main() -> Result<(), lustra::Error> {
     let uvs: Vec<[f32; 2]> = (0..130u8).map(|i| [f32::from(i / 2) / 64.0, f32::from(i % 2)]).collect();
     let positions = uvs.iter().map(|[u, v]| [2.0 * u, 1.0 - v, 0.0]).collect();
     let indices = (0..64).flat_map(|i| [0, 1, 3, 0, 3, 2].map(|corner| 2 * i + corner)).collect();
-    let cloth = Mesh::triangles(positions, indices)?.uvs(0, uvs)?.smooth();
+    let cloth = Mesh::triangles(positions, indices)?.uvs(0, uvs)?.smooth_normals();
 
     let shader = Shader::v1(FLAG)?.parameter("height", &[0.1])?.parameter("stripe", &[0.7, 0.05, 0.05])?.reach(0.1)?;
     let mut scene = Scene::new();

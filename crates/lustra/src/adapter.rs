@@ -67,7 +67,8 @@ impl Adapter {
     #[cfg(not(target_arch = "wasm32"))]
     pub fn all() -> Vec<Self> {
         let drivers = pollster::block_on(lustra_gpu::adapters(Backend::Auto.set()));
-        drivers.iter().map(|adapter| Self::gpu(&adapter.get_info())).chain([Self::cpu(&Default::default())]).collect()
+        let cpu = Self::cpu(lustra_cpu::Renderer::default().description());
+        drivers.iter().map(|adapter| Self::gpu(&adapter.get_info())).chain([cpu]).collect()
     }
 
     pub(crate) fn gpu(info: &wgpu::AdapterInfo) -> Self {
@@ -80,8 +81,8 @@ impl Adapter {
         }
     }
 
-    pub(crate) fn cpu(renderer: &lustra_cpu::Renderer) -> Self {
-        Self { name: "Lustra CPU".to_owned(), backend: Backend::Cpu, is_software: true, driver: renderer.description() }
+    pub(crate) fn cpu(driver: String) -> Self {
+        Self { name: "Lustra CPU".to_owned(), backend: Backend::Cpu, is_software: true, driver }
     }
 
     /// The name that its driver gives it.
@@ -100,7 +101,7 @@ impl Adapter {
     }
 
     /// The driver's name and version, as far as they are known; for the CPU, its threads and SIMD level.
-    pub fn driver(&self) -> String {
-        self.driver.clone()
+    pub fn driver(&self) -> &str {
+        &self.driver
     }
 }

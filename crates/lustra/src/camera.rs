@@ -56,7 +56,7 @@ enum Place {
 
 /// A camera. Positions are in the file's own coordinates, and the near and far planes follow the scene.
 ///
-/// Of [`orbit`](Self::orbit), [`eye`](Self::eye), [`of_file`](Self::of_file) and
+/// Of [`orbit`](Self::orbit), [`eye`](Self::eye), [`file_camera`](Self::file_camera) and
 /// [`view_matrix`](Self::view_matrix), the last one called places it.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -99,7 +99,7 @@ impl Camera {
     }
 
     /// Takes the place and lens of one of the file's cameras, by its name, its node's name or its number.
-    pub fn of_file(self, name: &str) -> Self {
+    pub fn file_camera(self, name: &str) -> Self {
         Self { place: Place::File(name.to_owned()), ..self }
     }
 
@@ -202,7 +202,7 @@ impl Camera {
                 Ok((look_to_mat4(eye - origin, direction, up), None))
             }
             Place::Fixed(file_from_view, _) => Ok((file_from_view.inverse() * DMat4::from_translation(origin), None)),
-            Place::File(name) => file_camera(subject.stage, name),
+            Place::File(name) => camera_named(subject.stage, name),
             Place::Matrix(matrix) => {
                 let view = DMat4::from(affine(*matrix)?.as_daffine3());
                 require(view.determinant().is_normal(), "the view matrix must have an inverse")?;
@@ -212,7 +212,7 @@ impl Camera {
     }
 }
 
-fn file_camera(stage: &Stage, name: &str) -> Result<(DMat4, Option<Lens>), Error> {
+fn camera_named(stage: &Stage, name: &str) -> Result<(DMat4, Option<Lens>), Error> {
     let named = stage.cameras.iter().find(|placed| placed.camera.name == name || placed.node_name == name);
     let found = named.or_else(|| stage.cameras.iter().find(|placed| name.parse() == Ok(placed.index)));
     let placed = found.ok_or_else(|| {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use lustra_formats::LoadError;
 use lustra_gpu::{GpuError, ShaderError};
-use lustra_scene::{Diagnostic, Escaped, StageError};
+use lustra_scene::{Code, Diagnostic, Escaped, StageError};
 
 /// What an [`Error`] is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,8 +69,10 @@ impl Error {
         Self { line: diagnostic.line(), diagnostic: Some(Box::new(diagnostic)), ..plain }
     }
 
-    pub(crate) fn stage(error: StageError) -> Self {
-        Self::invalid(error)
+    /// The file was read, but its nodes cannot be placed.
+    pub(crate) fn stage_of_file(error: StageError) -> Self {
+        let code = if matches!(error, StageError::Cycle(_)) { Code::NodeCycle } else { Code::Malformed };
+        Self::input(LoadError::new(code, error.to_string()))
     }
 
     pub(crate) fn shader(error: ShaderError) -> Self {

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use lustra_formats::{FolderResolver, Found, Limit, Limits, LoadError, LoadOptions, Loaded, Match, NotFound, Resolver};
+use lustra_formats::{Found, Limit, Limits, LoadError, Match, NotFound, Resolver};
 
 type Fetch = dyn Fn(&str) -> Option<Vec<u8>> + Send + Sync;
 
@@ -23,22 +23,9 @@ impl Fallback {
         Self(Arc::new(fetch))
     }
 
-    pub fn load(
-        &self,
-        name: &str,
-        bytes: &[u8],
-        first: &dyn Resolver,
-        options: &LoadOptions,
-    ) -> Result<Loaded, LoadError> {
-        lustra_formats::load(name, bytes, &Chain { first, fetch: &*self.0, answers: Mutex::default() }, options)
-    }
-
-    pub fn load_path(&self, path: &Path, root: Option<&Path>, options: &LoadOptions) -> Result<Loaded, LoadError> {
-        let (name, bytes) = (path.to_string_lossy(), lustra_formats::read_file(path, &options.limits)?);
-        let folder = FolderResolver::new(path.parent().unwrap_or(path), root).map_err(|error| error.in_file(&name))?;
-        let mut loaded = self.load(&name, &bytes, &folder, options)?;
-        loaded.inputs.splice(..0, path.canonicalize());
-        Ok(loaded)
+    /// A resolver that asks `first`, and then the caller.
+    pub fn behind<'a>(&'a self, first: &'a dyn Resolver) -> impl Resolver {
+        Chain { first, fetch: &*self.0, answers: Mutex::default() }
     }
 }
 

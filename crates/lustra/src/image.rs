@@ -1,11 +1,10 @@
 //! Finished pictures.
 
 use std::fmt;
-use std::io::Write;
 use std::path::Path;
 
 use glam::Vec3;
-use lustra_formats::encode;
+use lustra_formats::{encode, write_whole};
 use lustra_shading::{Finish, Radiance};
 
 use crate::{Error, ErrorKind};
@@ -92,13 +91,4 @@ impl Image {
         let bytes = self.encode(format).map_err(|cause| Error::output(path, cause))?;
         write_whole(path, &bytes).map_err(|cause| Error::output(path, format!("cannot be written: {}", cause.kind())))
     }
-}
-
-fn write_whole(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Opened as an ordinary file is, so that it gets ordinary permissions and not a temporary file's.
-    let mut file =
-        tempfile::Builder::new().prefix(".lustra-").make_in(folder, |name| std::fs::File::create_new(name))?;
-    file.write_all(bytes)?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -24,6 +24,8 @@ mod error;
 mod fallback;
 mod framing;
 mod image;
+#[doc(hidden)]
+pub mod internal;
 mod light;
 mod loader;
 mod material;
@@ -31,8 +33,6 @@ mod mesh;
 mod node;
 mod overrides;
 mod picking;
-#[doc(hidden)]
-pub mod pipelines;
 mod plan;
 mod renderer;
 mod report;
@@ -55,7 +55,7 @@ pub use loader::Loader;
 pub use lustra_formats::{MtlDialect, Outcome};
 pub use lustra_scene::{AlphaMode, Channel, Diagnostic, Filter, Property, Severity, Slot, Wrap};
 pub use lustra_shading::{Quality, Quantity, Shading, ToneMap};
-pub use material::{Material, Value};
+pub use material::{Material, PropertyValue};
 pub use mesh::Mesh;
 pub use node::{Instance, Node};
 pub use overrides::Override;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use lustra_formats::{Limit, LoadOptions, MemoryResolver, MtlDialect};
+use lustra_formats::{FolderResolver, Limit, LoadError, LoadOptions, MemoryResolver, MtlDialect, Resolver};
 use lustra_shading::environment::Environment as Prefiltered;
 
 use crate::fallback::Fallback;
@@ -57,9 +57,13 @@ impl Loader {
 
     /// Reads an OBJ, glTF or GLB file and the files that it names.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Scene, Error> {
+        let path = path.as_ref();
         let loaded = match &self.fallback {
-            Some(fallback) => fallback.load_path(path.as_ref(), self.root.as_deref(), &self.options),
-            None => lustra_formats::load_path(path.as_ref(), self.root.as_deref(), &self.options),
+            Some(fallback) => self.read_with(fallback, path, lustra_formats::load).map(|mut loaded| {
+                loaded.inputs.splice(..0, path.canonicalize());
+                loaded
+            }),
+            None => lustra_formats::load_path(path, self.root.as_deref(), &self.options),
         };
         Ok(Scene::loaded(loaded.map_err(Error::input)?, self.options.limits.clone()))
     }
@@ -67,10 +71,9 @@ impl Loader {
     /// Reads a model from memory. `side_files` are the buffers, libraries and images that it may name, each
     /// with its path from the model's folder; `name` is for messages.
     pub fn load_bytes(&self, name: &str, bytes: &[u8], side_files: &[(&str, &[u8])]) -> Result<Scene, Error> {
-        let mut resolver = MemoryResolver::new();
-        side_files.iter().for_each(|&(path, contents)| resolver.insert(path, contents));
+        let resolver = MemoryResolver::from_iter(side_files.iter().copied());
         let loaded = match &self.fallback {
-            Some(fallback) => fallback.load(name, bytes, &resolver, &self.options),
+            Some(fallback) => lustra_formats::load(name, bytes, &fallback.behind(&resolver), &self.options),
             None => lustra_formats::load(name, bytes, &resolver, &self.options),
         };
         Ok(Scene::loaded(loaded.map_err(Error::input)?, self.options.limits.clone()))
@@ -78,7 +81,14 @@ impl Loader {
 
     /// Reads a model as [`load`](Self::load) does, and makes one GLB file of it.
     pub fn convert(&self, path: impl AsRef<Path>) -> Result<Conversion, Error> {
-        let converted = lustra_formats::convert_path(path.as_ref(), self.root.as_deref(), &self.options);
+        let path = path.as_ref();
+        let converted = match &self.fallback {
+            Some(fallback) => self.read_with(fallback, path, lustra_formats::convert).map(|mut converted| {
+                converted.inputs.splice(..0, path.canonicalize());
+                converted
+            }),
+            None => lustra_formats::convert_path(path, self.root.as_deref(), &self.options),
+        };
         converted.map(Conversion).map_err(Error::input)
     }
 
@@ -101,6 +111,18 @@ impl Loader {
     /// The same from memory; `name` is for messages.
     pub fn load_texture_bytes(&self, name: &str, bytes: &[u8]) -> Result<Texture, Error> {
         lustra_formats::decode_image(name, bytes, &self.options.limits).map(Texture::of).map_err(Error::input)
+    }
+
+    /// Gives `take` the model at `path`, with side files from its folder and then from `fallback`.
+    fn read_with<T>(
+        &self,
+        fallback: &Fallback,
+        path: &Path,
+        take: impl FnOnce(&str, &[u8], &dyn Resolver, &LoadOptions) -> Result<T, LoadError>,
+    ) -> Result<T, LoadError> {
+        let (name, bytes) = (path.to_string_lossy(), lustra_formats::read_file(path, &self.options.limits)?);
+        let folder = FolderResolver::new(path.parent().unwrap_or(path), self.root.as_deref());
+        take(&name, &bytes, &fallback.behind(&folder.map_err(|error| error.in_file(&name))?), &self.options)
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>, Error> {

@@ -12,20 +12,20 @@ use crate::{Error, Shader, Texture};
 /// The value of a [`Property`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Value {
+pub enum PropertyValue {
     /// One number. Given for a colour, it is a grey.
     Number(f32),
     /// Linear red, green and blue.
     Color([f32; 3]),
 }
 
-impl From<f32> for Value {
+impl From<f32> for PropertyValue {
     fn from(number: f32) -> Self {
         Self::Number(number)
     }
 }
 
-impl From<[f32; 3]> for Value {
+impl From<[f32; 3]> for PropertyValue {
     fn from(color: [f32; 3]) -> Self {
         Self::Color(color)
     }
@@ -65,19 +65,21 @@ impl Material {
     }
 
     /// The value of `property`.
-    pub fn get(&self, property: Property) -> Value {
+    pub fn get(&self, property: Property) -> PropertyValue {
         let value = self.0.factors.get(property);
-        if property.info().is_color { Value::Color(value.into()) } else { Value::Number(value.x) }
+        if property.info().is_color { PropertyValue::Color(value.into()) } else { PropertyValue::Number(value.x) }
     }
 
     /// Sets `property`, or says what its range is. A new base colour or emission shows under stylized shading
     /// too, replacing one that was set for it.
-    pub fn with(self, property: Property, value: impl Into<Value>) -> Result<Self, Error> {
+    pub fn with(self, property: Property, value: impl Into<PropertyValue>) -> Result<Self, Error> {
         let info = property.info();
         let value = match value.into() {
-            Value::Number(number) => Vec3::splat(number),
-            Value::Color(color) if info.is_color => color.into(),
-            Value::Color(_) => return Err(Error::invalid(format!("{} takes one number, not a colour", info.name))),
+            PropertyValue::Number(number) => Vec3::splat(number),
+            PropertyValue::Color(color) if info.is_color => color.into(),
+            PropertyValue::Color(_) => {
+                return Err(Error::invalid(format!("{} takes one number, not a colour", info.name)));
+            }
         };
         if let Some(wrong) = value.to_array().into_iter().find(|&number| !property.allows(number)) {
             return Err(Error::invalid(format!("{} must be {}, not {wrong}", info.name, range_in_words(property))));
@@ -156,23 +158,23 @@ impl Material {
     }
 
     /// The colour of the stylized highlight. Unless set, it goes from 0.04 to the base colour with metalness.
-    pub fn specular(&self) -> [f32; 3] {
+    pub fn stylized_specular(&self) -> [f32; 3] {
         StylizedTerms::of(&self.0).specular.into()
     }
 
     /// Sets the colour of the stylized highlight.
-    pub fn with_specular(self, color: [f32; 3]) -> Result<Self, Error> {
+    pub fn with_stylized_specular(self, color: [f32; 3]) -> Result<Self, Error> {
         require(all_amounts(&color), "specular must be finite and not negative")?;
         Ok(self.edited(|material| material.stylized.specular = Some(color.into())))
     }
 
     /// The exponent of the stylized highlight; 0 is matte. Unless set, it is 2/roughness⁴ − 2, and 256 at most.
-    pub fn shininess(&self) -> f32 {
+    pub fn stylized_shininess(&self) -> f32 {
         StylizedTerms::of(&self.0).shininess
     }
 
     /// Sets the exponent of the stylized highlight.
-    pub fn with_shininess(self, shininess: f32) -> Result<Self, Error> {
+    pub fn with_stylized_shininess(self, shininess: f32) -> Result<Self, Error> {
         require(all_amounts(&[shininess]), "shininess must be finite and not negative")?;
         Ok(self.edited(|material| material.stylized.shininess = Some(shininess)))
     }

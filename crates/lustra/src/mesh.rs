@@ -57,7 +57,7 @@ impl Mesh {
 
     /// Generates normals that are smooth across seams, and keep creases sharper than 60°. It may add vertices,
     /// so call it last.
-    pub fn smooth(self) -> Self {
+    pub fn smooth_normals(self) -> Self {
         Self(lustra_scene::smooth_normals(&self.0))
     }
 

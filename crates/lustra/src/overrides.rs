@@ -5,7 +5,8 @@ use std::str::FromStr;
 use lustra_scene::{AlphaMode, Property, Slot, srgb_decode};
 
 use crate::error::no_such;
-use crate::{Error, Material, Scene, Value};
+use crate::internal::{Worded, hex_color};
+use crate::{Error, Material, PropertyValue, Scene};
 
 /// What can be set besides a [`Property`].
 const OTHER_NAMES: [&str; 6] = ["alpha_mode", "double_sided", "unlit", "color", "specular", "shininess"];
@@ -66,14 +67,13 @@ impl Override {
     fn edit(&self, material: Material) -> Result<Material, Error> {
         match self.property.as_str() {
             "alpha_mode" => {
-                let modes = [("opaque", AlphaMode::Opaque), ("mask", AlphaMode::Mask), ("blend", AlphaMode::Blend)];
-                Ok(material.with_alpha_mode(self.choice(&modes, "opaque, mask or blend")?))
+                Ok(material.with_alpha_mode(AlphaMode::from_word(&self.value).map_err(|words| self.wrong(&words))?))
             }
             "double_sided" => Ok(material.with_double_sided(self.switch()?)),
             "unlit" => Ok(material.with_unlit(self.switch()?)),
             "color" => material.with_stylized_color(self.display_color()?),
-            "specular" => material.with_specular(self.display_color()?),
-            "shininess" => material.with_shininess(self.value.parse().map_err(|_| self.wrong("a number"))?),
+            "specular" => material.with_stylized_specular(self.display_color()?),
+            "shininess" => material.with_stylized_shininess(self.value.parse().map_err(|_| self.wrong("a number"))?),
             name => {
                 let names = || {
                     Property::ALL
@@ -94,30 +94,18 @@ impl Override {
         Error::invalid(format!("{} takes {expected}, not \"{}\"", self.property, self.value))
     }
 
-    fn choice<T: Copy>(&self, choices: &[(&str, T)], expected: &str) -> Result<T, Error> {
-        choices
-            .iter()
-            .find(|(word, _)| word.eq_ignore_ascii_case(&self.value))
-            .map(|&(_, choice)| choice)
-            .ok_or_else(|| self.wrong(expected))
-    }
-
     fn switch(&self) -> Result<bool, Error> {
-        self.choice(
-            &[("true", true), ("false", false), ("1", true), ("0", false), ("on", true), ("off", false)],
-            "true or false",
-        )
+        match self.value.to_ascii_lowercase().as_str() {
+            "true" | "1" | "on" => Ok(true),
+            "false" | "0" | "off" => Ok(false),
+            _ => Err(self.wrong("true or false")),
+        }
     }
 
     /// `from_hex` converts each channel of `#rrggbb`.
-    fn numbers(&self, from_hex: fn(f32) -> f32) -> Result<Value, Error> {
-        let hex = self
-            .value
-            .strip_prefix('#')
-            .filter(|hex| hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit()));
-        if let Some([_, red, green, blue]) = hex.and_then(|hex| u32::from_str_radix(hex, 16).ok()).map(u32::to_be_bytes)
-        {
-            return Ok([red, green, blue].map(|byte| from_hex(f32::from(byte) / 255.0)).into());
+    fn numbers(&self, from_hex: fn(f32) -> f32) -> Result<PropertyValue, Error> {
+        if let Some(bytes) = hex_color(&self.value) {
+            return Ok(bytes.map(|byte| from_hex(f32::from(byte) / 255.0)).into());
         }
         match self.value.split(',').map(|part| part.trim().parse()).collect::<Result<Vec<f32>, _>>().as_deref() {
             Ok(&[number]) => Ok(number.into()),
@@ -128,15 +116,15 @@ impl Override {
 
     fn display_color(&self) -> Result<[f32; 3], Error> {
         self.numbers(|encoded| encoded).map(|value| match value {
-            Value::Number(grey) => [grey; 3],
-            Value::Color(color) => color,
+            PropertyValue::Number(grey) => [grey; 3],
+            PropertyValue::Color(color) => color,
         })
     }
 }
 
 /// Gives `material` the alpha mode under which the new value of `property` can be seen.
 fn showing(property: Property, material: Material) -> Material {
-    let whole = material.get(Property::Alpha) == Value::Number(1.0);
+    let whole = material.get(Property::Alpha) == PropertyValue::Number(1.0);
     let mapped = [Slot::Alpha, Slot::BaseColor].into_iter().any(|slot| material.texture(slot).is_some());
     match (property, material.alpha_mode()) {
         (Property::Alpha, AlphaMode::Opaque) if !whole => material.with_alpha_mode(AlphaMode::Blend),

@@ -1,7 +1,8 @@
 //! Finding what lies under a pixel.
 
-use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
-use lustra_scene::{AlphaMode, Batch, Bounds, Channel, Instance, Slot, Texture, Topology, Wrap};
+use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
+use lustra_cpu::Presence;
+use lustra_scene::{Batch, Bounds, Instance, Topology};
 
 use crate::error::require;
 use crate::plan::view_of;
@@ -74,8 +75,9 @@ impl Scene {
         let (mut nearest, mut material) = (f64::INFINITY, None);
         let batches = stage.batches.iter().zip(&stage.sources);
         for (batch, source) in batches.filter(|(batch, _)| batch.geometry.topology == Topology::Triangles) {
+            let presence = Presence::of(batch);
             for instance in &batch.instances {
-                let distance = first_hit(batch, instance, Ray { origin: ray.origin - stage.origin, ..ray });
+                let distance = first_hit(batch, &presence, instance, Ray { origin: ray.origin - stage.origin, ..ray });
                 // On a tie the later one wins, as it does in the picture.
                 if let Some(distance) = distance.filter(|distance| *distance <= nearest) {
                     (nearest, material) = (distance, Some(MaterialId(source.material)));
@@ -86,27 +88,27 @@ impl Scene {
     }
 }
 
-fn first_hit(batch: &Batch, instance: &Instance, ray: Ray) -> Option<f64> {
+fn first_hit(batch: &Batch, presence: &Presence, instance: &Instance, ray: Ray) -> Option<f64> {
     if !crosses(ray, batch.bounds.transformed(&instance.world_from_mesh)) {
         return None;
     }
     let world_from_mesh = instance.world_from_mesh.as_daffine3();
     let handedness = world_from_mesh.matrix3.determinant().signum();
-    let hit = |triangle: &[u32; 3]| {
-        let corners = triangle.map(|index| index as usize);
-        let [a, b, c] = corners
-            .map(|index| world_from_mesh.transform_point3(Vec3::from(batch.geometry.positions[index]).as_dvec3()));
+    let hit = |(triangle, corners): (u32, &[u32; 3])| {
+        let [a, b, c] = corners.map(|index| {
+            world_from_mesh.transform_point3(Vec3::from(batch.geometry.positions[index as usize]).as_dvec3())
+        });
         // Möller and Trumbore 1997, "Fast, Minimum Storage Ray/Triangle Intersection".
         let (across, offset) = (ray.direction.cross(c - a), ray.origin - a);
         let (facing, upward) = ((b - a).dot(across), offset.cross(b - a));
         let [u, v, distance] =
             [offset.dot(across), ray.direction.dot(upward), (c - a).dot(upward)].map(|it| it / facing);
-        let weights = DVec3::new(1.0 - u - v, u, v);
-        let met = weights.cmpge(DVec3::splat(-1e-9)).all() && distance > 0.0;
-        let faces = batch.material.double_sided || facing * handedness > 0.0;
-        (met && faces && shows(batch, instance, corners, weights.as_vec3())).then_some(distance)
+        let met = u.min(v).min(1.0 - u - v) >= -1e-9 && distance > 0.0 && distance.is_finite();
+        let shows =
+            || presence.at(instance, triangle, DVec2::new(u, v).as_vec2(), facing * handedness > 0.0) >= FAINTEST;
+        (met && shows()).then_some(distance)
     };
-    batch.geometry.indices.as_chunks().0.iter().filter_map(hit).min_by(f64::total_cmp)
+    (0..).zip(batch.geometry.indices.as_chunks().0).filter_map(hit).min_by(f64::total_cmp)
 }
 
 fn crosses(ray: Ray, bounds: Bounds) -> bool {
@@ -115,38 +117,4 @@ fn crosses(ray: Ray, bounds: Bounds) -> bool {
     let [low, high] = [bounds.min.as_dvec3() - margin, bounds.max.as_dvec3() + margin]
         .map(|side| (side - ray.origin) / ray.direction);
     low.min(high).max_element().max(0.0) <= low.max(high).min_element()
-}
-
-fn shows(batch: &Batch, instance: &Instance, corners: [usize; 3], weights: Vec3) -> bool {
-    let (material, geometry) = (&batch.material, &batch.geometry);
-    let least = match material.alpha_mode {
-        AlphaMode::Mask => material.factors.alpha_cutoff,
-        AlphaMode::Blend => FAINTEST,
-        _ => return true,
-    };
-    let mixed = |value: &dyn Fn(usize) -> f32| weights.dot(corners.map(value).into());
-    let texel = |texture: &Texture| {
-        let set = &geometry.uvs[usize::from(texture.uv_set)];
-        nearest_texel(texture, [0, 1].map(|axis| mixed(&|index| set.get(index).map_or(0.0, |uv| uv[axis]))).into())
-    };
-    let mapped = material.textures.get(&Slot::Alpha).map_or(1.0, |texture| {
-        texture.bias + texture.gain * texel(texture).dot(texture.channel.unwrap_or(Channel::R).weights())
-    });
-    let painted = material.textures.get(&Slot::BaseColor).map_or(1.0, |texture| texel(texture).w);
-    let colored = mixed(&|index| geometry.colors.get(index).map_or(1.0, |color| color[3])) * instance.color.w;
-    material.factors.alpha * mapped * painted * colored >= least
-}
-
-fn nearest_texel(texture: &Texture, uv: Vec2) -> Vec4 {
-    let (image, uv) = (&texture.image, texture.transform.transform_point2(uv));
-    let place = |axis: usize, side: u32| {
-        let wrapped = match texture.sampler.wrap[axis] {
-            Wrap::Clamp => uv[axis],
-            Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
-            _ => uv[axis].rem_euclid(1.0),
-        };
-        ((wrapped * side as f32) as usize).min(side as usize - 1)
-    };
-    Vec4::from(image.texels[place(1, image.height) * image.width as usize + place(0, image.width)].map(f32::from))
-        / 255.0
 }

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use lustra_gpu::{Gpu, wgpu};
+use lustra_gpu::{Gpu, Shortfall, wgpu};
 
 use crate::plan::Plan;
-use crate::{Adapter, Backend, Error, ErrorKind, Image, Scene, Settings, Statistics};
+use crate::{Adapter, Backend, Diagnostic, Error, ErrorKind, Image, Scene, Settings, Statistics};
 
-/// Draws scenes on one GPU, or on the CPU. It keeps what it has prepared for as long as the scene holds it, so drawing many
-/// pictures with one renderer is much faster than with many.
+/// Draws scenes on one GPU, or on the CPU. It keeps what it has prepared for as long as the scene holds it, so
+/// drawing many pictures with one renderer is much faster than with many.
 pub struct Renderer {
     pub(crate) gpu: Option<lustra_gpu::Renderer>,
     /// Draws when there is no GPU, and traces paths in any case.
@@ -77,14 +77,19 @@ impl Renderer {
         Ok(Image { radiance, finish: plan.finish })
     }
 
-    /// What the last picture cost, and where it fell short.
+    /// What a limit of the renderer or the device kept the last picture from showing as authored.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.statistics.shortfalls.iter().map(Shortfall::diagnostic).collect()
+    }
+
+    /// What the last picture cost.
     pub fn statistics(&self) -> Statistics {
         Statistics(self.statistics.clone())
     }
 
     /// The adapter that it draws on.
     pub fn adapter(&self) -> Adapter {
-        self.gpu.as_ref().map_or_else(|| Adapter::cpu(&self.cpu), |gpu| Adapter::gpu(&gpu.gpu().info()))
+        self.gpu.as_ref().map_or_else(|| Adapter::cpu(self.cpu.description()), |gpu| Adapter::gpu(&gpu.gpu().info()))
     }
 
     pub(crate) fn on(gpu: Option<Gpu>, cpu: lustra_cpu::Renderer) -> Self {
@@ -137,7 +142,7 @@ impl RendererBuilder {
             threads => lustra_cpu::Renderer::with_threads(threads).map_err(Error::cpu)?,
         };
         let mut refusal = None;
-        for adapter in self.candidates(&cpu).await {
+        for adapter in self.candidates().await {
             let Some(adapter) = adapter else { return Ok(Renderer::on(None, cpu)) };
             match Gpu::open(&adapter, self.webgl2_limits).await {
                 Ok(gpu) => return Ok(Renderer::on(Some(gpu), cpu)),
@@ -155,7 +160,7 @@ impl RendererBuilder {
     }
 
     /// The adapters that fit, in the order to try them. `None` is the CPU.
-    async fn candidates(&self, cpu: &lustra_cpu::Renderer) -> Vec<Option<wgpu::Adapter>> {
+    async fn candidates(&self) -> Vec<Option<wgpu::Adapter>> {
         let number = self.adapter.as_ref().and_then(|wanted| wanted.parse::<usize>().ok());
         // A software driver is taken only when it is asked for, since the CPU back end is far faster.
         let hardware_only = self.backend == Backend::Auto && self.adapter.is_none();
@@ -164,8 +169,9 @@ impl RendererBuilder {
         let drivers = if skips_drivers { Vec::new() } else { lustra_gpu::adapters(interfaces).await };
         let number = number.filter(|number| *number <= drivers.len() || *number < 10);
         let fits = |(index, candidate): &(usize, Option<wgpu::Adapter>)| {
-            let adapter =
-                candidate.as_ref().map_or_else(|| Adapter::cpu(cpu), |driver| Adapter::gpu(&driver.get_info()));
+            let adapter = candidate
+                .as_ref()
+                .map_or_else(|| Adapter::cpu(String::new()), |driver| Adapter::gpu(&driver.get_info()));
             let named = self
                 .adapter
                 .as_ref()

@@ -23,7 +23,6 @@ use crate::{Diagnostic, Error, MtlDialect, Outcome, Scene};
 /// # Ok::<(), lustra::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Report {
     format: Option<&'static str>,
     generator: Option<String>,
@@ -164,7 +163,6 @@ impl Report {
 
 /// One material of a [`Report`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct MaterialReport {
     name: String,
     properties: Vec<PropertyReport>,
@@ -184,7 +182,6 @@ impl MaterialReport {
 
 /// One MTL statement or glTF material property of a [`Report`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct PropertyReport(lustra_formats::PropertyReport);
 
 impl PropertyReport {
@@ -211,7 +208,6 @@ impl PropertyReport {
 
 /// One image of a [`Report`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct TextureReport(lustra_formats::TextureReport);
 
 impl TextureReport {
@@ -238,7 +234,6 @@ impl TextureReport {
 
 /// One camera of a [`Report`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct CameraReport(lustra_scene::Camera);
 
 impl CameraReport {
@@ -258,7 +253,6 @@ impl CameraReport {
 
 /// One animation of a [`Report`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct AnimationReport {
     name: String,
     seconds: f32,

@@ -83,13 +83,9 @@ impl Scene {
             .then(|| [bounds.min, bounds.max].map(|corner| (corner.as_dvec3() + stage.origin).into())))
     }
 
-    /// The triangles that are shown, counting every instance.
-    pub fn triangle_count(&self) -> Result<u64, Error> {
-        Ok(self.staged()?.stage.triangle_count())
-    }
-
     pub(crate) fn staged(&self) -> Result<&Staged, Error> {
-        let stage = || self.inner.stage(&self.selection).map(with_reach).map_err(Error::stage);
+        let blame = |error| if self.account.is_some() { Error::stage_of_file(error) } else { Error::invalid(error) };
+        let stage = || self.inner.stage(&self.selection).map(with_reach).map_err(blame);
         self.staged.get_or_init(stage).as_ref().map_err(Clone::clone)
     }
 
@@ -133,7 +129,7 @@ impl Scene {
     }
 
     /// Goes back to the rest pose.
-    pub fn rest(&mut self) {
+    pub fn rest_pose(&mut self) {
         *self.select() = Selection { animation: None, time: None, ..self.selection };
     }
 
@@ -148,6 +144,11 @@ impl Scene {
     /// Every material.
     pub fn materials(&self) -> impl Iterator<Item = (MaterialId, Material)> {
         self.inner.materials.iter().enumerate().map(|(index, material)| (MaterialId(index), Material(material.clone())))
+    }
+
+    /// The material with this id.
+    pub fn material(&self, id: MaterialId) -> Option<Material> {
+        self.inner.materials.get(id.0).cloned().map(Material)
     }
 
     /// The first material called `name`.

@@ -1,8 +1,5 @@
 //! What a frame cost.
 
-use lustra_gpu::{MAX_LIGHTS, Shortfall};
-use lustra_scene::{Code, Diagnostic};
-
 /// The counts of one frame. A frame in which nothing changed creates and uploads nothing. They count a GPU's
 /// work, and are all 0 for a picture that the CPU drew.
 #[derive(Clone, Debug)]
@@ -47,28 +44,5 @@ impl Statistics {
     /// In a deferred frame, the name of each material that was drawn forward, and the reason in words.
     pub fn forward_materials(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.forward_materials.iter().map(|(name, reason)| (name.as_str(), *reason))
-    }
-
-    /// What a limit of the renderer or the device kept from being drawn as authored.
-    pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let describe = |shortfall: &Shortfall| match shortfall {
-            Shortfall::Tiles => Diagnostic::new(
-                Code::TileSeams,
-                "the picture was drawn in tiles, so what shows through glass, or bounces at high quality, may have seams",
-            ),
-            Shortfall::Lights(count) => Diagnostic::new(
-                Code::TooManyLights,
-                format!("{MAX_LIGHTS} lights are drawn at most, so the {count} dimmest are left out"),
-            ),
-            Shortfall::Shadows(count) => Diagnostic::new(
-                Code::TooManyShadows,
-                format!("the shadow maps are full, so the {count} dimmest lights cast no shadow"),
-            ),
-            Shortfall::TextureSize { name, limit } => Diagnostic::new(
-                Code::TextureDownscaled,
-                format!("the image \"{name}\" was scaled down to this device's {limit} pixels a side"),
-            ),
-        };
-        self.0.shortfalls.iter().map(describe).collect()
     }
 }

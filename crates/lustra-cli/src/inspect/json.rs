@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use lustra::{Diagnostic, Error, Report};
+use lustra_scene::{Code, Escaped};
 use serde_json::{Value, json};
-
-use crate::say::printable;
 
 pub const SCHEMA: u32 = 1;
 
@@ -38,16 +37,8 @@ pub fn report(model: &Path, report: &Report, diagnostics: &[&Diagnostic]) -> Str
 
 pub fn failure(model: &Path, error: &Error) -> String {
     let file = model.to_string_lossy();
-    let cause = error.diagnostic().map_or_else(
-        // The file was read, but its nodes cannot be placed.
-        || {
-            json!({
-                "severity": "error", "code": "malformed", "message": error.to_string(), "hint": null,
-                "file": file, "line": null, "pointer": null, "count": 1,
-            })
-        },
-        diagnostic,
-    );
+    let cause = error.diagnostic().cloned().unwrap_or_else(|| Diagnostic::new(Code::Malformed, error.to_string()));
+    let cause = diagnostic(&if cause.file().is_some() { cause } else { cause.in_file(&*file) });
     line(&json!({"schema": SCHEMA, "file": file, "loaded": false, "diagnostics": [cause]}))
 }
 
@@ -71,10 +62,10 @@ pub fn shortest(number: f32) -> f64 {
 pub fn line(value: &Value) -> String {
     let mut line = String::new();
     for character in value.to_string().chars() {
-        if matches!(character, ' '..='~') || printable(character).starts_with(character) {
-            line.push(character);
-        } else {
+        if Escaped::hides(character) {
             line += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            line.push(character);
         }
     }
     line + "\n"

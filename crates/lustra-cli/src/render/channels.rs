@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 use lustra::Scene;
-use lustra::pipelines::{self, Surface};
+use lustra::internal::{self, Surface};
 use lustra_formats::encode;
 use lustra_scene::srgb_encode;
 
@@ -15,7 +15,7 @@ pub enum Layer {
     Normal,
     BaseColor,
     Roughness,
-    Metalness,
+    Metallic,
     ObjectId,
     MaterialId,
 }
@@ -26,7 +26,7 @@ pub const LAYERS: &[(&str, Layer)] = &[
     ("normal", Layer::Normal),
     ("base-color", Layer::BaseColor),
     ("roughness", Layer::Roughness),
-    ("metalness", Layer::Metalness),
+    ("metallic", Layer::Metallic),
     ("object-id", Layer::ObjectId),
     ("material-id", Layer::MaterialId),
 ];
@@ -50,7 +50,7 @@ impl Layer {
     /// For ids, what they number and the name of each, from id 1.
     pub fn names(self, scene: &Scene) -> Option<(&'static str, Vec<String>)> {
         match self {
-            Self::ObjectId => Some(("objects", pipelines::object_names(scene))),
+            Self::ObjectId => Some(("objects", internal::object_names(scene))),
             Self::MaterialId => Some(("materials", scene.materials().map(|(_, it)| it.name().to_owned()).collect())),
             _ => None,
         }
@@ -62,7 +62,7 @@ impl Layer {
             Self::Depth => Vec3::splat(surface.depth),
             Self::Normal => surface.normal,
             Self::Roughness => Vec3::splat(surface.roughness),
-            Self::Metalness => Vec3::splat(surface.metalness),
+            Self::Metallic => Vec3::splat(surface.metallic),
             Self::ObjectId => Vec3::splat((surface.object + 1) as f32),
             Self::MaterialId => Vec3::splat((surface.material + 1) as f32),
         }

@@ -9,7 +9,7 @@ use std::sync::mpsc::Receiver;
 use std::thread::JoinHandle;
 use std::time::Instant;
 
-use lustra::pipelines::Surface;
+use lustra::internal::Surface;
 use lustra::{Image, ImageFormat};
 use lustra_formats::animated::Film;
 use lustra_formats::{Limit, encode};

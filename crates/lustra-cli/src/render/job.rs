@@ -11,8 +11,8 @@ use super::naming::Naming;
 use super::series::{Frame, Repertoire};
 use super::transforms::Views;
 use crate::Failure;
-use crate::outputs::folder_of;
 use crate::say::{failed, misused, say};
+use lustra_formats::folder_of;
 
 pub struct Job<'a> {
     pub arguments: &'a Arguments,

@@ -5,12 +5,11 @@ use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
+use lustra::internal::MODEL_EXTENSIONS;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Failure;
 use crate::say::{failed, note};
-
-const EXTENSIONS: [&str; 3] = ["obj", "gltf", "glb"];
 
 pub struct Model {
     pub path: PathBuf,
@@ -61,7 +60,7 @@ impl Found {
     fn search(&mut self, folder: &Path) -> Vec<PathBuf> {
         let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
         let is_model = |path: &Path| {
-            path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+            path.extension().is_some_and(|own| MODEL_EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
         };
         let mut models = Vec::new();
         for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown) {

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
-use lustra::{Scene, pipelines};
+use lustra::{Scene, internal};
 use lustra_scene::Code;
 
 use super::job::{Job, Script};
@@ -57,7 +57,7 @@ impl<'a> Porter<'a> {
         // This poses the model and makes its tangents, which need not hold up the device.
         scene.bounds()?;
         let repertoire =
-            Repertoire { variants: pipelines::variants(&scene), seconds: pipelines::animation_length(&scene) };
+            Repertoire { variants: internal::variants(&scene), seconds: internal::animation_length(&scene) };
         let script = script(name, &repertoire)?;
         self.claim(&script, scene.files())?;
         for (what, names) in arguments.series.layers().into_iter().filter_map(|layer| layer.names(&scene)) {

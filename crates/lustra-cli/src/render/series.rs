@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use std::path::PathBuf;
 
 use clap::Args;
-use lustra::pipelines::Angle;
+use lustra::internal::Angle;
 
 use super::channels::{LAYERS, Layer};
 use crate::values;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::SyncSender;
 use std::time::Instant;
 
-use lustra::pipelines::{self, Surveyor, Viewpoint};
+use lustra::internal::{self, Surveyor, Viewpoint};
 use lustra::{Renderer, Scene, Settings};
 use lustra_scene::Code;
 
@@ -79,7 +79,7 @@ impl<'a> Studio<'a> {
                 // A renderer keeps its shadow maps and draw lists for as long as it is shown the same scene.
                 let choice = (variant, script.frames[frame].time);
                 if shown.0 != choice {
-                    shown = (choice, pipelines::showing(scene, choice.0, choice.1));
+                    shown = (choice, internal::showing(scene, choice.0, choice.1));
                 }
                 let settings = viewpoints.get(frame).map_or_else(|| settings.clone(), |it| it.apply(settings));
                 let place = Place { number, count: shots.len(), frames: script.frames.len() };
@@ -98,11 +98,11 @@ impl<'a> Studio<'a> {
     /// One for each frame, or none where the settings' own camera does.
     fn viewpoints(&self, Loaded { scene, script }: &Loaded, settings: &Settings) -> Result<Vec<Viewpoint>, Fault> {
         let angles: Vec<_> = script.frames.iter().map(|frame| frame.angle).collect();
-        let scene_at = |frame: usize| Ok(pipelines::showing(scene, None, script.frames[frame].time));
+        let scene_at = |frame: usize| Ok(internal::showing(scene, None, script.frames[frame].time));
         Ok(match &self.job.views {
             Some(views) => views.viewpoints(self.job.size),
             None if script.shots.len() == 1 && script.transforms.is_none() => Vec::new(),
-            None => pipelines::viewpoints(settings, &angles, scene_at)?,
+            None => internal::viewpoints(settings, &angles, scene_at)?,
         })
     }
 
@@ -141,6 +141,9 @@ fn note_costs(renderer: &Renderer, record: &mut Record) {
         record.note(format!("material \"{material}\" was drawn forward, for its {}", reason.replace('_', " ")));
     }
     let times = format!("loaded in {:.0}ms, drawn in {:.0}ms", 1e3 * record.seconds.load, 1e3 * record.seconds.draw);
-    let (calls, name, backend) = (statistics.draw_calls(), adapter.name(), adapter.backend());
-    record.note(format!("{times} with {calls} draw calls on {name} ({backend})"));
+    let calls = match statistics.draw_calls() {
+        0 => String::new(),
+        calls => format!(" with {calls} draw calls"),
+    };
+    record.note(format!("{times}{calls} on {} ({})", adapter.name(), adapter.backend()));
 }

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use glam::{DMat4, DVec2, DVec4, Mat4, UVec2};
 use lustra::Scene;
-use lustra::pipelines::{self, Viewpoint};
+use lustra::internal::{self, Viewpoint};
 use lustra_formats::{Limits, read_file};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -152,7 +152,7 @@ pub fn describe(path: &Path, script: &Script, viewpoints: &[Viewpoint], scene: &
             entry[format!("{}_file_path", layer.name().replace('-', "_"))] = relative(file, folder).into();
         }
         script.frames[*frame].time.into_iter().for_each(|time| entry["time"] = shortest(time).into());
-        variant.iter().for_each(|&at| entry["variant"] = pipelines::variants(scene)[at].clone().into());
+        variant.iter().for_each(|&at| entry["variant"] = internal::variants(scene)[at].clone().into());
         entry
     };
     let mut file = intrinsics(viewpoints[0].clip_from_view, size);

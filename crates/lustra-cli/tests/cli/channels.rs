@@ -22,7 +22,7 @@ fn with_gem() -> Folder {
 fn depth_projects_back_onto_the_mesh_and_the_other_channels_describe_that_point() {
     let folder = with_gem();
     for lens in ["--fov 50", "--ortho --up z"] {
-        let channels = "--channel color,depth,normal --channel base-color,roughness,metalness,object-id,material-id";
+        let channels = "--channel color,depth,normal --channel base-color,roughness,metallic,object-id,material-id";
         assert_eq!(folder.render(&format!("gem.obj --views 3 --size 48x32 {lens} {channels}")), (0, String::new()));
         let transforms: Value = serde_json::from_slice(&folder.read("gem/transforms.json")).unwrap();
         assert_eq!(transforms["objects"], json!([{"id": 1, "name": "crown"}, {"id": 2, "name": "base"}]));
@@ -30,8 +30,8 @@ fn depth_projects_back_onto_the_mesh_and_the_other_channels_describe_that_point(
         for (frame, pose) in transforms["frames"].as_array().unwrap().iter().zip(poses(&transforms)) {
             let open = |key: &str| image::open(folder.path().join("gem").join(frame[key].as_str().unwrap())).unwrap();
             let floats = |key: &str| open(&format!("{key}_file_path")).into_rgba32f();
-            let [depths, normals, colors, roughness, metalness] =
-                ["depth", "normal", "base_color", "roughness", "metalness"].map(floats);
+            let [depths, normals, colors, roughness, metallic] =
+                ["depth", "normal", "base_color", "roughness", "metallic"].map(floats);
             let ids =
                 ["object_id_file_path", "material_id_file_path"].map(|key| open(key).as_luma16().unwrap().clone());
             let [fl_x, fl_y, cx, cy] = ["fl_x", "fl_y", "cx", "cy"].map(|key| frame[key].as_f64().unwrap());
@@ -53,7 +53,7 @@ fn depth_projects_back_onto_the_mesh_and_the_other_channels_describe_that_point(
                         if point.y > 0.0 { (1, [1.0, 0.8, 0.2], 0.2, 1.0) } else { (2, [0.6, 0.4, 0.2], 0.8, 0.0) };
                     assert!((2.0 * rgb(&normals) - 1.0).abs_diff_eq(point.signum().normalize(), 1e-3));
                     assert!(ids == [due.0; 2] && rgb(&colors).abs_diff_eq(due.1.into(), 0.003));
-                    assert!((rgb(&roughness).x - due.2).abs() < 0.003 && rgb(&metalness).x == due.3);
+                    assert!((rgb(&roughness).x - due.2).abs() < 0.003 && rgb(&metallic).x == due.3);
                     hits += 1;
                 }
             }

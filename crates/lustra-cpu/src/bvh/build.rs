@@ -1,6 +1,6 @@
 //! From a stage to its trees.
 
-use glam::{Affine3A, DVec3, Mat3A, Vec3A};
+use glam::{Affine3A, DVec3, Vec3A};
 use lustra_scene::{Batch, Bounds, Geometry, Stage};
 use obvhs::aabb::Aabb;
 use obvhs::ploc::morton::morton_encode_u64_unorm;
@@ -34,7 +34,8 @@ impl Bvh {
         let (mut flattened, mut instanced, mut budget) = (Vec::new(), Vec::new(), COPIES);
         for (index, batch) in (0..).zip(&stage.batches) {
             let first = placements.len() as u32;
-            placements.extend((0..).zip(&batch.instances).map(|(at, it)| placement(index, at, &it.world_from_mesh)));
+            placements
+                .extend((0..).zip(&batch.instances).map(|(at, it)| Placement::new(index, at, &it.world_from_mesh)));
             if !for_rays {
                 continue;
             }
@@ -82,15 +83,6 @@ impl Bvh {
         let top = Tree::over(parts, boxes);
         Self { placements, trees, top }
     }
-}
-
-fn placement(batch: u32, instance: u32, world_from_mesh: &Affine3A) -> Placement {
-    // Cofactors are the inverse transpose but for its scale, and exist when an axis is flattened too.
-    let size = world_from_mesh.matrix3.abs().mul_vec3a(Vec3A::ONE).max_element().max(1e-30);
-    let Mat3A { x_axis: x, y_axis: y, z_axis: z } = world_from_mesh.matrix3 / size;
-    let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
-    let mirrored = x.dot(cofactors.x_axis) < 0.0;
-    Placement { batch, instance, normal_from_mesh: if mirrored { -cofactors } else { cofactors }, mirrored }
 }
 
 fn corners(geometry: &Geometry, primitive: u32) -> [Vec3A; 3] {

@@ -54,6 +54,17 @@ pub struct Placement {
     pub mirrored: bool,
 }
 
+impl Placement {
+    pub fn new(batch: u32, instance: u32, world_from_mesh: &Affine3A) -> Self {
+        // Cofactors are the inverse transpose but for its scale, and exist when an axis is flattened too.
+        let size = world_from_mesh.matrix3.abs().mul_vec3a(Vec3A::ONE).max_element().max(1e-30);
+        let Mat3A { x_axis: x, y_axis: y, z_axis: z } = world_from_mesh.matrix3 / size;
+        let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let mirrored = x.dot(cofactors.x_axis) < 0.0;
+        Self { batch, instance, normal_from_mesh: if mirrored { -cofactors } else { cofactors }, mirrored }
+    }
+}
+
 pub struct Bvh {
     pub placements: Vec<Placement>,
     trees: Vec<Tree<Triangles>>,

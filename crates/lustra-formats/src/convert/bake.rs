@@ -2,19 +2,16 @@
 //!
 //! MTL only scales and offsets a map, so every transform here is diagonal.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use glam::{Affine2, Mat2, UVec2, Vec2, Vec4};
-use lustra_scene::{Channel, Image, Slot, SlotKind, Texture, Wrap, srgb_decode, srgb_encode};
+use lustra_scene::{Channel, Image, LINEAR_OF_LEVEL, Slot, SlotKind, Texture, Wrap, srgb_decode, srgb_encode};
 use rayon::prelude::*;
 
 /// The side that an image may grow to in order to hold several repeats of a map. Every GPU takes it.
 const MAX_SIDE: u32 = 4096;
 /// How many tiles of one map are tried for a period that it shares with another.
 const MAX_PERIOD: u32 = 16;
-
-static LINEAR_OF_LEVEL: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|level| srgb_decode(level as f32 / 255.0)));
 
 /// A box of texture coordinates.
 #[derive(Clone, Copy)]

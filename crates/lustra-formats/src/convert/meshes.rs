@@ -1,7 +1,7 @@
 //! The objects of an OBJ model as glTF nodes, meshes and accessors.
 
-use glam::{DVec3, Vec2, Vec3};
-use lustra_scene::{Batch, Bounds, Code, Geometry, Material, Scene, Selection, Slot, Topology};
+use glam::{DVec3, Vec2, Vec3, Vec3A};
+use lustra_scene::{Batch, Bounds, Code, Geometry, Material, Scene, Selection, Slot, Topology, any_perpendicular};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
@@ -94,10 +94,9 @@ fn primitive(Batch { geometry, material, .. }: &Batch, material_index: usize, gl
     json!({"attributes": attributes, "indices": indices(glb, geometry), "material": material_index, "mode": mode})
 }
 
-/// What the renderer takes where there are no texture coordinates to follow: `any_perpendicular` in `common.wgsl`.
+/// What the renderer takes where there are no texture coordinates to follow.
 fn level_tangent(&normal: &[f32; 3]) -> [f32; 4] {
-    let pole = if normal[1].abs() > 0.999 { Vec3::Z } else { Vec3::Y };
-    pole.cross(normal.into()).normalize_or(Vec3::X).extend(1.0).into()
+    any_perpendicular(Vec3A::from(normal).normalize_or(Vec3A::Z)).extend(1.0).into()
 }
 
 fn floats<const N: usize>(glb: &mut Glb, elements: &[[f32; N]]) -> usize {

@@ -1,7 +1,7 @@
 //! Images derived at load, for the maps that the material model has no slot for.
 
 use glam::{Vec2, Vec3};
-use lustra_scene::{Channel, Image};
+use lustra_scene::{Channel, Image, roughness_of_exponent};
 use rayon::prelude::*;
 
 /// A number that can be part of a key.
@@ -40,11 +40,6 @@ pub(super) fn level([r, g, b, a]: [u8; 4], channel: Channel) -> u8 {
         Channel::A => a,
         _ => ((2126 * u32::from(r) + 7152 * u32::from(g) + 722 * u32::from(b) + 5000) / 10_000) as u8,
     }
-}
-
-/// The roughness whose microfacet lobe is as wide as a Blinn-Phong one (Walter et al. 2007, section 5.2).
-pub(super) fn roughness_of_exponent(exponent: f32) -> f32 {
-    (2.0 / (exponent.max(0.0) + 2.0)).powf(0.25)
 }
 
 impl Recipe {

@@ -15,20 +15,12 @@ pub enum MtlDialect {
 }
 
 impl MtlDialect {
-    /// Every dialect.
-    pub const ALL: &[Self] = &[Self::Classic, Self::Principled];
-
     /// Its name in reports and after `--mtl-dialect`.
-    pub fn name(self) -> &'static str {
+    pub const fn name(self) -> &'static str {
         match self {
             Self::Classic => "classic",
             Self::Principled => "principled",
         }
-    }
-
-    /// The dialect called `name`.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|dialect| dialect.name() == name)
     }
 }
 

@@ -1,9 +1,11 @@
 //! Roughness, metalness and the highlight, where MTL's dialects differ most.
 
 use glam::Vec3;
-use lustra_scene::{Channel, Code, Property, Slot, Texture, stylized_highlight};
+use lustra_scene::{
+    Channel, Code, Property, Slot, Texture, exponent_of_roughness, roughness_of_exponent, stylized_highlight,
+};
 
-use super::bake::{Recipe, roughness_of_exponent};
+use super::bake::Recipe;
 use super::convert::{beside_map, mapped_factor};
 use super::keyword::Keyword;
 use super::sheet::{POSITIVE, Sheet, UNIT};
@@ -78,7 +80,7 @@ fn roughness_from_ns(sheet: &mut Sheet, exponent: Option<f32>, has_pr: bool) -> 
         }
         (Some((texture, _)), _) => {
             // Pr stands for the exponent that the map scales, so that neither of the two is lost.
-            let from_pr = has_pr.then(|| (2.0 / sheet.material.factors.roughness.powi(4) - 2.0).min(*POSITIVE.end()));
+            let from_pr = has_pr.then(|| exponent_of_roughness(sheet.material.factors.roughness).min(*POSITIVE.end()));
             let full = from_pr.or(exponent).filter(|&full| full > 0.0).unwrap_or(FULL_EXPONENT);
             let channel = texture.channel.unwrap_or(Channel::Luminance);
             let recipe =

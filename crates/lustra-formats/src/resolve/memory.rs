@@ -12,7 +12,6 @@ use crate::{Limit, Limits, LoadError};
 #[derive(Debug, Default)]
 pub struct MemoryResolver {
     files: BTreeMap<Components, Vec<u8>>,
-    model_folder: Components,
     matcher: Matcher,
 }
 
@@ -22,16 +21,10 @@ impl MemoryResolver {
         Self::default()
     }
 
-    /// No files, with the model in this folder below the root.
-    pub fn with_model_folder(folder: &str) -> Self {
-        let model_folder: Components = components(folder).map(str::to_owned).collect();
-        Self { files: BTreeMap::new(), matcher: Matcher::new(model_folder.clone()), model_folder }
-    }
-
     /// Adds or replaces a file.
     pub fn insert(&mut self, name: &str, bytes: impl Into<Vec<u8>>) {
         self.files.insert(components(name).map(str::to_owned).collect(), bytes.into());
-        self.matcher = Matcher::new(self.model_folder.clone());
+        self.matcher = Matcher::default();
     }
 }
 

@@ -63,10 +63,3 @@ pub fn visible_normal(v: Vec3A, alpha: Vec2, point: Vec2) -> Vec3A {
     let around = on_circle(point.x) * saturate(1.0 - z * z).sqrt();
     unit_or((Vec3A::new(around.x, around.y, z) + stretched) * stretch, Vec3A::Z)
 }
-
-/// The lobe times the light's cosine, over the density of [`visible_normal`]'s reflections.
-#[inline]
-pub fn visible_sample_weight(n_dot_v: f32, n_dot_l: f32, alpha: f32) -> f32 {
-    let masking = n_dot_v + mix(n_dot_v * n_dot_v, 1.0, alpha * alpha).sqrt();
-    2.0 * n_dot_l * masking * visibility(n_dot_v, n_dot_l, alpha)
-}

@@ -162,7 +162,11 @@ impl Picture {
         let end = Arc::<OnceLock<Instant>>::default();
         let note_end = end.clone();
         self.queue.on_submitted_work_done(move || _ = note_end.set(Instant::now()));
-        let measure = Measure { statistics: self.renderer().statistics(), quality, draft, size, time: Duration::ZERO };
+        let (statistics, diagnostics) = {
+            let renderer = self.renderer();
+            (renderer.statistics(), renderer.diagnostics())
+        };
+        let measure = Measure { statistics, diagnostics, quality, draft, size, time: Duration::ZERO };
         (self.view, self.flight) = (Some(view), Some(Flight { measure, shot, start, end }));
     }
 }

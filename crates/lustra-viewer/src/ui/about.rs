@@ -10,9 +10,9 @@ use crate::command::short;
 pub fn show(app: &App, ui: &mut Ui) {
     let Some(model) = &app.model else { return };
     let report = &model.report;
-    let of_drawing = app.measure.as_ref().map(|measure| measure.statistics.diagnostics()).unwrap_or_default();
+    let of_drawing = app.measure.iter().flat_map(|measure| &measure.diagnostics);
     let (warnings, notes): (Vec<_>, Vec<_>) =
-        report.diagnostics().iter().chain(&of_drawing).partition(|it| it.severity() > Severity::Note);
+        report.diagnostics().iter().chain(of_drawing).partition(|it| it.severity() > Severity::Note);
 
     section(ui, "Warnings", true, |ui| {
         if warnings.is_empty() {
@@ -29,7 +29,7 @@ pub fn show(app: &App, ui: &mut Ui) {
     let facts = [
         ("Format", report.format().map(str::to_owned)),
         ("Written by", report.generator().map(str::to_owned)),
-        ("MTL dialect", report.mtl_dialect().map(|dialect| format!("{dialect:?}").to_lowercase())),
+        ("MTL dialect", report.mtl_dialect().map(|dialect| dialect.name().to_owned())),
         ("Size", report.bounds().map(extent)),
         ("Triangles", count(report.triangles())),
         ("Lines", count(report.lines())),

@@ -10,7 +10,7 @@ use super::widgets::{BLUE, RED, grouped};
 use crate::app::App;
 use crate::files::name_of;
 use crate::keys::BINDINGS;
-use crate::look::{QUALITIES, QUANTITIES, names};
+use crate::look::{QUALITIES, QUANTITIES, label};
 
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 const MARGIN: f32 = 12.0;
@@ -77,7 +77,7 @@ fn status(app: &mut App, ui: &Ui) -> Vec<String> {
         ui.ctx().request_repaint_after(NOTICE_TIME.saturating_sub(since.elapsed()));
     }
     if app.look.quantity != Quantity::Light {
-        lines.push(format!("Channel: {}. C shows the next.", names(QUANTITIES, app.look.quantity).1));
+        lines.push(format!("Quantity: {}. C shows the next.", label(QUANTITIES, app.look.quantity)));
     }
     if app.flying {
         lines.push("Flying: W A S D move, Q E sink and rise, Shift hurries, a drag looks round. F ends it.".to_owned());
@@ -91,7 +91,7 @@ fn statistics(app: &App, ui: &mut Ui) {
     let (counts, [width, height]) = (&measure.statistics, measure.size);
     let rows = [
         ("Frame", format!("{:.0} ms at {width} × {height}", 1e3 * measure.time.as_secs_f32())),
-        ("Quality", names(QUALITIES, Some(measure.quality)).1.to_owned()),
+        ("Quality", label(QUALITIES, Some(measure.quality)).to_owned()),
         ("Triangles", grouped(model.report.triangles())),
         ("Draw calls", grouped(counts.draw_calls())),
         (

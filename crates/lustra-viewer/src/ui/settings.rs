@@ -12,7 +12,7 @@ use crate::look::{AXES, Look, PIPELINES, QUALITIES, QUANTITIES, SHADINGS, TONE_M
 pub fn show(app: &mut App, ui: &mut Ui) {
     section(ui, "Show", true, |ui| {
         contents(app, ui);
-        choice(ui, "Channel", &mut app.look.quantity, QUANTITIES);
+        choice(ui, "Quantity", &mut app.look.quantity, QUANTITIES);
         ui.horizontal(|ui| {
             ui.checkbox(&mut app.look.wireframe, "Wireframe");
             ui.checkbox(&mut app.panels.statistics, "Statistics");

@@ -1,7 +1,7 @@
 //! The sliders that change a material.
 
 use egui::{RichText, Ui};
-use lustra::{AlphaMode, Material, Property, Shading, Value};
+use lustra::{AlphaMode, Material, Property, PropertyValue, Shading};
 
 use super::widgets::{BLUE, list, row, section, slider};
 use crate::app::App;
@@ -147,17 +147,17 @@ impl Rows<'_> {
     fn dial(&mut self, ui: &mut Ui, &Dial(property, label, least, most, help): &Dial) {
         let value = self.material.get(property);
         self.edit(ui, property.name(), label, help, |ui| match value {
-            Value::Number(mut number) => {
+            PropertyValue::Number(mut number) => {
                 slider(ui, &mut number, least..=most, most == 100.0 || most.is_infinite()).then(|| number.to_string())
             }
-            Value::Color(color) => color_button(ui, color, true),
+            PropertyValue::Color(color) => color_button(ui, color, true),
             _ => None,
         });
     }
 
     fn stylized(&mut self, ui: &mut Ui) {
         let (color, specular, mut shininess) =
-            (self.material.stylized_color(), self.material.specular(), self.material.shininess());
+            (self.material.stylized_color(), self.material.stylized_specular(), self.material.stylized_shininess());
         self.edit(ui, "color", "Colour", "The diffuse colour, as displayed", |ui| color_button(ui, color, false));
         self.edit(ui, "specular", "Highlight", "The colour of the highlight", |ui| color_button(ui, specular, false));
         self.edit(ui, "shininess", "Shininess", "The higher, the smaller the highlight; 0 is matte", |ui| {

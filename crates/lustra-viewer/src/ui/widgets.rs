@@ -109,7 +109,7 @@ pub fn list<T: PartialEq, L: AsRef<str>>(
 }
 
 pub fn choice<T: PartialEq + Copy>(ui: &mut Ui, label: &str, value: &mut T, choices: Choices<T>) -> Response {
-    row(ui, label, |ui| list(ui, label, value, choices.iter().map(|&(choice, _, label)| (choice, label))))
+    row(ui, label, |ui| list(ui, label, value, choices.iter().copied()))
 }
 
 /// Entries for [`list`]: `none`, then each of `names`, of which an empty one is called by `what` and its number.

@@ -1,14 +1,21 @@
-//! What the `lustra` command needs for series of pictures and for datasets. None of it is stable.
+//! What the `lustra` command and the viewer need beyond the public API. None of it is stable.
 
 mod surfaces;
 mod viewpoint;
+mod words;
 
 use std::borrow::Cow;
 
 pub use surfaces::{Surface, Surveyor, object_names};
 pub use viewpoint::{Angle, Viewpoint, viewpoints};
+pub use words::{MODEL_EXTENSIONS, Worded, hex_color};
 
-use crate::{Image, Scene};
+use crate::{Axis, Image, Scene};
+
+/// The unit vector along `axis`.
+pub fn direction(axis: Axis) -> glam::DVec3 {
+    axis.world_from_upright().y_axis.as_dvec3()
+}
 
 /// Whether nothing covers any pixel of `image`, whatever colour is put behind it.
 pub fn is_blank(image: &Image) -> bool {

@@ -16,7 +16,7 @@ pub struct Surface {
     /// Linear.
     pub base_color: Vec3,
     pub roughness: f32,
-    pub metalness: f32,
+    pub metallic: f32,
     /// A place in [`object_names`].
     pub object: u32,
     /// A place in [`Scene::materials`].
@@ -37,7 +37,7 @@ impl Surveyor {
             let source = &frame.stage.sources[batch as usize];
             let node = source.node_of(instance as usize);
             let (object, material) = (nodes.partition_point(|&other| other < node) as u32, source.material as u32);
-            Surface { depth, normal, base_color, roughness, metalness: metallic, object, material }
+            Surface { depth, normal, base_color, roughness, metallic, object, material }
         };
         let found =
             self.0.get_or_insert_with(lustra_cpu::Renderer::default).first_surfaces(&frame).map_err(Error::cpu)?;

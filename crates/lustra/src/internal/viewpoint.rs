@@ -49,7 +49,7 @@ impl Viewpoint {
 }
 
 fn about_up(settings: &Settings, degrees: f32) -> DQuat {
-    DQuat::from_axis_angle(settings.up.world_from_upright().y_axis.as_dvec3(), f64::from(degrees).to_radians())
+    DQuat::from_axis_angle(super::direction(settings.up), f64::from(degrees).to_radians())
 }
 
 /// One viewpoint for each of `angles`, where `scene_at` gives what that picture shows. If the settings' camera is

@@ -102,7 +102,7 @@ fn impossible_settings_are_errors() {
     let cameras = [
         Camera::new().fov(180.0),
         Camera::new().eye([0.0; 3]).target([0.0; 3]),
-        Camera::new().of_file("top"),
+        Camera::new().file_camera("top"),
         Camera::new().view_matrix([[0.0; 4]; 4]),
     ];
     once(|rig| {

@@ -80,7 +80,7 @@ fn edits_to_a_scene_show_in_the_next_picture() {
             .unwrap();
         assert_eq!(covered(&scene), [0.0, 1.0, 0.0]);
         scene.set_instances(child, &[Instance::at([0.0; 3]), Instance::at([0.0, -1.0, 0.0])]).unwrap();
-        assert_eq!((covered(&scene), scene.triangle_count().unwrap()), ([0.0, 1.0, 1.0], 4));
+        assert_eq!((covered(&scene), scene.report().unwrap().triangles()), ([0.0, 1.0, 1.0], 4));
         scene.set_visible(parent, false).unwrap();
         assert_eq!((covered(&scene), scene.bounds().unwrap()), ([0.0; 3], None));
     });

@@ -90,7 +90,7 @@ fn past_the_light_limit_the_dimmest_are_left_out_with_a_warning() {
             Vec3::Y * 2.048 / PI,
             0.005,
         );
-        let diagnostics = rig.renderer.statistics().diagnostics();
+        let diagnostics = rig.renderer.diagnostics();
         assert_eq!((diagnostics[0].code(), diagnostics[0].severity()), ("too-many-lights", Severity::Warning));
     });
 }

@@ -65,13 +65,27 @@ fn overrides_pick_materials_and_check_values() {
         text.parse::<Override>().unwrap().apply(&mut scene).unwrap();
     }
     let materials: Vec<Material> = scene.materials().map(|(_, material)| material).collect();
-    assert_eq!([0, 1, 2].map(|index| materials[index].get(Property::Ior)), [1.33, 2.0, 1.5].map(Value::Number));
+    assert_eq!([0, 1, 2].map(|index| materials[index].get(Property::Ior)), [1.33, 2.0, 1.5].map(PropertyValue::Number));
     assert!(
-        matches!(materials[2].get(Property::BaseColor), Value::Color([1.0, green, 0.0]) if (green - 0.2159).abs() < 1e-3)
+        matches!(materials[2].get(Property::BaseColor), PropertyValue::Color([1.0, green, 0.0]) if (green - 0.2159).abs() < 1e-3)
     );
-    assert_eq!((materials[2].alpha_mode(), materials[0].shininess()), (AlphaMode::Blend, 7.0));
+    assert_eq!((materials[2].alpha_mode(), materials[0].stylized_shininess()), (AlphaMode::Blend, 7.0));
     for text in ["ior=2", "a.ior", "a.ior=0.5", "a.ior=1,2,3", "a.reflectance=1", "a.roughness=nan", "a.unlit=maybe"] {
         assert!(text.parse::<Override>().is_err(), "{text}");
     }
     assert!("steel.ior=2".parse::<Override>().unwrap().apply(&mut scene).unwrap_err().to_string().contains("\"wood\""));
+}
+
+#[test]
+fn a_fallback_supplies_side_files_for_loading_and_converting() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = folder.path().join("m.obj");
+    std::fs::write(&model, "mtllib far/m.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
+    let loader = Loader::new().fallback(|path| (path == "far/m.mtl").then(|| b"newmtl a\nPr 0.25\n".to_vec()));
+    let conversion = loader.convert(&model).unwrap();
+    assert_eq!(conversion.files(), [model.canonicalize().unwrap()]);
+    for scene in [loader.load(&model), Loader::new().load_bytes("m.glb", conversion.bytes(), &[])] {
+        let (_, material) = scene.unwrap().find_material("a").unwrap();
+        assert_eq!(material.get(Property::Roughness), PropertyValue::Number(0.25));
+    }
 }

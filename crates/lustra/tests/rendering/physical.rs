@@ -200,9 +200,11 @@ fn points_and_lines_without_normals_show_their_colour() {
 fn reflectance_converts_to_ior() {
     let converted = |reflectance| Material::default().with_ior_from_reflectance(reflectance).unwrap();
     for (reflectance, ior) in [(0.5, 1.5), (1.0, 2.3333), (0.3541, 1.33)] {
-        assert!(matches!(converted(reflectance).get(Property::Ior), Value::Number(seen) if (seen - ior).abs() < 1e-3));
+        assert!(
+            matches!(converted(reflectance).get(Property::Ior), PropertyValue::Number(seen) if (seen - ior).abs() < 1e-3)
+        );
     }
-    assert_eq!(converted(0.0).get(Property::SpecularWeight), Value::Number(0.0));
+    assert_eq!(converted(0.0).get(Property::SpecularWeight), PropertyValue::Number(0.0));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::support::*;
 
 fn name_under(scene: &Scene, x: f64) -> Option<String> {
     let hit = scene.pick(Ray::new([x, 0.1, 5.0], [0.0, 0.0, -2.0]).unwrap()).unwrap()?;
-    scene.materials().find(|(id, _)| *id == hit.material()).map(|(_, material)| material.name().to_owned())
+    scene.material(hit.material()).map(|material| material.name().to_owned())
 }
 
 #[test]
@@ -37,6 +37,10 @@ fn picking_passes_through_holes_and_culled_backs() {
     assert_eq!(name_under(&scene, 1.5), None);
 
     let (id, away) = scene.find_material("away").unwrap();
-    scene.set_material(id, away.with_double_sided(true)).unwrap();
+    let away = away.with_double_sided(true);
+    scene.set_material(id, away.clone()).unwrap();
     assert_eq!(name_under(&scene, 0.5).as_deref(), Some("away"));
+    // Solid glass is drawn from outside alone.
+    scene.set_material(id, away.set(Property::Transmission, 1.0).set(Property::Thickness, 1.0)).unwrap();
+    assert_eq!(name_under(&scene, 0.5).as_deref(), Some("wall"));
 }

@@ -197,6 +197,6 @@ fn lights_past_the_shadow_maps_still_shine_and_are_reported() {
             4.8 / PI,
             0.005,
         );
-        assert_eq!(rig.renderer.statistics().diagnostics()[0].code(), "too-many-shadows");
+        assert_eq!(rig.renderer.diagnostics()[0].code(), "too-many-shadows");
     });
 }

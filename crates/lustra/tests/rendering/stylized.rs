@@ -10,9 +10,9 @@ fn shiny(color: f32, shininess: f32) -> Material {
     Material::new("shiny")
         .with_stylized_color([color; 3])
         .unwrap()
-        .with_specular([0.5; 3])
+        .with_stylized_specular([0.5; 3])
         .unwrap()
-        .with_shininess(shininess)
+        .with_stylized_shininess(shininess)
         .unwrap()
 }
 
@@ -76,15 +76,15 @@ fn roughness_and_metalness_take_one_bridge_from_both_formats() {
     for (roughness, exponent) in [(1.0, 0.0), (0.9, 1.0483), (0.75, 4.3210), (0.5, 30.0), (0.3, 244.91), (0.2, 256.0)] {
         for material in [plastic(0.5, roughness), from_mtl(&format!("Pr {roughness}"))] {
             assert!(
-                (material.shininess() - exponent).abs() <= 1e-4 * exponent,
+                (material.stylized_shininess() - exponent).abs() <= 1e-4 * exponent,
                 "{roughness} gives {}",
-                material.shininess()
+                material.stylized_shininess()
             );
         }
     }
-    assert_eq!(from_mtl("Pr nan\nPm 1").shininess(), 0.0);
-    assert_grey(from_mtl("Kd 0.6 0.6 0.6\nPr 0.5\nPm 0.5").specular().into(), 0.32, 1e-5);
-    assert_grey(plastic(0.6, 0.5).set(Property::Metallic, 0.5).specular().into(), 0.32, 1e-5);
+    assert_eq!(from_mtl("Pr nan\nPm 1").stylized_shininess(), 0.0);
+    assert_grey(from_mtl("Kd 0.6 0.6 0.6\nPr 0.5\nPm 0.5").stylized_specular().into(), 0.32, 1e-5);
+    assert_grey(plastic(0.6, 0.5).set(Property::Metallic, 0.5).stylized_specular().into(), 0.32, 1e-5);
 }
 
 #[test]

@@ -201,25 +201,25 @@ pub fn scene_of(parts: impl IntoIterator<Item = (Mesh, Material)>) -> Scene {
 
 /// Builds materials without a `Result` at each step.
 pub trait Set {
-    fn set(self, property: Property, value: impl Into<Value>) -> Material;
+    fn set(self, property: Property, value: impl Into<PropertyValue>) -> Material;
 }
 
 impl Set for Material {
-    fn set(self, property: Property, value: impl Into<Value>) -> Material {
+    fn set(self, property: Property, value: impl Into<PropertyValue>) -> Material {
         self.with(property, value).unwrap()
     }
 }
 
-pub fn plastic(color: impl Into<Value>, roughness: f32) -> Material {
+pub fn plastic(color: impl Into<PropertyValue>, roughness: f32) -> Material {
     Material::new("plastic").set(Property::BaseColor, color).set(Property::Roughness, roughness)
 }
 
 /// Pure Lambert.
-pub fn matte(color: impl Into<Value>) -> Material {
+pub fn matte(color: impl Into<PropertyValue>) -> Material {
     plastic(color, 1.0).set(Property::SpecularWeight, 0.0)
 }
 
-pub fn unlit(color: impl Into<Value>) -> Material {
+pub fn unlit(color: impl Into<PropertyValue>) -> Material {
     matte(color).with_unlit(true)
 }
 

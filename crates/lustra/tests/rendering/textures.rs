@@ -211,7 +211,7 @@ fn a_texture_beyond_the_device_is_scaled_down_with_a_warning() {
     once(|rig| {
         let picture = rig.draw(&showing(Texture::new(1 << 17, 1, vec![GREEN; 1 << 17]).unwrap()), &dark());
         assert_near(picture.rgb(0.0, 0.0), Vec3::Y, 0.005);
-        assert_eq!(rig.renderer.statistics().diagnostics()[0].code(), "texture-downscaled");
+        assert_eq!(rig.renderer.diagnostics()[0].code(), "texture-downscaled");
     });
 }
 

@@ -31,7 +31,7 @@ fn a_picture_in_tiles_is_the_one_that_would_be_drawn_whole() {
         let worst = columns.windows(2).map(|pair| pair[0].min(pair[1])).fold(0.0, f32::max);
         let mean = columns.iter().sum::<f32>() / WHOLE as f32;
         assert!(worst < 0.03 && mean < 0.002, "{worst}, {mean}");
-        assert!(rig.renderer.statistics().diagnostics().is_empty());
+        assert!(rig.renderer.diagnostics().is_empty());
     });
 }
 
@@ -41,6 +41,6 @@ fn glass_in_tiles_is_reported() {
     once(|rig| {
         // Beyond what any device allows.
         assert_eq!(rig.image(&scene, &dark().size(33_000, 1)).width(), 33_000);
-        assert_eq!(rig.renderer.statistics().diagnostics()[0].code(), "tile-seams");
+        assert_eq!(rig.renderer.diagnostics()[0].code(), "tile-seams");
     });
 }
