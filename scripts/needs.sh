@@ -45,18 +45,19 @@ need_mesa() {
   export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-$tools}
 }
 
-# Sets `wasm_path` to a PATH under which cargo builds for wasm32: rustup's toolchain, else conda-forge's.
-need_wasm_rust() {
-  local target=wasm32-unknown-unknown own=$tools/wasm-rust
-  wasm_path=$PATH
-  [[ -d $(rustc --print target-libdir --target $target) ]] && return
+# Sets `target_path` to a PATH under which cargo builds for the target $1: rustup's toolchain, else conda-forge's.
+need_target() {
+  local target=$1 own=$tools/cross-rust verb=create
+  target_path=$PATH
+  [[ -d $(rustc --print target-libdir --target "$target") ]] && return
   if [[ ! -d $own/lib/rustlib/$target ]]; then
-    has rustup && rustup target add $target 2>/dev/null && return
+    has rustup && rustup target add "$target" 2>/dev/null && return
     has micromamba || { echo "error: Rust's $target target is needed, from rustup or micromamba" >&2; return 1; }
-    micromamba create -q -y -p "$own" -c conda-forge rust=1.96.0 rust-std-$target=1.96.0
+    [[ -d $own/conda-meta ]] && verb=install
+    micromamba $verb -q -y -p "$own" -c conda-forge rust=1.96.0 "rust-std-$target=1.96.0"
   fi
   # shellcheck disable=SC2034
-  wasm_path=$own/bin:$PATH
+  target_path=$own/bin:$PATH
 }
 
 # A display with no screen, the programs that work its mouse, keys and clipboard, and what winit loads.

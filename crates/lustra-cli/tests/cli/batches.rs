@@ -1,5 +1,5 @@
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
@@ -107,7 +107,7 @@ fn a_model_that_kills_the_process_fails_alone() {
     let script = format!(
         "ulimit -c 0; ulimit -f 48; exec \"$0\" render models -o out/ {QUICK} --backend cpu --size 128 --orbit 0,0 --json"
     );
-    let output = Command::new("sh")
+    let output = std::process::Command::new("sh")
         .args(["-c", &script, env!("CARGO_BIN_EXE_lustra")])
         .current_dir(folder.path())
         .output()

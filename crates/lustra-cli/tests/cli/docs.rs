@@ -1,8 +1,5 @@
 //! The pages and the desktop files say what the binary does.
 
-use std::path::Path;
-use std::process::Command;
-
 use lustra::Property;
 
 use crate::support::*;
@@ -12,9 +9,10 @@ fn file(name: &str) -> String {
 }
 
 /// Runs `script` in `folder` with the binary on the path, and gives its exit status.
+#[cfg(unix)]
 fn shell(folder: &Folder, script: &str) -> Option<i32> {
-    let binaries = Path::new(env!("CARGO_BIN_EXE_lustra")).parent().unwrap();
-    let mut command = Command::new("sh");
+    let binaries = std::path::Path::new(env!("CARGO_BIN_EXE_lustra")).parent().unwrap();
+    let mut command = std::process::Command::new("sh");
     command.env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()));
     command.envs([("SLURM_ARRAY_TASK_ID", "0"), ("SLURM_ARRAY_TASK_COUNT", "16")]);
     command.args(["-ec", script]).current_dir(folder.path()).status().unwrap().code()

@@ -71,10 +71,8 @@ fn orbit_and_up_turn_the_camera_and_the_sky_together() {
                     .background(Background::Environment),
             )
         };
-        assert_eq!(
-            [view(Axis::Y, 90.0, 0.0).rgb(0.0, 0.0), view(Axis::Y, 0.0, 90.0).rgb(0.0, 0.0)],
-            [Vec3::X, Vec3::Y]
-        );
+        assert_near(view(Axis::Y, 90.0, 0.0).rgb(0.0, 0.0), Vec3::X, 0.001);
+        assert_near(view(Axis::Y, 0.0, 90.0).rgb(0.0, 0.0), Vec3::Y, 0.001);
         let z_up = view(Axis::Z, 0.0, 0.0);
         assert_eq!(
             [z_up.rgb(0.0, 0.7), z_up.rgb(0.7, 0.0), z_up.rgb(-0.9, 0.9), z_up.rgb(-0.9, -0.9)].map(Vec3::round),
