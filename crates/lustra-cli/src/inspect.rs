@@ -13,7 +13,7 @@ use crate::say::print;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// OBJ, glTF or GLB files
+    /// OBJ, glTF or GLB files, or folders to search for them
     #[arg(value_name = "MODEL", required = true)]
     models: Vec<PathBuf>,
     /// Print one line of JSON for each model
@@ -25,8 +25,9 @@ pub struct Arguments {
 
 pub fn run(Arguments { models, json, loading }: &Arguments) -> Result<(), Failure> {
     let loader = loading.loader()?;
-    let (mut outcome, mut gap) = (Ok(()), "");
-    for model in models {
+    let found = crate::models::find(models, None);
+    let (mut outcome, mut gap) = (found.verdict, "");
+    for model in found.models.iter().map(|model| &model.path) {
         let verdict = match loader.load(model).and_then(|scene| scene.report()) {
             Ok(report) => {
                 let heard: Vec<_> = report.diagnostics().iter().filter(|it| !loading.allows(it)).collect();

@@ -32,7 +32,7 @@ struct Aim {
     #[arg(long)]
     ortho: bool,
     /// The model's up axis
-    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice(Axis::WORDS), allow_hyphen_values = true)]
+    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice(Axis::WORDS), ignore_case = true, allow_hyphen_values = true)]
     up: Axis,
 }
 

@@ -10,6 +10,7 @@ mod inspect;
 mod loading;
 mod look;
 mod manual;
+mod models;
 mod outputs;
 mod progress;
 mod render;

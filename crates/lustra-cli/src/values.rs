@@ -12,7 +12,11 @@ pub fn choice<T: Copy + Send + Sync + 'static>(
     choices: &'static [(&'static str, T)],
 ) -> impl TypedValueParser<Value = T> {
     let chosen = |word: String| {
-        choices.iter().find(|(name, _)| *name == word).map(|&(_, value)| value).ok_or("not one of the choices")
+        choices
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(&word))
+            .map(|&(_, value)| value)
+            .ok_or("not one of the choices")
     };
     PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(chosen)
 }

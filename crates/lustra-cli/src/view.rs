@@ -25,7 +25,7 @@ pub struct Arguments {
     #[arg(long, default_value = "1280x800", value_parser = window_size, allow_hyphen_values = true)]
     size: [u32; 2],
     /// The models' up axis
-    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice(Axis::WORDS), allow_hyphen_values = true)]
+    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice(Axis::WORDS), ignore_case = true, allow_hyphen_values = true)]
     up: Axis,
     /// The graphics interface; auto takes a hardware GPU, else a software driver
     #[arg(long, default_value = "auto", value_parser = choice(WINDOW_BACKENDS))]

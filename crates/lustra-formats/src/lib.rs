@@ -28,7 +28,7 @@ pub use convert::{Converted, convert, convert_path};
 pub use decode::{decode_environment, decode_image};
 pub use error::LoadError;
 pub use limits::{Limit, Limits};
-pub use load::{LoadOptions, Loaded, load, load_path};
+pub use load::{LoadOptions, Loaded, MODEL_EXTENSIONS, load, load_path};
 pub use mtl::MtlDialect;
 pub use report::{Format, MaterialReport, Outcome, PropertyReport, Report, TextureReport};
 pub use resolve::{FolderResolver, Found, Match, MemoryResolver, NotFound, Resolver, read_file};

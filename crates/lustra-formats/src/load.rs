@@ -10,6 +10,8 @@ use crate::resolve::{open_file, unreadable};
 use crate::session::Session;
 use crate::{FolderResolver, Limit, Limits, MtlDialect, Report, Resolver, gltf, obj, text};
 
+/// The extensions by which models are found in a folder.
+pub const MODEL_EXTENSIONS: &[&str] = &["obj", "gltf", "glb"];
 /// Enough of a file to tell its format and to hold an exporter's header.
 const HEAD_BYTES: usize = 4096;
 

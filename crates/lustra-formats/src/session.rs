@@ -70,6 +70,10 @@ impl<'a> Session<'a> {
         match found.how {
             Match::Exact => {}
             Match::Loose => self.report(Code::PathMatched, place, format!("{written} is read from {path}")),
+            Match::Foreign => {
+                let message = format!("{written} is read from {path}, which may belong to another model");
+                self.report(Code::AmbiguousPath, place, message);
+            }
             Match::Ambiguous => {
                 self.report(Code::AmbiguousPath, place, format!("several files could be {written}; {path} is read"));
             }

@@ -62,7 +62,7 @@ codes! {
     UndefinedMaterial "undefined-material" Warning "Define it with newmtl, or correct the name after usemtl.";
     DuplicateMaterial "duplicate-material" Warning "Give each material a name of its own.";
     MissingLibrary "missing-library" Warning "Put the .mtl file beside the model, or correct the name after mtllib.";
-    MissingTexture "missing-texture" Warning "Put the image in the model's folder, or correct its path.";
+    MissingTexture "missing-texture" Warning "Put the image in the model's folder or under --root, or correct its path.";
     BadTexture "bad-texture" Warning "Save the image again as PNG or JPEG.";
     OutsideRoot "outside-root" Warning "Pass --root with a folder that holds both the model and this file.";
     AmbiguousPath "ambiguous-path" Warning "Write the path from the model's folder to the file.";

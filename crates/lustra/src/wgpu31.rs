@@ -50,6 +50,7 @@ impl<'a> Target<'a> {
     /// have a [`projection_matrix`](crate::Camera::projection_matrix), which also tells whether depth is reversed.
     ///
     /// A pixel has one depth: what you drew between a see-through surface and an opaque one behind it hides both.
+    /// Keep the background transparent, or the model's edges bring a rim of it over what you drew.
     pub fn depth(self, depth: &'a wgpu::TextureView) -> Self {
         Self { depth: Some(depth), ..self }
     }

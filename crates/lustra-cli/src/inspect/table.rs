@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lustra::{Diagnostic, Report, Severity};
+use lustra::{Diagnostic, MtlDialect, Report, Severity};
 
 use crate::say::printable;
 
@@ -58,10 +58,16 @@ fn summary(report: &Report) -> Vec<[String; 2]> {
     let size =
         |[min, max]: [[f64; 3]; 2]| rounded(std::array::from_fn(|axis| max[axis] - min[axis]), [min, max]).join(" × ");
     let corners = |bounds: [[f64; 3]; 2]| bounds.map(|corner| rounded(corner, bounds).join(",")).join(" to ");
+    let dialect = |dialect| match (dialect, report.generator()) {
+        (MtlDialect::Classic, None) => {
+            "classic (no exporter is named; for Blender, pass --mtl-dialect principled)".into()
+        }
+        _ => dialect.name().to_owned(),
+    };
     let rows = [
         ("format", report.format().map(str::to_owned)),
         ("written by", report.generator().map(str::to_owned)),
-        ("MTL dialect", report.mtl_dialect().map(|dialect| dialect.name().to_owned())),
+        ("MTL dialect", report.mtl_dialect().map(dialect)),
         ("triangles", Some(report.triangles().to_string())),
         ("lines", count(report.lines())),
         ("points", count(report.points())),

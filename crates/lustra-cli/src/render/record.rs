@@ -8,9 +8,9 @@ use lustra_scene::Code;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::models::Model;
 use crate::inspect::json::{self, SCHEMA};
 use crate::loading::Loading;
+use crate::models::Model;
 use crate::say::line;
 
 /// Paths are `OsString`s, which JSON can hold even when they are not Unicode.

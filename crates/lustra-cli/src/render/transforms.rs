@@ -14,9 +14,9 @@ use serde_json::{Map, Value, json};
 
 use super::channels::Layer;
 use super::job::{Script, Shot};
-use super::models::common_start;
 use super::series::MAX_FRAMES;
 use crate::inspect::json::{SCHEMA, shortest};
+use crate::models::common_start;
 
 const ORTHOGRAPHIC: &str = "ORTHOGRAPHIC";
 

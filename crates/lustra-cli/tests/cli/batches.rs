@@ -33,12 +33,28 @@ fn fates(records: &[Value]) -> Vec<&str> {
 #[test]
 fn a_folder_is_mirrored_and_no_two_models_share_a_name() {
     let folder = Folder::new();
-    for name in ["a/chair.obj", "a/Chair.gltf", "a/chair-2.obj", "b/c/chair.OBJ", "b/.hidden.obj", "b/notes.txt"] {
+    for name in
+        ["a/chair.obj", "a/Chair.gltf", "a/chair-2.obj", "b/c/chair.OBJ", "b/.hidden.obj", "b/notes.txt", "b/lamp.fbx"]
+    {
         folder.write(&format!("models/{name}"), folder.read("other/square.obj"));
     }
     let (status, said) = folder.render("models -o out/ --format jpg");
-    assert!(status == 0 && said.starts_with("note: ") && said.lines().count() == 1, "{said}");
-    assert_eq!(folder.files("out"), ["a/Chair.jpg", "a/chair-2.jpg", "a/chair-3.jpg", "b/c/chair.jpg"]);
+    assert!(status == 0 && said.lines().all(|line| line.starts_with("note: ")) && said.lines().count() == 3, "{said}");
+    assert!(said.contains("lamp.fbx: passed over"), "{said}");
+    assert_eq!(folder.files("out"), ["a/Chair.gltf.jpg", "a/chair-2.jpg", "a/chair.obj.jpg", "b/c/chair.jpg"]);
+    assert_eq!(folder.run("inspect models --json").1.lines().count(), 4);
+
+    assert_eq!(folder.render("models/a/chair.obj models/a/chair-2.obj models/b/c/chair.OBJ -o flat/").0, 0);
+    assert_eq!(folder.files("flat"), ["chair-2.png", "chair-3.png", "chair.png"]);
+}
+
+#[test]
+fn a_new_model_does_not_inherit_the_picture_of_its_namesake() {
+    let folder = Folder::new();
+    folder.write("models/lamp.obj", folder.read("other/square.obj"));
+    assert_eq!(folder.render("models -o out/").0, 0);
+    assert_eq!(folder.run("convert square.obj -o models/lamp.glb").0, 0);
+    assert_eq!(fates(&records(&folder, "models -o out/ --resume").1), ["drawn", "drawn"]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Found, Match, NotFound};
+use crate::MODEL_EXTENSIONS;
 
 /// The entries and levels that the search by name looks at, since the root may be someone's home folder.
 const SEARCH_ENTRIES: usize = 20_000;
@@ -106,11 +107,20 @@ impl Matcher {
             (Some((length, path)), searched) if searched.as_ref().is_none_or(|other| other.0 <= length) => {
                 Ok(self.found(&path, Match::Loose))
             }
+            (_, Some((_, path, _))) if self.lies_with_another_model(tree, path) => Ok(self.found(path, Match::Foreign)),
             (_, Some((_, path, how))) => Ok(self.found(path, how)),
             _ if is_url && !reference.starts_with("file:") => Err(NotFound::Url),
             _ if meant.is_some() || (has_drive && !cfg!(windows)) => Err(NotFound::Missing),
             _ => Err(NotFound::Outside),
         }
+    }
+
+    /// Whether the way to `path` branches off above the model, and leads through a folder that holds a model.
+    fn lies_with_another_model(&self, tree: &impl Tree, path: &[String]) -> bool {
+        let shared = self.model_folder.iter().zip(path).take_while(|(a, b)| a == b).count();
+        let is_model = |name: &String| name.rsplit_once('.').is_some_and(|(_, end)| MODEL_EXTENSIONS.contains(&end));
+        shared < self.model_folder.len()
+            && (shared + 1..path.len()).any(|depth| self.listing(tree, &path[..depth]).keys().any(is_model))
     }
 
     fn listing(&self, tree: &impl Tree, folder: &[String]) -> Arc<Listing> {

@@ -47,6 +47,8 @@ pub enum Match {
     Loose,
     /// Other files match it as well.
     Ambiguous,
+    /// It was found by its name, among the files of another model.
+    Foreign,
 }
 
 /// Why a reference has no file. It displays as the rest of a sentence that starts with the reference.

@@ -111,3 +111,14 @@ fn a_library_with_the_models_name_stands_in_for_a_lost_one() {
     .unwrap();
     assert_eq!((loaded.scene.materials[0].factors.metallic, warnings(&loaded)), (1.0, vec!["missing-library"]));
 }
+
+#[test]
+fn a_namesake_among_the_files_of_another_model_is_not_taken_in_silence() {
+    let root = tempfile::tempdir().unwrap();
+    write(root.path(), "b/b.obj", format!("mtllib paint.mtl\nusemtl a\n{TRIANGLE}f 1 2 3\n"));
+    write(root.path(), "a/parts/paint.mtl", "newmtl a\n");
+    let load = || load_path(&root.path().join("b/b.obj"), Some(root.path()), &LoadOptions::default()).unwrap();
+    assert!(warnings(&load()).is_empty());
+    write(root.path(), "a/A.OBJ", "");
+    assert_warns(&load(), "ambiguous-path", "../a/parts/paint.mtl");
+}

@@ -6,9 +6,10 @@ mod words;
 
 use std::borrow::Cow;
 
+pub use lustra_formats::MODEL_EXTENSIONS;
 pub use surfaces::{Surface, Surveyor, object_names};
 pub use viewpoint::{Angle, Viewpoint, viewpoints};
-pub use words::{MODEL_EXTENSIONS, Worded, hex_color};
+pub use words::{Worded, hex_color};
 
 use crate::{Axis, Image, Scene};
 

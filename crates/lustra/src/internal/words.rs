@@ -2,9 +2,6 @@
 
 use crate::{AlphaMode, Axis, MtlDialect, Pipeline, Quality, Quantity, Shading, ToneMap};
 
-/// The extensions by which models are found in a folder.
-pub const MODEL_EXTENSIONS: &[&str] = &["obj", "gltf", "glb"];
-
 /// A choice with a word for each of its values.
 #[doc(hidden)]
 pub trait Worded: Copy + PartialEq + 'static {

@@ -1,7 +1,7 @@
 //! Finding the models of a batch, and giving each a name of its own.
 
-use std::collections::HashSet;
-use std::ffi::OsString;
+use std::collections::{HashMap, HashSet};
+use std::ffi::{OsStr, OsString};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
@@ -11,9 +11,13 @@ use walkdir::{DirEntry, WalkDir};
 use crate::Failure;
 use crate::say::{failed, note};
 
+/// Extensions of models that cannot be read, and that a search should not pass over without a word.
+const OTHER_FORMATS: &[&str] =
+    &["3ds", "3mf", "blend", "dae", "fbx", "ply", "step", "stl", "stp", "usd", "usda", "usdc", "usdz", "vrm", "x3d"];
+
 pub struct Model {
     pub path: PathBuf,
-    /// What `{model}` stands for: a relative path without an extension.
+    /// What `{model}` stands for: a relative path, without its extension unless that tells it from another.
     pub name: OsString,
     is_renamed: bool,
 }
@@ -51,6 +55,7 @@ pub fn find(named: &[PathBuf], list: Option<&Path>) -> Found {
             found.models.push(Model { name: place.with_file_name(stem).into(), path, is_renamed: false });
         }
     }
+    keep_telling_extensions(&mut found.models);
     make_distinct(&mut found.models);
     found
 }
@@ -59,22 +64,28 @@ impl Found {
     /// The models under `folder`, in the order of their names. Hidden entries and links to folders are passed over.
     fn search(&mut self, folder: &Path) -> Vec<PathBuf> {
         let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        let is_model = |path: &Path| {
-            path.extension().is_some_and(|own| MODEL_EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
-        };
-        let mut models = Vec::new();
+        let (mut models, mut others) = (Vec::new(), Vec::new());
         for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown) {
             match entry {
-                Ok(entry) if is_model(entry.path()) && !entry.path().is_dir() => models.push(entry.into_path()),
+                Ok(entry) if is_file_of(entry.path(), MODEL_EXTENSIONS) => models.push(entry.into_path()),
+                Ok(entry) if is_file_of(entry.path(), OTHER_FORMATS) => others.push(entry.into_path()),
                 Ok(_) => {}
                 Err(error) => self.verdict = Err(failed(error)),
             }
+        }
+        if let [first, rest @ ..] = others.as_slice() {
+            let more = if rest.is_empty() { String::new() } else { format!(", and so are {} more", rest.len()) };
+            note(format!("{}: passed over, since it is not OBJ, glTF or GLB{more}", first.display()));
         }
         if models.is_empty() {
             self.verdict = Err(failed(format!("{}: the folder holds no .obj, .gltf or .glb file", folder.display())));
         }
         models
     }
+}
+
+fn is_file_of(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known))) && !path.is_dir()
 }
 
 impl Model {
@@ -105,7 +116,7 @@ fn read_list(list: &Path) -> Result<Vec<PathBuf>, String> {
 
 #[cfg(unix)]
 fn path_of(bytes: &[u8]) -> PathBuf {
-    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+    <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
 }
 
 #[cfg(not(unix))]
@@ -129,17 +140,35 @@ pub fn common_start(a: &Path, b: &Path) -> PathBuf {
     a.components().zip(b.components()).take_while(|(a, b)| a == b).map(|(part, _)| part).collect()
 }
 
+/// Some file systems do not tell letter case apart.
+fn key(name: &OsStr) -> String {
+    name.to_string_lossy().to_lowercase()
+}
+
+/// Models that differ only in their extensions all keep them. So a new one never takes over the name of an old one,
+/// whose picture `--resume` would then leave in its place.
+fn keep_telling_extensions(models: &mut [Model]) {
+    let mut extensions = HashMap::<String, HashSet<Option<String>>>::new();
+    for model in models.iter() {
+        extensions.entry(key(&model.name)).or_default().insert(model.path.extension().map(key));
+    }
+    for model in models.iter_mut().filter(|model| extensions[&key(&model.name)].len() > 1) {
+        if let Some(extension) = model.path.extension() {
+            model.name.extend([".".as_ref(), extension]);
+            model.is_renamed = true;
+        }
+    }
+}
+
 /// Numbers the later ones of models with one name.
 fn make_distinct(models: &mut [Model]) {
-    // Some file systems do not tell letter case apart.
-    let key = |name: &OsString| name.to_string_lossy().to_lowercase();
     let mut taken: HashSet<String> = models.iter().map(|model| key(&model.name)).collect();
-    let mut last_copy = std::collections::HashMap::new();
+    let mut last_copy = HashMap::new();
     for model in models {
         let (own, copy) = (model.name.clone(), last_copy.entry(key(&model.name)).or_insert(0));
         *copy += 1;
-        model.is_renamed = *copy > 1;
-        while model.is_renamed {
+        model.is_renamed |= *copy > 1;
+        while *copy > 1 {
             model.name.clone_from(&own);
             model.name.push(format!("-{copy}"));
             if taken.insert(key(&model.name)) {
