@@ -1,11 +1,11 @@
 //! The `lustra` command.
 
 mod adapters;
+#[cfg(target_os = "linux")]
+mod allocator;
 mod compare;
 mod convert;
 mod device;
-#[cfg(target_os = "linux")]
-mod huge_pages;
 mod inspect;
 mod loading;
 mod look;

@@ -87,6 +87,10 @@ struct Batch {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let Arguments { look, batch, device, .. } = arguments;
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if batch.worker {
+        crate::allocator::keep_freed_memory();
+    }
     device.limit_threads()?;
     let job = Job::new(arguments)?;
     if batch.worker {

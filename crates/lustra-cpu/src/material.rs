@@ -173,10 +173,40 @@ impl<'a> Prepared<'a> {
         self.drawn.factors.roughness * texel.unwrap_or(1.0)
     }
 
+    /// The value of `slot` from its full-size image; 1 if it has none.
+    #[inline]
+    fn exactly(&self, slot: Slot, spot: &Spot) -> Vec4 {
+        self.map(slot).map_or(Vec4::ONE, |map| map.value(map.filtered.at(map.uv(spot))))
+    }
+
+    /// The light that a shadow ray keeps at a spot that no mask has cut away. Each face of a solid takes half its
+    /// thickness.
+    pub fn passed(&self, spot: &Spot) -> Vec3A {
+        let alpha = if self.material.alpha_mode == AlphaMode::Blend { self.presence(spot) } else { 1.0 };
+        if !self.layers.transmission {
+            return Vec3A::splat(1.0 - alpha);
+        }
+        let (factors, number) = (&self.drawn.factors, |slot| self.exactly(slot, spot).w);
+        let color = |slot| Vec3A::from_vec4(self.exactly(slot, spot));
+        let base = Vec3A::from(factors.base_color) * color(Slot::BaseColor) * Vec3A::from_vec4(spot.color(false));
+        let f0 = dielectric_f0(factors.ior, Vec3A::from(factors.specular_tint) * color(Slot::SpecularTint));
+        let share =
+            factors.transmission * number(Slot::Transmission) * (1.0 - factors.metallic * number(Slot::Metallic));
+        let mut through = share * saturate3(base) * (1.0 - factors.specular_weight * number(Slot::SpecularWeight) * f0);
+        if self.layers.volume && self.drawn.absorption.max_element() > 0.0 {
+            let thickness = 0.5 * factors.thickness * number(Slot::Thickness) * spot.depth_scale();
+            through *= volume::transmittance(&Surface {
+                thickness,
+                absorption: self.drawn.absorption.into(),
+                ..Surface::default()
+            });
+        }
+        Vec3A::ONE.lerp(through, alpha)
+    }
+
     /// The emitted radiance at exactly this spot.
     pub fn emission(&self, spot: &Spot) -> Vec3A {
-        let texel = self.map(Slot::Emissive).map(|map| map.value(map.filtered.at(map.uv(spot))));
-        self.emitted(spot, Vec3A::from_vec4(texel.unwrap_or(Vec4::ONE)))
+        self.emitted(spot, Vec3A::from_vec4(self.exactly(Slot::Emissive, spot)))
     }
 
     #[inline]
@@ -310,12 +340,4 @@ fn mapped_normal(texel: Vec3A, scale: f32, basis: Mat3A) -> Vec3A {
     let tilt = 2.0 * texel - 1.0;
     let level = Vec3A::select(tilt.abs().cmplt(Vec3A::new(0.005, 0.005, 0.0)), Vec3A::ZERO, tilt);
     unit_or(basis * (level * Vec3A::new(scale, scale, 1.0)), basis.z_axis)
-}
-
-/// The light that a shadow ray keeps where it crosses `surface`. Each face of a solid takes half its thickness.
-pub fn passed_by(surface: &Surface) -> Vec3A {
-    let color = saturate3(surface.base_color) * (1.0 - surface.specular_weight * surface.f0);
-    let through =
-        surface.transmission * (1.0 - surface.metallic) * color * volume::transmittance(surface).map(f32::sqrt);
-    Vec3A::ONE.lerp(through, surface.alpha)
 }

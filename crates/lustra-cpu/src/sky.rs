@@ -62,6 +62,9 @@ impl<'a> Sky<'a> {
         let (place, level) = (self.place(direction), saturate(roughness) * (ROUGHNESS_MAPS - 1) as f32);
         let sharper = (level as usize).min(ROUGHNESS_MAPS - 2);
         let share = (level * level - square(sharper as f32)) / (2 * sharper + 1) as f32;
+        if share == 0.0 {
+            return self.map(sharper, place);
+        }
         self.map(sharper, place).lerp(self.map(sharper + 1, place), share)
     }
 

@@ -6,7 +6,7 @@ use lustra_scene::{AlphaMode, Stage};
 use lustra_shading::may_be_bulb;
 
 use crate::bvh::{Bvh, Caster, FAN, Hit, Ray};
-use crate::material::{Prepared, passed_by};
+use crate::material::Prepared;
 use crate::spot::Spot;
 
 /// Surfaces whose distances differ by less than this share are coplanar. The later in the file then lies on top,
@@ -143,7 +143,7 @@ impl<'a> World<'a> {
     /// limited length ends at a lamp, and passes into the bulb around that.
     #[inline]
     pub fn passing(&self, caster: &mut Caster, ray: &Ray) -> Vec3A {
-        self.passing_by(caster, ray, ray.far < 1e38, |material, spot| tint(material, spot, ray.direction))
+        self.passing_by(caster, ray, ray.far < 1e38, |material, spot| material.passed(spot))
     }
 
     /// Fills `left` with the same for endless rays from one point, which all rise along one normal.
@@ -158,7 +158,7 @@ impl<'a> World<'a> {
         left.resize(directions.len(), Vec3A::ONE);
         for (directions, left) in directions.chunks(FAN).zip(left.chunks_mut(FAN)) {
             caster.cast_fan(start, directions, &mut |ray, hit| {
-                self.dim(&mut left[ray], &hit, |material, spot| tint(material, spot, directions[ray]))
+                self.dim(&mut left[ray], &hit, |material, spot| material.passed(spot))
             });
         }
     }
@@ -196,8 +196,4 @@ impl<'a> World<'a> {
         }
         *left != Vec3A::ZERO
     }
-}
-
-fn tint(glass: &Prepared, spot: &Spot, direction: Vec3A) -> Vec3A {
-    passed_by(&glass.surface(spot, &spot.point(direction, Default::default())))
 }

@@ -64,6 +64,7 @@ pub fn smaller_levels(image: &Image, style: MipStyle) -> Vec<Level<'static>> {
             size if size.iter().all(|side| side % 2 == 0) && style.cutout.is_none() && !style.alpha_weighted => {
                 halved(last, style.srgb.then_some(texels.srgb))
             }
+            size if size.iter().all(|side| side % 2 == 0) => halved_through(last, &texels),
             size => resample(last, size.map(|side| (side / 2).max(1)), &texels, box_taps),
         };
         levels.push(next);
@@ -72,11 +73,7 @@ pub fn smaller_levels(image: &Image, style: MipStyle) -> Vec<Level<'static>> {
 
 /// The usual case, in integers: each texel is the mean of four.
 fn halved(source: &Level, srgb: Option<&SrgbTables>) -> Level<'static> {
-    let (width, height) = (source.width / 2, source.height / 2);
-    let mut texels = vec![[0; 4]; width as usize * height as usize];
-    let rows = texels.par_chunks_mut(width as usize).zip(source.texels.par_chunks(4 * width as usize));
-    rows.with_min_len(32).for_each(|(out, rows)| {
-        let (top, bottom) = rows.as_chunks::<2>().0.split_at(width as usize);
+    by_halved_rows(source, |out, top, bottom| {
         let blocks = || top.iter().zip(bottom).map(|(&[a, b], &[c, d])| [a, b, c, d]);
         for (texel, block) in out.iter_mut().zip(blocks()) {
             // Two channels at a time, each with room for its sum.
@@ -95,9 +92,35 @@ fn halved(source: &Level, srgb: Option<&SrgbTables>) -> Level<'static> {
                 *level = srgb.encode[((sum + FIXED_STEP * 2) / (FIXED_STEP * 4)) as usize & ENCODE_STEPS];
             }
         }
+    })
+}
+
+/// The same for any style. Masks and decals are mostly empty, so a block is often the same as the one before.
+fn halved_through(source: &Level, codec: &Texels) -> Level<'static> {
+    by_halved_rows(source, |out, top, bottom| {
+        let mut last = None;
+        for (texel, (&[a, b], &[c, d])) in out.iter_mut().zip(top.iter().zip(bottom)) {
+            let block = [a, b, c, d];
+            let mean = || codec.encode(0.25 * block.into_iter().map(|texel| codec.decode(texel)).sum::<Vec4>());
+            *texel = last.filter(|(known, _)| *known == block).map_or_else(mean, |(_, mean)| mean);
+            last = Some((block, *texel));
+        }
+    })
+}
+
+/// A level of half the size. `fill` gets each of its rows, and the two rows of `source` over it in pairs of texels.
+fn by_halved_rows(source: &Level, fill: impl Fn(&mut [[u8; 4]], &[Pair], &[Pair]) + Sync) -> Level<'static> {
+    let (width, height) = (source.width / 2, source.height / 2);
+    let mut texels = vec![[0; 4]; width as usize * height as usize];
+    let rows = texels.par_chunks_mut(width as usize).zip(source.texels.par_chunks(4 * width as usize));
+    rows.with_min_len(32).for_each(|(out, rows)| {
+        let (top, bottom) = rows.as_chunks().0.split_at(width as usize);
+        fill(out, top, bottom);
     });
     Level { width, height, texels: Cow::Owned(texels) }
 }
+
+type Pair = [[u8; 4]; 2];
 
 /// `image` stretched to `size`, which is no smaller, so that it can share an array texture with others.
 pub fn enlarged(image: &Image, size: [u32; 2], srgb: bool, nearest: bool, tiles: [bool; 2]) -> Image {

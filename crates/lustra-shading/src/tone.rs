@@ -92,6 +92,9 @@ impl Finish {
         let width = radiance.width as usize;
         bytes.par_chunks_mut(width).zip(radiance.pixels.par_chunks(width)).enumerate().for_each(|(y, (out, row))| {
             for (x, (byte, &pixel)) in out.iter_mut().zip(row).enumerate() {
+                if pixel[3] <= 0.0 && self.backdrop.is_none() {
+                    continue;
+                }
                 let color = self.display_color(Vec4::from(pixel));
                 let rounding = 0.5 + DITHER_STEPS * (spread_noise(UVec2::new(x as u32, y as u32)) - 0.5);
                 *byte = (color * 255.0 + Vec3::splat(rounding).extend(0.5)).to_array().map(|value| value as u8);

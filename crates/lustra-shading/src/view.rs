@@ -91,6 +91,7 @@ impl View {
     }
 
     /// The height of a pixel at `depth`, in world units.
+    #[inline]
     pub fn footprint(&self, depth: f32) -> f32 {
         let projection = self.clip_from_view;
         let w = projection.w_axis.w - projection.z_axis.w * depth;

@@ -87,10 +87,7 @@ impl Merger {
                 left &= !sum.samples;
                 self.fragments.push(sum.averaged());
             }
-            // A shadow ray must start from the very triangle that it is for.
-            if self.fragments.len() > 1 && !shader.casts_shadows() {
-                self.join_neighbours(shader.sight);
-            }
+            self.join_neighbours(shader);
             return (&mut self.fragments, covered == shader.all_samples());
         }
         let mut is_covered = true;
@@ -125,35 +122,45 @@ impl Merger {
             is_same
         });
         self.fragments.iter_mut().for_each(|fragment| *fragment = fragment.averaged());
+        self.join_neighbours(shader);
         (&mut self.fragments, is_covered)
     }
 
-    /// Gives the samples of a triangle to a neighbour that has more, where the surface runs on smoothly from one to
-    /// the other: Fatahalian et al. 2010, "Reducing Shading on GPUs Using Quad-Fragment Merging".
-    fn join_neighbours(&mut self, sight: &Sight) {
-        self.fragments.sort_by_key(|fragment| std::cmp::Reverse(fragment.samples.count_ones()));
-        let reach = MAX_JOINED_DEPTH * sight.camera.spacing(self.fragments[0].hit.distance)[1].length();
-        let mut seen = [None; MULTISAMPLES as usize];
-        for (seen, fragment) in seen.iter_mut().zip(&self.fragments) {
-            let spot = sight.world.spot(&fragment.hit);
-            *seen = Some((spot.vertices, spot.normal(spot.weights, Vec3A::ZERO))).filter(|_| spot.is_on_triangle());
+    #[inline]
+    fn join_neighbours(&mut self, shader: &Shader) {
+        // A shadow ray must start from the very triangle that it is for.
+        if self.fragments.len() > 1 && !shader.casts_shadows() {
+            let layers = self.fragments.chunk_by_mut(|a, b| a.order == b.order);
+            layers.filter(|layer| layer.len() > 1).for_each(|layer| join(shader.sight, layer));
+            self.fragments.retain(|fragment| fragment.samples != 0);
         }
-        for later in 1..self.fragments.len() {
-            let (Fragment { hit, samples, .. }, Some((vertices, normal))) = (self.fragments[later], seen[later]) else {
-                continue;
-            };
-            let runs_on = |(other, seen): &(&mut Fragment, Option<([usize; 3], Vec3A)>)| {
-                (other.hit.placement, other.hit.front) == (hit.placement, hit.front)
-                    && (other.hit.distance - hit.distance).abs() < reach
-                    && seen.is_some_and(|(corners, facing)| {
-                        facing.dot(normal) > MIN_JOINED_COSINE && corners.iter().any(|corner| vertices.contains(corner))
-                    })
-            };
-            if let Some((other, _)) = self.fragments[..later].iter_mut().zip(seen).find(runs_on) {
-                (other.samples, other.borrowed) = (other.samples | samples, other.borrowed | samples);
-                (self.fragments[later].samples, seen[later]) = (0, None);
-            }
+    }
+}
+
+/// Gives the samples of a triangle to a neighbour that has more, where the surface runs on smoothly from one to
+/// the other: Fatahalian et al. 2010, "Reducing Shading on GPUs Using Quad-Fragment Merging". `fragments` are of one order.
+fn join(sight: &Sight, fragments: &mut [Fragment]) {
+    fragments.sort_by_key(|fragment| std::cmp::Reverse(fragment.samples.count_ones()));
+    let reach = MAX_JOINED_DEPTH * sight.camera.spacing(fragments[0].hit.distance)[1].length();
+    let mut seen = [None; MULTISAMPLES as usize];
+    for (seen, fragment) in seen.iter_mut().zip(&*fragments) {
+        let spot = sight.world.spot(&fragment.hit);
+        *seen = Some((spot.vertices, spot.normal(spot.weights, Vec3A::ZERO))).filter(|_| spot.is_on_triangle());
+    }
+    for later in 1..fragments.len() {
+        let (Fragment { hit, samples, round, .. }, Some((vertices, normal))) = (fragments[later], seen[later]) else {
+            continue;
+        };
+        let runs_on = |(other, seen): &(&mut Fragment, Option<([usize; 3], Vec3A)>)| {
+            (other.hit.placement, other.hit.front, other.round) == (hit.placement, hit.front, round)
+                && (other.hit.distance - hit.distance).abs() < reach
+                && seen.is_some_and(|(corners, facing)| {
+                    facing.dot(normal) > MIN_JOINED_COSINE && corners.iter().any(|corner| vertices.contains(corner))
+                })
+        };
+        if let Some((other, _)) = fragments[..later].iter_mut().zip(seen).find(runs_on) {
+            (other.samples, other.borrowed) = (other.samples | samples, other.borrowed | samples);
+            (fragments[later].samples, seen[later]) = (0, None);
         }
-        self.fragments.retain(|fragment| fragment.samples != 0);
     }
 }

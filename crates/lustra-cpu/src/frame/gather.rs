@@ -6,12 +6,11 @@ use lustra_shading::image_light::dominant_reflection;
 use lustra_shading::lobes::ggx;
 use lustra_shading::{Frame, Shading};
 
-use super::patches::{HANDS, Hands};
+use super::patches::{HANDS, Hands, Patch};
 use super::sparse::{Layout, Sparse};
-use crate::bvh::{Hit, Ray};
+use crate::bvh::Ray;
 use crate::camera::Camera;
 use crate::ground::Floor;
-use crate::material::passed_by;
 use crate::sky::Sky;
 use crate::spot::Point;
 use crate::trace::{Scratch, Sequence, Tracer};
@@ -98,23 +97,16 @@ impl Gatherer<'_> {
     /// The nearest surface at `position`. One that mostly lets light through gives way to what it shows.
     fn guide(&self, Scratch { caster, hits }: &mut Scratch, camera: &Camera, position: Vec2) -> Option<Guide> {
         let (world, ray) = (self.world, camera.ray(position));
-        let seen = |hit: &Hit| {
-            let spot = world.spot(hit);
-            let point = spot.point(ray.direction, camera.spacing(hit.distance));
-            (world.material(hit), spot, point)
-        };
         world.gather(caster, &ray, hits, |hit| {
             let material = world.material(hit);
-            let is_clear = || {
-                let (_, spot, point) = seen(hit);
-                luminance(passed_by(&material.surface(&spot, &point))) > 0.2
-            };
+            let is_clear = || luminance(material.passed(&world.spot(hit))) > 0.2;
             let is_drawn = world.is_drawn(hit) && world.is_present(hit);
             if is_drawn && !(material.is_see_through() && is_clear()) { Cover::All } else { Cover::Nothing }
         });
         let (point, normal, roughness, depth) = match &hits.solid {
             Some(hit) => {
-                let (material, spot, point) = seen(hit);
+                let (material, spot) = (world.material(hit), world.spot(hit));
+                let point = spot.point(ray.direction, camera.spacing(hit.distance));
                 (point, spot.normal(spot.weights, point.face_normal), material.roughness(&spot, &point), hit.distance)
             }
             None => {
@@ -182,15 +174,21 @@ impl Gatherer<'_> {
         let reflected = dominant_reflection(normal, to_eye, roughness);
         let sharpness = 1.0 / (1.5 * square(roughness * roughness) + 0.01);
         let world_from_environment = self.sky.environment_from_world.transpose();
-        for (index, patch) in (hand..).step_by(HANDS).zip(&patches[hand]) {
-            let toward = world_from_environment * patch.toward;
-            // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide.
-            let (height, facing) = (face_normal.dot(toward), normal.dot(toward));
-            if (height > 0.0) & (facing > 0.0) {
-                let above = saturate(8.0 * height);
-                let light = patch.flux.extend(patch.area) * above * facing;
-                let lobe = above * luminance(patch.flux) * (bell((1.0 - reflected.dot(toward)) * sharpness) + 1e-4);
-                probes.add(toward, index, Purpose::Patch { light, lobe });
+        let [normal, face_normal, reflected] =
+            [normal, face_normal, reflected].map(|it| self.sky.environment_from_world * it);
+        for (chunk, patches) in patches[hand].chunks(64).enumerate() {
+            // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide. Half
+            // the patches are, in no order, so they are sorted out without a branch.
+            let is_above = |patch: &Patch| face_normal.dot(patch.toward).min(normal.dot(patch.toward)) > 0.0;
+            let mut left = patches.iter().rfold(0u64, |bits, patch| bits << 1 | u64::from(is_above(patch)));
+            while let Some(patch) = patches.get(left.trailing_zeros() as usize) {
+                let index = hand + HANDS * (64 * chunk + left.trailing_zeros() as usize);
+                left &= left - 1;
+                let above = saturate(8.0 * face_normal.dot(patch.toward));
+                let light = patch.flux.extend(patch.area) * above * normal.dot(patch.toward);
+                let lobe =
+                    above * luminance(patch.flux) * (bell((1.0 - reflected.dot(patch.toward)) * sharpness) + 1e-4);
+                probes.add(world_from_environment * patch.toward, index, Purpose::Patch { light, lobe });
             }
         }
     }

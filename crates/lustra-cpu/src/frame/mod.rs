@@ -79,6 +79,9 @@ fn draw_light(shader: &Shader) -> Vec<[f32; 4]> {
         let (mut caster, mut merger, mut waiting) = (world.caster(), Merger::default(), Waiting::default());
         shader.sight.fill(band, index, shader.sight.cover());
         for pixel in (0..size.x).flat_map(|x| band.rows.clone().map(move |y| UVec2::new(x, y))) {
+            if shader.frame.ground.is_none() && band.is_empty(pixel) {
+                continue;
+            }
             let (fragments, is_covered) = merger.fragments(shader, band, pixel);
             let floor = if is_covered { 0.0 } else { shader.floor(&mut caster, pixel) };
             if fragments.is_empty() {

@@ -60,13 +60,14 @@ struct Near {
 impl Near {
     #[inline]
     fn new(layout: &Layout, guides: &Sparse<Guide>, texel: UVec2, own: &Guide) -> Self {
-        let mut near = Self { weights: [0; 25], is_flat: true };
+        let (mut near, steepness) = (Self { weights: [0; 25], is_flat: true }, 2.0 / own.tolerance);
         layout.for_each_near(guides, texel, |index, other| {
             let (height, facing) =
                 ((other.position - own.position).dot(own.face_normal).abs(), own.normal.dot(other.normal));
-            let likeness = saturate(2.0 - 2.0 * height / own.tolerance) * saturate(4.0 * facing - 2.0);
-            near.weights[index] = (SHARES.as_flattened()[index] * likeness) as u8;
-            near.is_flat &= likeness == 0.0 || facing > 0.9999;
+            let likeness = saturate(2.0 - height * steepness) * saturate(4.0 * facing - 2.0);
+            // Adding 2²³ leaves the rounded number in the low bits, with no slow conversion.
+            near.weights[index] = (SHARES.as_flattened()[index] * likeness + 8_388_608.0).to_bits() as u8;
+            near.is_flat &= (likeness == 0.0) | (facing > 0.9999);
         });
         near
     }

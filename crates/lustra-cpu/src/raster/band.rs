@@ -48,6 +48,12 @@ impl Band {
         self.reaches[self.place(pixel)]
     }
 
+    /// Whether nothing was drawn at `pixel`.
+    #[inline]
+    pub fn is_empty(&self, pixel: UVec2) -> bool {
+        self.only_solids(pixel).is_some_and(|(_, covered)| covered == 0)
+    }
+
     /// Whether all of `run` lies behind what is drawn.
     fn hides(&self, run: &Run) -> bool {
         let ([first, last], nearest) = (run.pixels, Vec4::splat(0.9999 * run.nearest));
@@ -114,11 +120,17 @@ impl<C: Fn(&Hit, UVec2, usize) -> Cover> Canvas<'_, C> {
     /// Returns the depth beyond which nothing shows at that sample any more.
     #[inline]
     pub fn add(&mut self, pixel: UVec2, sample: usize, hit: Hit) -> f32 {
+        self.add_as(false, pixel, sample, hit)
+    }
+
+    /// The same. A hit that `is_opaque` needs no judging.
+    #[inline(always)]
+    pub(super) fn add_as(&mut self, is_opaque: bool, pixel: UVec2, sample: usize, hit: Hit) -> f32 {
         let (place, band) = (self.band.place(pixel), &mut *self.band);
         let reach = &mut band.reaches[place][sample];
         if hit.distance <= *reach {
             let (solid, head) = (&mut band.solids[place][sample], &mut band.heads[place][sample]);
-            match (self.cover)(&hit, pixel, sample) {
+            match if is_opaque { Cover::All } else { (self.cover)(&hit, pixel, sample) } {
                 Cover::All if *reach == f32::MAX || lies_on_top(&hit, solid) => {
                     (*solid, *reach) = (hit, reach_of(&hit))
                 }

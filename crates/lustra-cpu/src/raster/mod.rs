@@ -9,7 +9,7 @@ mod triangles;
 pub use band::{Band, Canvas};
 pub use bins::Bins;
 use glam::{DMat4, DVec4, Mat4, Vec2, Vec4};
-use lustra_scene::Geometry;
+use lustra_scene::{AlphaMode, Geometry};
 use lustra_shading::View;
 
 use crate::world::World;
@@ -22,12 +22,13 @@ struct Projector<'a> {
     /// Whether front faces turn clockwise in the picture.
     reversed: bool,
     double_sided: bool,
+    is_opaque: bool,
 }
 
 impl<'a> Projector<'a> {
     fn new(world: &World<'a>, view: &View, placement: u32) -> Self {
         let place = &world.bvh.placements[placement as usize];
-        let batch = &world.stage.batches[place.batch as usize];
+        let (batch, material) = (&world.stage.batches[place.batch as usize], &world.materials[place.batch as usize]);
         let (clip, half) = (view.clip_from_view.as_dmat4(), 0.5 * view.size.as_dvec2());
         let picture_from_view =
             DMat4::from_cols(clip.row(0) * half.x, clip.row(1) * -half.y, clip.row(3), DVec4::NEG_Z).transpose();
@@ -36,7 +37,8 @@ impl<'a> Projector<'a> {
             geometry: &batch.geometry,
             picture_from_mesh: (picture_from_view * view.view_from_world.as_dmat4() * world_from_mesh).as_mat4(),
             reversed: place.mirrored != view.is_mirrored(),
-            double_sided: world.materials[place.batch as usize].shows_back_faces,
+            double_sided: material.shows_back_faces,
+            is_opaque: batch.material.alpha_mode == AlphaMode::Opaque && !material.is_see_through(),
         }
     }
 

@@ -92,7 +92,8 @@ pub fn draw(
                     || holds_origin([[ax[lane], ay[lane]], [bx[lane], by[lane]], [cx[lane], cy[lane]]])
                 {
                     let weights = Vec2::new(second[lane], third[lane]);
-                    canvas.add(
+                    canvas.add_as(
+                        projector.is_opaque,
                         pixel,
                         lane,
                         Hit { distance: depth[lane], weights, front: front >> lane & 1 != 0, ..hit },

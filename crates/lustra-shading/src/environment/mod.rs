@@ -58,11 +58,11 @@ pub struct Environment {
 impl Environment {
     /// Prefilters `source`, whose centre is +X and whose top row is +Y.
     pub fn new(source: HdrImage) -> Self {
-        Self::with_maps(source, |_| None)
+        Self::with_maps(source, |_, _| None)
     }
 
-    /// `ready` gives the blurred maps that need not be worked out.
-    fn with_maps(source: HdrImage, ready: impl Fn(usize) -> Option<Vec<Vec3>> + Sync) -> Self {
+    /// `ready` gives the maps that need not be worked out, by number and size.
+    fn with_maps(source: HdrImage, ready: impl Fn(usize, u32) -> Option<Vec<Vec3>> + Sync) -> Self {
         let tree = Tree::new(&source);
         let uniform = source.texels.iter().all(|texel| *texel == source.texels[0]);
         let sharpest = if uniform { 3 } else { (source.width * 3 / 4).max(65) | 1 };
@@ -74,8 +74,10 @@ impl Environment {
             SHEEN_MAP => prefilter::convolve(&tree, Kernel::Sheen, sizes[map]),
             _ => prefilter::convolve(&tree, Kernel::Ggx { alpha: (map as f32 / 10.0).powi(2) }, sizes[map]),
         };
-        let (atlas, maps) =
-            pack(sizes, (0..MAPS).into_par_iter().map(|map| ready(map).unwrap_or_else(|| filter(map))).collect());
+        let (atlas, maps) = pack(
+            sizes,
+            (0..MAPS).into_par_iter().map(|map| ready(map, sizes[map]).unwrap_or_else(|| filter(map))).collect(),
+        );
         Self { atlas, maps, mean: tree.mean(), patches: tree.patches(), source }
     }
 
@@ -219,8 +221,15 @@ mod tests {
         let bytes: Vec<u8> =
             values.flat_map(|radiance| ((radiance * studio::STEPS).round() as u16).to_le_bytes()).collect();
         crate::remake_if_asked("environment/studio.bin", &bytes);
-        for (ready, due) in Environment::studio().atlas.texels.iter().zip(&filtered.atlas.texels) {
-            assert!(Vec3::from(*ready).abs_diff_eq((*due).into(), 1.0 / studio::STEPS), "{ready:?}, not {due:?}");
+        let ready = Environment::studio();
+        for map in 0..MAPS {
+            let pairs = texels_of(&ready, map).zip(texels_of(&filtered, map));
+            let errors: Vec<f32> = pairs.map(|((_, ready), (_, due))| (ready - due).abs()).collect();
+            match map {
+                // It is drawn afresh, so its edges are a little sharper than the image's.
+                0 => assert!(errors.iter().sum::<f32>() < 0.003 * errors.len() as f32),
+                _ => assert!(errors.iter().all(|error| *error <= 1.0 / studio::STEPS), "map {map}"),
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use lustra_scene::HdrImage;
 use rayon::prelude::*;
 
-use super::{Equirect, MAP_SIZES};
+use super::{Equirect, MAP_SIZES, octahedral};
 use crate::common::smoothstep;
 
 const WIDTH: usize = 512;
@@ -25,6 +25,8 @@ struct SoftBox {
     up: Vec3,
     half_size: Vec2,
     radiance: f32,
+    /// The cosine of the angle beyond which it is dark.
+    least_depth: f32,
 }
 
 impl SoftBox {
@@ -32,12 +34,14 @@ impl SoftBox {
         let (around, lift) = (Vec2::from_angle(azimuth.to_radians()), Vec2::from_angle(elevation.to_radians()));
         let toward = Vec3::new(around.y * lift.x, lift.y, around.x * lift.x);
         let right = Vec3::Y.cross(toward).normalize();
-        Self { toward, right, up: toward.cross(right), half_size: half_size.into(), radiance }
+        let least_depth = (Vec2::from(half_size) + 0.02).extend(1.0).length_recip();
+        Self { toward, right, up: toward.cross(right), half_size: half_size.into(), radiance, least_depth }
     }
 
+    #[inline]
     fn radiance_from(&self, direction: Vec3) -> f32 {
         let depth = direction.dot(self.toward);
-        if depth < 0.7 {
+        if depth < self.least_depth {
             return 0.0;
         }
         let on_plane = Vec2::new(direction.dot(self.right), direction.dot(self.up)) / depth;
@@ -58,7 +62,13 @@ pub const STEPS: f32 = 4096.0;
 
 /// A blurred map of the studio. Filtering would add a sixth to the time of a thumbnail, so `studio.bin` holds them,
 /// one after another as 16-bit greys. A test holds it to the code; with `LUSTRA_REMAKE=1` that test writes it anew.
-pub fn ready_map(map: usize) -> Option<Vec<Vec3>> {
+/// The sharp map is quicker to draw than to sample from the image.
+pub fn ready_map(map: usize, size: u32) -> Option<Vec<Vec3>> {
+    if map == 0 {
+        return Some(drawn([size as usize; 2], |x, y| {
+            octahedral::texel_direction(Vec2::new(x as f32, y as f32), size)
+        }));
+    }
     let texels = |size: &u32| (size * size) as usize;
     let greys = include_bytes!("studio.bin").as_chunks().0.iter().skip(MAP_SIZES.get(1..map)?.iter().map(texels).sum());
     Some(
@@ -69,15 +79,20 @@ pub fn ready_map(map: usize) -> Option<Vec<Vec3>> {
     )
 }
 
+/// A picture of the studio, where `direction` gives that of each column and row.
+fn drawn([width, height]: [usize; 2], direction: impl Fn(usize, usize) -> Vec3 + Sync) -> Vec<Vec3> {
+    let (boxes, mut texels) = (SOFT_BOXES.map(SoftBox::new), vec![Vec3::ZERO; width * height]);
+    texels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+        for (x, texel) in row.iter_mut().enumerate() {
+            let direction = direction(x, y);
+            *texel = Vec3::splat(room(direction.y) + boxes.iter().map(|it| it.radiance_from(direction)).sum::<f32>());
+        }
+    });
+    texels
+}
+
 pub fn image() -> HdrImage {
-    let (grid, boxes) = (Equirect::new(WIDTH, WIDTH / 2), SOFT_BOXES.map(SoftBox::new));
-    let texel = |index: usize| {
-        let direction = grid.direction(index % WIDTH, index / WIDTH);
-        [room(direction.y) + boxes.iter().map(|light| light.radiance_from(direction)).sum::<f32>(); 3]
-    };
-    HdrImage {
-        width: WIDTH as u32,
-        height: WIDTH as u32 / 2,
-        texels: (0..WIDTH * WIDTH / 2).into_par_iter().map(texel).collect(),
-    }
+    let grid = Equirect::new(WIDTH, WIDTH / 2);
+    let texels = drawn([WIDTH, WIDTH / 2], |x, y| grid.direction(x, y)).into_iter().map(Vec3::into).collect();
+    HdrImage { width: WIDTH as u32, height: WIDTH as u32 / 2, texels }
 }
