@@ -14,7 +14,8 @@ use crate::{Gpu, GpuError};
 const BYTES_A_PIXEL: u32 = 8;
 /// Fewer are converted sooner than another thread wakes.
 const PIXELS_A_TASK: usize = 1 << 18;
-const MAX_SPARE_BYTES: u64 = 64 << 20;
+/// A browser keeps none: Chromium's WebGL warns each time that such a buffer is written again.
+const MAX_SPARE_BYTES: u64 = if cfg!(target_arch = "wasm32") { 0 } else { 64 << 20 };
 
 /// A copy that has been recorded. A picture larger than one buffer comes in bands.
 pub struct Readback {
@@ -98,7 +99,11 @@ impl Pending {
                 .for_each(|(row, bytes)| convert_row(row, bytes));
             rest = after;
         }
-        let spare = bands.into_iter().next().filter(|band| band.size() <= MAX_SPARE_BYTES).inspect(wgpu::Buffer::unmap);
+        let spare = bands
+            .into_iter()
+            .next()
+            .filter(|band| (..=MAX_SPARE_BYTES).contains(&band.size()))
+            .inspect(wgpu::Buffer::unmap);
         Ok((Radiance { width, height, pixels }, spare))
     }
 }
