@@ -27,7 +27,6 @@ mod uniforms;
 
 pub use device::{Gpu, adapters, may_have_hardware};
 pub use error::GpuError;
-pub use lights::MAX_LIGHTS;
 pub use passes::present::{DepthTarget, Presentation};
 pub use renderer::Renderer;
 pub use shader::custom::{Program, ShaderError};

@@ -56,7 +56,7 @@ impl Model {
 
     /// A material with its edits.
     pub fn material(&self, number: usize) -> Material {
-        self.scene.materials().nth(number).map(|(_, material)| material).unwrap_or_default()
+        self.materials.get(number).and_then(|(id, _)| self.scene.material(*id)).unwrap_or_default()
     }
 
     /// The length of the chosen animation, in seconds.

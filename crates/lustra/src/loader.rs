@@ -59,10 +59,7 @@ impl Loader {
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Scene, Error> {
         let path = path.as_ref();
         let loaded = match &self.fallback {
-            Some(fallback) => self.read_with(fallback, path, lustra_formats::load).map(|mut loaded| {
-                loaded.inputs.splice(..0, path.canonicalize());
-                loaded
-            }),
+            Some(fallback) => self.read_with(fallback, path, lustra_formats::load, |it| &mut it.inputs),
             None => lustra_formats::load_path(path, self.root.as_deref(), &self.options),
         };
         Ok(Scene::loaded(loaded.map_err(Error::input)?, self.options.limits.clone()))
@@ -83,10 +80,7 @@ impl Loader {
     pub fn convert(&self, path: impl AsRef<Path>) -> Result<Conversion, Error> {
         let path = path.as_ref();
         let converted = match &self.fallback {
-            Some(fallback) => self.read_with(fallback, path, lustra_formats::convert).map(|mut converted| {
-                converted.inputs.splice(..0, path.canonicalize());
-                converted
-            }),
+            Some(fallback) => self.read_with(fallback, path, lustra_formats::convert, |it| &mut it.inputs),
             None => lustra_formats::convert_path(path, self.root.as_deref(), &self.options),
         };
         converted.map(Conversion).map_err(Error::input)
@@ -113,16 +107,21 @@ impl Loader {
         lustra_formats::decode_image(name, bytes, &self.options.limits).map(Texture::of).map_err(Error::input)
     }
 
-    /// Gives `take` the model at `path`, with side files from its folder and then from `fallback`.
+    /// Gives `take` the model at `path`, with side files from its folder and then from `fallback`. The model
+    /// itself becomes the first of the result's `inputs`.
     fn read_with<T>(
         &self,
         fallback: &Fallback,
         path: &Path,
         take: impl FnOnce(&str, &[u8], &dyn Resolver, &LoadOptions) -> Result<T, LoadError>,
+        inputs: fn(&mut T) -> &mut Vec<PathBuf>,
     ) -> Result<T, LoadError> {
         let (name, bytes) = (path.to_string_lossy(), lustra_formats::read_file(path, &self.options.limits)?);
         let folder = FolderResolver::new(path.parent().unwrap_or(path), self.root.as_deref());
-        take(&name, &bytes, &fallback.behind(&folder.map_err(|error| error.in_file(&name))?), &self.options)
+        let folder = folder.map_err(|error| error.in_file(&name))?;
+        let mut taken = take(&name, &bytes, &fallback.behind(&folder), &self.options)?;
+        inputs(&mut taken).splice(..0, path.canonicalize());
+        Ok(taken)
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>, Error> {

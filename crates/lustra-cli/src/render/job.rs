@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf, is_separator};
 
 use lustra::{Loader, Severity};
+use lustra_formats::folder_of;
 
 use super::Arguments;
 use super::channels::Layer;
@@ -12,7 +13,6 @@ use super::series::{Frame, Repertoire};
 use super::transforms::Views;
 use crate::Failure;
 use crate::say::{failed, misused, say};
-use lustra_formats::folder_of;
 
 pub struct Job<'a> {
     pub arguments: &'a Arguments,

@@ -69,8 +69,13 @@ impl Matcher {
         follow(&self.model_folder, path)
     }
 
+    /// How many of the first components of `path` are those of the model's folder.
+    fn shared_with_model(&self, path: &[String]) -> usize {
+        self.model_folder.iter().zip(path).take_while(|(a, b)| a == b).count()
+    }
+
     pub fn found(&self, path: &[String], how: Match) -> Found {
-        let shared = self.model_folder.iter().zip(path).take_while(|(a, b)| a == b).count();
+        let shared = self.shared_with_model(path);
         Found { path: "../".repeat(self.model_folder.len() - shared) + &path[shared..].join("/"), how }
     }
 
@@ -117,7 +122,7 @@ impl Matcher {
 
     /// Whether the way to `path` branches off above the model, and leads through a folder that holds a model.
     fn lies_with_another_model(&self, tree: &impl Tree, path: &[String]) -> bool {
-        let shared = self.model_folder.iter().zip(path).take_while(|(a, b)| a == b).count();
+        let shared = self.shared_with_model(path);
         let is_model = |name: &String| name.rsplit_once('.').is_some_and(|(_, end)| MODEL_EXTENSIONS.contains(&end));
         shared < self.model_folder.len()
             && (shared + 1..path.len()).any(|depth| self.listing(tree, &path[..depth]).keys().any(is_model))
