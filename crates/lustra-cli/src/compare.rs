@@ -2,12 +2,11 @@
 
 mod flip;
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use glam::{Vec3, Vec4};
-use lustra::internal::{self, Angle};
+use lustra::internal;
 use lustra::{ImageFormat, Loader, Scene, Severity};
 use lustra_formats::{decode_image, encode, read_file};
 use lustra_scene::Image;
@@ -128,6 +127,8 @@ fn read(path: &Path, loader: &Loader, arguments: &Arguments) -> Result<Side, Fai
     let mut scene = loader.load(path).map_err(|error| model_failed(path, &error))?;
     arguments.loading.announce(path, scene.diagnostics())?;
     arguments.showing.apply(&mut scene).and_then(|()| scene.bounds()).map_err(|error| model_failed(path, &error))?;
+    let idle = arguments.showing.idle_overrides(&scene, false).map_err(|error| model_failed(path, &error))?;
+    arguments.loading.announce(path, &idle)?;
     Ok(Side::Model(Box::new(scene)))
 }
 
@@ -144,10 +145,11 @@ fn pictures(sides: [(&PathBuf, Side); 2], loader: &Loader, arguments: &Arguments
         let [width, height] = arguments.look.size_or(sides.iter().find_map(|(_, side)| side.size()));
         let mut settings = arguments.look.settings(loader).map_err(failed)?.size(width, height);
         if scenes.len() == 2 {
-            let both = internal::viewpoints(&settings, &[Angle::Turn(0.0); 2], |side| Ok(Cow::Borrowed(scenes[side])));
-            settings = both.map_err(failed)?[0].apply(&settings);
+            settings = internal::viewpoint_of_all(&settings, &scenes).map_err(failed)?.apply(&settings);
         }
-        studio = Some((arguments.device.builder(traces_paths).build().map_err(failed)?, settings));
+        let choice = arguments.device.choose(arguments.look.work([width, height], scenes.len(), 1));
+        choice.reason().filter(|_| arguments.loading.verbose).into_iter().for_each(note);
+        studio = Some((arguments.device.builder(choice).build().map_err(failed)?, settings));
     }
     let picture = |(path, side): (&PathBuf, Side)| match (side, &mut studio) {
         (Side::Picture(image), _) => Ok(image),

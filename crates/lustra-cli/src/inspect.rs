@@ -24,8 +24,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { models, json, loading }: &Arguments) -> Result<(), Failure> {
-    let loader = loading.loader()?;
-    let found = crate::models::find(models, None);
+    let loader = loading.loader()?.remember_folders(true);
+    let found = crate::models::find(models, None, None);
     let (mut outcome, mut gap) = (found.verdict, "");
     for model in found.models.iter().map(|model| &model.path) {
         let verdict = match loader.load(model).and_then(|scene| scene.report()) {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use lustra::internal::Worded;
-use lustra::{Diagnostic, Error, Loader, MtlDialect, Scene, Severity};
+use lustra::{Diagnostic, Error, Filter, Loader, MtlDialect, Scene, Severity};
 use lustra_formats::{Limit, Limits};
 
 use crate::say::{failed, line, misused, say_line};
@@ -13,12 +13,15 @@ use crate::{Failure, values};
 #[derive(Args)]
 #[command(next_help_heading = "Loading")]
 pub struct Loading {
-    /// Read side files from anywhere under this folder [default: the model's folder]
+    /// Read side files from anywhere under this folder [default: the model's folder, and for images a texture folder beside it]
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
     /// What the numbers in MTL files mean [default: detected]
     #[arg(long, value_name = "NAME", value_parser = values::choice(MtlDialect::WORDS))]
     mtl_dialect: Option<MtlDialect>,
+    /// How every texture is magnified: nearest keeps square texels [default: as the file says or its exporter suggests]
+    #[arg(long, value_name = "NAME", value_parser = values::choice(Filter::WORDS))]
+    texture_filter: Option<Filter>,
     /// Change a limit, such as vertices=1000000; repeatable
     #[arg(long, value_name = "NAME=N", value_parser = values::limit)]
     limit: Vec<(String, u64)>,
@@ -42,6 +45,7 @@ impl Loading {
         if let Some(dialect) = self.mtl_dialect {
             loader = loader.mtl_dialect(dialect);
         }
+        loader = self.texture_filter.into_iter().fold(loader, Loader::texture_filter);
         self.limit.iter().try_fold(loader, |loader, (name, most)| loader.limit(name, *most)).map_err(misused)
     }
 
@@ -50,7 +54,11 @@ impl Loading {
     pub fn flags(&self) -> Vec<String> {
         let root = self.root.iter().flat_map(std::path::absolute).map(|root| format!("--root={}", root.display()));
         let dialect = self.mtl_dialect.map(|dialect| format!("--mtl-dialect={}", dialect.name()));
-        root.chain(dialect).chain(self.limit.iter().map(|(name, most)| format!("--limit={name}={most}"))).collect()
+        let filter = self.texture_filter.map(|filter| format!("--texture-filter={}", filter.word()));
+        root.chain(dialect)
+            .chain(filter)
+            .chain(self.limit.iter().map(|(name, most)| format!("--limit={name}={most}")))
+            .collect()
     }
 
     /// For what is read or made without a loader.
@@ -122,6 +130,15 @@ pub struct Showing {
 }
 
 impl Showing {
+    /// Whether the flags choose the variant, the animation and its moment.
+    pub fn chooses(&self) -> [bool; 3] {
+        [self.variant.is_some(), self.animation.is_some(), self.time.is_some()]
+    }
+
+    /// A warning for each `--set` that changes nothing of what `scene` shows.
+    pub fn idle_overrides(&self, scene: &Scene, in_any_variant: bool) -> Result<Vec<Diagnostic>, Error> {
+        self.set.iter().filter_map(|edit| edit.idleness(scene, in_any_variant).transpose()).collect()
+    }
     pub fn apply(&self, scene: &mut Scene) -> Result<(), Error> {
         self.scene.iter().try_for_each(|name| scene.select_scene(name))?;
         scene.select_variant(self.variant.as_deref())?;

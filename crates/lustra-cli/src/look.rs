@@ -8,7 +8,10 @@ use lustra::{
     Axis, Background, Camera, Environment, Error, Loader, Pipeline, Quality, Quantity, Settings, Shading, ToneMap,
 };
 
+use crate::device::Work;
 use crate::values::{self, choice};
+
+pub const DEFAULT_SIDE: u32 = 1024;
 
 #[derive(Args)]
 #[command(next_help_heading = "Camera")]
@@ -147,7 +150,7 @@ impl Look {
 
     /// The size that was asked for, else the one that an input suggests, else the default.
     pub fn size_or(&self, suggested: Option<[u32; 2]>) -> [u32; 2] {
-        self.picture.size.or(suggested).unwrap_or([1024; 2])
+        self.picture.size.or(suggested).unwrap_or([DEFAULT_SIDE; 2])
     }
 
     /// The sRGB pixel where there is no picture.
@@ -171,6 +174,19 @@ impl Look {
         self.picture.path_trace.is_some()
     }
 
+    /// The work of so many models, each with so many pictures of `size`.
+    pub fn work(&self, size: [u32; 2], models: usize, pictures: usize) -> Work {
+        let quality = if self.picture.quality == Quality::High { 8.0 } else { 1.0 };
+        let weighted_pixels =
+            f64::from(size[0]) * f64::from(size[1]) * quality * f64::from(self.picture.aa.div_ceil(4));
+        Work { models, pictures, weighted_pixels, traces_paths: self.traces_paths() }
+    }
+
+    /// Settings that place the camera and the floor as the whole of them do.
+    pub fn framing(&self) -> Settings {
+        Settings::new().camera(self.aim.camera()).up(self.aim.up).ground(self.lighting.ground)
+    }
+
     /// Flags that the others leave without effect.
     pub fn idle_flags(&self) -> impl Iterator<Item = &'static str> {
         let Lighting { sun, sun_intensity, shadows, ground, .. } = self.lighting;
@@ -184,14 +200,15 @@ impl Look {
     }
 
     pub fn settings(&self, loader: &Loader) -> Result<Settings, Error> {
-        let Self { picture, aim, lighting } = self;
+        let Self { picture, lighting, .. } = self;
         let environment = match &lighting.env {
             Surroundings::Studio => Environment::studio(),
             Surroundings::Uniform(radiance) => Environment::uniform(*radiance)?,
             Surroundings::File(path) => loader.load_environment(path)?,
         };
         let [width, height] = self.size_or(None);
-        let settings = Settings::new()
+        let settings = self
+            .framing()
             .size(width, height)
             .background(picture.background)
             .shading(picture.shading)
@@ -202,14 +219,11 @@ impl Look {
             .samples(picture.aa)
             .path_trace(picture.path_trace.unwrap_or(0))
             .pipeline(picture.pipeline)
-            .camera(aim.camera())
-            .up(aim.up)
             .environment(environment)
             .environment_intensity(lighting.env_intensity)
             .environment_rotation(lighting.env_rotation)
             .ambient(lighting.ambient)
-            .shadows(lighting.shadows)
-            .ground(lighting.ground);
+            .shadows(lighting.shadows);
         Ok(lighting
             .sun_intensity
             .into_iter()

@@ -13,6 +13,7 @@ mod manual;
 mod models;
 mod outputs;
 mod progress;
+mod provenance;
 mod render;
 mod say;
 mod values;
@@ -21,7 +22,7 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Draws OBJ/MTL and glTF models with the materials their authors wrote, and says so whenever it cannot.
 #[derive(Parser)]
@@ -79,9 +80,10 @@ fn main() -> ExitCode {
     quiet_mesa();
     let words: Vec<_> = std::env::args_os().collect();
     #[cfg(feature = "viewer")]
-    let words = view::implied(words, &<Cli as clap::CommandFactory>::command());
-    let outcome = match Cli::parse_from(words).command {
-        Command::Render(arguments) => render::run(&arguments),
+    let words = view::implied(words, &Cli::command());
+    let matches = Cli::command().get_matches_from(words);
+    let outcome = match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
+        Command::Render(arguments) => render::run(&arguments, matches.subcommand().map_or(&matches, |(_, own)| own)),
         Command::Inspect(arguments) => inspect::run(&arguments),
         #[cfg(feature = "viewer")]
         Command::View(arguments) => view::run(arguments),

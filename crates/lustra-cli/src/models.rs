@@ -6,19 +6,18 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use lustra::internal::MODEL_EXTENSIONS;
+use lustra_formats::OTHER_MODEL_EXTENSIONS;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Failure;
 use crate::say::{failed, note};
 
-/// Extensions of models that cannot be read, and that a search should not pass over without a word.
-const OTHER_FORMATS: &[&str] =
-    &["3ds", "3mf", "blend", "dae", "fbx", "ply", "step", "stl", "stp", "usd", "usda", "usdc", "usdz", "vrm", "x3d"];
-
 pub struct Model {
     pub path: PathBuf,
     /// What `{model}` stands for: a relative path, without its extension unless that tells it from another.
     pub name: OsString,
+    /// The same before it was told from its namesakes.
+    pub stem: OsString,
     is_renamed: bool,
 }
 
@@ -26,12 +25,15 @@ pub struct Found {
     pub models: Vec<Model>,
     /// A list or a folder that cannot be read fails the run, but not the other models.
     pub verdict: Result<(), Failure>,
+    /// The folder that the names start from, if some of them have folders in them.
+    pub base: Option<PathBuf>,
 }
 
 /// The models in `named` and in the file `list`, in that order. A file that is named outright goes by its stem.
 /// The rest keep their path below the deepest folder that holds all the folders and listed files.
-pub fn find(named: &[PathBuf], list: Option<&Path>) -> Found {
-    let mut found = Found { models: Vec::new(), verdict: Ok(()) };
+/// With a `base`, all keep their path below that.
+pub fn find(named: &[PathBuf], list: Option<&Path>, base: Option<&Path>) -> Found {
+    let mut found = Found { models: Vec::new(), verdict: Ok(()), base: None };
     let listed = list.map(|list| read_list(list).map_err(|cause| format!("{}: {cause}", list.display())));
     let listed = listed.transpose().map_err(|message| found.verdict = Err(failed(message))).ok().flatten();
     let entries = named.iter().map(|path| (path, path.is_dir(), false));
@@ -41,18 +43,31 @@ pub fn find(named: &[PathBuf], list: Option<&Path>) -> Found {
     let mirrored = entries.iter().filter(|&&(_, is_folder, is_listed)| is_folder || is_listed);
     let folders =
         mirrored.map(|&(path, is_folder, _)| plain(&here.join(path).join(if is_folder { "." } else { ".." })));
-    let top = folders.reduce(|a, b| common_start(&a, &b)).unwrap_or_default();
+    let top = base.map(|base| plain(&here.join(base))).or_else(|| folders.reduce(|a, b| common_start(&a, &b)));
+    let top = top.unwrap_or_default();
     let below_top = |path: &Path| -> PathBuf {
         let rest = plain(&here.join(path));
         rest.components().skip(top.components().count()).filter(|part| matches!(part, Component::Normal(_))).collect()
     };
     for (path, is_folder, is_listed) in entries {
         for path in if is_folder { found.search(path) } else { vec![path.clone()] } {
-            let place =
-                if is_folder || is_listed { below_top(&path) } else { path.file_name().unwrap_or_default().into() };
+            if base.is_some() && !plain(&here.join(&path)).starts_with(&top) {
+                found.verdict = Err(failed(format!("{}: it is not under --base {}", path.display(), top.display())));
+                continue;
+            }
+            let place = if is_folder || is_listed || base.is_some() {
+                below_top(&path)
+            } else {
+                path.file_name().unwrap_or_default().into()
+            };
             // A file called `..obj` must not lead out of the output folder.
             let stem = place.file_stem().filter(|stem| *stem != "." && *stem != "..").unwrap_or("model".as_ref());
-            found.models.push(Model { name: place.with_file_name(stem).into(), path, is_renamed: false });
+            let stem = place.with_file_name(stem).into_os_string();
+            if found.base.is_none() && place.components().count() > 1 {
+                found.base =
+                    Some(top.strip_prefix(&here).map_or_else(|_| top.clone(), |below| Path::new(".").join(below)));
+            }
+            found.models.push(Model { name: stem.clone(), stem, path, is_renamed: false });
         }
     }
     keep_telling_extensions(&mut found.models);
@@ -68,7 +83,7 @@ impl Found {
         for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown) {
             match entry {
                 Ok(entry) if is_file_of(entry.path(), MODEL_EXTENSIONS) => models.push(entry.into_path()),
-                Ok(entry) if is_file_of(entry.path(), OTHER_FORMATS) => others.push(entry.into_path()),
+                Ok(entry) if is_file_of(entry.path(), OTHER_MODEL_EXTENSIONS) => others.push(entry.into_path()),
                 Ok(_) => {}
                 Err(error) => self.verdict = Err(failed(error)),
             }

@@ -27,3 +27,9 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {
         .map_err(|error| format!("{}: the folder cannot be made: {}", folder.display(), error.kind()))?;
     write_whole(path, bytes).map_err(|error| format!("{}: cannot be written: {}", path.display(), error.kind()))
 }
+
+/// Removes a file, if it is there.
+pub fn remove(path: &Path) -> Result<(), String> {
+    let failure = std::fs::remove_file(path).err().filter(|error| error.kind() != std::io::ErrorKind::NotFound);
+    failure.map_or(Ok(()), |error| Err(format!("{}: cannot be replaced: {}", path.display(), error.kind())))
+}

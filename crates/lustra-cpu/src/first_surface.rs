@@ -2,16 +2,24 @@
 
 use glam::{UVec2, Vec2, Vec3, Vec3A, Vec4};
 use lustra_scene::AlphaMode;
-use lustra_shading::common::saturate;
-use lustra_shading::{Frame, Quantity};
+use lustra_shading::common::{luminance, saturate};
+use lustra_shading::surface::Surface;
+use lustra_shading::{Frame, Quantity, View};
 use rayon::prelude::*;
 
-use crate::bvh::Hit;
+use crate::bvh::{Hit, Ray};
 use crate::raster::Band;
 use crate::sight::{BAND, Seen, Sight};
 use crate::world::{Cover, Hits, World};
 
-/// What shows at the centre of a pixel. Glass and blended surfaces count wherever their alpha is above 0.
+/// A blended surface with less alpha than this is all but invisible, and channels and picking pass through it.
+pub const FAINTEST: f32 = 0.02;
+
+/// The direction in view space that a camera looks in at a place in the picture, in pixels, if it looks anywhere. Depth
+/// is counted in its lengths.
+pub type Directions<'a> = &'a (dyn Fn(Vec2) -> Option<Vec3> + Sync);
+
+/// What shows at the centre of a pixel. Glass counts, and so does a blended surface unless it is fainter than [`FAINTEST`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FirstSurface {
     /// Along the view axis.
@@ -22,7 +30,7 @@ pub struct FirstSurface {
     pub base_color: Vec3,
     /// As authored.
     pub roughness: f32,
-    /// As authored.
+    /// As authored, or what stands for an authored specular colour.
     pub metallic: f32,
     /// Its place among the stage's batches.
     pub batch: u32,
@@ -30,19 +38,16 @@ pub struct FirstSurface {
     pub instance: u32,
 }
 
-/// `value` for each pixel, which gets a way to find the nearest surface at a sample. Without `cuts`, alpha hides nothing.
+/// `value` for each pixel, which gets a way to find the nearest surface at a sample. A surface counts where its
+/// alpha mode leaves `least_alpha` of it.
 fn each_pixel<'a, T: Send>(
     sight: &Sight<'a>,
-    cuts: bool,
+    least_alpha: f32,
     value: impl Fn(&mut dyn FnMut(usize) -> Option<(Hit, Seen<'a>)>) -> T + Sync,
 ) -> Vec<T> {
     let size = sight.camera.view.size;
     let rows = |(band, hits): &mut (Band, Hits), index: usize| {
-        sight.fill(
-            band,
-            index,
-            |hit, _, _| if !cuts || sight.world.is_present(hit) { Cover::All } else { Cover::Nothing },
-        );
+        sight.fill(band, index, |hit, _, _| cover(sight.world, hit, least_alpha));
         let pixels = band.rows.clone().flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
         let at = |pixel: UVec2| {
             value(&mut |sample| {
@@ -56,25 +61,78 @@ fn each_pixel<'a, T: Send>(
     (0..(size.y as usize).div_ceil(BAND)).into_par_iter().map_init(Default::default, rows).flatten_iter().collect()
 }
 
+fn cover(world: &World, hit: &Hit, least_alpha: f32) -> Cover {
+    let material = world.material(hit);
+    let counts =
+        material.material.alpha_mode == AlphaMode::Opaque || material.presence(&world.spot(hit)) >= least_alpha;
+    if counts { Cover::All } else { Cover::Nothing }
+}
+
 pub fn first_surfaces(world: &World, frame: &Frame) -> Vec<Option<FirstSurface>> {
-    each_pixel(&Sight::new(world, &frame.view, false, Vec2::ZERO), true, |nearest| {
-        let (hit, Seen { material, spot, point }) = nearest(0)?;
-        let (surface, placement) = (material.authored(&spot, &point), &world.bvh.placements[hit.placement as usize]);
-        Some(FirstSurface {
-            depth: hit.distance,
-            normal: surface.normal.into(),
-            base_color: surface.base_color.into(),
-            roughness: surface.roughness,
-            metallic: surface.metallic,
-            batch: placement.batch,
-            instance: placement.instance,
-        })
+    each_pixel(&Sight::new(world, &frame.view, false, Vec2::ZERO), FAINTEST, |nearest| {
+        nearest(0).map(|(hit, seen)| describe(world, &hit, &seen))
     })
+}
+
+/// The same through a lens that no matrix describes, by a ray for each pixel. Rays meet no points or lines.
+pub fn first_surfaces_along(world: &World, frame: &Frame, directions: Directions) -> Vec<Option<FirstSurface>> {
+    let View { world_from_view, size, .. } = frame.view;
+    let toward = |place: Vec2| Some(Vec3A::from(world_from_view.transform_vector3(directions(place)?)));
+    let at = |(caster, hits): &mut (_, Hits), index: u32| {
+        let place = UVec2::new(index % size.x, index / size.x).as_vec2() + 0.5;
+        let ray = Ray::new(frame.view.eye().into(), toward(place)?);
+        world.gather(caster, &ray, hits, |hit| {
+            if world.is_drawn(hit) { cover(world, hit, FAINTEST) } else { Cover::Nothing }
+        });
+        let (hit, spacing) =
+            (hits.solid?, |step| toward(place + step).map_or(Vec3A::ZERO, |next| next - ray.direction));
+        let spot = world.spot(&hit);
+        let point = spot.point(ray.direction, Vec2::AXES.map(|step| spacing(step) * hit.distance));
+        Some(describe(world, &hit, &Seen { material: world.material(&hit), spot, point }))
+    };
+    (0..size.x * size.y).into_par_iter().map_init(|| (world.caster(), Hits::default()), at).collect()
+}
+
+fn describe(world: &World, hit: &Hit, Seen { material, spot, point }: &Seen) -> FirstSurface {
+    let (surface, placement) = (material.authored(spot, point), &world.bvh.placements[hit.placement as usize]);
+    let (base_color, metallic) = match material.is_unlit(spot) {
+        true => (surface.base_color, 0.0),
+        false if surface.ior == 0.0 => as_metallic(&surface),
+        false => (surface.base_color, surface.metallic),
+    };
+    FirstSurface {
+        depth: hit.distance,
+        normal: surface.normal.into(),
+        base_color: base_color.into(),
+        roughness: surface.roughness,
+        metallic,
+        batch: placement.batch,
+        instance: placement.instance,
+    }
+}
+
+/// The base colour and metalness that reflect most like a surface whose specular colour is given outright, as
+/// specular-glossiness materials and MTL's mirrors have it.
+fn as_metallic(surface: &Surface) -> (Vec3A, f32) {
+    const DIELECTRIC: f32 = 0.04;
+    let given = surface.f0 * surface.specular_weight;
+    let specular = given.lerp(surface.base_color, surface.metallic);
+    let diffuse = surface.base_color * (1.0 - surface.metallic) * (1.0 - given.max_element()) / (1.0 - DIELECTRIC);
+    // With base colour c and metalness m, diffuse = c·(1 − m) and specular = 0.04·(1 − m) + c·m. Their sum gives c, and
+    // their brightnesses a quadratic in m.
+    let (d, s) = (luminance(diffuse), luminance(specular));
+    let (b, c) = (d + s - 2.0 * DIELECTRIC, DIELECTRIC - s);
+    let metallic =
+        if c >= 0.0 { 0.0 } else { saturate(((b * b - 4.0 * DIELECTRIC * c).sqrt() - b) / (2.0 * DIELECTRIC)) };
+    if metallic == 0.0 {
+        return (surface.base_color, 0.0);
+    }
+    ((diffuse + specular - DIELECTRIC * (1.0 - metallic)).clamp(Vec3A::ZERO, Vec3A::ONE), metallic)
 }
 
 /// The picture of a [`Quantity`] other than light.
 pub fn draw_quantity(sight: &Sight, quantity: Quantity) -> Vec<[f32; 4]> {
-    each_pixel(sight, quantity != Quantity::Alpha, |nearest| {
+    each_pixel(sight, if quantity == Quantity::Alpha { 0.0 } else { f32::MIN_POSITIVE }, |nearest| {
         let samples = (0..sight.offsets.len()).filter_map(nearest);
         let sum: Vec4 = samples.map(|(_, seen)| quantity_of(&seen, quantity).extend(1.0)).sum();
         (sum / sight.offsets.len() as f32).into()

@@ -35,7 +35,8 @@ impl Floor {
         let mut from_centre = ray.origin - centre + ray.direction * depth;
         from_centre -= up * up.dot(from_centre);
         let beyond = (from_centre.abs() - Vec3A::from(ground.half_size)).max(Vec3A::ZERO);
-        let uv = position / camera.view.size.as_vec2();
+        let ([low, high], uv) = (camera.view.whole, position / camera.view.size.as_vec2());
+        let uv = ((2.0 * uv - 1.0) * Vec2::new(1.0, -1.0) - low) / (high - low);
         let from_edge = uv.min(1.0 - uv).map(|gap| smoothstep(0.0, 0.12, gap));
         let fade = square(1.0 - smoothstep(0.0, 1.0, (beyond / ground.radius).length())) * from_edge.x * from_edge.y;
         // It lies a little under the model, so that a flat underside covers it.

@@ -25,7 +25,7 @@ mod texture;
 mod trace;
 mod world;
 
-pub use first_surface::FirstSurface;
+pub use first_surface::{FAINTEST, FirstSurface};
 pub use presence::Presence;
 pub use renderer::{CpuError, Renderer};
 pub use trace::MAX_PATH_SAMPLES;

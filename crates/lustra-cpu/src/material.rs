@@ -73,7 +73,7 @@ impl Map<'_> {
     fn value(&self, texel: Vec4) -> Vec4 {
         let Texture { gain, bias, .. } = *self.texture;
         match self.channel {
-            Some(channel) => Vec4::splat(saturate(bias + gain * channel.dot(texel))),
+            Some(channel) => Vec4::splat(saturate(self.texture.scalar(channel.dot(texel)))),
             None if (gain, bias) == (1.0, 0.0) => texel,
             None if self.slot.info().kind == SlotKind::Vector => bias + gain * texel,
             None => (bias + gain * texel).max(Vec4::ZERO).with_w(texel.w),

@@ -13,7 +13,7 @@ use lustra_shading::{DrawnTexture, Frame, Radiance};
 use rayon::prelude::*;
 
 use crate::bvh::Bvh;
-use crate::first_surface::{FirstSurface, first_surfaces};
+use crate::first_surface::{Directions, FirstSurface, first_surfaces, first_surfaces_along};
 use crate::frame::Patches;
 use crate::material::Prepared;
 use crate::sight::is_for_rays;
@@ -96,6 +96,16 @@ impl Renderer {
     /// What shows at the centre of each pixel, top row first.
     pub fn first_surfaces(&mut self, frame: &Frame) -> Result<Vec<Option<FirstSurface>>, CpuError> {
         self.in_world(frame, Wants { rays: false, mips: true, patches: false }, |world, _| first_surfaces(world, frame))
+    }
+
+    /// The triangles that show at the centre of each pixel, where the camera looks in `directions`.
+    pub fn first_surfaces_along(
+        &mut self,
+        frame: &Frame,
+        directions: Directions,
+    ) -> Result<Vec<Option<FirstSurface>>, CpuError> {
+        let wants = Wants { rays: true, mips: true, patches: false };
+        self.in_world(frame, wants, |world, _| first_surfaces_along(world, frame, directions))
     }
 
     fn in_world<T: Send>(

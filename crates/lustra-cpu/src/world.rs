@@ -3,15 +3,12 @@
 use fearless_simd::Level;
 use glam::Vec3A;
 use lustra_scene::{AlphaMode, Stage};
+use lustra_shading::COPLANAR;
 use lustra_shading::may_be_bulb;
 
 use crate::bvh::{Bvh, Caster, FAN, Hit, Ray};
 use crate::material::Prepared;
 use crate::spot::Spot;
-
-/// Surfaces whose distances differ by less than this share are coplanar. The later in the file then lies on top,
-/// as a decal's author meant it to, and rounding does not shuffle them.
-const COPLANAR: f32 = 2e-6;
 
 pub struct World<'a> {
     pub stage: &'a Stage,

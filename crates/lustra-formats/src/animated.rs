@@ -19,6 +19,24 @@ pub enum Kind {
     WebP,
 }
 
+impl Kind {
+    /// What such a file cannot hold of these frames. Browsers show a frame of under 11 ms for 100 ms.
+    pub fn check(self, size: [u32; 2], frames_per_second: f32) -> Result<(), String> {
+        let (name, side, rate) = match self {
+            Self::Gif => ("GIF", encode::MAX_JPEG_SIDE, 50.0),
+            Self::Apng => ("APNG", u32::MAX, 90.0),
+            Self::WebP => ("WebP", encode::MAX_WEBP_SIDE, 90.0),
+        };
+        if size[0].max(size[1]) > side {
+            Err(format!("{name} holds {side} pixels a side at most"))
+        } else if frames_per_second > rate {
+            Err(format!("{name} holds {rate} frames a second at most; browsers would play more at 10"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
 /// An animated file that loops, while its frames come in.
 pub struct Film {
     size: [u32; 2],
@@ -56,10 +74,8 @@ impl Film {
     /// A film that will have `frames` frames of `size` pixels.
     pub fn new(kind: Kind, size: [u32; 2], frames: u32, frames_per_second: f32) -> Result<Self, String> {
         let [width, height] = size;
+        kind.check(size, frames_per_second)?;
         let encoder = match kind {
-            Kind::Gif if width.max(height) > u16::MAX.into() => return Err("GIF holds 65535 pixels a side".to_owned()),
-            // Browsers take a delay of 1 centisecond for 10.
-            Kind::Gif if frames_per_second > 50.0 => return Err("GIF holds 50 frames a second at most".to_owned()),
             Kind::Gif => {
                 let mut encoder = gif::Encoder::new(Vec::new(), width as u16, height as u16, &[]).map_err(text)?;
                 encoder.set_repeat(gif::Repeat::Infinite).map_err(text)?;
@@ -133,11 +149,11 @@ impl Film {
     }
 }
 
-fn u24(number: u32) -> [u8; 3] {
+pub(crate) fn u24(number: u32) -> [u8; 3] {
     let [bytes @ .., _] = number.to_le_bytes();
     bytes
 }
 
-fn chunk(name: &[u8; 4], content: &[u8]) -> Vec<u8> {
+pub(crate) fn chunk(name: &[u8; 4], content: &[u8]) -> Vec<u8> {
     [name, &(content.len() as u32).to_le_bytes(), content, &[0][..content.len() % 2]].concat()
 }

@@ -7,7 +7,7 @@ use lustra_scene::{Code, HdrImage, Image};
 
 use crate::error::{LoadError, Result, contained, refuse_lfs_pointer};
 use crate::limits::Budget;
-use crate::{Limit, Limits, ktx2, rare_tiff};
+use crate::{Limit, Limits, ktx2, rare_exr, rare_tiff};
 
 /// A width and a height, and four bytes for each pixel.
 pub(crate) type Rgba = ((u32, u32), Vec<u8>);
@@ -15,6 +15,12 @@ pub(crate) type Rgba = ((u32, u32), Vec<u8>);
 /// Decodes PNG, JPEG, WebP, TGA, BMP, TIFF, GIF or KTX2 to 8-bit RGBA.
 pub fn decode_image(name: &str, bytes: &[u8], limits: &Limits) -> Result<Image> {
     Ok(decode_texture(name, bytes, &Budget::new(limits)).map_err(|error| error.in_file(name))?.0)
+}
+
+/// The width and height of the picture at `path`, from its header.
+pub fn picture_size(path: &std::path::Path) -> Option<[u32; 2]> {
+    let size = || ImageReader::open(path).ok()?.with_guessed_format().ok()?.into_dimensions().ok();
+    contained(Code::UndecodableImage, || Ok(size())).ok()?.map(Into::into)
 }
 
 /// Decodes Radiance HDR or OpenEXR. Negative and NaN values become 0, and infinite ones the brightest finite one.
@@ -162,6 +168,11 @@ fn decode_as(format: ImageFormat, bytes: &[u8], budget: &Budget) -> Result<Dynam
         other => undecodable(format!("the image is damaged: {}", other.to_string().trim_end())),
     };
     contained(Code::UndecodableImage, || {
+        if format == ImageFormat::OpenExr
+            && let Some(grey) = rare_exr::decode(bytes, budget)?
+        {
+            return Ok(grey);
+        }
         let mut limits = image::Limits::no_limits();
         limits.max_alloc = Some(budget.limits.get(Limit::DecodedBytes));
         let mut reader = ImageReader::with_format(Cursor::new(bytes), format);

@@ -2,13 +2,21 @@
 
 use std::io::Cursor;
 
+use exr::prelude::{Blocks, Compression, Encoding, LineOrder, SpecificChannels, Vec2, WritableImage};
 use image::codecs::jpeg::JpegEncoder;
-use image::codecs::openexr::OpenExrEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::codecs::webp::WebPEncoder;
 use image::{ExtendedColorType, ImageEncoder, ImageResult};
 
 const JPEG_QUALITY: u8 = 92;
+/// In scan lines, since instant-ngp and other users of tinyexr read no tiles.
+const EXR_ENCODING: Encoding =
+    Encoding { compression: Compression::RLE, blocks: Blocks::ScanLines, line_order: LineOrder::Increasing };
+
+/// The longest side of a JPEG or GIF picture.
+pub const MAX_JPEG_SIDE: u32 = u16::MAX as u32;
+/// The longest side of a lossless WebP picture.
+pub const MAX_WEBP_SIDE: u32 = 1 << 14;
 
 fn encoded(write: impl FnOnce(&mut Cursor<Vec<u8>>) -> ImageResult<()>) -> Result<Vec<u8>, String> {
     let mut file = Cursor::new(Vec::new());
@@ -66,6 +74,35 @@ pub fn jpeg([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>, St
 
 /// An OpenEXR file of linear premultiplied pixels.
 pub fn exr([width, height]: [u32; 2], pixels: &[[f32; 4]]) -> Result<Vec<u8>, String> {
-    let bytes: Vec<u8> = pixels.as_flattened().iter().flat_map(|value| value.to_ne_bytes()).collect();
-    encoded(|file| OpenExrEncoder::new(file).write_image(&bytes, width, height, ExtendedColorType::Rgba32F))
+    let pixel = |Vec2(x, y): Vec2<usize>| <(f32, f32, f32, f32)>::from(pixels[y * width as usize + x]);
+    let size = (width as usize, height as usize);
+    exr_file(&exr::image::Image::from_encoded_channels(size, EXR_ENCODING, SpecificChannels::rgba(pixel)))
+}
+
+/// An OpenEXR file of one channel. It is called Y, which is what OpenCV reads as it is.
+pub fn grey_exr([width, height]: [u32; 2], numbers: &[f32]) -> Result<Vec<u8>, String> {
+    let pixel = |Vec2(x, y): Vec2<usize>| (numbers[y * width as usize + x],);
+    let channel = SpecificChannels::build().with_channel("Y").with_pixel_fn(pixel);
+    exr_file(&exr::image::Image::from_encoded_channels((width as usize, height as usize), EXR_ENCODING, channel))
+}
+
+fn exr_file<'a, L: exr::image::write::layers::WritableLayers<'a>>(
+    image: &'a exr::image::Image<L>,
+) -> Result<Vec<u8>, String> {
+    let mut file = Cursor::new(Vec::new());
+    image.write().non_parallel().to_buffered(&mut file).map_err(|error| error.to_string())?;
+    Ok(file.into_inner())
+}
+
+/// A NumPy array of `height` rows of 32-bit floats.
+pub fn npy([width, height]: [u32; 2], numbers: &[f32]) -> Vec<u8> {
+    let mut file = npy_header(&format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({height}, {width}), }}"));
+    file.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
+    file
+}
+
+/// Version 1.0 of the format, in which the data starts at a multiple of 64 bytes.
+pub(crate) fn npy_header(text: &str) -> Vec<u8> {
+    let length = (text.len() + 11).next_multiple_of(64) - 10;
+    [b"\x93NUMPY\x01\0", &(length as u16).to_le_bytes()[..], format!("{text:0$}\n", length - 1).as_bytes()].concat()
 }

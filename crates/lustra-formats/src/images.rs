@@ -46,6 +46,10 @@ pub(crate) fn decode_all(
         Source::File(path) => read_side_file(resolver, path, budget.limits).map(Cow::Owned),
         Source::Embedded(bytes) => Ok(Cow::Borrowed(&**bytes)),
     };
+    if session.options.skips_images {
+        (0..distinct.len()).for_each(|at| drop(bytes(at)));
+        return Ok(vec![Err("was not decoded".to_owned()); sources.len()]);
+    }
     // The slowest go first, or one of them would run alone at the end. Reading a file twice costs little beside that.
     let mut queue: Vec<usize> = (0..distinct.len()).collect();
     if queue.len() > 2 && (2..queue.len()).contains(&rayon::current_num_threads()) {

@@ -14,22 +14,28 @@ mod ktx2;
 mod limits;
 mod load;
 mod log;
+pub mod mark;
 mod mtl;
 mod obj;
+mod rare_exr;
 mod rare_tiff;
 mod repair;
 mod report;
 mod resolve;
 mod session;
 mod text;
+mod udim;
 mod write;
 
 pub use convert::{Converted, convert, convert_path};
-pub use decode::{decode_environment, decode_image};
+pub use decode::{decode_environment, decode_image, picture_size};
 pub use error::LoadError;
 pub use limits::{Limit, Limits};
-pub use load::{LoadOptions, Loaded, MODEL_EXTENSIONS, load, load_path};
+pub use load::{LoadOptions, Loaded, MODEL_EXTENSIONS, OTHER_MODEL_EXTENSIONS, load, load_path};
 pub use mtl::MtlDialect;
 pub use report::{Format, MaterialReport, Outcome, PropertyReport, Report, TextureReport};
-pub use resolve::{FolderResolver, Found, Match, MemoryResolver, NotFound, Resolver, read_file};
+pub use resolve::{
+    FolderResolver, Found, Listings, Match, MemoryResolver, NotFound, Resolver, is_texture_folder, read_file,
+};
+pub use text::decode_text;
 pub use write::{folder_of, write_whole};

@@ -45,6 +45,8 @@ limits! {
     DecodedBytes "decoded-bytes" = 1 << 33, "bytes of decoded images and geometry in one model";
     ImageExpansion "image-expansion" = 16_384, "pixels for each byte of an image above 4096 × 4096";
     ImplicitElements "implicit-elements" = 500_000, "accessor elements and repeated nodes with no data of their own";
+    NodeRepeats "node-repeats" = 100, "repeats of the average node, through nodes with several parents";
+    PosedBytes "posed-bytes" = 1 << 31, "bytes that placements and deformed copies of meshes take when they are drawn";
     NodeDepth "node-depth" = 10_000, "levels of nested nodes";
     Instances "instances" = 10_000_000, "placements of nodes and primitives";
     ConcaveCorners "concave-corners" = 10_000, "corners in one concave polygon";

@@ -1,7 +1,7 @@
 //! Bringing geometry from a file to what [`Geometry`] promises, and checking it against its material.
 
 use glam::Vec3;
-use lustra_scene::{Code, Geometry, Material, Topology, polygon_normal};
+use lustra_scene::{Code, Geometry, Material, Split, Topology, polygon_normal};
 
 use crate::session::{Place, Session};
 use crate::text::quoted;
@@ -59,6 +59,48 @@ pub(crate) fn mend_normals(geometry: &mut Geometry) -> usize {
     }
     geometry.normals.iter_mut().filter(|normal| **normal == BAD).for_each(|normal| *normal = Vec3::Y.into());
     mended
+}
+
+pub(crate) const TURNED_NORMALS: &str = "normals point against the winding of their faces, and are turned round";
+
+/// Reverses the normals of the triangles that they point into, which would be drawn flat and dark. A vertex that
+/// other triangles share is copied. The result has the old vertex of each, and whether it was reversed.
+pub(crate) fn turn_inward_normals(geometry: &mut Geometry) -> Option<Split<bool>> {
+    /// Foliage has normals that lie almost in their faces on purpose.
+    const MOST_COSINE: f32 = -0.25;
+    /// Any large mesh has a few slivers that rounding has turned over.
+    const LEAST_SHARE: f64 = 1e-3;
+    if geometry.topology != Topology::Triangles || geometry.normals.is_empty() {
+        return None;
+    }
+    let triangles = geometry.indices.as_chunks::<3>().0;
+    let area_of = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| Vec3::from(geometry.positions[index as usize]).as_dvec3());
+        (b - a).cross(c - a)
+    };
+    let is_inward = |triangle: &[u32; 3]| {
+        let area = area_of(triangle);
+        let along = |&index: &u32| area.dot(Vec3::from(geometry.normals[index as usize]).as_dvec3());
+        triangle.iter().all(|index| along(index) < 0.0 && along(index) < f64::from(MOST_COSINE) * area.length())
+    };
+    // An even sample tells as much as the whole. The odd step does not fall in with pairs of triangles.
+    let sampled = triangles.iter().step_by((triangles.len() >> 16) | 1);
+    let (inward, all) = sampled.fold((0.0, 0.0), |(inward, all), triangle| {
+        let area = area_of(triangle).length();
+        (inward + if is_inward(triangle) { area } else { 0.0 }, all + area)
+    });
+    if inward <= LEAST_SHARE * all {
+        return None;
+    }
+    let corners = triangles.iter().flat_map(|triangle| triangle.iter().copied().zip([is_inward(triangle); 3]));
+    let mut split = Split::new(geometry.positions.len(), corners);
+    *geometry = geometry.gathered(std::mem::take(&mut split.indices), &split.sources);
+    for (vertex, _) in split.values.iter().enumerate().filter(|(_, is_turned)| **is_turned) {
+        geometry.normals[vertex] = geometry.normals[vertex].map(|number| -number);
+        // The bitangent stays.
+        geometry.tangents.get_mut(vertex).into_iter().for_each(|tangent| tangent[3] = -tangent[3]);
+    }
+    Some(split)
 }
 
 /// Warns when a material has a texture or a direction that the geometry has no coordinates for.

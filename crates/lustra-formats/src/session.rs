@@ -3,13 +3,22 @@
 use std::cell::RefCell;
 use std::path::PathBuf;
 
+use encoding_rs::{Encoding, UTF_8};
 use lustra_scene::{Code, Diagnostic};
 
 use crate::error::{LoadError, Result, refuse_lfs_pointer};
 use crate::limits::Budget;
 use crate::log::Log;
 use crate::text::quoted;
-use crate::{Limits, Match, NotFound, Resolver};
+use crate::{Found, Limits, LoadOptions, Match, NotFound, Resolver};
+
+/// What a side file is wanted as.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wanted {
+    Image,
+    /// A material library or a buffer.
+    Data,
+}
 
 /// A place in a file.
 #[derive(Clone, Copy)]
@@ -26,6 +35,7 @@ pub(crate) struct Session<'a> {
     /// The model's name in messages.
     pub name: &'a str,
     pub resolver: &'a dyn Resolver,
+    pub options: &'a LoadOptions,
     pub limits: &'a Limits,
     pub budget: Budget<'a>,
     log: RefCell<Log>,
@@ -33,10 +43,12 @@ pub(crate) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(name: &'a str, resolver: &'a dyn Resolver, limits: &'a Limits) -> Self {
+    pub fn new(name: &'a str, resolver: &'a dyn Resolver, options: &'a LoadOptions) -> Self {
+        let limits = &options.limits;
         Self {
             name,
             resolver,
+            options,
             limits,
             budget: Budget::new(limits),
             log: RefCell::default(),
@@ -63,23 +75,50 @@ impl<'a> Session<'a> {
         format!("{}{path}", &self.name[..folder_end])
     }
 
-    /// Finds a side file, and says so if it is not where the reference points.
-    pub fn find(&self, reference: &str, folder: &str, place: Place) -> Result<String, NotFound> {
-        let found = self.resolver.find(reference, folder)?;
+    /// Says so if a text was in a code page, which could only be guessed.
+    pub fn report_encoding(&self, encoding: &'static Encoding, place: Place) {
+        if encoding.output_encoding() != UTF_8 {
+            self.report(Code::LegacyEncoding, place, format!("text that is not UTF-8 is read as {}", encoding.name()));
+        }
+    }
+
+    /// Finds a side file by the first of its `spellings` that leads to one, and says so if it is not where that points.
+    pub fn find(
+        &self,
+        wanted: Wanted,
+        spellings: &[impl AsRef<str>],
+        folder: &str,
+        place: Place,
+    ) -> Result<String, NotFound> {
+        let (mut first_failure, mut tried) = (None, Vec::new());
+        for reference in spellings.iter().map(AsRef::as_ref) {
+            if tried.contains(&reference) {
+                continue;
+            }
+            tried.push(reference);
+            let found = match wanted {
+                Wanted::Image => self.resolver.find_image(reference, folder),
+                Wanted::Data => self.resolver.find(reference, folder),
+            };
+            match found {
+                Ok(found) => return Ok(self.accept(reference, found, place)),
+                Err(why) => first_failure = first_failure.or(Some(why)),
+            }
+        }
+        Err(first_failure.unwrap_or(NotFound::Missing))
+    }
+
+    fn accept(&self, reference: &str, found: Found, place: Place) -> String {
         let (written, path) = (quoted(reference), quoted(&found.path));
         match found.how {
             Match::Exact => {}
             Match::Loose => self.report(Code::PathMatched, place, format!("{written} is read from {path}")),
-            Match::Foreign => {
-                let message = format!("{written} is read from {path}, which may belong to another model");
-                self.report(Code::AmbiguousPath, place, message);
-            }
             Match::Ambiguous => {
                 self.report(Code::AmbiguousPath, place, format!("several files could be {written}; {path} is read"));
             }
         }
         self.inputs.borrow_mut().extend(self.resolver.location(&found.path));
-        Ok(found.path)
+        found.path
     }
 
     pub fn finish(self) -> (Vec<Diagnostic>, Vec<PathBuf>) {

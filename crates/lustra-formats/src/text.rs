@@ -2,49 +2,62 @@
 
 use std::borrow::Cow;
 
-pub(crate) const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, WINDOWS_1252};
 
-/// The bytes in one unit of a UTF-16 or UTF-32 text, and whether they are big-endian.
-fn wide_encoding(head: &[u8]) -> Option<(usize, bool)> {
-    match head {
-        [0xFF, 0xFE, 0, 0, ..] => Some((4, false)),
-        [0, 0, 0xFE, 0xFF, ..] => Some((4, true)),
-        // Without a byte order mark, the zero halves of the first two ASCII characters tell.
-        [0xFF, 0xFE, ..] | [9..=126, 0, 9..=126, 0, ..] => Some((2, false)),
-        [0xFE, 0xFF, ..] | [0, 9..=126, 0, 9..=126, ..] => Some((2, true)),
-        _ => None,
-    }
+pub(crate) const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
+/// The detector is slow, and has made up its mind after so many bytes that follow the first one outside ASCII.
+pub(crate) const DETECTED_BYTES: usize = 1 << 16;
+
+/// The likely encoding of a text without a byte order mark.
+pub(crate) fn encoding_of(text: &[u8]) -> &'static Encoding {
+    let sample = &text[..text.len().min(Encoding::ascii_valid_up_to(text) + DETECTED_BYTES)];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, sample.len() == text.len());
+    detector.guess(None, Utf8Detection::Allow)
 }
 
-pub(crate) fn is_wide(head: &[u8]) -> bool {
-    wide_encoding(head).is_some()
+/// A whole text, and the encoding that it was in.
+pub(crate) fn decode(text: &[u8]) -> (Cow<'_, str>, &'static Encoding) {
+    let (text, encoding, _) = encoding_of(text).decode(text);
+    (text, encoding)
+}
+
+/// A text in whatever encoding it was saved.
+pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    decode(bytes).0
+}
+
+/// Whether the text is UTF-16, which does not agree with ASCII and so must be decoded before anything is read of it.
+pub(crate) fn is_utf16(head: &[u8]) -> bool {
+    Encoding::for_bom(head).is_some_and(|(encoding, _)| !encoding.is_ascii_compatible())
 }
 
 /// The text without its byte order mark, in an encoding that agrees with ASCII.
 pub(crate) fn narrow(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let Some((width, big_endian)) = wide_encoding(bytes) else {
-        return Cow::Borrowed(bytes.strip_prefix(UTF8_BOM).unwrap_or(bytes));
-    };
-    let push = |unit: u32, byte: &u8| unit << 8 | u32::from(*byte);
-    let unit = |bytes: &[u8]| if big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rfold(0, push) };
-    let units = bytes.chunks_exact(width).map(unit).skip_while(|&unit| unit == 0xFEFF);
-    let text: String = if width == 2 {
-        char::decode_utf16(units.map(|unit| unit as u16)).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    } else {
-        units.map(|unit| char::from_u32(unit).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    Cow::Owned(text.into_bytes())
+    match is_utf16(bytes) {
+        true => decode(bytes).0.into_owned().into_bytes().into(),
+        false => bytes.strip_prefix(UTF8_BOM).unwrap_or(bytes).into(),
+    }
 }
 
-/// UTF-8, or else Windows-1252, which is the `Owned` case. That maps each byte to a character of its own, so
-/// names in any other code page stay distinct.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-    let legacy = |&byte: &u8| {
-        let special = (0x80..0xA0).contains(&byte).then(|| FROM_0X80.chars().nth(usize::from(byte - 0x80)));
-        special.flatten().unwrap_or(char::from(byte))
-    };
-    std::str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(legacy).collect(), Cow::Borrowed)
+/// What a text is, if its encoding is one that is not read.
+pub(crate) fn unread_encoding(head: &[u8]) -> Option<&'static str> {
+    match head {
+        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] | [9..=126, 0, 0, 0, 9..=126, 0, 0, 0, ..] => {
+            Some("the text is UTF-32; save it as UTF-8")
+        }
+        [9..=126, 0, 9..=126, 0, ..] | [0, 9..=126, 0, 9..=126, ..] => {
+            Some("the text is UTF-16 without a byte order mark; save it as UTF-8")
+        }
+        _ => None,
+    }
+}
+
+/// A name on disk, which is bytes in no stated encoding. Windows-1252 gives each byte a character of its own, so a
+/// name that an archive left in its author's code page still equals the same bytes in a model.
+pub(crate) fn file_name(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
 }
 
 /// Text from a file, cut to a length that suits a message.
@@ -139,18 +152,23 @@ impl<'a> Statements<'a> {
         }
         let number = self.lines;
         // A comment that ends in a Windows folder name must not swallow the statement below it.
-        if !line.ends_with(b"\\") || line[0] == b'#' {
+        if !is_continued(line) || line[0] == b'#' {
             return Some((number, line));
         }
         self.joined.clear();
-        while let Some(start) = line.strip_suffix(b"\\") {
-            self.joined.extend_from_slice(trim_end(start));
+        while is_continued(line) {
+            self.joined.extend_from_slice(trim_end(&line[..line.len() - 1]));
             self.joined.push(b' ');
             line = if self.rest.is_empty() { &[] } else { self.line() };
         }
         self.joined.extend_from_slice(line);
         Some((number, trim_end(trim_start(&self.joined))))
     }
+}
+
+/// In Shift-JIS, GBK and Big5, the byte of a backslash after one outside ASCII is the second half of a character.
+fn is_continued(line: &[u8]) -> bool {
+    matches!(line, [b'\\'] | [.., 0..=0x7F, b'\\'])
 }
 
 /// The length of the longest start of `text` that is whole statements, whatever may follow `text`.

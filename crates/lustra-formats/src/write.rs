@@ -1,6 +1,5 @@
 //! Writing a file whole or not at all.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -11,22 +10,26 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// Even if the process is killed, the file is whole or absent.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Always the same name, so that writing the file again clears away what a killed process left.
-    let mut hasher = DefaultHasher::new();
-    path.file_name().hash(&mut hasher);
-    let draft = folder_of(path).join(format!(".lustra-{:016x}", hasher.finish()));
-    let _ = std::fs::remove_file(&draft);
-    let written = write_unnamed(path, &draft, bytes).unwrap_or_else(|| {
-        std::fs::File::create_new(&draft)?.write_all(bytes)?;
-        std::fs::rename(&draft, path)
+    write_unnamed(path, bytes)
+        .unwrap_or_else(|| through_draft(path, |draft| std::fs::File::create_new(draft)?.write_all(bytes)))
+}
+
+/// Has `make` create a hidden file, under a name that no other writer has, and moves that to `path`.
+fn through_draft(path: &Path, mut make: impl FnMut(&Path) -> io::Result<()>) -> io::Result<()> {
+    let mut tried = None;
+    let draft = tempfile::Builder::new().prefix(".lustra-").make_in(folder_of(path), |draft| {
+        make(draft)
+            .inspect_err(|error| tried = (error.kind() != io::ErrorKind::AlreadyExists).then(|| draft.to_owned()))
     });
-    written.inspect_err(|_| drop(std::fs::remove_file(&draft)))
+    // A full disk leaves the start of one.
+    tried.into_iter().for_each(|draft| drop(std::fs::remove_file(draft)));
+    draft?.into_temp_path().persist(path).map_err(|failure| failure.error)
 }
 
 /// Writes a file that gets its name only when it is whole, so that no kill leaves even a hidden part of it.
 /// `None` where the system or the file system cannot.
 #[cfg(target_os = "linux")]
-fn write_unnamed(path: &Path, draft: &Path, bytes: &[u8]) -> Option<io::Result<()>> {
+fn write_unnamed(path: &Path, bytes: &[u8]) -> Option<io::Result<()>> {
     use std::os::fd::AsRawFd;
 
     use rustix::fs::{AtFlags, CWD, OFlags, linkat, open};
@@ -37,12 +40,15 @@ fn write_unnamed(path: &Path, draft: &Path, bytes: &[u8]) -> Option<io::Result<(
         return Some(Err(error));
     }
     let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
-    let link = |name: &Path| linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW).is_ok();
-    // A link replaces nothing, so over an older file it takes two steps.
-    if link(path) { Some(Ok(())) } else { link(draft).then(|| std::fs::rename(draft, path)) }
+    let link = |name: &Path| linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW).map_err(io::Error::from);
+    match link(path) {
+        // A link replaces nothing, so over an older file it takes two steps.
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => through_draft(path, link).ok().map(Ok),
+        linked => linked.ok().map(Ok),
+    }
 }
 
 #[cfg(not(target_os = "linux"))]
-fn write_unnamed(_path: &Path, _draft: &Path, _bytes: &[u8]) -> Option<io::Result<()>> {
+fn write_unnamed(_path: &Path, _bytes: &[u8]) -> Option<io::Result<()>> {
     None
 }

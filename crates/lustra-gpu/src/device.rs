@@ -1,5 +1,6 @@
 //! Finding adapters and opening devices.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use crate::GpuError;
@@ -42,6 +43,20 @@ fn binds_nothing(adapter: &wgpu::Adapter) -> bool {
     info.backend == wgpu::Backend::Gl
         && ["3.", "4.0", "4.1"].iter().any(|version| info.driver_info.starts_with(version))
         && adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+}
+
+/// Polls `device`. On a lost one wgpu 31 panics where its signature promises an error, and this gives that error.
+pub fn poll(device: &wgpu::Device, kind: wgpu::PollType) -> Result<(), GpuError> {
+    as_loss(|| device.poll(kind))
+}
+
+fn as_loss<T>(poll: impl FnOnce() -> Result<T, wgpu::PollError>) -> Result<(), GpuError> {
+    let cause = match catch_unwind(AssertUnwindSafe(poll)) {
+        Ok(Ok(_)) => return Ok(()),
+        Ok(Err(error)) => error.to_string(),
+        Err(panic) => panic.downcast::<String>().map_or_else(|_| "its driver failed".to_owned(), |message| *message),
+    };
+    Err(GpuError::Lost(cause.split_whitespace().collect::<Vec<_>>().join(" ")))
 }
 
 /// A device with its queue.
@@ -130,5 +145,17 @@ impl Gpu {
         let result = work();
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         errors.into_iter().next().map_or(result, |error| Err(error.into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_panic_of_a_poll_on_a_lost_device_becomes_an_error() {
+        let cause = "Parent device is lost";
+        let error = as_loss::<()>(|| panic!("Error in Device::poll:\n  {cause}")).unwrap_err();
+        assert!(matches!(error, GpuError::Lost(said) if said == "Error in Device::poll: Parent device is lost"));
     }
 }

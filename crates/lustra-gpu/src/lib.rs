@@ -25,7 +25,7 @@ mod statistics;
 mod tiles;
 mod uniforms;
 
-pub use device::{Gpu, adapters, may_have_hardware};
+pub use device::{Gpu, adapters, may_have_hardware, poll};
 pub use error::GpuError;
 pub use passes::present::{DepthTarget, Presentation};
 pub use renderer::Renderer;

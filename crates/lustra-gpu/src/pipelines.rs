@@ -64,7 +64,7 @@ impl DepthTest {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Shader {
-    Mesh { variant: MeshVariant, cull: bool, mirrored: bool },
+    Mesh { variant: MeshVariant, cull: Option<wgpu::Face>, mirrored: bool },
     Screen { variant: ScreenVariant, blend: Blend, depth: DepthTest },
 }
 
@@ -138,9 +138,17 @@ struct State {
     blend: Blend,
     depth: DepthTest,
     alpha_to_coverage: bool,
+    writes_color: bool,
+    /// In pixels of a triangle's slope, towards the camera.
+    slope_bias: f32,
 }
 
-fn mesh_state(variant: &MeshVariant, cull: bool, mirrored: bool) -> State {
+/// Vertices snap to 1/256 of a pixel, which tilts a triangle. This covers that for all but slivers.
+const SLOPE_BIAS: f32 = 1.0 / 64.0;
+
+fn mesh_state(variant: &MeshVariant, cull: Option<wgpu::Face>, mirrored: bool) -> State {
+    use wgpu::CompareFunction::{GreaterEqual, LessEqual};
+    let is_prepass = variant.pass == MeshPass::Prepass;
     let blend = match variant.pass {
         MeshPass::Forward | MeshPass::DeferredEdges | MeshPass::Quantity => Blend::Opaque,
         MeshPass::SeeThrough | MeshPass::Wireframe => Blend::Over,
@@ -149,9 +157,14 @@ fn mesh_state(variant: &MeshVariant, cull: bool, mirrored: bool) -> State {
     let masked = variant.material.as_ref().is_some_and(|material| material.alpha_mode == AlphaMode::Mask);
     let attribute =
         |index: usize| [wgpu::VertexAttribute { format: STREAMS[index].1, offset: 0, shader_location: index as u32 }];
+    let alpha_to_coverage = masked && variant.multisampled && (blend == Blend::Opaque || is_prepass);
     State {
         source: variant.source(),
-        fragment_entry: variant.material.is_some().then_some("fragment_main"),
+        fragment_entry: match (is_prepass, &variant.material) {
+            (true, None) => Some("fragment_solid"),
+            (true, Some(_)) if alpha_to_coverage => Some("fragment_covering"),
+            (_, material) => material.as_ref().map(|_| "fragment_main"),
+        },
         attributes: variant.streams.indices().map(attribute).collect(),
         primitive: wgpu::PrimitiveState {
             topology: match variant.topology {
@@ -160,13 +173,17 @@ fn mesh_state(variant: &MeshVariant, cull: bool, mirrored: bool) -> State {
                 Topology::Points => wgpu::PrimitiveTopology::PointList,
             },
             front_face: if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-            cull_mode: cull.then_some(wgpu::Face::Back),
+            cull_mode: cull,
             ..Default::default()
         },
         blend,
-        // On a tie the later draw wins, which is what authors of decals count on.
-        depth: DepthTest { compare: wgpu::CompareFunction::LessEqual, write: blend != Blend::Over },
-        alpha_to_coverage: masked && variant.multisampled && blend == Blend::Opaque,
+        depth: DepthTest {
+            compare: if variant.pass == MeshPass::Depth { LessEqual } else { GreaterEqual },
+            write: blend != Blend::Over && !variant.is_lifted(),
+        },
+        alpha_to_coverage,
+        writes_color: !is_prepass,
+        slope_bias: if variant.is_lifted() { SLOPE_BIAS } else { 0.0 },
     }
 }
 
@@ -199,6 +216,8 @@ fn create(device: &wgpu::Device, shader: &Shader, formats: &Formats, groups: &[&
             blend,
             depth,
             alpha_to_coverage: false,
+            writes_color: true,
+            slope_bias: 0.0,
         },
     };
     let (module, layout) = module_and_layout(device, state.source, groups);
@@ -209,9 +228,8 @@ fn create(device: &wgpu::Device, shader: &Shader, formats: &Formats, groups: &[&
     });
     let instances = matches!(shader, Shader::Mesh { .. }).then_some(InstanceRecord::LAYOUT);
     let buffers: Vec<_> = instances.into_iter().chain(streams).map(Some).collect();
-    let target = |&format| {
-        Some(wgpu::ColorTargetState { format, blend: state.blend.state(), write_mask: wgpu::ColorWrites::ALL })
-    };
+    let write_mask = if state.writes_color { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
+    let target = |&format| Some(wgpu::ColorTargetState { format, blend: state.blend.state(), write_mask });
     let targets: Vec<_> = formats.colors.iter().map(target).collect();
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some("lustra"),
@@ -228,7 +246,7 @@ fn create(device: &wgpu::Device, shader: &Shader, formats: &Formats, groups: &[&
             depth_write_enabled: Some(state.depth.write),
             depth_compare: Some(state.depth.compare),
             stencil: wgpu::StencilState::default(),
-            bias: wgpu::DepthBiasState::default(),
+            bias: wgpu::DepthBiasState { slope_scale: state.slope_bias, ..Default::default() },
         }),
         multisample: wgpu::MultisampleState {
             count: formats.samples,

@@ -40,7 +40,7 @@ impl Probe {
         context.gpu.queue.submit([recorded.finish()]);
         // If mapping fails, so does reading.
         self.readable.map_async(wgpu::MapMode::Read, .., drop);
-        device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| lost(&error))?;
+        crate::poll(device, wgpu::PollType::wait_indefinitely())?;
         let drawn = self.readable.get_mapped_range(..).map_err(|error| lost(&error))?.iter().any(|&byte| byte != 0);
         self.readable.unmap();
         Ok(drawn)

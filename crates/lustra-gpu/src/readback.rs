@@ -119,14 +119,15 @@ fn convert_row(row: &mut [[f32; 4]], bytes: &[u8]) {
 
 #[cfg(not(target_arch = "wasm32"))]
 async fn wait(gpu: &Gpu) -> Result<(), GpuError> {
-    gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(lost)?;
+    gpu.check_alive()?;
+    crate::poll(&gpu.device, wgpu::PollType::wait_indefinitely())?;
     gpu.check_alive()
 }
 
 /// A browser finishes GPU work only between tasks, so this gives way to its event loop.
 #[cfg(target_arch = "wasm32")]
 async fn wait(gpu: &Gpu) -> Result<(), GpuError> {
-    gpu.device.poll(wgpu::PollType::Poll).map_err(lost)?;
+    crate::poll(&gpu.device, wgpu::PollType::Poll)?;
     gloo_timers::future::TimeoutFuture::new(0).await;
     gpu.check_alive()
 }

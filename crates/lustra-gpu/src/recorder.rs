@@ -94,6 +94,8 @@ pub struct Attachments<'a> {
     pub resolve: Option<&'a wgpu::TextureView>,
     pub depth: Option<&'a wgpu::TextureView>,
     pub clear_depth: bool,
+    /// A light's depth grows from 0 to 1 away from it. The camera's is reversed.
+    pub is_depth_map: bool,
     pub probe: Option<&'a Probe>,
 }
 
@@ -121,12 +123,12 @@ pub struct Pass {
 pub struct Item<'a> {
     pub draw: &'a Draw,
     pub indices: &'a Indices,
-    pub cull: bool,
+    pub cull: Option<wgpu::Face>,
 }
 
 impl<'a> From<&'a Draw> for Item<'a> {
     fn from(draw: &'a Draw) -> Self {
-        Self { draw, indices: &draw.mesh.indices, cull: draw.single_sided }
+        Self { draw, indices: &draw.mesh.indices, cull: draw.single_sided.then_some(wgpu::Face::Back) }
     }
 }
 
@@ -222,7 +224,8 @@ impl Recorder<'_> {
             })
             .collect();
         let depth = attachments.depth.map(|view| {
-            let load = if attachments.clear_depth { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
+            let farthest = f32::from(attachments.is_depth_map);
+            let load = if attachments.clear_depth { wgpu::LoadOp::Clear(farthest) } else { wgpu::LoadOp::Load };
             wgpu::RenderPassDepthStencilAttachment {
                 view,
                 depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }),
@@ -309,8 +312,8 @@ impl Recorder<'_> {
                 (streams, with_material) = (variant.streams, variant.material.is_some());
                 let own = [&material.group].into_iter().chain(&material.custom_group).filter(|_| with_material);
                 let groups: Vec<&Group> = [&frame, &earlier].into_iter().chain(own).collect();
-                // With no culling and no fragment stage, winding cannot matter.
-                let shader = Shader::Mesh { variant, cull, mirrored: mirrored && (cull || with_material) };
+                // With no culling and no material, winding cannot matter.
+                let shader = Shader::Mesh { variant, cull, mirrored: mirrored && (cull.is_some() || with_material) };
                 pass.raw.set_pipeline(self.pipelines.get(self.context, shader, &pass.formats, &groups));
             }
             if with_material && bound.replace(&material.group.group) != Some(&material.group.group) {

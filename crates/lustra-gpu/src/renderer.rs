@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use lustra_scene::Stage;
 use lustra_shading::cache::ArcCache;
-use lustra_shading::{Frame, Quantity, Radiance, Shading, lights};
+use lustra_shading::{DrawnTexture, Frame, Quantity, Radiance, Shading, lights};
 
 use crate::context::Context;
 use crate::draws::DrawList;
@@ -79,15 +79,27 @@ impl Renderer {
         &self.statistics
     }
 
+    /// Whether [`Self::render`] would draw all of `frame`, with no [`Shortfall`].
+    pub fn draws_whole(&self, frame: &Frame) -> bool {
+        let (limits, lights) = (self.gpu.device.limits(), lights::ranked(frame));
+        let side = limits.max_texture_dimension_2d;
+        let mut textures = frame.stage.batches.iter().flat_map(|it| DrawnTexture::all_of(&it.material, frame.shading));
+        lights.len() <= MAX_LIGHTS
+            && ShadowPlan::new(frame, &lights, &limits).unshadowed(&lights) == 0
+            && !Tiles::may_show_seams(frame, side)
+            && textures.all(|drawn| drawn.texture.image.width.max(drawn.texture.image.height) <= side)
+    }
+
     /// Draws `frame` and reads it back, in tiles if it is too large for the device.
     pub async fn render(&mut self, frame: &Frame, deferred: bool) -> Result<Radiance, GpuError> {
-        let Some(mut tiles) = Tiles::of(frame, self.gpu.device.limits().max_texture_dimension_2d) else {
+        let side = self.gpu.device.limits().max_texture_dimension_2d;
+        let Some(mut tiles) = Tiles::of(frame, side) else {
             return self.render_whole(frame, deferred).await;
         };
         for (corner, part) in tiles.frames(frame) {
             tiles.paste(corner, &self.render_whole(&part, deferred).await?);
         }
-        self.statistics.shortfalls.extend(tiles.may_show_seams.then_some(Shortfall::Tiles));
+        self.statistics.shortfalls.extend(Tiles::may_show_seams(frame, side).then_some(Shortfall::Tiles));
         Ok(tiles.picture)
     }
 
@@ -278,7 +290,7 @@ impl Scenery {
         let left_out = lights.len().saturating_sub(MAX_LIGHTS);
         lights.truncate(MAX_LIGHTS);
         let shadows = ShadowPlan::new(recorder.frame, &lights, &recorder.context.limits);
-        let unshadowed = if shadows.maps_of_light.is_empty() { 0 } else { lights.len() - shadows.maps_of_light.len() };
+        let unshadowed = shadows.unshadowed(&lights);
         let shortfalls = [
             (left_out > 0).then_some(Shortfall::Lights(left_out)),
             (unshadowed > 0).then_some(Shortfall::Shadows(unshadowed)),

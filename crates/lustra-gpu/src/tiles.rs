@@ -1,7 +1,7 @@
 //! Pictures that are too large for one texture.
 
 use glam::{IVec2, UVec2};
-use lustra_shading::{Frame, Radiance, Shading};
+use lustra_shading::{Frame, Quantity, Radiance, Shading};
 
 /// Above this many pixels the targets would take gigabytes, whatever size the device allows.
 const MAX_WHOLE_PIXELS: u64 = 8192 * 8192;
@@ -15,21 +15,28 @@ pub(crate) struct Tiles {
     core: UVec2,
     /// What each tile draws beyond that on either side.
     margin: UVec2,
-    /// Whether some pass reads the picture from farther off than any margin.
-    pub may_show_seams: bool,
     pub picture: Radiance,
 }
 
 impl Tiles {
+    fn are_needed(frame: &Frame, limit: u32) -> bool {
+        frame.view.size.max_element() > limit || frame.view.size.as_u64vec2().element_product() > MAX_WHOLE_PIXELS
+    }
+
+    /// Whether `frame` needs tiles, and some pass reads the picture from farther off than any margin.
+    pub fn may_show_seams(frame: &Frame, limit: u32) -> bool {
+        let has_glass = || frame.stage.batches.iter().any(|batch| batch.material.factors.transmission > 0.0);
+        Self::are_needed(frame, limit)
+            && (frame.shading, frame.quantity) == (Shading::Physical, Quantity::Light)
+            && (has_glass() || (frame.shadows && frame.effort.gathers_bounce))
+    }
+
     /// `None` if `frame` can be drawn whole on a device whose textures have at most `limit` pixels a side.
     pub fn of(frame: &Frame, limit: u32) -> Option<Self> {
-        let size = frame.view.size;
-        if size.max_element() <= limit && size.as_u64vec2().element_product() <= MAX_WHOLE_PIXELS {
+        if !Self::are_needed(frame, limit) {
             return None;
         }
-        let has_glass = frame.stage.batches.iter().any(|batch| batch.material.factors.transmission > 0.0);
-        let may_show_seams =
-            frame.shading == Shading::Physical && (has_glass || (frame.shadows && frame.effort.gathers_bounce));
+        let (size, may_show_seams) = (frame.view.size, Self::may_show_seams(frame, limit));
         let side = limit.min(MAX_TILE_SIDE) / PATTERN * PATTERN;
         let margin = if may_show_seams { side / 6 / PATTERN * PATTERN } else { PATTERN };
         let count = size.map(|pixels| if pixels <= side { 1 } else { pixels.div_ceil(side - 2 * margin) });
@@ -38,7 +45,6 @@ impl Tiles {
         Some(Self {
             core: UVec2::select(is_whole, size, even.map(|pixels| pixels.next_multiple_of(PATTERN))),
             margin: UVec2::select(is_whole, UVec2::ZERO, UVec2::splat(margin)),
-            may_show_seams,
             picture: Radiance {
                 width: size.x,
                 height: size.y,

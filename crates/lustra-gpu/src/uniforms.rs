@@ -80,6 +80,11 @@ blocks! {
         environment_from_world: Mat4,
         /// For each map, the centre of its first texel and the way to its last, in the atlas's coordinates.
         environment_maps: [Vec4; MAPS],
+        /// Opposite corners of the whole picture in normalised device coordinates.
+        whole: Vec4,
+        /// What is added to clip z, and how much of clip w, to lift a surface over one in the same plane.
+        lift: Vec2,
+        padding: Vec2,
         eye: Vec3,
         orthographic: u32,
         /// Towards the viewer along the view axis.
@@ -174,7 +179,9 @@ blocks! {
         wrap: UVec2,
         /// The image's size if it magnifies without filtering, else 0.
         nearest_size: Vec2,
-        unused: Vec2,
+        /// Whether a roughness map holds Blinn-Phong exponents.
+        is_exponent: u32,
+        unused: f32,
         layer: u32,
         /// 0 to read the full-size level alone.
         mip_scale: f32,

@@ -2,25 +2,43 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, DAffine3, DVec3, Vec3};
+use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::deform::Deformation;
 use crate::pose::Pose;
 use crate::staging::{Visit, narrowed, pick};
 use crate::tangents::{WithTangents, lacks_tangents, with_tangents};
-use crate::{Batch, BatchSource, Bounds, Geometry, Instance, Primitive, Scene, Skin, StageError, recentring};
+use crate::{
+    Batch, BatchSource, Bounds, Geometry, Instance, Material, MorphTarget, Primitive, Scene, Skin, StageError,
+    TangentSpace, Tile, Topology, recentring, udim,
+};
 
 /// The corners that one stage may transform to tighten its bounds. Past it, turned instances count with
 /// their boxes, which is looser but keeps a frame of a large scene quick.
 const TIGHT_BOUNDS_BUDGET: usize = 12_000_000;
 
 /// A node that draws a batch, once or at each of its instances.
+#[derive(Clone, Copy)]
 struct Placement<'a> {
     node: usize,
     world_from_node: DAffine3,
     instances: &'a [Instance],
+    topology: Topology,
 }
+
+/// A material of the scene, as one piece of a primitive is drawn with it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct MaterialUse {
+    material: usize,
+    is_backed: bool,
+    tile: Option<Tile>,
+}
+
+/// All that decides a deformed geometry: the primitive's shape, the bits of the weights, the skin and the tangents.
+type PoseKey = (*const Geometry, *const [MorphTarget], Vec<u32>, Option<usize>, Option<TangentSpace>);
+/// The part of a geometry on one tile.
+type Piece = (Tile, Bounds, Arc<Geometry>);
 
 /// A skin's joints, relative to `anchor` so that they keep their precision in f32.
 struct Skeleton {
@@ -36,9 +54,14 @@ pub(crate) struct Batches<'a> {
     pose: &'a Pose<'a>,
     variant: Option<usize>,
     batches: Vec<(Batch, Vec<Placement<'a>>)>,
-    by_content: FxHashMap<(*const Geometry, usize), usize>,
+    by_content: FxHashMap<(*const Geometry, MaterialUse), usize>,
+    materials: FxHashMap<MaterialUse, Arc<Material>>,
+    /// Nodes that deform a primitive alike share the result, as instances.
+    posed: FxHashMap<PoseKey, (Arc<Geometry>, Bounds)>,
+    /// By geometry and material.
+    pieces: FxHashMap<(*const Geometry, usize), Vec<Piece>>,
     /// Primitives that share a geometry share its tangents too.
-    tangents: FxHashMap<(*const Geometry, usize), Arc<WithTangents>>,
+    tangents: FxHashMap<(*const Geometry, TangentSpace), Arc<WithTangents>>,
     bounds: FxHashMap<*const Geometry, Bounds>,
     skeletons: FxHashMap<usize, Arc<Skeleton>>,
     /// Filled when the first skin needs them, since a joint need not be in the chosen sub-scene.
@@ -54,6 +77,9 @@ impl<'a> Batches<'a> {
             variant,
             batches: Vec::new(),
             by_content: FxHashMap::default(),
+            materials: FxHashMap::default(),
+            posed: FxHashMap::default(),
+            pieces: FxHashMap::default(),
             tangents: FxHashMap::default(),
             bounds: FxHashMap::default(),
             skeletons: FxHashMap::default(),
@@ -80,50 +106,85 @@ impl<'a> Batches<'a> {
                 influences: &primitive.influences,
                 joints: skeleton.map_or(&[], |skeleton| &skeleton.joints),
             };
-            let uv_set = material.tangent_uv_set().filter(|&set| lacks_tangents(&primitive.geometry, set));
-            let (geometry, bounds) = self.posed(primitive, &deformation, uv_set);
-            let batch = *self.by_content.entry((Arc::as_ptr(&geometry), material_index)).or_insert_with(|| {
-                self.batches.push((Batch { geometry, bounds, material: material.clone(), instances: vec![] }, vec![]));
-                self.batches.len() - 1
-            });
             let world_from_node = skeleton.map_or(visit.world_from_node, |s| DAffine3::from_translation(s.anchor));
-            self.batches[batch].1.push(Placement { node: visit.node, world_from_node, instances });
+            let placement =
+                Placement { node: visit.node, world_from_node, instances, topology: primitive.geometry.topology };
+            if placement.each().next().is_none() {
+                continue;
+            }
+            let space = material.tangent_space().filter(|&space| lacks_tangents(&primitive.geometry, space));
+            let (geometry, bounds) = self.posed(primitive, &deformation, skeleton.and(node.skin), space);
+            let used = MaterialUse { material: material_index, is_backed: primitive.is_backed, tile: None };
+            let Some(texture) = material.tiled_texture() else {
+                self.place(geometry, bounds, used, placement);
+                continue;
+            };
+            let pieces = self.pieces.entry((Arc::as_ptr(&geometry), material_index)).or_insert_with(|| {
+                let boxed = |(tile, piece): (Tile, Geometry)| (tile, piece.bounds(), Arc::new(piece));
+                udim::pieces(&geometry, texture).into_iter().map(boxed).collect()
+            });
+            for (tile, bounds, piece) in pieces.clone() {
+                self.place(piece, bounds, MaterialUse { tile: Some(tile), ..used }, placement);
+            }
         }
         Ok(())
+    }
+
+    fn place(&mut self, geometry: Arc<Geometry>, bounds: Bounds, used: MaterialUse, placement: Placement<'a>) {
+        let batch = *self.by_content.entry((Arc::as_ptr(&geometry), used)).or_insert_with(|| {
+            let material = self.materials.entry(used).or_insert_with(|| {
+                let mut material = self.pose.materials[used.material].clone();
+                if used.is_backed {
+                    Arc::make_mut(&mut material).double_sided = false;
+                }
+                used.tile.into_iter().for_each(|tile| Arc::make_mut(&mut material).keep_tile(tile));
+                material
+            });
+            self.batches.push((Batch { geometry, bounds, material: material.clone(), instances: vec![] }, vec![]));
+            self.batches.len() - 1
+        });
+        self.batches[batch].1.push(placement);
     }
 
     fn posed(
         &mut self,
         primitive: &Primitive,
         deformation: &Deformation,
-        uv_set: Option<usize>,
+        skin: Option<usize>,
+        space: Option<TangentSpace>,
     ) -> (Arc<Geometry>, Bounds) {
         let rest = &primitive.geometry;
         if deformation.is_rest() {
             let shared = || *self.bounds.entry(Arc::as_ptr(rest)).or_insert_with(|| rest.bounds());
             let bounds = *primitive.derived().bounds.get_or_insert_with(shared);
-            return (uv_set.map_or_else(|| rest.clone(), |set| self.tangents(primitive, set).geometry.clone()), bounds);
+            return (space.map_or_else(|| rest.clone(), |it| self.tangents(primitive, it).geometry.clone()), bounds);
         }
-        let posed = match uv_set {
+        let weights = deformation.weights.iter().take(primitive.targets.len()).map(|weight| weight.to_bits()).collect();
+        let key = (Arc::as_ptr(rest), Arc::as_ptr(&primitive.targets), weights, skin, space);
+        if let Some(known) = self.posed.get(&key) {
+            return known.clone();
+        }
+        let posed = match space {
             None => Arc::new(deformation.apply(rest, None)),
             // Flat normals belong to the posed faces, so they cannot be carried over from the rest pose.
-            Some(set) if rest.normals.is_empty() => with_tangents(&deformation.apply(rest, None), set).geometry,
-            Some(set) => {
-                let prepared = self.tangents(primitive, set);
+            Some(space) if rest.normals.is_empty() => with_tangents(&deformation.apply(rest, None), space).geometry,
+            Some(space) => {
+                let prepared = self.tangents(primitive, space);
                 Arc::new(deformation.apply(&prepared.geometry, Some(&prepared.sources)))
             }
         };
         let bounds = posed.bounds();
-        (posed, bounds)
+        self.posed.entry(key).or_insert((posed, bounds)).clone()
     }
 
-    fn tangents(&mut self, primitive: &Primitive, uv_set: usize) -> Arc<WithTangents> {
+    fn tangents(&mut self, primitive: &Primitive, space: TangentSpace) -> Arc<WithTangents> {
         let mut derived = primitive.derived();
-        let own = &mut derived.tangents[uv_set];
-        let shared = self.tangents.entry((Arc::as_ptr(&primitive.geometry), uv_set));
+        let own = &mut derived.tangents[space.uv_set];
+        let known = own.take().filter(|(known, _)| *known == space).map(|(_, tangents)| tangents);
+        let shared = self.tangents.entry((Arc::as_ptr(&primitive.geometry), space));
         let shared =
-            shared.or_insert_with(|| own.clone().unwrap_or_else(|| with_tangents(&primitive.geometry, uv_set).into()));
-        own.get_or_insert_with(|| shared.clone()).clone()
+            shared.or_insert_with(|| known.clone().unwrap_or_else(|| with_tangents(&primitive.geometry, space).into()));
+        own.insert((space, known.unwrap_or_else(|| shared.clone()))).1.clone()
     }
 
     fn skeleton(&mut self, index: usize) -> Result<Arc<Skeleton>, StageError> {
@@ -164,12 +225,12 @@ impl<'a> Batches<'a> {
     pub fn sources(&self) -> Vec<BatchSource> {
         let source = |(_, placements): &(Batch, Vec<Placement>)| {
             let starts = placements.iter().scan(0, |end, placement| {
-                Some((std::mem::replace(end, *end + placement.instances.len()), placement.node))
+                Some((std::mem::replace(end, *end + placement.each().count()), placement.node))
             });
             BatchSource { material: 0, nodes: starts.collect() }
         };
         let mut sources: Vec<_> = self.batches.iter().map(source).collect();
-        self.by_content.iter().for_each(|(&(_, material), &batch)| sources[batch].material = material);
+        self.by_content.iter().for_each(|(&(_, used), &batch)| sources[batch].material = used.material);
         sources
     }
 
@@ -211,10 +272,18 @@ impl<'a> Batches<'a> {
 }
 
 impl Placement<'_> {
+    /// Without those that are hidden by a scale of 0.
     fn each(&self) -> impl Iterator<Item = (usize, &Instance, DAffine3)> {
         let world_from_mesh = |instance: &Instance| self.world_from_node * instance.world_from_mesh.as_daffine3();
-        self.instances.iter().map(move |instance| (self.node, instance, world_from_mesh(instance)))
+        let placed = self.instances.iter().map(move |instance| (self.node, instance, world_from_mesh(instance)));
+        placed.filter(|(.., transform)| !collapses(transform, self.topology))
     }
+}
+
+/// Whether `transform` leaves a triangle no area, or puts all lines and points in one place.
+fn collapses(transform: &DAffine3, topology: Topology) -> bool {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
+    [DVec3::ZERO; 3] == if topology == Topology::Triangles { [x.cross(y), y.cross(z), z.cross(x)] } else { [x, y, z] }
 }
 
 /// Whether some axis lands between the world's, so that a transformed box is no longer tight.

@@ -36,6 +36,11 @@ impl Bounds {
         !self.min.cmple(self.max).all()
     }
 
+    /// Whether some point lies in both.
+    pub fn touches(self, other: Self) -> bool {
+        self.min.max(other.min).cmple(self.max.min(other.max)).all()
+    }
+
     /// The middle of the box.
     pub fn center(self) -> Vec3 {
         0.5 * self.min + 0.5 * self.max

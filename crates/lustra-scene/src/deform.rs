@@ -39,6 +39,10 @@ impl Deformation<'_> {
             self.skin(&mut posed, source);
         }
         restore_invariants(&mut posed, rest);
+        // glTF 2.0, section 3.7.2.2, has colours clamped once all targets are applied.
+        if self.active_targets().any(|(target, _)| !target.colors.is_empty()) {
+            posed.colors.as_flattened_mut().iter_mut().for_each(|number| *number = number.clamp(0.0, 1.0));
+        }
         posed
     }
 
@@ -114,7 +118,6 @@ fn restore_invariants(posed: &mut Geometry, rest: &Geometry) {
     keep_finite(&mut posed.positions, &rest.positions);
     keep_finite(&mut posed.colors, &rest.colors);
     posed.uvs.iter_mut().zip(&rest.uvs).for_each(|(posed, rest)| keep_finite(posed, rest));
-    posed.colors.as_flattened_mut().iter_mut().for_each(|number| *number = number.max(0.0));
     for (normal, rest) in posed.normals.iter_mut().zip(&rest.normals) {
         *normal = Vec3::from(*normal).try_normalize().map_or(*rest, Into::into);
     }

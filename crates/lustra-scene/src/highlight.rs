@@ -13,7 +13,7 @@ pub fn exponent_of_roughness(roughness: f32) -> f32 {
 
 /// The inverse of [`exponent_of_roughness`].
 pub fn roughness_of_exponent(exponent: f32) -> f32 {
-    (2.0 / (exponent.max(0.0) + 2.0)).powf(0.25)
+    (2.0 / (exponent.max(0.0) + 2.0)).sqrt().sqrt()
 }
 
 /// The colour and exponent of the stylized highlight; black and 0 when there is none, as at roughness 1.

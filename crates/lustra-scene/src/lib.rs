@@ -27,6 +27,7 @@ mod stage;
 mod staging;
 mod tangents;
 mod texture;
+mod udim;
 
 pub use animation::{
     Animation, Interpolation, LightPart, MaterialPart, NodePart, PlacementPart, Target, Track, UvPlacement,
@@ -49,4 +50,6 @@ pub use split::Split;
 pub use srgb::{LINEAR_OF_LEVEL, srgb_decode, srgb_encode};
 pub use stage::{Batch, BatchSource, Instance, PlacedCamera, PlacedLight, Stage};
 pub use staging::{Selection, StageError};
+pub use tangents::TangentSpace;
 pub use texture::{Channel, Filter, HdrImage, Image, Sampler, Texture, Wrap};
+pub use udim::Tile;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use crate::{CustomShader, Factors, Slot, Texture};
+use crate::{CustomShader, Factors, Slot, TangentSpace, Texture};
 
 /// What a material does with its alpha.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -55,10 +55,10 @@ pub struct Material {
 }
 
 impl Material {
-    /// The set of texture coordinates that tangents must follow, if this material needs tangents.
-    pub fn tangent_uv_set(&self) -> Option<usize> {
+    /// The texture coordinates that tangents must follow, if this material needs tangents.
+    pub fn tangent_space(&self) -> Option<TangentSpace> {
         let mapped = [Slot::Normal, Slot::ClearcoatNormal, Slot::Anisotropy].iter().find_map(|s| self.textures.get(s));
         let directed = self.factors.anisotropy > 0.0 || self.custom.is_some();
-        mapped.map(|texture| usize::from(texture.uv_set)).or(directed.then_some(0))
+        mapped.map(TangentSpace::of).or(directed.then(TangentSpace::default))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use crate::tangents::WithTangents;
-use crate::{Bounds, Geometry, MAX_UV_SETS};
+use crate::{Bounds, Geometry, MAX_UV_SETS, TangentSpace};
 
 /// Primitives that are placed together.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +29,8 @@ pub struct Primitive {
     pub targets: Arc<[MorphTarget]>,
     /// Sets of four joints that move each vertex, when its node has a skin.
     pub influences: Arc<[Influences]>,
+    /// Whether other faces lie on the back of these, so that only the front is drawn whatever the material says.
+    pub is_backed: bool,
     cache: Cache,
 }
 
@@ -63,7 +65,7 @@ pub(crate) struct Derived {
     /// either gives it another address for as long as this reference lives.
     source: Weak<Geometry>,
     pub bounds: Option<Bounds>,
-    pub tangents: [Option<Arc<WithTangents>>; MAX_UV_SETS],
+    pub tangents: [Option<(TangentSpace, Arc<WithTangents>)>; MAX_UV_SETS],
 }
 
 #[derive(Debug, Default)]
@@ -90,6 +92,7 @@ impl Primitive {
             variants: Vec::new(),
             targets: Arc::default(),
             influences: Arc::default(),
+            is_backed: false,
             cache: Cache::default(),
         }
     }

@@ -153,13 +153,40 @@ struct Fan {
 
 impl Fan {
     fn average(&mut self, normals: &mut [[f32; 3]]) {
+        self.join(false);
+        // Where every polygon is there in both windings, the two sides of one smoothing group cancel.
+        let is_outvoted = |(index, wedge): (usize, &Wedge)| {
+            wedge.normal != Vec3::ZERO && wedge.normal.dot(self.sums[leader(&mut self.leaders, index)]) < 1e-4
+        };
+        if self.wedges.iter().enumerate().any(is_outvoted) && self.has_two_sides() {
+            self.join(true);
+        }
+        for (index, wedge) in self.wedges.iter().enumerate() {
+            // Where the normals cancel, each polygon keeps its own.
+            let sum = self.sums[leader(&mut self.leaders, index)];
+            if sum.length_squared() > 1e-10 {
+                normals[wedge.corner] = sum.normalize().into();
+            }
+        }
+    }
+
+    /// Whether some wedge lies on the back of another.
+    fn has_two_sides(&self) -> bool {
+        let mut outlines: Vec<[u32; 2]> = self.wedges.iter().map(|wedge| wedge.neighbours).collect();
+        outlines.sort_unstable();
+        outlines.iter().any(|&[before, after]| before != after && outlines.binary_search(&[after, before]).is_ok())
+    }
+
+    /// Sums the normals of the wedges that are smooth with one another. With `by_side`, those of a group must also
+    /// meet at an edge, and on the same side of the surface.
+    fn join(&mut self, by_side: bool) {
         // More polygons than this on one edge are not a surface; the bound keeps the pairing linear.
         const MAX_ON_EDGE: usize = 4;
         self.links.clear();
         for (index, wedge) in self.wedges.iter().enumerate().filter(|(_, wedge)| wedge.normal != Vec3::ZERO) {
             match wedge.smoothing {
-                Smoothing::ByAngle => self.links.extend(wedge.neighbours.map(|end| ((wedge.smoothing, end), index))),
-                group => self.links.push(((group, wedge.position), index)),
+                group @ Smoothing::Group(_) if !by_side => self.links.push(((group, wedge.position), index)),
+                _ => self.links.extend(wedge.neighbours.map(|end| ((wedge.smoothing, end), index))),
             }
         }
         self.links.sort_unstable();
@@ -167,7 +194,15 @@ impl Fan {
         self.leaders.extend(0..self.wedges.len());
         for (at, &(key, a)) in self.links.iter().enumerate() {
             for &(_, b) in self.links[at + 1..].iter().take(MAX_ON_EDGE - 1).take_while(|link| link.0 == key) {
-                if key.0 != Smoothing::ByAngle || self.wedges[a].normal.dot(self.wedges[b].normal) >= CREASE_COSINE {
+                let (first, second) = (&self.wedges[a], &self.wedges[b]);
+                let cosine = first.normal.dot(second.normal);
+                // Neighbours on one side run along their edge in opposite directions.
+                let on_one_side = (first.neighbours[0] == key.1) != (second.neighbours[0] == key.1);
+                let is_smooth = match key.0 {
+                    Smoothing::ByAngle => on_one_side && cosine >= CREASE_COSINE,
+                    _ => !by_side || (on_one_side && cosine > -0.999),
+                };
+                if is_smooth {
                     let (a, b) = (leader(&mut self.leaders, a), leader(&mut self.leaders, b));
                     self.leaders[a.max(b)] = a.min(b);
                 }
@@ -177,13 +212,6 @@ impl Fan {
         self.sums.resize(self.wedges.len(), Vec3::ZERO);
         for (index, wedge) in self.wedges.iter().enumerate() {
             self.sums[leader(&mut self.leaders, index)] += wedge.angle * wedge.normal;
-        }
-        for (index, wedge) in self.wedges.iter().enumerate() {
-            // Back-to-back polygons of one group cancel, and then each keeps its own normal.
-            let sum = self.sums[leader(&mut self.leaders, index)];
-            if sum.length_squared() > 1e-10 {
-                normals[wedge.corner] = sum.normalize().into();
-            }
         }
     }
 }

@@ -2,13 +2,36 @@
 
 use std::sync::Arc;
 
-use bevy_mikktspace::TangentSpace;
-use glam::{Vec2, Vec3};
+use glam::{Mat2, Vec2, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::normals::{flat_normals, leader};
-use crate::{Geometry, Split, Topology};
+use crate::{Geometry, Split, Texture, Topology};
+
+/// The coordinates that tangents follow: a map's own, so that its bumps stay bumps when it is mirrored or turned.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct TangentSpace {
+    pub(crate) uv_set: usize,
+    /// The bits of the linear part of the map's transform, unless that leaves the directions of u and v alone.
+    turn: Option<[u32; 4]>,
+}
+
+impl TangentSpace {
+    pub(crate) fn of(texture: &Texture) -> Self {
+        let matrix = texture.transform.matrix2;
+        let only_scales = matrix == Mat2::from_diagonal(matrix.diagonal().abs());
+        let turns = !only_scales && matrix.determinant().is_normal();
+        Self { uv_set: texture.uv_set.into(), turn: turns.then(|| matrix.to_cols_array().map(f32::to_bits)) }
+    }
+
+    /// With v upwards: MikkTSpace's bitangent follows rising v, and ours must point to the top of the image.
+    fn uv(self, geometry: &Geometry, vertex: usize) -> Vec2 {
+        let uv = Vec2::from(geometry.uvs[self.uv_set][vertex]);
+        let uv = self.turn.map_or(uv, |bits| Mat2::from_cols_array(&bits.map(f32::from_bits)) * uv);
+        Vec2::new(uv.x, 1.0 - uv.y)
+    }
+}
 
 /// A geometry that was given tangents.
 #[derive(Debug)]
@@ -18,31 +41,31 @@ pub(crate) struct WithTangents {
     pub sources: Vec<u32>,
 }
 
-/// Whether tangents along `uv_set` are missing and can be made.
-pub(crate) fn lacks_tangents(geometry: &Geometry, uv_set: usize) -> bool {
+/// Whether tangents in `space` are missing and can be made.
+pub(crate) fn lacks_tangents(geometry: &Geometry, space: TangentSpace) -> bool {
     geometry.topology == Topology::Triangles
         && (geometry.tangents.is_empty() || geometry.normals.is_empty())
-        && geometry.uvs.get(uv_set).is_some_and(|uvs| !uvs.is_empty())
+        && geometry.uvs.get(space.uv_set).is_some_and(|uvs| !uvs.is_empty())
 }
 
 /// Triangles without normals get flat ones first, and `sources` then refers to that flat copy.
-pub(crate) fn with_tangents(geometry: &Geometry, uv_set: usize) -> WithTangents {
+pub(crate) fn with_tangents(geometry: &Geometry, space: TangentSpace) -> WithTangents {
     if geometry.normals.is_empty() {
-        return with_tangents(&flat_normals(geometry), uv_set);
+        return with_tangents(&flat_normals(geometry), space);
     }
     let (at_hubs, faces) = faces_at_hubs(geometry);
     let generate = |faces: &[usize]| {
-        let mut corners = Corners { geometry, uv_set, faces, tangents: vec![[[0.0; 4]; 3]; faces.len()] };
+        let mut corners = Corners { geometry, space, faces, tangents: vec![[[0.0; 4]; 3]; faces.len()] };
         // A corner that the algorithm gives up on keeps its zero, which is mended below.
         bevy_mikktspace::generate_tangents(&mut corners).ok();
         corners.tangents
     };
-    let lots = lots(geometry, uv_set, faces);
+    let lots = lots(geometry, space, faces);
     let generated: Vec<_> =
         if let [only] = &lots[..] { vec![generate(only)] } else { lots.par_iter().map(|lot| generate(lot)).collect() };
     let mut tangents = vec![[[0.0; 4]; 3]; geometry.triangle_count()];
     lots.iter().flatten().zip(generated.into_iter().flatten()).for_each(|(&face, made)| tangents[face] = made);
-    at_hubs.into_iter().for_each(|face| tangents[face] = face_tangents(geometry, uv_set, face));
+    at_hubs.into_iter().for_each(|face| tangents[face] = face_tangents(geometry, space, face));
 
     let mended = geometry.indices.iter().zip(tangents.into_flattened()).map(|(&vertex, tangent)| {
         let normal = Vec3::from(geometry.normals[vertex as usize]).normalize_or(Vec3::Y);
@@ -54,14 +77,14 @@ pub(crate) fn with_tangents(geometry: &Geometry, uv_set: usize) -> WithTangents 
 }
 
 /// Sorts `faces` into lots that can be worked on apart, since MikkTSpace joins only equal vertices.
-fn lots(geometry: &Geometry, uv_set: usize, mut faces: Vec<usize>) -> Vec<Vec<usize>> {
+fn lots(geometry: &Geometry, space: TangentSpace, mut faces: Vec<usize>) -> Vec<Vec<usize>> {
     const LEAST_FACES: usize = 2048;
     let mut firsts = FxHashMap::with_capacity_and_hasher(geometry.positions.len(), Default::default());
-    let first_like = |(vertex, (&[x, y, z], &[u, v])): (usize, (&[f32; 3], &[f32; 2]))| {
-        *firsts.entry([x, y, z, u, 1.0 - v].map(|number| (number + 0.0).to_bits())).or_insert(vertex)
+    let first_like = |(vertex, &[x, y, z]): (usize, &[f32; 3])| {
+        let [u, v] = space.uv(geometry, vertex).into();
+        *firsts.entry([x, y, z, u, v].map(|number| (number + 0.0).to_bits())).or_insert(vertex)
     };
-    let mut leaders: Vec<usize> =
-        geometry.positions.iter().zip(&geometry.uvs[uv_set]).enumerate().map(first_like).collect();
+    let mut leaders: Vec<usize> = geometry.positions.iter().enumerate().map(first_like).collect();
     let triangles = geometry.indices.as_chunks::<3>().0;
     for &face in &faces {
         let met = triangles[face].map(|vertex| leader(&mut leaders, vertex as usize));
@@ -95,10 +118,10 @@ fn faces_at_hubs(geometry: &Geometry) -> (Vec<usize>, Vec<usize>) {
 }
 
 /// The direction of rising u across one triangle, made perpendicular to the normal at each corner.
-fn face_tangents(geometry: &Geometry, uv_set: usize, face: usize) -> [[f32; 4]; 3] {
+fn face_tangents(geometry: &Geometry, space: TangentSpace, face: usize) -> [[f32; 4]; 3] {
     let vertices = [0, 1, 2].map(|corner| geometry.indices[3 * face + corner] as usize);
     let [a, b, c] = vertices.map(|vertex| Vec3::from(geometry.positions[vertex]));
-    let [at_a, at_b, at_c] = vertices.map(|vertex| Vec2::from(geometry.uvs[uv_set][vertex]) * Vec2::new(1.0, -1.0));
+    let [at_a, at_b, at_c] = vertices.map(|vertex| space.uv(geometry, vertex));
     let (to_b, to_c) = (at_b - at_a, at_c - at_a);
     let sign = to_b.perp_dot(to_c).signum();
     let along_u = sign * ((b - a) * to_c.y - (c - a) * to_b.y);
@@ -107,7 +130,7 @@ fn face_tangents(geometry: &Geometry, uv_set: usize, face: usize) -> [[f32; 4]; 
 
 struct Corners<'a> {
     geometry: &'a Geometry,
-    uv_set: usize,
+    space: TangentSpace,
     /// The triangles that MikkTSpace sees.
     faces: &'a [usize],
     /// For each of those.
@@ -137,13 +160,11 @@ impl bevy_mikktspace::Geometry for Corners<'_> {
         self.geometry.normals[self.vertex(face, corner)]
     }
 
-    // MikkTSpace's bitangent follows rising v, and ours must point to the top of the image.
     fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
-        let [u, v] = self.geometry.uvs[self.uv_set][self.vertex(face, corner)];
-        [u, 1.0 - v]
+        self.space.uv(self.geometry, self.vertex(face, corner)).into()
     }
 
-    fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
+    fn set_tangent(&mut self, space: Option<bevy_mikktspace::TangentSpace>, face: usize, corner: usize) {
         if let Some(space) = space {
             self.tangents[face][corner] = space.tangent_encoded();
         }
@@ -166,11 +187,19 @@ mod tests {
         (geometry.positions, geometry.uvs[0]) =
             corners.map(|it| ([it.x, it.y + (3.0 * it.x).sin(), 0.0], it.to_array())).unzip();
         let faces: Vec<usize> = (0..3000).collect();
-        assert_eq!(lots(&geometry, 0, faces.clone()).iter().map(Vec::len).collect::<Vec<_>>(), [2400, 600]);
+        assert_eq!(
+            lots(&geometry, TangentSpace::default(), faces.clone()).iter().map(Vec::len).collect::<Vec<_>>(),
+            [2400, 600]
+        );
 
-        let mut whole = Corners { geometry: &geometry, uv_set: 0, faces: &faces, tangents: vec![[[0.0; 4]; 3]; 3000] };
+        let mut whole = Corners {
+            geometry: &geometry,
+            space: TangentSpace::default(),
+            faces: &faces,
+            tangents: vec![[[0.0; 4]; 3]; 3000],
+        };
         bevy_mikktspace::generate_tangents(&mut whole).unwrap();
-        let made = with_tangents(&geometry, 0).geometry;
+        let made = with_tangents(&geometry, TangentSpace::default()).geometry;
         for (&vertex, &due) in made.indices.iter().zip(whole.tangents.as_flattened()) {
             assert!(glam::Vec4::from(made.tangents[vertex as usize]).abs_diff_eq(due.into(), 1e-5));
         }

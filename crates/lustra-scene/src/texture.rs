@@ -1,9 +1,12 @@
 //! Images, and how a material reads them.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec4};
+
+use crate::{Tile, roughness_of_exponent};
 
 /// Decoded texels, top row first, with straight alpha. The slot that reads them decides their colour space.
 #[derive(Clone, PartialEq)]
@@ -127,6 +130,8 @@ impl Channel {
 pub struct Texture {
     /// Shared by every texture that reads the same file.
     pub image: Arc<Image>,
+    /// The images of a UDIM set, of which `image` is the first. Staging resolves them, so a back end sees none.
+    pub tiles: Option<Arc<BTreeMap<Tile, Arc<Image>>>>,
     /// Wrapping and filtering.
     pub sampler: Sampler,
     /// Which of the geometry's texture coordinates it takes; below [`crate::MAX_UV_SETS`].
@@ -139,6 +144,8 @@ pub struct Texture {
     pub gain: f32,
     /// See `gain`.
     pub bias: f32,
+    /// Whether that is a Blinn-Phong exponent, which the roughness slot turns into a roughness.
+    pub is_exponent: bool,
 }
 
 impl Texture {
@@ -146,12 +153,35 @@ impl Texture {
     pub fn new(image: Arc<Image>) -> Self {
         Self {
             image,
+            tiles: None,
             sampler: Sampler::default(),
             uv_set: 0,
             transform: Affine2::IDENTITY,
             channel: None,
             gain: 1.0,
             bias: 0.0,
+            is_exponent: false,
         }
+    }
+
+    /// What a one-number slot makes of its channel's `level`, before that is clamped to 0 to 1.
+    #[inline]
+    pub fn scalar(&self, level: f32) -> f32 {
+        let value = self.bias + self.gain * level;
+        if self.is_exponent { roughness_of_exponent(value) } else { value }
+    }
+
+    /// Its image, or that of each tile.
+    pub fn images(&self) -> impl Iterator<Item = &Arc<Image>> {
+        self.tiles.iter().flat_map(|tiles| tiles.values()).chain(self.tiles.is_none().then_some(&self.image))
+    }
+
+    /// The same with `change` applied to each of its images.
+    pub fn map_images<E>(&self, mut change: impl FnMut(&Arc<Image>) -> Result<Arc<Image>, E>) -> Result<Self, E> {
+        let Some(tiles) = &self.tiles else { return Ok(Self { image: change(&self.image)?, ..self.clone() }) };
+        let tiles: BTreeMap<_, _> =
+            tiles.iter().map(|(&tile, image)| Ok((tile, change(image)?))).collect::<Result<_, E>>()?;
+        let image = tiles.values().next().unwrap_or(&self.image).clone();
+        Ok(Self { image, tiles: Some(Arc::new(tiles)), ..self.clone() })
     }
 }

@@ -29,7 +29,8 @@ impl DrawnFactors {
             (factors.base_color, factors.specular_tint) = (terms.color, terms.specular);
             (factors.emissive, factors.emissive_strength) = (terms.emissive, 1.0);
         } else if material.unlit {
-            factors.emissive = Vec3::ZERO;
+            // glTF's default metalness is 1, which an unlit material has no reason to change.
+            (factors.emissive, factors.metallic) = (Vec3::ZERO, 0.0);
         }
         let absorption =
             -factors.attenuation_color.max(Vec3::splat(1e-30)).map(libm::logf) / factors.attenuation_distance;

@@ -12,6 +12,9 @@ use crate::{Ground, View};
 pub const MULTISAMPLES: u32 = 4;
 /// Just under the largest 16-bit float, which is all that a GPU keeps.
 pub const MAX_RADIANCE: f32 = 65000.0;
+/// Surfaces whose depths differ by less than this share lie in one plane. A front face is then on top of a back face,
+/// and the later in the file on top of the earlier, as a decal's author meant it to be.
+pub const COPLANAR: f32 = 4e-6;
 /// The most samples a pixel.
 pub const MAX_SAMPLES: u32 = 64;
 

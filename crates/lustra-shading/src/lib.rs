@@ -15,6 +15,7 @@ mod layers;
 pub mod lights;
 pub mod lobes;
 pub mod mips;
+mod near_plane;
 pub mod occluder;
 pub mod physical;
 pub mod punctual;
@@ -27,9 +28,12 @@ mod view;
 
 pub use bridge::StylizedTerms;
 pub use drawn::{DrawnFactors, DrawnTexture, may_be_bulb, shows_back_faces};
-pub use frame::{Effort, Frame, MAX_RADIANCE, MAX_SAMPLES, MULTISAMPLES, Quality, Quantity, Radiance, Shading};
+pub use frame::{
+    COPLANAR, Effort, Frame, MAX_RADIANCE, MAX_SAMPLES, MULTISAMPLES, Quality, Quantity, Radiance, Shading,
+};
 pub use ground::Ground;
 pub use layers::Layers;
+pub use near_plane::Clusters;
 pub use tone::{Finish, ToneMap, tone_map};
 pub use view::View;
 

@@ -3,8 +3,8 @@
 use glam::{IVec2, Mat4, UVec2, Vec2, Vec3, Vec4};
 use lustra_scene::Bounds;
 
-/// How far the near plane may fall short of the far one before 32-bit depth stops telling surfaces apart.
-const MAX_DEPTH_RATIO: f32 = 20_000.0;
+/// A camera is within a scene if the scene's box comes nearer to it than this share of the far plane's depth.
+const WITHIN: f32 = 1e-3;
 
 /// A view and a projection whose near and far planes follow the scene. Depth is distance along view −Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,7 +13,7 @@ pub struct View {
     pub view_from_world: Mat4,
     /// Its inverse.
     pub world_from_view: Mat4,
-    /// Takes `near` to depth 0 and `far` to 1.
+    /// Takes `near` to 1, and `far` or in perspective infinity to 0, where floats are densest.
     pub clip_from_view: Mat4,
     /// The least depth that is drawn; above 0.
     pub near: f32,
@@ -26,29 +26,45 @@ pub struct View {
 }
 
 impl View {
-    /// Keeps the x, y and w of `projection`, and fits its depth range to `bounds`.
-    pub fn new(view_from_world: Mat4, projection: Mat4, size: UVec2, bounds: Bounds) -> Self {
-        let (mut near, mut far) = (1.0, 2.0);
-        if !bounds.is_empty() {
-            let depths = bounds.corners().map(|corner| -view_from_world.transform_point3(corner).z);
-            let (least, most) =
-                (depths.into_iter().fold(f32::MAX, f32::min), depths.into_iter().fold(f32::MIN, f32::max));
-            if most > 0.0 {
-                // The margin keeps a flat model that faces the camera off both planes.
-                far = most * 1.01;
-                near = (least * 0.99).max(far / MAX_DEPTH_RATIO);
+    /// Keeps the x, y and w of `projection`, and fits its depth range to `bounds`. Nothing before `least_near` is drawn.
+    /// Within the box, `clear_depth` tells how far a view sees nothing.
+    pub fn new(
+        view_from_world: Mat4,
+        projection: Mat4,
+        size: UVec2,
+        bounds: Bounds,
+        least_near: f32,
+        clear_depth: impl FnOnce(&Self) -> f32,
+    ) -> Self {
+        // In f64, since the determinant of a view that rescales kilometres or microns leaves the range of f32.
+        let world_from_view = view_from_world.as_dmat4().inverse().as_mat4();
+        let whole = [Vec2::NEG_ONE, Vec2::ONE];
+        let mut view =
+            Self { view_from_world, world_from_view, clip_from_view: projection, near: 1.0, far: 2.0, size, whole };
+        let depths = bounds.corners().map(|corner| -view_from_world.transform_point3(corner).z);
+        let (least, most) = (depths.into_iter().fold(f32::MAX, f32::min), depths.into_iter().fold(f32::MIN, f32::max));
+        if !bounds.is_empty() && most > 0.0 {
+            // The margin keeps a flat model that faces the camera off both planes.
+            (view.near, view.far) = (least * 0.99, most * 1.01);
+            if view.near < WITHIN * view.far {
+                view.near = view.near.max(clear_depth(&view));
             }
         }
-        let z_row = if projection.z_axis.w == 0.0 {
-            Vec4::new(0.0, 0.0, -1.0, -near) / (far - near) * projection.w_axis.w
-        } else {
-            Vec4::new(0.0, 0.0, -1.0, -near) * (far / (far - near)) * -projection.z_axis.w
+        view.near = view.near.max(least_near);
+        view.far = view.far.max(1.01 * view.near);
+        let Self { near, far, .. } = view;
+        let z_row = match view.is_orthographic() {
+            true => Vec4::new(0.0, 0.0, 1.0, far) / (far - near) * projection.w_axis.w,
+            false => Vec4::W * near * -projection.z_axis.w,
         };
         let clip_from_view =
             Mat4::from_cols(projection.row(0), projection.row(1), z_row, projection.row(3)).transpose();
-        // In f64, since the determinant of a view that rescales kilometres or microns leaves the range of f32.
-        let world_from_view = view_from_world.as_dmat4().inverse().as_mat4();
-        Self { view_from_world, world_from_view, clip_from_view, near, far, size, whole: [Vec2::NEG_ONE, Vec2::ONE] }
+        Self { clip_from_view, ..view }
+    }
+
+    /// What to add to clip z to bring a point nearer by `share` of its depth, or in a parallel view of the greatest.
+    pub fn lift(&self, share: f32) -> f32 {
+        share * self.clip_from_view.w_axis.z
     }
 
     /// The view of `size` pixels of this one, from the pixel `corner` rightwards and down. It may overhang.
@@ -117,7 +133,7 @@ mod tests {
 
     fn view_of(view_from_world: Mat4) -> View {
         let projection = Mat4::from_cols(Vec4::X * 2.0, Vec4::Y * 3.0, Vec4::NEG_W, Vec4::ZERO);
-        View::new(view_from_world, projection, UVec2::ONE, Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE })
+        View::new(view_from_world, projection, UVec2::ONE, Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE }, 0.0, |_| 0.1)
     }
 
     #[test]

@@ -8,7 +8,7 @@ use lustra_gpu::wgpu;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU if one gives a device, else the CPU.
+    /// A hardware GPU if one gives a device, else the CPU; and the CPU for a picture that the GPU could not draw whole.
     #[default]
     Auto,
     /// Vulkan.

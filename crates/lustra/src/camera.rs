@@ -2,10 +2,12 @@
 
 use glam::dcamera::rh::view::look_to_mat4;
 use glam::{DMat4, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
-use lustra_scene::{Bounds, Lens, Stage};
+use lustra_scene::{Bounds, Lens, PlacedCamera, Stage};
 
+use crate::distortion::Distortion;
 use crate::error::{no_such, require};
 use crate::framing::{self, Subject};
+use crate::internal::Viewpoint;
 use crate::node::affine;
 use crate::{Error, Matrix};
 
@@ -54,7 +56,8 @@ enum Place {
     Fixed(DMat4, Option<[DVec3; 2]>),
 }
 
-/// A camera. Positions are in the file's own coordinates, and the near and far planes follow the scene.
+/// A camera. Positions are in the file's own coordinates, and the near and far planes follow the scene, though
+/// a camera of the file sees nothing before its own near plane.
 ///
 /// Of [`orbit`](Self::orbit), [`eye`](Self::eye), [`file_camera`](Self::file_camera) and
 /// [`view_matrix`](Self::view_matrix), the last one called places it.
@@ -66,11 +69,22 @@ pub struct Camera {
     fov: Option<f32>,
     pub(crate) orthographic: bool,
     pub(crate) projection: Option<Matrix>,
+    pub(crate) distortion: Option<Distortion>,
+    /// The depth before which it sees nothing.
+    pub(crate) near: f32,
 }
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { place: Place::Orbit(None), target: None, fov: None, orthographic: false, projection: None }
+        Self {
+            place: Place::Orbit(None),
+            target: None,
+            fov: None,
+            orthographic: false,
+            projection: None,
+            distortion: None,
+            near: 0.0,
+        }
     }
 }
 
@@ -124,9 +138,17 @@ impl Camera {
         Self { projection: Some(clip_from_view), ..self }
     }
 
-    pub(crate) fn fixed(file_from_view: DMat4, clip_from_view: Mat4, floor: Option<[DVec3; 2]>) -> Self {
-        Self { place: Place::Fixed(file_from_view, floor), ..Self::new() }
+    pub(crate) fn fixed(
+        &Viewpoint { file_from_view, clip_from_view, distortion, near, floor, .. }: &Viewpoint,
+    ) -> Self {
+        Self { place: Place::Fixed(file_from_view, floor), distortion, near, ..Self::new() }
             .projection_matrix(clip_from_view.to_cols_array_2d())
+    }
+
+    /// The depth before which it sees nothing of `stage`.
+    pub(crate) fn near_in(&self, stage: &Stage) -> f32 {
+        let Place::File(name) = &self.place else { return self.near };
+        camera_named(stage, name).map_or(0.0, |placed| placed.camera.near)
     }
 
     /// The box that stands on the floor, if it is not the stage's own. A series of poses shares one.
@@ -202,7 +224,8 @@ impl Camera {
                 Ok((look_to_mat4(eye - origin, direction, up), None))
             }
             Place::Fixed(file_from_view, _) => Ok((file_from_view.inverse() * DMat4::from_translation(origin), None)),
-            Place::File(name) => camera_named(subject.stage, name),
+            Place::File(name) => camera_named(subject.stage, name)
+                .map(|placed| (placed.world_from_view.as_daffine3().inverse().into(), Some(placed.camera.lens))),
             Place::Matrix(matrix) => {
                 let view = DMat4::from(affine(*matrix)?.as_daffine3());
                 require(view.determinant().is_normal(), "the view matrix must have an inverse")?;
@@ -212,13 +235,12 @@ impl Camera {
     }
 }
 
-fn camera_named(stage: &Stage, name: &str) -> Result<(DMat4, Option<Lens>), Error> {
+fn camera_named<'a>(stage: &'a Stage, name: &str) -> Result<&'a PlacedCamera, Error> {
     let named = stage.cameras.iter().find(|placed| placed.camera.name == name || placed.node_name == name);
     let found = named.or_else(|| stage.cameras.iter().find(|placed| name.parse() == Ok(placed.index)));
-    let placed = found.ok_or_else(|| {
+    found.ok_or_else(|| {
         no_such("camera", name, &stage.cameras.iter().map(|placed| placed.camera.name.as_str()).collect::<Vec<_>>())
-    })?;
-    Ok((placed.world_from_view.as_daffine3().inverse().into(), Some(placed.camera.lens)))
+    })
 }
 
 pub(crate) fn projection_of(lens: Lens, aspect: f32) -> Mat4 {

@@ -42,16 +42,24 @@ impl Chain<'_> {
     fn answers(&self) -> MutexGuard<'_, Answers> {
         self.answers.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
 
-impl Resolver for Chain<'_> {
-    fn find(&self, reference: &str, folder: &str) -> Result<Found, NotFound> {
-        self.first.find(reference, folder).or_else(|absence| {
+    fn or_fetched(&self, found: Result<Found, NotFound>, reference: &str, folder: &str) -> Result<Found, NotFound> {
+        found.or_else(|absence| {
             let path = format!("{folder}{}", reference.replace('\\', "/"));
             let fetched = absence != NotFound::Url
                 && self.answers().entry(path.clone()).or_insert_with_key(|path| (self.fetch)(path)).is_some();
             fetched.then_some(Found { path, how: Match::Exact }).ok_or(absence)
         })
+    }
+}
+
+impl Resolver for Chain<'_> {
+    fn find(&self, reference: &str, folder: &str) -> Result<Found, NotFound> {
+        self.or_fetched(self.first.find(reference, folder), reference, folder)
+    }
+
+    fn find_image(&self, reference: &str, folder: &str) -> Result<Found, NotFound> {
+        self.or_fetched(self.first.find_image(reference, folder), reference, folder)
     }
 
     fn read(&self, path: &str, limits: &Limits) -> Result<Vec<u8>, LoadError> {

@@ -19,6 +19,7 @@
 mod adapter;
 mod camera;
 mod conversion;
+mod distortion;
 mod environment;
 mod error;
 mod fallback;
@@ -41,6 +42,7 @@ mod settings;
 mod shader;
 mod statistics;
 mod texture;
+mod warp;
 #[cfg(feature = "wgpu31")]
 pub mod wgpu31;
 

@@ -2,28 +2,29 @@
 
 use std::path::{Path, PathBuf};
 
-use lustra_formats::{FolderResolver, Limit, LoadError, LoadOptions, MemoryResolver, MtlDialect, Resolver};
+use lustra_formats::{Limit, Listings, LoadError, LoadOptions, MemoryResolver, MtlDialect, Resolver};
 use lustra_shading::environment::Environment as Prefiltered;
 
 use crate::fallback::Fallback;
-use crate::{Conversion, Environment, Error, Scene, Texture};
+use crate::{Conversion, Environment, Error, Filter, Scene, Texture};
 
 /// Reads files under chosen rules. Files are untrusted: a bad one gives an [`Error`], never a panic.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Loader {
     root: Option<PathBuf>,
-    options: LoadOptions,
+    pub(crate) options: LoadOptions,
     fallback: Option<Fallback>,
 }
 
 impl Loader {
-    /// A loader that reads side files from the model's folder alone, within the default limits.
+    /// A loader that reads side files from the model's folder, and images also from a texture folder beside it, within
+    /// the default limits.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Lets side files be read from anywhere under `folder`.
+    /// Lets side files be read from anywhere under `folder`, and from nowhere else.
     pub fn root(self, folder: impl Into<PathBuf>) -> Self {
         Self { root: Some(folder.into()), ..self }
     }
@@ -37,6 +38,19 @@ impl Loader {
     /// Reads MTL files in this dialect, whatever their headers suggest.
     pub fn mtl_dialect(mut self, dialect: MtlDialect) -> Self {
         self.options.mtl_dialect = Some(dialect);
+        self
+    }
+
+    /// Magnifies every texture of a model with `filter`, whatever its file says or its exporter suggests.
+    pub fn texture_filter(mut self, filter: Filter) -> Self {
+        self.options.texture_filter = Some(filter);
+        self
+    }
+
+    /// Lists each folder once for all the models that it and its clones load, which a batch of thousands needs. A file
+    /// that appears later is then found only by its exact path.
+    pub fn remember_folders(mut self, remember: bool) -> Self {
+        self.options.listings = remember.then(Listings::default);
         self
     }
 
@@ -117,7 +131,7 @@ impl Loader {
         inputs: fn(&mut T) -> &mut Vec<PathBuf>,
     ) -> Result<T, LoadError> {
         let (name, bytes) = (path.to_string_lossy(), lustra_formats::read_file(path, &self.options.limits)?);
-        let folder = FolderResolver::new(path.parent().unwrap_or(path), self.root.as_deref());
+        let folder = self.options.resolver(path, self.root.as_deref());
         let folder = folder.map_err(|error| error.in_file(&name))?;
         let mut taken = take(&name, &bytes, &fallback.behind(&folder), &self.options)?;
         inputs(&mut taken).splice(..0, path.canonicalize());

@@ -1,12 +1,13 @@
 //! Material edits written as text.
 
+use std::collections::HashSet;
 use std::str::FromStr;
 
-use lustra_scene::{AlphaMode, Property, Slot, srgb_decode};
+use lustra_scene::{AlphaMode, Code, Property, Slot, srgb_decode};
 
 use crate::error::no_such;
 use crate::internal::{Worded, hex_color};
-use crate::{Error, Material, PropertyValue, Scene};
+use crate::{Diagnostic, Error, Material, MaterialId, PropertyValue, Scene};
 
 /// What can be set besides a [`Property`].
 const OTHER_NAMES: [&str; 6] = ["alpha_mode", "double_sided", "unlit", "color", "specular", "shininess"];
@@ -49,11 +50,7 @@ impl FromStr for Override {
 impl Override {
     /// Edits every material that it names. Naming none is an error.
     pub fn apply(&self, scene: &mut Scene) -> Result<(), Error> {
-        let all: Vec<_> = scene.materials().collect();
-        let mut named: Vec<_> = all.iter().filter(|(_, material)| matches(&self.material, material.name())).collect();
-        if named.is_empty() {
-            named.extend(self.material.parse().ok().and_then(|index: usize| all.get(index)));
-        }
+        let (all, named): (Vec<_>, _) = (scene.materials().collect(), self.named_in(scene));
         if named.is_empty() && self.material != "*" {
             return Err(no_such(
                 "material",
@@ -61,7 +58,27 @@ impl Override {
                 &all.iter().map(|(_, material)| material.name()).collect::<Vec<_>>(),
             ));
         }
-        named.into_iter().try_for_each(|(id, material)| scene.set_material(*id, self.edit(material.clone())?))
+        named.into_iter().try_for_each(|(id, material)| scene.set_material(id, self.edit(material)?))
+    }
+
+    /// A warning if `scene` draws none of the materials that it names: as it is or, with `in_any_variant`, in any variant.
+    pub fn idleness(&self, scene: &Scene, in_any_variant: bool) -> Result<Option<Diagnostic>, Error> {
+        let mut drawn: HashSet<usize> = scene.staged()?.stage.sources.iter().map(|source| source.material).collect();
+        let primitives = scene.inner.meshes.iter().flat_map(|mesh| &mesh.primitives).filter(|_| in_any_variant);
+        drawn.extend(primitives.flat_map(|primitive| &primitive.variants).map(|&(_, material)| material));
+        let Self { material, property, .. } = self;
+        let message =
+            || format!("setting {material}.{property} changes nothing, since nothing shown has that material");
+        let is_idle = !self.named_in(scene).iter().any(|(id, _)| drawn.contains(&id.0));
+        Ok(is_idle.then(|| Diagnostic::new(Code::IdleOverride, message())))
+    }
+
+    fn named_in(&self, scene: &Scene) -> Vec<(MaterialId, Material)> {
+        let mut named: Vec<_> = scene.materials().filter(|(_, it)| matches(&self.material, it.name())).collect();
+        if named.is_empty() {
+            named.extend(self.material.parse().ok().and_then(|index| scene.materials().nth(index)));
+        }
+        named
     }
 
     fn edit(&self, material: Material) -> Result<Material, Error> {

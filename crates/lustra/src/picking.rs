@@ -1,15 +1,12 @@
 //! Finding what lies under a pixel.
 
 use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
-use lustra_cpu::Presence;
+use lustra_cpu::{FAINTEST, Presence};
 use lustra_scene::{Batch, Bounds, Instance, Topology};
 
 use crate::error::require;
 use crate::plan::view_of;
 use crate::{Error, MaterialId, Scene, Settings};
-
-/// A blended surface with less alpha than this is all but invisible, and is passed through.
-const FAINTEST: f32 = 0.02;
 
 /// A half-line in the file's own coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,15 +1,16 @@
 //! From a scene and its settings to what a back end draws.
 
-use glam::{Mat3, UVec2, Vec3};
+use glam::{Mat3, Mat4, UVec2, Vec3};
 use lustra_cpu::MAX_PATH_SAMPLES;
 use lustra_formats::Limit;
 use lustra_scene::{Light, LightKind, PlacedLight};
 use lustra_shading::environment::Environment;
-use lustra_shading::{Effort, Finish, Frame, Ground, MAX_SAMPLES, Quantity, Shading, ToneMap, View};
+use lustra_shading::{Clusters, Effort, Finish, Frame, Ground, MAX_SAMPLES, Quantity, Shading, ToneMap, View};
 
 use crate::error::{all_amounts, require};
 use crate::framing::Subject;
 use crate::scene::Staged;
+use crate::warp::{Face, Warp};
 use crate::{Background, Error, Pipeline, Scene, Settings};
 
 const SUN_LUX: f32 = 3.0;
@@ -17,6 +18,8 @@ const STYLIZED_SUN: f32 = 0.7;
 /// Where the sun of a stylized scene with no light lies, in view space: above and left of the camera.
 const DEFAULT_SUN: Vec3 = Vec3::new(-0.45, 0.6, 0.66);
 const MAX_STOPS: f32 = 64.0;
+/// The most exposed light that is drawn. Far less turns all that it reaches white, and far more overflows to black.
+const MAX_LIGHT: f32 = 1e12;
 
 pub(crate) struct Plan {
     pub frame: Frame,
@@ -24,6 +27,8 @@ pub(crate) struct Plan {
     /// The paths a pixel, if it is to be path traced.
     pub paths: Option<u32>,
     pub finish: Finish,
+    /// If the lens distorts. The frame's view then is not drawn itself.
+    pub warp: Option<Warp>,
 }
 
 impl Plan {
@@ -33,7 +38,7 @@ impl Plan {
             .limits
             .check(Limit::PicturePixels, UVec2::from(size).as_u64vec2().element_product())
             .map_err(Error::input)?;
-        let Staged { stage, bounds } = scene.staged()?;
+        let Staged { stage, bounds, .. } = scene.staged()?;
         let upright = settings.up.world_from_upright();
         let view = view_of(scene, settings, size)?;
 
@@ -42,7 +47,12 @@ impl Plan {
         let paths = (lit && settings.path_trace > 0).then_some(settings.path_trace);
         let shadows = settings.shadows || paths.is_some();
         let stylized = settings.shading == Shading::Stylized;
-        let surroundings = || (settings.environment.prefiltered(), settings.environment_intensity);
+        let exposure = if stylized { 1.0 } else { settings.exposure.exp2() };
+        let surroundings = || {
+            let environment = settings.environment.prefiltered();
+            let most = MAX_LIGHT / exposure / environment.mean.max_element();
+            (environment, settings.environment_intensity.min(most))
+        };
         let (environment, environment_intensity) =
             if stylized { (Environment::white(), settings.ambient) } else { surroundings() };
         let default_sun =
@@ -59,7 +69,7 @@ impl Plan {
             environment_from_world: Mat3::from_rotation_y(-settings.environment_rotation.to_radians())
                 * upright.transpose(),
             sky: (settings.background == Background::Environment).then(surroundings),
-            exposure: if stylized { 1.0 } else { settings.exposure.exp2() },
+            exposure,
             shadows,
             ground: (settings.ground && shadows && !bounds.is_empty())
                 .then(|| Ground::under(settings.camera.floor(stage).unwrap_or(*bounds), upright.y_axis)),
@@ -76,17 +86,37 @@ impl Plan {
             backdrop,
             data: settings.quantity.is_data(),
         };
-        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, paths, finish })
+        let warp = settings.camera.distortion.map(|distortion| Warp::new(&view, distortion));
+        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, paths, finish, warp })
+    }
+
+    /// The frame of each of the warp's `faces`.
+    pub fn frames_of(&self, faces: &[Face], scene: &Scene) -> Result<Vec<Frame>, Error> {
+        let frame = |face: &Face| {
+            scene.limits.check(Limit::PicturePixels, face.size.as_u64vec2().element_product()).map_err(Error::input)?;
+            let mut view = fitted(scene.staged()?, face.matrices(self.frame.view.view_from_world), face.size, 0.0);
+            if self.warp.as_ref().is_some_and(|warp| !warp.is_narrow()) {
+                // The floor's shadow must not fade towards the edges of a face.
+                view.whole = view.whole.map(|corner| 64.0 * corner);
+            }
+            Ok(Frame { view, ..self.frame.clone() })
+        };
+        faces.iter().map(frame).collect()
     }
 }
 
 pub(crate) fn view_of(scene: &Scene, settings: &Settings, size: [u32; 2]) -> Result<View, Error> {
     require(!size.contains(&0), "a picture must be at least 1 pixel each way")?;
-    let Staged { stage, bounds } = scene.staged()?;
+    let staged @ Staged { stage, bounds, .. } = scene.staged()?;
     let world_from_upright = settings.up.world_from_upright();
     let subject = Subject { stage, bounds: *bounds, world_from_upright, on_ground: settings.ground };
-    let (view_from_world, projection) = settings.camera.matrices(subject, size[0] as f32 / size[1] as f32)?;
-    Ok(View::new(view_from_world, projection, size.into(), stage.bounds))
+    let matrices = settings.camera.matrices(subject, size[0] as f32 / size[1] as f32)?;
+    Ok(fitted(staged, matrices, size.into(), settings.camera.near_in(stage)))
+}
+
+fn fitted(Staged { stage, clusters, .. }: &Staged, (view, projection): (Mat4, Mat4), size: UVec2, near: f32) -> View {
+    let clear_depth = |view: &View| clusters.get_or_init(|| Clusters::new(stage)).clear_depth(stage, view);
+    View::new(view, projection, size, stage.bounds, near, clear_depth)
 }
 
 /// `settings` without all that would change the value of a quantity.

@@ -14,7 +14,13 @@ pub struct Renderer {
     /// Draws when there is no GPU, and traces paths in any case.
     pub(crate) cpu: lustra_cpu::Renderer,
     pub(crate) statistics: lustra_gpu::Statistics,
+    /// Whether the CPU draws what the GPU could not draw whole.
+    pub(crate) falls_back: bool,
+    pub(crate) drew_on_cpu: bool,
 }
+
+/// The pixels of a pinhole picture to one of the distorted picture that is made of it, so that resampling blurs little.
+const FACE_FINENESS: f32 = 1.5;
 
 impl fmt::Debug for Renderer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -23,7 +29,8 @@ impl fmt::Debug for Renderer {
 }
 
 impl Renderer {
-    /// A renderer on a hardware GPU if there is one, else on the CPU.
+    /// A renderer on a hardware GPU if there is one, else on the CPU. The CPU also draws the pictures of which a limit of
+    /// the GPU would leave something out.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn new() -> Result<Self, Error> {
         Self::builder().build()
@@ -65,14 +72,31 @@ impl Renderer {
     ) -> Result<Image, Error> {
         let plan = Plan::new(scene, settings, settings.size)?;
         self.statistics = Default::default();
-        let radiance = match (plan.paths, &mut self.gpu) {
-            (Some(paths), _) => self.cpu.trace(&plan.frame, paths, progress).map_err(Error::cpu)?,
-            (None, None) => self.cpu.render(&plan.frame).map_err(Error::cpu)?,
-            (None, Some(gpu)) => {
-                let radiance = gpu.render(&plan.frame, plan.deferred).await.map_err(Error::gpu)?;
-                self.statistics.clone_from(gpu.statistics());
-                radiance
-            }
+        let faces = plan.warp.as_ref().map(|warp| warp.faces(FACE_FINENESS));
+        let frames =
+            faces.as_ref().map_or_else(|| Ok(vec![plan.frame.clone()]), |faces| plan.frames_of(faces, scene))?;
+        let has_shader = || plan.frame.stage.batches.iter().any(|batch| batch.material.custom.is_some());
+        let suffices = |gpu: &lustra_gpu::Renderer| frames.iter().all(|frame| gpu.draws_whole(frame)) || has_shader();
+        let mut gpu = self.gpu.as_mut().filter(|gpu| plan.paths.is_none() && (!self.falls_back || suffices(gpu)));
+        self.drew_on_cpu = gpu.is_none();
+        let mut pictures = Vec::new();
+        for (index, frame) in frames.iter().enumerate() {
+            let progress = |done: f32| progress((index as f32 + done) / frames.len() as f32);
+            pictures.push(match (plan.paths, &mut gpu) {
+                (Some(paths), _) => self.cpu.trace(frame, paths, &progress).map_err(Error::cpu)?,
+                (None, None) => self.cpu.render(frame).map_err(Error::cpu)?,
+                (None, Some(gpu)) => {
+                    let radiance = gpu.render(frame, plan.deferred).await.map_err(Error::gpu)?;
+                    let earlier = std::mem::replace(&mut self.statistics, gpu.statistics().clone()).shortfalls;
+                    self.statistics.shortfalls.retain(|shortfall| !earlier.contains(shortfall));
+                    self.statistics.shortfalls.extend(earlier);
+                    radiance
+                }
+            });
+        }
+        let radiance = match plan.warp.zip(faces) {
+            Some((warp, faces)) => warp.resample(&faces, &pictures, settings.samples > 1 || plan.paths.is_some()),
+            None => pictures.remove(0),
         };
         Ok(Image { radiance, finish: plan.finish })
     }
@@ -92,8 +116,20 @@ impl Renderer {
         self.gpu.as_ref().map_or_else(|| Adapter::cpu(self.cpu.description()), |gpu| Adapter::gpu(&gpu.gpu().info()))
     }
 
+    /// The adapter that drew the last picture. It is the CPU for a path-traced one, and under [`Backend::Auto`] for one
+    /// that the GPU could not draw whole.
+    pub fn last_adapter(&self) -> Adapter {
+        if self.drew_on_cpu { Adapter::cpu(self.cpu.description()) } else { self.adapter() }
+    }
+
     pub(crate) fn on(gpu: Option<Gpu>, cpu: lustra_cpu::Renderer) -> Self {
-        Self { gpu: gpu.map(lustra_gpu::Renderer::new), cpu, statistics: Default::default() }
+        Self {
+            gpu: gpu.map(lustra_gpu::Renderer::new),
+            cpu,
+            statistics: Default::default(),
+            falls_back: false,
+            drew_on_cpu: false,
+        }
     }
 }
 
@@ -141,11 +177,12 @@ impl RendererBuilder {
             0 => lustra_cpu::Renderer::default(),
             threads => lustra_cpu::Renderer::with_threads(threads).map_err(Error::cpu)?,
         };
+        let falls_back = self.backend == Backend::Auto && self.adapter.is_none() && !self.webgl2_limits;
         let mut refusal = None;
         for adapter in self.candidates().await {
             let Some(adapter) = adapter else { return Ok(Renderer::on(None, cpu)) };
             match Gpu::open(&adapter, self.webgl2_limits).await {
-                Ok(gpu) => return Ok(Renderer::on(Some(gpu), cpu)),
+                Ok(gpu) => return Ok(Renderer { falls_back, ..Renderer::on(Some(gpu), cpu) }),
                 Err(error) => refusal = refusal.or(Some(Error::gpu(error))),
             }
         }

@@ -7,6 +7,8 @@ use glam::Vec3;
 use lustra_formats::{Limits, Loaded};
 use lustra_scene::{Bounds, Diagnostic, Primitive, Selection, Stage, Transform};
 
+use lustra_shading::Clusters;
+
 use crate::error::{find_named, require};
 use crate::node::affine;
 use crate::{Error, Instance, Loader, Material, Matrix, Mesh, Node};
@@ -30,6 +32,8 @@ pub struct Scene {
     pub(crate) selection: Selection,
     diagnostics: Vec<Diagnostic>,
     files: Vec<PathBuf>,
+    /// A hash of the content of those.
+    pub(crate) digest: u64,
     pub(crate) account: Option<Arc<lustra_formats::Report>>,
     pub(crate) limits: Limits,
     /// Kept until the next edit, so that renderers know an unchanged scene by its address.
@@ -42,6 +46,8 @@ pub(crate) struct Staged {
     pub stage: Arc<Stage>,
     /// The box around the geometry itself.
     pub bounds: Bounds,
+    /// Made when a camera first stands within the stage.
+    pub clusters: OnceLock<Clusters>,
 }
 
 impl Scene {
@@ -60,6 +66,7 @@ impl Scene {
             inner: loaded.scene,
             diagnostics: loaded.diagnostics,
             files: loaded.inputs,
+            digest: loaded.digest,
             account: Some(Arc::new(loaded.report)),
             limits,
             ..Self::default()
@@ -78,7 +85,7 @@ impl Scene {
 
     /// The least and greatest corner of what is shown, in the file's own coordinates; `None` if that is nothing.
     pub fn bounds(&self) -> Result<Option<[[f64; 3]; 2]>, Error> {
-        let Staged { stage, bounds } = self.staged()?;
+        let Staged { stage, bounds, .. } = self.staged()?;
         Ok((!bounds.is_empty())
             .then(|| [bounds.min, bounds.max].map(|corner| (corner.as_dvec3() + stage.origin).into())))
     }
@@ -264,5 +271,5 @@ fn with_reach(mut stage: Stage) -> Staged {
                 .fold(stage.bounds, |all, instance| all.union(batch.bounds.transformed(&instance.world_from_mesh)));
         }
     }
-    Staged { stage: Arc::new(stage), bounds }
+    Staged { stage: Arc::new(stage), bounds, clusters: OnceLock::new() }
 }

@@ -36,11 +36,11 @@ impl Layer {
         LAYERS.iter().find(|entry| entry.1 == self).map_or("", |entry| entry.0)
     }
 
-    /// Its format when the pictures in colour have the format `asked`.
-    pub fn format(self, asked: Format) -> Format {
+    /// Its format when the pictures in colour have the format `asked`, and depth has `depth`.
+    pub fn format(self, asked: Format, depth: Format) -> Format {
         match self {
             Self::Color => asked,
-            Self::Depth => EXR,
+            Self::Depth => depth,
             Self::ObjectId | Self::MaterialId => PNG,
             _ if asked == EXR => EXR,
             _ => PNG,
@@ -75,7 +75,13 @@ impl Layer {
         };
         let bytes = |pixel: Vec4| (pixel * 255.0).round().to_array().map(|level| level as u8);
         let words = |pixel: Vec4| (pixel * 65535.0).round().to_array().map(|level| level as u16);
+        let depths = || surfaces.iter().map(|surface| surface.map_or(0.0, |it| it.depth));
         match self {
+            Self::Depth if format == EXR => encode::grey_exr(size, &depths().collect::<Vec<_>>()),
+            Self::Depth if format == PNG => {
+                encode::png16(size, &depths().map(thousandths).collect::<Result<Vec<_>, _>>()?)
+            }
+            Self::Depth => Ok(encode::npy(size, &depths().collect::<Vec<_>>())),
             _ if format == EXR => encode::exr(size, &pixels(|it| it).map(Vec4::into).collect::<Vec<_>>()),
             Self::ObjectId | Self::MaterialId => {
                 encode::png16(size, &pixels(|it| it).map(|id| id.x as u16).collect::<Vec<_>>())
@@ -85,4 +91,12 @@ impl Layer {
             _ => encode::png(size, &pixels(|it| it).map(bytes).collect::<Vec<_>>()),
         }
     }
+}
+
+/// Millimetres, if the model is in metres. Only where there is no surface is it 0.
+fn thousandths(depth: f32) -> Result<u16, String> {
+    let level = if depth > 0.0 { (1e3 * f64::from(depth)).round().max(1.0) } else { 0.0 };
+    let too_deep =
+        || format!("a depth of {depth} does not fit a 16-bit PNG, which ends at 65.535; use --depth-format exr or npy");
+    (level <= u16::MAX.into()).then_some(level as u16).ok_or_else(too_deep)
 }

@@ -12,9 +12,9 @@ use std::time::Instant;
 use lustra::internal::Surface;
 use lustra::{Image, ImageFormat};
 use lustra_formats::animated::Film;
-use lustra_formats::{Limit, encode};
-use lustra_scene::Code;
+use lustra_formats::encode;
 
+use super::audit::Ledger;
 use super::channels::Layer;
 use super::job::Job;
 use super::naming::Format;
@@ -22,15 +22,12 @@ use super::record::{Event, Fault, Record};
 use super::worker::{Tell, contained};
 use crate::outputs;
 
-/// The most frames that get a row for each variant on a sheet.
-const MAX_ROW: usize = 12;
-
 /// Bounds the memory of the pictures that are encoded side by side.
 const MAX_HANDED_OUT_PIXELS: usize = 4 << 20;
 
 pub enum Parcel {
     /// A model's outputs follow. The flag is raised when one of them fails.
-    Open(Arc<AtomicBool>),
+    Open(Arc<Ledger>, Arc<AtomicBool>),
     Picture(PathBuf, Image, Place),
     Surfaces(Vec<(Layer, PathBuf)>, Vec<Option<Surface>>),
     File(PathBuf, Vec<u8>),
@@ -52,6 +49,9 @@ pub struct Place {
 /// What there is so far of one model.
 #[derive(Default)]
 struct Desk {
+    ledger: Arc<Ledger>,
+    /// Whether the ledger's files have been withdrawn.
+    is_cleared: bool,
     has_failed: Arc<AtomicBool>,
     fault: Option<Fault>,
     outputs: Vec<String>,
@@ -82,8 +82,9 @@ pub fn serve(job: &Job, parcels: Receiver<Parcel>, tell: Tell) {
     }
 }
 
-fn write(path: &Path, encoded: Result<Vec<u8>, String>) -> Result<(), Fault> {
-    let bytes = encoded.map_err(|cause| format!("{}: {cause}", path.display()));
+fn write(path: &Path, ledger: &Ledger, encoded: Result<Vec<u8>, String>) -> Result<(), Fault> {
+    let marked = encoded.map(|bytes| ledger.due.get(path).into_iter().fold(bytes, |bytes, mark| mark.put_into(bytes)));
+    let bytes = marked.map_err(|cause| format!("{}: {cause}", path.display()));
     bytes.and_then(|bytes| outputs::write(path, &bytes)).map_err(Fault::output)
 }
 
@@ -93,8 +94,11 @@ impl Desk {
         let pixels = job.size[0] as usize * job.size[1] as usize;
         let room = (MAX_HANDED_OUT_PIXELS / pixels).min(rayon::current_num_threads() - 1);
         self.collect(if matches!(parcel, Parcel::Picture(..)) { room } else { 0 })?;
+        if !matches!(parcel, Parcel::Open(..) | Parcel::Kept(_)) && !std::mem::replace(&mut self.is_cleared, true) {
+            self.ledger.withdrawn.iter().try_for_each(|path| outputs::remove(path)).map_err(Fault::output)?;
+        }
         match parcel {
-            Parcel::Open(flag) => self.has_failed = flag,
+            Parcel::Open(ledger, flag) => (self.ledger, self.has_failed) = (ledger, flag),
             Parcel::Picture(path, image, place) => {
                 let bytes = match job.naming.format {
                     Format::Still(format) if job.arguments.series.contact_sheet => {
@@ -104,6 +108,7 @@ impl Desk {
                         self.hand_out(path, image, format);
                         return Ok(());
                     }
+                    Format::Npy => None,
                     Format::Film(kind) => {
                         let start = || Film::new(kind, job.size, place.count as u32, job.arguments.series.fps);
                         let film = self.film.take().map_or_else(start, Ok);
@@ -114,7 +119,7 @@ impl Desk {
             }
             Parcel::Surfaces(files, surfaces) => {
                 for (layer, path) in files {
-                    self.write(&path, layer.encode(layer.format(job.naming.format), job.size, &surfaces))?;
+                    self.write(&path, layer.encode(job.naming.format_of(layer), job.size, &surfaces))?;
                 }
             }
             Parcel::File(path, bytes) => self.write(&path, Ok(bytes))?,
@@ -125,12 +130,14 @@ impl Desk {
     }
 
     fn write(&mut self, path: &Path, encoded: Result<Vec<u8>, String>) -> Result<(), Fault> {
-        write(path, encoded).map(|()| self.outputs.push(path.display().to_string()))
+        write(path, &self.ledger, encoded).map(|()| self.outputs.push(path.display().to_string()))
     }
 
     /// A GPU draws a picture sooner than one thread can encode it.
     fn hand_out(&mut self, path: PathBuf, image: Image, format: ImageFormat) {
-        let work = move || write(&path, image.encode(format).map_err(|error| error.to_string())).map(|()| path);
+        let ledger = self.ledger.clone();
+        let work =
+            move || write(&path, &ledger, image.encode(format).map_err(|error| error.to_string())).map(|()| path);
         self.handed_out.push_back(std::thread::spawn(work));
     }
 
@@ -159,14 +166,8 @@ impl Desk {
         image: &Image,
         Place { number, count, frames }: Place,
     ) -> Result<Option<Result<Vec<u8>, String>>, Fault> {
-        let has_rows = count > frames && (2..=MAX_ROW).contains(&frames);
-        let columns = if has_rows { frames } else { (count as f64).sqrt().ceil() as usize };
-        let ([width, height], rows) = (job.size.map(|side| side as usize), count.div_ceil(columns));
-        let size = [columns * width, rows * height];
-        let limited =
-            job.arguments.loading.limits().check(Limit::PicturePixels, size[0].saturating_mul(size[1]) as u64);
-        limited.map_err(|error| Fault::new(Code::LimitExceeded, format!("the contact sheet is too large: {error}")))?;
-
+        let (columns, size) = job.sheet(count, frames)?;
+        let ([width, height], size) = (job.size.map(|side| side as usize), size.map(|side| side as usize));
         self.sheet.resize(size[0] * size[1], job.arguments.look.backdrop());
         let lines = self.sheet.chunks_mut(size[0]).skip(number / columns * height);
         for (line, pixels) in lines.zip(image.to_srgb8().chunks(width)) {

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf, is_separator};
 
 use lustra::ImageFormat;
-use lustra_formats::animated;
+use lustra_formats::{animated, encode, folder_of};
 
 use super::channels::Layer;
 use super::series::Series;
@@ -14,6 +14,8 @@ use crate::outputs;
 pub enum Format {
     Still(ImageFormat),
     Film(animated::Kind),
+    /// A NumPy array, for depth alone.
+    Npy,
 }
 
 pub const PNG: Format = Format::Still(ImageFormat::Png);
@@ -28,14 +30,36 @@ pub const FORMATS: &[(&str, Format)] = &[
     ("apng", Format::Film(animated::Kind::Apng)),
 ];
 
+pub const DEPTH_FORMATS: &[(&str, Format)] = &[("exr", EXR), ("npy", Format::Npy), ("png", PNG)];
+
 impl Format {
+    pub fn name(self) -> &'static str {
+        let plain = if self == Self::Film(animated::Kind::WebP) { WEBP } else { self };
+        FORMATS.iter().chain(DEPTH_FORMATS).find(|entry| entry.1 == plain).map_or("", |entry| entry.0)
+    }
+
+    /// What such a file cannot hold of pictures of `size`.
+    pub fn check(self, size: [u32; 2], frames_per_second: f32) -> Result<(), String> {
+        let (name, most) = match self {
+            Self::Film(kind) => return kind.check(size, frames_per_second),
+            Self::Still(ImageFormat::Jpeg) => ("JPEG", encode::MAX_JPEG_SIDE),
+            Self::Still(ImageFormat::WebP) => ("WebP", encode::MAX_WEBP_SIDE),
+            _ => return Ok(()),
+        };
+        let too_large = || format!("{name} holds {most} pixels a side at most, not {}x{}", size[0], size[1]);
+        (size[0].max(size[1]) <= most).then_some(()).ok_or_else(too_large)
+    }
     fn of(extension: &OsStr) -> Option<Self> {
         let extension = if extension.eq_ignore_ascii_case("jpeg") { "jpg".as_ref() } else { extension };
-        FORMATS.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|&(_, format)| format)
+        FORMATS
+            .iter()
+            .chain(DEPTH_FORMATS)
+            .find(|(name, _)| extension.eq_ignore_ascii_case(name))
+            .map(|&(_, format)| format)
     }
 
     fn ending(self) -> OsString {
-        FORMATS.iter().find(|entry| entry.1 == self).map(|(name, _)| format!(".{name}")).unwrap_or_default().into()
+        format!(".{}", self.name()).into()
     }
 }
 
@@ -58,6 +82,7 @@ pub struct Naming {
     ending: OsString,
     /// That of the pictures in colour.
     pub format: Format,
+    depth: Format,
     /// The file, if `-o` names one outright.
     outright: Option<PathBuf>,
 }
@@ -92,15 +117,19 @@ impl Naming {
         if is_sheet && (is_numbered || format == EXR) {
             return Err(wrong("a contact sheet is a PNG, JPEG or WebP file, without {frame}"));
         }
+        let depth = series.depth_format.unwrap_or(if format == Format::Npy { format } else { EXR });
+        if format == Format::Npy && series.layers() != [Layer::Depth] {
+            return Err(wrong("an .npy file takes the depth channel alone"));
+        }
         if let [layer] = series.layers()[..]
             && !is_folder
-            && layer.format(format) != format
+            && layer.format(format, depth) != format
         {
-            return Err(wrong(&format!(
-                "the {} channel needs a {} file",
-                layer.name(),
-                layer.format(format).ending().display()
-            )));
+            let (due, hint) = (
+                layer.format(format, depth).name(),
+                if layer == Layer::Depth { ", or another --depth-format" } else { "" },
+            );
+            return Err(wrong(&format!("the {} channel needs a .{due} file{hint}", layer.name())));
         }
 
         let needed = [
@@ -120,7 +149,23 @@ impl Naming {
         for piece in missing {
             pieces.extend([Piece::Text(std::mem::replace(&mut gap, "_").into()), piece]);
         }
-        Ok(Self { pieces, ending, format, outright })
+        Ok(Self { pieces, ending, format, depth, outright })
+    }
+
+    pub fn format_of(&self, layer: Layer) -> Format {
+        layer.format(self.format, self.depth)
+    }
+
+    /// Whether `path` is just what the user wrote, with nothing that Lustra made up.
+    pub fn is_outright(&self, path: &Path) -> bool {
+        self.outright.as_deref() == Some(path)
+    }
+
+    /// The deepest folder that the user wrote out.
+    pub fn named_folder(&self) -> PathBuf {
+        let mut start = if let Some(Piece::Text(text)) = self.pieces.first() { text.clone() } else { OsString::new() };
+        start.push("_");
+        folder_of(start.as_ref()).to_owned()
     }
 
     pub fn tells_models_apart(&self) -> bool {
@@ -132,7 +177,7 @@ impl Naming {
     }
 
     pub fn path(&self, model: &OsStr, variant: &str, frame: &str, layer: Layer) -> PathBuf {
-        let format = layer.format(self.format);
+        let format = self.format_of(layer);
         let ending = if format == self.format { self.ending.clone() } else { format.ending() };
         let pieces = self.pieces.iter().map(|piece| match piece {
             Piece::Text(text) => text,

@@ -1,23 +1,35 @@
 //! The worker's first stage: loading a model, and settling which files are to be made of it.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
+use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use lustra::{Scene, internal};
+use lustra_formats::{Listings, folder_of};
 use lustra_scene::Code;
 
+use super::audit::{Auditor, Ledger, Refusal};
 use super::job::{Job, Script};
 use super::record::{Fault, Record, Status, Task};
-use super::series::Repertoire;
 use crate::outputs::spare_inputs;
+use crate::provenance::{self, Occupant};
 
 /// A model that is ready to be drawn.
 pub struct Loaded {
     pub scene: Scene,
     pub script: Script,
+    pub ledger: Arc<Ledger>,
+    /// The models of the run from this one on.
+    pub left: usize,
+}
+
+impl Loaded {
+    /// How many shots are to be drawn.
+    pub fn pictures(&self) -> usize {
+        self.script.shots.iter().filter(|shot| self.ledger.due.contains_key(&shot.files[0].1)).count()
+    }
 }
 
 pub struct Porter<'a> {
@@ -26,74 +38,109 @@ pub struct Porter<'a> {
     /// The hashes of the outputs so far, where a template could give two of them one name.
     claimed: HashSet<u64>,
     hasher: RandomState,
-    /// Hears of each task whether it will need a device.
-    to_opener: mpsc::Sender<bool>,
+    listings: Listings,
+    /// Hears of each task how many models are left, or 0 if it may need no device.
+    to_opener: mpsc::Sender<usize>,
 }
 
 impl<'a> Porter<'a> {
-    pub fn new(job: &'a Job, protected: HashSet<PathBuf>, to_opener: mpsc::Sender<bool>) -> Self {
-        Self { job, protected, claimed: HashSet::new(), hasher: RandomState::new(), to_opener }
+    pub fn new(job: &'a Job, protected: HashSet<PathBuf>, to_opener: mpsc::Sender<usize>) -> Self {
+        Self {
+            job,
+            protected,
+            claimed: HashSet::new(),
+            hasher: RandomState::new(),
+            listings: Listings::default(),
+            to_opener,
+        }
     }
 
     /// `None` if there is nothing to draw.
     pub fn load(&mut self, task: &Task, record: &mut Record) -> Result<Option<Loaded>, Fault> {
         let (job, arguments) = (self.job, self.job.arguments);
-        let script = |name: &OsStr, repertoire: &Repertoire| {
-            job.script(name, repertoire).map_err(|cause| Fault::new(Code::InvalidArgument, cause))
-        };
-        let foreseen = task.name.as_ref().filter(|_| arguments.batch.resume && arguments.series.is_foreseeable());
-        let finished = foreseen.and_then(|name| script(name, &Repertoire::default()).ok()).filter(is_finished);
-        let _ = self.to_opener.send(task.name.is_some() && finished.is_none());
-        if let Some(script) = finished {
-            return self.claim(&script, &[]).map(|()| skip(&script, record));
-        }
-        let mut scene = job.loader.load(&task.path)?;
+        let may_be_done = arguments.batch.resume && task.name.as_ref().is_some_and(|name| job.may_be_done(name));
+        let _ = self.to_opener.send(if may_be_done { 0 } else { task.left });
+        let survey = || internal::without_images(job.loader.clone()).load(&task.path);
         let Some(name) = &task.name else {
-            record.inputs = scene.files().iter().map(Into::into).collect();
+            record.inputs = survey()?.files().iter().map(Into::into).collect();
             return Ok(None);
         };
-        record.hear(scene.diagnostics(), &arguments.loading)?;
-        arguments.showing.apply(&mut scene)?;
+        // Decoding images takes most of the time, and is not needed to learn that nothing has changed.
+        let surveyed = may_be_done.then(|| self.plan(survey().ok()?, task, name).ok()).flatten();
+        let model = match surveyed.filter(|model| model.ledger.is_settled()) {
+            Some(model) => model,
+            None => {
+                let scene = job.loader.load(&task.path)?;
+                record.hear(scene.diagnostics(), &arguments.loading)?;
+                let model = self.plan(scene, task, name)?;
+                let varies = model.script.shots.iter().any(|shot| shot.variant.is_some());
+                record.hear(&arguments.showing.idle_overrides(&model.scene, varies)?, &arguments.loading)?;
+                model
+            }
+        };
+        self.claim(&model.script)?;
+        model.ledger.notes.iter().for_each(|note| record.note(note.clone()));
+        if !model.ledger.is_settled() {
+            return Ok(Some(model));
+        }
+        record.status = Status::Skipped;
+        record.outputs = model.script.outputs().iter().map(|path| path.display().to_string()).collect();
+        Ok(None)
+    }
+
+    fn plan(&self, mut scene: Scene, task: &Task, name: &OsString) -> Result<Loaded, Fault> {
+        self.job.show(&mut scene)?;
         // This poses the model and makes its tangents, which need not hold up the device.
         scene.bounds()?;
-        let repertoire =
-            Repertoire { variants: internal::variants(&scene), seconds: internal::animation_length(&scene) };
-        let script = script(name, &repertoire)?;
-        self.claim(&script, scene.files())?;
-        for (what, names) in arguments.series.layers().into_iter().filter_map(|layer| layer.names(&scene)) {
+        for (what, names) in self.job.arguments.series.layers().into_iter().filter_map(|layer| layer.names(&scene)) {
             if names.len() > u16::MAX.into() {
                 return Err(Fault::output(format!("the model has {} {what}, and 16 bits number 65535", names.len())));
             }
         }
-        Ok(if arguments.batch.resume && is_finished(&script) {
-            skip(&script, record)
-        } else {
-            Some(Loaded { scene, script })
+        let audited = |name: &OsString| -> Result<_, Fault> {
+            let script = self.job.script(name, &scene)?;
+            for output in script.outputs() {
+                spare_inputs(output, |file| self.protected.contains(file) || scene.files().contains(file))
+                    .map_err(Fault::output)?;
+            }
+            let auditor = Auditor {
+                job: self.job,
+                listings: &self.listings,
+                model: task.path.as_ref(),
+                scene: &scene,
+                script: &script,
+            };
+            Ok(auditor.audit().map(|ledger| (ledger, script)))
+        };
+        let mut outcome = audited(name)?;
+        if let Err(Refusal::OfAnotherModel(_)) = outcome
+            && let Some(own) = self.earlier_name(task, &scene)
+        {
+            outcome = audited(&own)?;
+        }
+        let (ledger, script) = outcome.map_err(|refusal| Fault::new(Code::OutputFailed, refusal.message()))?;
+        Ok(Loaded { scene, script, ledger: Arc::new(ledger), left: task.left })
+    }
+
+    /// The name that the model had in an earlier run, where its namesakes were others.
+    fn earlier_name(&self, task: &Task, scene: &Scene) -> Option<OsString> {
+        let (model, with) =
+            (Path::new(&task.path), |ending: String| OsString::from_iter([task.stem.as_os_str(), ending.as_ref()]));
+        let occupant = |name: &OsString| self.job.first_output(name, scene).map(|path| (Occupant::at(&path), path));
+        let numbered = (2..).map(|copy| with(format!("-{copy}")));
+        let numbered = numbered.take_while(|name| occupant(name).is_some_and(|it| it.0 != Occupant::Nothing));
+        let extension = model.extension().map(|extension| with(format!(".{}", extension.display())));
+        let mut names = [task.stem.clone()].into_iter().chain(extension).chain(numbered);
+        let is_own = |name: &OsString| matches!(occupant(name), Some((Occupant::Marked(mark), path)) if mark.source == provenance::source(model, folder_of(&path)));
+        self.job.naming.tells_models_apart().then(|| names.find(is_own)).flatten()
+    }
+
+    /// Fails unless every output of `script` has a name of its own.
+    fn claim(&mut self, script: &Script) -> Result<(), Fault> {
+        let mut outputs = script.outputs().into_iter();
+        let taken = outputs.find(|it| !self.claimed.insert(self.hasher.hash_one(it.to_string_lossy().to_lowercase())));
+        taken.map_or(Ok(()), |it| {
+            Err(Fault::output(format!("{} is the name of another output too; change -o", it.display())))
         })
     }
-
-    /// Fails unless every output of `script` may be written.
-    fn claim(&mut self, script: &Script, own_inputs: &[PathBuf]) -> Result<(), Fault> {
-        for output in script.outputs() {
-            spare_inputs(output, |file| self.protected.contains(file) || own_inputs.contains(file))
-                .map_err(Fault::output)?;
-            if !self.claimed.insert(self.hasher.hash_one(output.to_string_lossy().to_lowercase())) {
-                return Err(Fault::output(format!(
-                    "{} is the name of another output too; change -o",
-                    output.display()
-                )));
-            }
-        }
-        Ok(())
-    }
-}
-
-fn is_finished(script: &Script) -> bool {
-    script.outputs().into_iter().all(Path::is_file)
-}
-
-fn skip(script: &Script, record: &mut Record) -> Option<Loaded> {
-    record.status = Status::Skipped;
-    record.outputs = script.outputs().iter().map(|path| path.display().to_string()).collect();
-    None
 }

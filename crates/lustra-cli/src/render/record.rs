@@ -21,15 +21,19 @@ pub struct Task {
     pub path: OsString,
     /// What `{model}` stands for; `None` if the model is only to be asked for its files.
     pub name: Option<OsString>,
+    /// The same before it was told from its namesakes.
+    pub stem: OsString,
+    /// The models of this run from it on.
+    pub left: usize,
 }
 
 impl Task {
-    pub fn draw(index: usize, model: &Model) -> Self {
-        Self { name: Some(model.name.clone()), ..Self::survey(index, model) }
+    pub fn draw(index: usize, model: &Model, left: usize) -> Self {
+        Self { name: Some(model.name.clone()), left, ..Self::survey(index, model) }
     }
 
     pub fn survey(index: usize, model: &Model) -> Self {
-        Self { index, path: model.path.clone().into(), name: None }
+        Self { index, path: model.path.clone().into(), name: None, stem: model.stem.clone(), left: 0 }
     }
 }
 
@@ -69,6 +73,8 @@ pub struct Record {
     pub status: Status,
     pub outputs: Vec<String>,
     pub seconds: Seconds,
+    /// The one that drew its last picture.
+    pub backend: Option<String>,
     diagnostics: Vec<Value>,
     /// For stderr, and not yet sent there.
     pub lines: Vec<String>,
@@ -112,6 +118,7 @@ impl Record {
             status: Status::Drawn,
             outputs: Vec::new(),
             seconds: Seconds::default(),
+            backend: None,
             diagnostics: Vec::new(),
             lines: Vec::new(),
             inputs: Vec::new(),
@@ -152,6 +159,7 @@ impl Record {
         json::line(&json!({
             "schema": SCHEMA, "file": self.path.to_string_lossy(), "status": self.status, "outputs": self.outputs,
             "seconds": {"load": load, "draw": draw, "write": write}, "diagnostics": self.diagnostics,
+            "backend": self.backend,
         }))
     }
 }

@@ -5,9 +5,11 @@ use std::f32::consts::PI;
 use std::path::PathBuf;
 
 use clap::Args;
-use lustra::internal::Angle;
+use lustra::Scene;
+use lustra::internal::{self, Angle};
 
 use super::channels::{LAYERS, Layer};
+use super::naming::{DEPTH_FORMATS, Format};
 use crate::values;
 
 /// An hour at 25 frames a second, and a bound on what a damaged animation can ask for.
@@ -30,7 +32,7 @@ pub struct Series {
     pub transforms: Option<PathBuf>,
     /// Play the animation: at --fps, or spread over the frames of a turntable or the views
     #[arg(long, conflicts_with = "time")]
-    animate: bool,
+    pub animate: bool,
     /// Frames a second, of --animate and of an animated file
     #[arg(long, value_name = "RATE", default_value = "25", value_parser = values::frame_rate, allow_hyphen_values = true)]
     pub fps: f32,
@@ -43,6 +45,9 @@ pub struct Series {
     /// What to write of each view, with commas between, and a transforms.json; repeatable [default: color]
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = values::choice(LAYERS))]
     pub channel: Vec<Layer>,
+    /// The depth channel's file: exr or npy in the model's units, or a 16-bit png in thousandths of them [default: exr]
+    #[arg(long, value_name = "FORMAT", value_parser = values::choice(DEPTH_FORMATS), requires = "channel")]
+    pub depth_format: Option<Format>,
 }
 
 /// What of a model decides how many pictures it gets.
@@ -51,6 +56,12 @@ pub struct Repertoire<'a> {
     pub variants: &'a [String],
     /// The length of the animation that would play.
     pub seconds: Option<f32>,
+}
+
+impl<'a> Repertoire<'a> {
+    pub fn of(scene: &'a Scene) -> Self {
+        Self { variants: internal::variants(scene), seconds: internal::animation_length(scene) }
+    }
 }
 
 pub struct Frame {

@@ -1,10 +1,12 @@
 //! What the user sees of a run: messages, a progress bar, JSON and the summary.
 
+use std::path::PathBuf;
+
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::record::{Event, Status};
 use crate::Failure;
-use crate::say::{failed, print, say_line};
+use crate::say::{failed, note, print, say_line};
 
 /// The failed models that the summary names. Each has had its own error, and has its line of JSON.
 const MAX_NAMED: usize = 100;
@@ -15,6 +17,8 @@ pub struct Tally {
     /// Counts the models, or the shots of a single one. It shows only on a terminal.
     bar: Option<ProgressBar>,
     failed: Vec<String>,
+    /// The `--base` that gives a retry the same names, if it needs one.
+    base: Option<PathBuf>,
     outcome: Result<(), Failure>,
 }
 
@@ -24,9 +28,9 @@ fn bar(length: usize, unit: &str) -> ProgressBar {
 }
 
 impl Tally {
-    pub fn new(models: usize, json: bool) -> Self {
+    pub fn new(models: usize, json: bool, base: Option<PathBuf>) -> Self {
         let bar = (models > 1).then(|| bar(models, "models")).inspect(ProgressBar::tick);
-        Self { models, json, bar, failed: Vec::new(), outcome: Ok(()) }
+        Self { models, json, bar, failed: Vec::new(), base, outcome: Ok(()) }
     }
 
     pub fn hear(&mut self, event: Event) {
@@ -68,6 +72,9 @@ impl Tally {
             0 => self.outcome,
             _ if self.models == 1 => Err(Failure::Input),
             count => {
+                if let Some(base) = &self.base {
+                    note(format!("--base {} puts a retry of some of these models in the same places", base.display()));
+                }
                 let named = self.failed[..count.min(MAX_NAMED)].join(", ");
                 let rest = if count > MAX_NAMED { format!(" and {} more", count - MAX_NAMED) } else { String::new() };
                 Err(failed(format!("{count} of {} models failed: {named}{rest}", self.models)))

@@ -3,173 +3,158 @@
 //! A pose maps the camera's space, which looks along −Z with +Y up, to the model's own, and is written in rows.
 //! Pixel coordinates start at the top left corner of the picture, so the centre of the first pixel is (0.5, 0.5).
 
-use std::path::{Component, Path, PathBuf};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
-use glam::{DMat4, DVec2, DVec4, Mat4, UVec2};
+use glam::UVec2;
 use lustra::Scene;
-use lustra::internal::{self, Viewpoint};
+use lustra::internal::{self, Coefficients, Distortion, Viewpoint};
+use lustra_formats::mark::Mark;
 use lustra_formats::{Limits, read_file};
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::channels::Layer;
-use super::job::{Script, Shot};
-use super::series::MAX_FRAMES;
+use super::job::{Job, Script, Shot};
+use super::naming::PNG;
 use crate::inspect::json::{SCHEMA, shortest};
-use crate::models::common_start;
+use crate::provenance::relative;
 
-const ORTHOGRAPHIC: &str = "ORTHOGRAPHIC";
+/// The member that holds the file's [`Mark`].
+const MARK: &str = "lustra";
 
-/// The views of a file.
-pub struct Views(Vec<(DMat4, Lens)>);
-
-/// A frame's own members win over those at the top of the file.
-#[derive(Deserialize)]
-struct Lens {
-    camera_model: Option<String>,
-    camera_angle_x: Option<f64>,
-    camera_angle_y: Option<f64>,
-    fl_x: Option<f64>,
-    fl_y: Option<f64>,
-    cx: Option<f64>,
-    cy: Option<f64>,
-    w: Option<f64>,
-    h: Option<f64>,
-    k1: Option<f64>,
-    k2: Option<f64>,
-    k3: Option<f64>,
-    k4: Option<f64>,
-    p1: Option<f64>,
-    p2: Option<f64>,
-}
-
-impl Views {
-    pub fn read(path: &Path) -> Result<Self, String> {
-        let bytes = read_file(path, &Limits::default()).map_err(|error| error.to_string())?;
-        Self::parse(&bytes).map_err(|cause| format!("{}: {cause}", path.display()))
-    }
-
-    fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let mut top: Map<String, Value> =
-            serde_json::from_slice(bytes).map_err(|error| format!("invalid JSON: {error}"))?;
-        let frames = match top.remove("frames") {
-            Some(Value::Array(frames)) if (1..=MAX_FRAMES).contains(&frames.len()) => frames,
-            _ => return Err(format!("\"frames\" must be a list of 1 to {MAX_FRAMES} views")),
-        };
-        top.retain(|_, member| member.is_number() || member.is_string());
-        let view = |frame: &Value| {
-            let rows = Vec::<[f64; 4]>::deserialize(&frame["transform_matrix"]).unwrap_or_default();
-            let pose = match rows[..] {
-                [x, y, z] | [x, y, z, [0.0, 0.0, 0.0, 1.0]] => {
-                    DMat4::from_cols_array_2d(&[x, y, z, DVec4::W.into()]).transpose()
-                }
-                _ => DMat4::ZERO,
-            };
-            if !pose.determinant().is_normal() {
-                return Err("\"transform_matrix\" must be the 4 rows of an affine map that has an inverse".to_owned());
-            }
-            let mut members = top.clone();
-            members.extend(frame.as_object().cloned().unwrap_or_default());
-            let lens = Lens::deserialize(Value::Object(members)).map_err(|error| error.to_string())?;
-            lens.projection([1, 1]).ok_or("the lens needs \"fl_x\" with \"w\", or \"camera_angle_x\" in radians")?;
-            Ok((pose, lens))
-        };
-        let each =
-            frames.iter().enumerate().map(|(at, frame)| view(frame).map_err(|cause| format!("frame {at}: {cause}")));
-        each.collect::<Result<_, _>>().map(Self)
-    }
-
-    pub fn count(&self) -> usize {
-        self.0.len()
-    }
-
-    /// That of the first view's picture, if the file says.
-    pub fn size(&self) -> Option<[u32; 2]> {
-        let Lens { w, h, .. } = self.0[0].1;
-        Some([w?, h?].map(|side| (side.round() as u32).max(1)))
-    }
-
-    pub fn are_distorted(&self) -> bool {
-        self.0
-            .iter()
-            .any(|(_, it)| [it.k1, it.k2, it.k3, it.k4, it.p1, it.p2].iter().flatten().any(|&term| term != 0.0))
-    }
-
-    pub fn viewpoints(&self, size: [u32; 2]) -> Vec<Viewpoint> {
-        self.0.iter().map(|(pose, lens)| Viewpoint::new(*pose, lens.projection(size).unwrap_or_default())).collect()
-    }
-}
-
-impl Lens {
-    /// For a picture of `size`, which shows as much across as the file's did.
-    fn projection(&self, size: [u32; 2]) -> Option<Mat4> {
-        let size = UVec2::from(size).as_dvec2();
-        let own_width = self.w.unwrap_or(size.x);
-        let own = DVec2::new(own_width, self.h.unwrap_or(own_width * size.y / size.x));
-        let from_angle = |angle: Option<f64>, side: f64| {
-            angle.filter(|angle| (0.0..std::f64::consts::PI).contains(angle)).map(|it| 0.5 * side / (0.5 * it).tan())
-        };
-        let in_pixels = |length: Option<f64>| self.w.and(length);
-        let across = in_pixels(self.fl_x).or(from_angle(self.camera_angle_x, own.x));
-        let down = in_pixels(self.fl_y).or(from_angle(self.camera_angle_y, own.y).filter(|_| across.is_none()));
-        let focal = DVec2::new(across.or(down)?, down.or(across)?);
-        let off_centre = |at: Option<f64>, side: f64| in_pixels(at).map_or(0.0, |at| at - 0.5 * side);
-
-        let ndc_per_pixel = 2.0 / size * (size.x / own.x);
-        let shift = DVec2::new(off_centre(self.cx, own.x), -off_centre(self.cy, own.y)) * ndc_per_pixel;
-        let (scale, centre) = (focal * ndc_per_pixel, shift.extend(0.0).extend(1.0));
-        let is_parallel = self.camera_model.as_deref() == Some(ORTHOGRAPHIC);
-        let (z_axis, w_axis) = if is_parallel { (DVec4::ZERO, centre) } else { (-centre, DVec4::ZERO) };
-        let projection = DMat4::from_cols(DVec4::X * scale.x, DVec4::Y * scale.y, z_axis, w_axis).as_mat4();
-        (projection.is_finite() && focal.min_element() > 0.0 && own.min_element() > 0.0).then_some(projection)
-    }
-}
-
-fn intrinsics(projection: Mat4, [width, height]: [u32; 2]) -> Value {
+fn lens(viewpoint: &Viewpoint, [width, height]: [u32; 2]) -> Value {
+    let projection = viewpoint.clip_from_view;
     let (is_parallel, half) = (projection.z_axis.w == 0.0, 0.5 * UVec2::new(width, height).as_vec2());
     let centre = if is_parallel { projection.w_axis } else { -projection.z_axis };
     let (across, down) = (projection.x_axis.x, projection.y_axis.y);
+    let (model, terms) = match viewpoint.distortion {
+        None => (if is_parallel { "ORTHOPHOTO" } else { "PINHOLE" }, None),
+        Some(Distortion::RadialTangential(terms)) => ("OPENCV", Some(terms)),
+        Some(Distortion::Fisheye(terms)) => ("OPENCV_FISHEYE", Some(terms)),
+        Some(Distortion::Equirectangular) => ("EQUIRECTANGULAR", None),
+    };
     let mut members = json!({
-        "camera_model": if is_parallel { ORTHOGRAPHIC } else { "PINHOLE" }, "w": width, "h": height,
+        "camera_model": model, "w": width, "h": height,
         "fl_x": shortest(across * half.x), "fl_y": shortest(down * half.y),
         "cx": shortest((1.0 + centre.x) * half.x), "cy": shortest((1.0 - centre.y) * half.y),
     });
-    if !is_parallel {
+    if matches!(model, "PINHOLE" | "OPENCV") {
         members["camera_angle_x"] = shortest(2.0 * across.recip().atan()).into();
         members["camera_angle_y"] = shortest(2.0 * down.recip().atan()).into();
+    }
+    for Coefficients { k, p } in terms.into_iter() {
+        ["k1", "k2", "k3", "k4", "p1", "p2"]
+            .into_iter()
+            .zip(k.into_iter().chain(p))
+            .for_each(|(key, it)| members[key] = it.into());
+    }
+    // instant-ngp's words for the same.
+    match model {
+        "OPENCV_FISHEYE" => members["is_fisheye"] = true.into(),
+        "EQUIRECTANGULAR" => members["latlong"] = true.into(),
+        _ => {}
     }
     members
 }
 
+/// What a frame says of `shot`, but for its files.
+pub fn view_of(shot: &Shot, script: &Script, scene: &Scene, size: [u32; 2]) -> Value {
+    let (viewpoint, (variant, time)) = (&script.viewpoints[shot.frame], internal::shown(scene));
+    let mut view = lens(viewpoint, size);
+    view["transform_matrix"] = json!(viewpoint.file_from_view.transpose().to_cols_array_2d());
+    if viewpoint.near > 0.0 {
+        view["znear"] = shortest(viewpoint.near).into();
+    }
+    script.frames[shot.frame].time.or(time).into_iter().for_each(|time| view["time"] = shortest(time).into());
+    shot.variant.or(variant).into_iter().for_each(|at| view["variant"] = internal::variants(scene)[at].clone().into());
+    view
+}
+
 /// The file at `path` that describes the shots of `script`.
-pub fn describe(path: &Path, script: &Script, viewpoints: &[Viewpoint], scene: &Scene, size: [u32; 2]) -> Vec<u8> {
+pub fn describe(path: &Path, script: &Script, scene: &Scene, job: &Job, mark: Mark) -> Vec<u8> {
     let folder = path.parent().unwrap_or(path);
-    let entry = |Shot { variant, frame, files }: &Shot| {
-        let mut entry = intrinsics(viewpoints[*frame].clip_from_view, size);
-        entry["transform_matrix"] = json!(viewpoints[*frame].file_from_view.transpose().to_cols_array_2d());
-        entry["file_path"] = relative(&files[0].1, folder).into();
-        for (layer, file) in files.iter().filter(|(layer, _)| *layer != Layer::Color) {
+    let entry = |shot: &Shot| {
+        let mut entry = view_of(shot, script, scene, job.size);
+        entry["file_path"] = relative(&shot.files[0].1, folder).into();
+        for (layer, file) in shot.files.iter().filter(|(layer, _)| *layer != Layer::Color) {
             entry[format!("{}_file_path", layer.name().replace('-', "_"))] = relative(file, folder).into();
         }
-        script.frames[*frame].time.into_iter().for_each(|time| entry["time"] = shortest(time).into());
-        variant.iter().for_each(|&at| entry["variant"] = internal::variants(scene)[at].clone().into());
         entry
     };
-    let mut file = intrinsics(viewpoints[0].clip_from_view, size);
-    file["schema"] = SCHEMA.into();
+    // nerfstudio takes what is at the top in place of the frames' own, and the model from nowhere else.
+    let mut lenses = script.viewpoints.iter().map(|viewpoint| lens(viewpoint, job.size));
+    let mut file = lenses.next().unwrap_or_default();
+    if lenses.any(|other| other != file) {
+        file = json!({"camera_model": file["camera_model"], "w": file["w"], "h": file["h"]});
+    }
+    (file["schema"], file[MARK]) = (SCHEMA.into(), mark.to_string().into());
     file["frames"] = script.shots.iter().map(entry).collect();
+    script.viewpoints[0].bounds().into_iter().for_each(|corners| file["aabb"] = json!(corners));
+    internal::later_animation(scene).into_iter().for_each(|number| file["animation"] = number.into());
     for (layer, _) in &script.shots[0].files {
         if let Some((key, names)) = layer.names(scene) {
             file[key] = (1..).zip(names).map(|(id, name): (u32, _)| json!({"id": id, "name": name})).collect();
+        } else if *layer == Layer::Depth {
+            file["depth_unit_scale_factor"] = json!(if job.naming.format_of(*layer) == PNG { 1e-3 } else { 1.0 });
         }
     }
     format!("{file:#}\n").into_bytes()
 }
 
-/// The way from `folder` to `file`, with `/` in it. Both come from one template.
-fn relative(file: &Path, folder: &Path) -> String {
-    let shared = common_start(file, folder).components().count();
-    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
-    let way: PathBuf = up.chain(file.components().skip(shared)).collect();
-    way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+/// A `transforms.json` that an earlier run wrote.
+pub struct Earlier {
+    pub bytes: Vec<u8>,
+    /// Lustra 0.1 wrote none.
+    pub mark: Option<Mark>,
+    frames: Vec<Value>,
+    /// The place in `frames` of each file that it names, by the way to that from `folder`.
+    files: HashMap<String, usize>,
+    folder: PathBuf,
+}
+
+impl Earlier {
+    /// `None` if there is no such file, or it is another program's.
+    pub fn read(path: &Path) -> Option<Self> {
+        let bytes = read_file(path, &Limits::default()).ok()?;
+        let mut file: Value = serde_json::from_slice(&bytes).ok().filter(|file: &Value| file["schema"] == SCHEMA)?;
+        let frames = std::mem::take(file["frames"].as_array_mut()?);
+        let mut files = HashMap::new();
+        for (index, frame) in frames.iter().enumerate() {
+            let paths = frame.as_object()?.iter().filter(|(key, _)| key.ends_with("file_path"));
+            files.extend(paths.filter_map(|(_, path)| Some((path.as_str()?.to_owned(), index))));
+        }
+        let mark = file[MARK].as_str().and_then(|text| Mark::within(text.as_bytes()));
+        Some(Self { bytes, mark, frames, files, folder: path.parent()?.to_owned() })
+    }
+
+    /// The frame that names `file`.
+    pub fn frame_of(&self, file: &Path) -> Option<&Value> {
+        self.files.get(&relative(file, &self.folder)).map(|&index| &self.frames[index])
+    }
+
+    /// How many files it names.
+    pub fn file_count(&self) -> usize {
+        self.files.len()
+    }
+}
+
+/// Whether the frame `old` is of the view `new`. Lustra 0.1 recorded a time and a variant only if they were the shot's own.
+pub fn is_same_view(old: &Value, new: &Value, [has_own_time, has_own_variant]: [bool; 2]) -> bool {
+    fn is_near(old: &Value, new: &Value) -> bool {
+        match (old, new) {
+            (Value::Array(old), Value::Array(new)) => {
+                old.len() == new.len() && old.iter().zip(new).all(|(a, b)| is_near(a, b))
+            }
+            _ => {
+                old == new
+                    || old.as_f64().zip(new.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= 1e-9 + 1e-5 * a.abs())
+            }
+        }
+    }
+    let is_same_model = old["camera_model"] == new["camera_model"]
+        || (old["camera_model"] == "ORTHOGRAPHIC" && new["camera_model"] == "ORTHOPHOTO");
+    let moments = [("time", has_own_time), ("variant", has_own_variant)];
+    let recorded = moments.into_iter().filter(|(key, is_own)| *is_own || !old[key].is_null()).map(|(key, _)| key);
+    let mut keys = ["transform_matrix", "w", "h", "fl_x", "fl_y", "cx", "cy"].into_iter().chain(recorded);
+    is_same_model && keys.all(|key| is_near(&old[key], &new[key]))
 }

@@ -39,11 +39,12 @@ pub fn serve(job: &Job, tasks: Receiver<Task>, protected: HashSet<PathBuf>, tell
         scope.spawn(|| desk::serve(job, parcels, tell));
         let mut studio = Studio::new(job, tell, to_desk);
         // Opening a device takes about as long as loading a model, so the two run side by side.
-        let mut opened = (first_need.into_iter().next() == Some(true)).then(|| studio.open());
+        let mut opened =
+            first_need.into_iter().next().filter(|&left| left > 0).map(|left| studio.open(left, job.least_shots()));
         for (mut record, model) in loaded {
             tell(Event::Lines(std::mem::take(&mut record.lines)));
             if let Some(model) = model {
-                match opened.take().unwrap_or_else(|| studio.open()) {
+                match opened.take().transpose().and_then(|_| studio.open(model.left, model.pictures())) {
                     Ok(settings) => studio.draw(&model, &settings, &mut record),
                     Err(error) => return tell(Event::Fatal(error.to_string())),
                 }

@@ -7,6 +7,8 @@ mod convert;
 mod cpu;
 mod docs;
 mod inspect;
+mod lenses;
+mod provenance;
 mod render;
 mod series;
 mod support;

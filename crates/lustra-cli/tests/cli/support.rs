@@ -64,6 +64,16 @@ impl Folder {
         std::fs::read(self.path().join(name)).unwrap()
     }
 
+    /// The numbers of an EXR file of one channel.
+    pub fn depths(&self, name: &str) -> Vec<f32> {
+        let image = lustra_formats::decode_environment(name, &self.read(name), &Default::default()).unwrap();
+        image.texels.iter().map(|texel| texel[0]).collect()
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
     /// The exit status, stdout and stderr.
     pub fn run(&self, arguments: &str) -> (i32, String, String) {
         let output = self.command().args(arguments.split(' ')).output().unwrap();

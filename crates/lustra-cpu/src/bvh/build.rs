@@ -1,5 +1,8 @@
 //! From a stage to its trees.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use glam::{Affine3A, DVec3, Vec3A};
 use lustra_scene::{Batch, Bounds, Geometry, Stage};
 use obvhs::aabb::Aabb;
@@ -31,21 +34,31 @@ impl Bvh {
     /// Unless it is `for_rays`, it has the placements alone, and no ray meets anything.
     pub fn new(stage: &Stage, for_rays: bool) -> Self {
         let mut placements = Vec::new();
-        let (mut flattened, mut instanced, mut budget) = (Vec::new(), Vec::new(), COPIES);
+        // Batches that differ only in their materials share a geometry, and so its trees.
+        let (mut groups, mut group_of) = (Vec::<(&Batch, Vec<u32>)>::new(), HashMap::new());
         for (index, batch) in (0..).zip(&stage.batches) {
             let first = placements.len() as u32;
             placements
                 .extend((0..).zip(&batch.instances).map(|(at, it)| Placement::new(index, at, &it.world_from_mesh)));
-            if !for_rays {
-                continue;
+            if for_rays {
+                let group = *group_of.entry(Arc::as_ptr(&batch.geometry)).or_insert(groups.len());
+                groups.extend((group == groups.len()).then_some((batch, Vec::new())));
+                groups[group].1.extend(first..placements.len() as u32);
             }
-            let copies = batch.geometry.triangle_count().saturating_mul(batch.instances.len() - 1);
+        }
+        let world_from = |placement: &Placement| {
+            &stage.batches[placement.batch as usize].instances[placement.instance as usize].world_from_mesh
+        };
+        let (mut flattened, mut instanced, mut budget) = (Vec::new(), Vec::new(), COPIES);
+        for (batch, ids) in groups {
+            let copies = batch.geometry.triangle_count().saturating_mul(ids.len() - 1);
             let is_shared = copies > budget;
             budget -= if is_shared { 0 } else { copies };
             let mut shared = Vec::new();
-            for (id, instance) in (first..).zip(&batch.instances) {
+            for id in ids {
                 // An instance that is squashed flat has no way back to its mesh.
-                let inverse = is_shared.then(|| instance.world_from_mesh.as_daffine3().inverse().as_affine3a());
+                let inverse =
+                    is_shared.then(|| world_from(&placements[id as usize]).as_daffine3().inverse().as_affine3a());
                 match inverse.filter(Affine3A::is_finite) {
                     Some(mesh_from_world) => shared.push((id, mesh_from_world)),
                     None => flattened.push((id, batch.geometry.triangle_count() as u32)),
@@ -54,9 +67,6 @@ impl Bvh {
             instanced.extend((!shared.is_empty()).then_some((batch, shared)));
         }
 
-        let world_from = |placement: &Placement| {
-            &stage.batches[placement.batch as usize].instances[placement.instance as usize].world_from_mesh
-        };
         let mut trees = forest(&flattened, stage.bounds, |id, primitive| {
             let placement = &placements[id as usize];
             let corners = corners(&stage.batches[placement.batch as usize].geometry, primitive);

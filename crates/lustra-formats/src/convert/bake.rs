@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use glam::{Affine2, Mat2, UVec2, Vec2, Vec4};
-use lustra_scene::{Channel, Image, LINEAR_OF_LEVEL, Slot, SlotKind, Texture, Wrap, srgb_decode, srgb_encode};
+use lustra_scene::{Channel, Filter, Image, LINEAR_OF_LEVEL, Slot, SlotKind, Texture, Wrap, srgb_decode, srgb_encode};
 use rayon::prelude::*;
 
 /// The side that an image may grow to in order to hold several repeats of a map. Every GPU takes it.
@@ -36,7 +36,9 @@ pub(super) struct Layer {
 
 impl PartialEq for Layer {
     fn eq(&self, other: &Self) -> bool {
-        let reading = |Self { slot, texture: it }: &Self| (*slot, Arc::as_ptr(&it.image), it.channel, it.gain, it.bias);
+        let reading = |Self { slot, texture: it }: &Self| {
+            (*slot, Arc::as_ptr(&it.image), it.channel, it.gain, it.bias, it.is_exponent)
+        };
         self.lies_like(other) && reading(self) == reading(other)
     }
 }
@@ -58,6 +60,7 @@ impl Layer {
     fn sample(&self, at: Vec2) -> Vec4 {
         let (size, wrap) = (self.size(), self.texture.sampler.wrap[0]);
         let position = at * size.as_vec2() - 0.5;
+        let position = if self.texture.sampler.mag == Filter::Nearest { position.round() } else { position };
         let (corner, share) = (position.floor(), position - position.floor());
         let wrapped = |at: f32, count: u32| match wrap {
             Wrap::Clamp => (at as u32).min(count - 1) as usize,
@@ -88,7 +91,7 @@ impl Layer {
             }
             SlotKind::Vector => *out = (bias + gain * texel.truncate()).extend(1.0),
             SlotKind::Scalar(own) => {
-                let value = bias + gain * texel.dot(channel.unwrap_or(own).weights());
+                let value = self.texture.scalar(texel.dot(channel.unwrap_or(own).weights()));
                 match own {
                     _ if self.slot == Slot::Alpha => out.w *= value.clamp(0.0, 1.0),
                     Channel::G => out.y = value,
@@ -173,9 +176,9 @@ impl Canvas {
         (Image { name, width: self.size.x, height: self.size.y, texels }, is_clipped)
     }
 
-    pub fn texture(&self, image: Arc<Image>) -> Texture {
+    pub fn texture(&self, image: Arc<Image>, magnification: Filter) -> Texture {
         let mut texture = Texture { transform: self.image_from_mesh, ..Texture::new(image) };
-        texture.sampler.wrap = self.wrap;
+        (texture.sampler.wrap, texture.sampler.mag) = (self.wrap, magnification);
         texture
     }
 }

@@ -1,5 +1,7 @@
 //! The objects of an OBJ model as glTF nodes, meshes and accessors.
 
+use std::sync::Arc;
+
 use glam::{DVec3, Vec2, Vec3, Vec3A};
 use lustra_scene::{Batch, Bounds, Code, Geometry, Material, Scene, Selection, Slot, Topology, any_perpendicular};
 use rustc_hash::FxHashMap;
@@ -23,20 +25,22 @@ pub(super) fn write(scene: &Scene, glb: &mut Glb, textures: &mut Textures) -> Re
     // Staging adds the tangents that the renderer would use, so that no other program has to guess them.
     let stage = scene.stage(&Selection::default()).map_err(|error| unwritable(error.to_string()))?;
     let batches = || stage.batches.iter().zip(&stage.sources);
-    let mut areas = vec![Area::EMPTY; scene.materials.len()];
-    for (batch, source) in batches() {
+    // By the staged material, of which one in the file gives several if it has tiles or lies on the back of another.
+    let mut areas = FxHashMap::default();
+    for batch in &stage.batches {
         let uvs = batch.geometry.uvs[0].iter().copied().map(Vec2::from);
         let implied = batch.geometry.uvs[0].is_empty().then_some(Vec2::ZERO);
-        areas[source.material] = uvs.chain(implied).fold(areas[source.material], Area::including);
+        let area = areas.entry(Arc::as_ptr(&batch.material)).or_insert(Area::EMPTY);
+        *area = uvs.chain(implied).fold(*area, Area::including);
     }
 
     let (mut primitives, mut written) = (vec![Vec::new(); scene.nodes.len()], FxHashMap::default());
     for (batch, source) in batches() {
         // glTF refuses a normal map or anisotropy on lines and points.
-        let is_bare = batch.geometry.topology != Topology::Triangles && batch.material.tangent_uv_set().is_some();
-        let material = *written.entry((source.material, is_bare)).or_insert_with(|| {
+        let is_bare = batch.geometry.topology != Topology::Triangles && batch.material.tangent_space().is_some();
+        let material = *written.entry((Arc::as_ptr(&batch.material), is_bare)).or_insert_with(|| {
             let material = if is_bare { bare(&batch.material, textures) } else { (*batch.material).clone() };
-            materials::write(material, areas[source.material], glb, textures)
+            materials::write(material, areas[&Arc::as_ptr(&batch.material)], glb, textures)
         });
         primitives[source.node_of(0)].push(primitive(batch, material, glb));
     }
@@ -74,12 +78,12 @@ fn primitive(Batch { geometry, material, .. }: &Batch, material_index: usize, gl
     }
     if !tangents.is_empty() {
         attributes["TANGENT"] = floats(glb, tangents).into();
-    } else if geometry.topology == Topology::Triangles && material.tangent_uv_set().is_some() {
+    } else if geometry.topology == Topology::Triangles && material.tangent_space().is_some() {
         attributes["TANGENT"] = floats(glb, &normals.iter().map(level_tangent).collect::<Vec<_>>()).into();
     }
     if !uvs[0].is_empty() {
         attributes["TEXCOORD_0"] = floats(glb, &uvs[0]).into();
-    } else if !material.textures.is_empty() || material.tangent_uv_set().is_some() {
+    } else if !material.textures.is_empty() || material.tangent_space().is_some() {
         attributes["TEXCOORD_0"] = floats(glb, &vec![[0.0; 2]; positions.len()]).into();
     }
     if !colors.is_empty() {

@@ -17,7 +17,7 @@ use serde_json::json;
 
 use crate::error::{LoadError, Result};
 use crate::session::{Place, Session};
-use crate::{FolderResolver, Format, LoadOptions, Loaded, Resolver, gltf, load, load_path, read_file};
+use crate::{Format, LoadOptions, Loaded, Resolver, gltf, load, load_path, read_file};
 use glb::Glb;
 use textures::Textures;
 
@@ -30,19 +30,21 @@ pub struct Converted {
     pub diagnostics: Vec<Diagnostic>,
     /// Every file on disk that was read, with its links resolved.
     pub inputs: Vec<PathBuf>,
+    /// A hash of the content of every file that loading read.
+    pub digest: u64,
 }
 
 /// Converts a model in memory. The arguments are those of [`load`].
 pub fn convert(name: &str, bytes: &[u8], resolver: &dyn Resolver, options: &LoadOptions) -> Result<Converted> {
     let loaded = load(name, bytes, resolver, &with_objects(options))?;
-    write(loaded, || Ok(bytes), Session::new(name, resolver, &options.limits))
+    write(loaded, || Ok(bytes), Session::new(name, resolver, options))
 }
 
 /// Converts a model on disk. The arguments are those of [`load_path`].
 pub fn convert_path(path: &Path, root: Option<&Path>, options: &LoadOptions) -> Result<Converted> {
     let (name, loaded) = (path.to_string_lossy(), load_path(path, root, &with_objects(options))?);
-    let resolver = FolderResolver::new(path.parent().unwrap_or(path), root)?;
-    write(loaded, || read_file(path, &options.limits), Session::new(&name, &resolver, &options.limits))
+    let resolver = options.resolver(path, root)?;
+    write(loaded, || read_file(path, &options.limits), Session::new(&name, &resolver, options))
 }
 
 fn with_objects(options: &LoadOptions) -> LoadOptions {
@@ -55,7 +57,7 @@ fn write<B: AsRef<[u8]>>(loaded: Loaded, source: impl FnOnce() -> Result<B>, ses
         Format::Gltf | Format::Glb => source().and_then(|bytes| gltf::pack(bytes.as_ref(), &session)),
     };
     let bytes = glb.and_then(Glb::finish).map_err(|error| error.in_file(session.name))?;
-    let Loaded { mut diagnostics, mut inputs, .. } = loaded;
+    let Loaded { mut diagnostics, mut inputs, digest, .. } = loaded;
     let (said, read) = session.finish();
     // Packing looks for the side files again, and finds what loading found.
     let is_known = |new: &Diagnostic| diagnostics.iter().any(|old| old.message() == new.message());
@@ -63,7 +65,7 @@ fn write<B: AsRef<[u8]>>(loaded: Loaded, source: impl FnOnce() -> Result<B>, ses
     diagnostics.extend(news);
     diagnostics.sort_by_key(|entry| std::cmp::Reverse(entry.severity()));
     inputs.extend(read);
-    Ok(Converted { bytes, diagnostics, inputs })
+    Ok(Converted { bytes, diagnostics, inputs, digest })
 }
 
 fn from_obj(Loaded { scene, report, .. }: &Loaded, session: &Session) -> Result<Glb> {

@@ -10,7 +10,7 @@ pub(super) fn fit(material: &mut Material) -> Vec<Property> {
     for &property in Property::ALL {
         let mut value = factors.get(property);
         let mut texture = Slot::named(property.name()).and_then(|slot| textures.get_mut(&slot));
-        if let Some(texture) = &mut texture {
+        if let Some(texture) = texture.as_mut().filter(|texture| !texture.is_exponent) {
             // A gain alone goes into the factor whole, which spares the image.
             let is_gain = texture.bias == 0.0 && texture.gain > 0.0;
             let scale = if is_gain { texture.gain } else { texture.bias.max(texture.bias + texture.gain).max(1.0) };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Affine2;
-use lustra_scene::{Channel, Code, Image, Material, Slot, SlotKind, Texture, Wrap};
+use lustra_scene::{Channel, Code, Filter, Image, Material, Slot, SlotKind, Texture, Wrap};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -50,9 +50,10 @@ impl<'a> Textures<'a> {
             self.images.push(texture.image.clone());
             self.images.len() - 1
         });
-        // OpenGL's numbers for clamping, repeating and trilinear filtering, which are all that MTL has.
+        // OpenGL's numbers for clamping, repeating and the filters, which are all that an OBJ model has.
+        let mag = if texture.sampler.mag == Filter::Nearest { 9728 } else { 9729 };
         let [s, t] = texture.sampler.wrap.map(|wrap| if wrap == Wrap::Clamp { 33071 } else { 10497 });
-        let sampler = glb.share("samplers", json!({"wrapS": s, "wrapT": t, "magFilter": 9729, "minFilter": 9987}));
+        let sampler = glb.share("samplers", json!({"wrapS": s, "wrapT": t, "magFilter": mag, "minFilter": 9987}));
         let mut info = json!({"index": glb.share("textures", json!({"source": source, "sampler": sampler}))});
         if texture.transform != Affine2::IDENTITY {
             glb.share("extensionsUsed", TEXTURE_TRANSFORM.into());
@@ -65,7 +66,7 @@ impl<'a> Textures<'a> {
     }
 
     fn baked(&mut self, material: &Material, layers: Vec<Layer>, area: Area) -> Option<Texture> {
-        let canvas = Canvas::around(&layers, area);
+        let (canvas, magnification) = (Canvas::around(&layers, area), layers[0].texture.sampler.mag);
         let names = layers.iter().map(|layer| layer.slot.info().name).collect::<Vec<_>>().join(" and ");
         let known = self.baked.iter().find(|entry| entry.0 == layers && entry.1 == canvas);
         let (image, is_clipped) = match known {
@@ -91,7 +92,7 @@ impl<'a> Textures<'a> {
             let what = format!("the maps of its {names} repeat differently, and lose detail in glTF's one image");
             self.report(Code::ConversionLoss, material, &what);
         }
-        Some(canvas.texture(image))
+        Some(canvas.texture(image, magnification))
     }
 
     /// Writes the images.
@@ -131,8 +132,10 @@ fn is_ready(material: &Material, layers: &[Layer]) -> bool {
         _ => true,
     };
     let is_plain = |layer: &Layer| {
-        let Texture { image, gain, bias, .. } = &layer.texture;
-        Arc::ptr_eq(image, &first.image) && layer.lies_like(&layers[0]) && (*gain, *bias) == (1.0, 0.0)
+        let Texture { image, gain, bias, is_exponent, .. } = &layer.texture;
+        Arc::ptr_eq(image, &first.image)
+            && layer.lies_like(&layers[0])
+            && (*gain, *bias, *is_exponent) == (1.0, 0.0, false)
     };
     // The image of one of these two would be taken for the other's as well.
     let spares_partner = match layers {

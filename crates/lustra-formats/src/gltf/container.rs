@@ -46,15 +46,12 @@ pub(super) fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 
 /// The text as UTF-8, without the padding after it.
 pub(super) fn utf8<'a>(bytes: &'a [u8], session: &Session) -> Cow<'a, str> {
-    match text::narrow(bytes) {
-        Cow::Owned(narrow) => text::decode(text::trim_end(&narrow)).into_owned().into(),
-        Cow::Borrowed(narrow) => {
-            let text = text::decode(text::trim_end(narrow));
-            if matches!(text, Cow::Owned(_)) {
-                session.report(Code::LegacyEncoding, Place::Model, "text that is not UTF-8 is read as Windows-1252");
-            }
-            text
-        }
+    let (text, encoding) = text::decode(bytes);
+    session.report_encoding(encoding, Place::Model);
+    let length = text::trim_end(text.as_bytes()).len();
+    match text {
+        Cow::Borrowed(text) => text[..length].into(),
+        Cow::Owned(text) => text[..length].to_owned().into(),
     }
 }
 
@@ -70,9 +67,10 @@ pub(super) fn parse(text: &str) -> Result<Json<'_>> {
     })
 }
 
-/// The text with the numbers that JSON cannot hold put in quotes, if it has any. Python and C write `NaN` and
-/// `inf` unasked, and one such factor should cost a warning rather than the whole file.
-pub(super) fn with_non_finite_quoted(text: &str) -> Option<String> {
+/// The text with the faults mended that should not cost the whole file, if it has any. Python and C write `NaN` and
+/// `inf` unasked, and those are put in quotes. JavaScript and Python escape half a surrogate pair, as of a name that
+/// was cut within an emoji, and that becomes U+FFFD.
+pub(super) fn mended(text: &str) -> Option<String> {
     let (mut quoted, mut rest) = (String::with_capacity(text.len()), text);
     let is_word = |c: char| c.is_ascii_alphanumeric() || "+-.#()".contains(c);
     while let Some(first) = rest.chars().next() {
@@ -94,7 +92,27 @@ pub(super) fn with_non_finite_quoted(text: &str) -> Option<String> {
         (token, rest) = rest.split_at(length);
         let is_non_finite =
             || token.contains(".#") || token.ends_with("nan(ind)") || token.parse().is_ok_and(|n: f64| !n.is_finite());
-        quoted.extend(if is_word(first) && is_non_finite() { ["\"", token, "\""] } else { ["", token, ""] });
+        match first {
+            '"' => push_string(&mut quoted, token),
+            _ if is_word(first) && is_non_finite() => quoted.extend(["\"", token, "\""]),
+            _ => quoted.push_str(token),
+        }
     }
-    (quoted.len() > text.len()).then_some(quoted)
+    (quoted != text).then_some(quoted)
+}
+
+/// Adds a JSON string, with its lone surrogates replaced.
+fn push_string(out: &mut String, mut string: &str) {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    while let Some(at) = string.find('\\') {
+        let (before, escape) = string.split_at(at);
+        let (length, is_lone) = match (unit(escape), escape.get(6..).and_then(unit)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (12, false),
+            (Some(0xD800..=0xDFFF), _) => (6, true),
+            _ => (1 + usize::from(escape.starts_with("\\\\")), false),
+        };
+        out.extend([before, if is_lone { "\u{fffd}" } else { &escape[..length] }]);
+        string = &escape[length..];
+    }
+    out.push_str(string);
 }

@@ -11,9 +11,10 @@ use lustra_scene::Code;
 use super::json::{At, Json};
 use super::meshopt;
 use crate::error::{LoadError, Result};
-use crate::session::{Session, read_side_file};
+use crate::session::{Session, Wanted, read_side_file};
 use crate::text::{self, quoted, shortened};
 use crate::{Limit, NotFound};
+use percent_encoding::percent_decode_str;
 
 pub(super) struct Document<'a> {
     pub root: At<'a>,
@@ -103,18 +104,16 @@ impl<'a> Document<'a> {
         weights.into_iter().flatten().map(|weight| weight as f32).collect()
     }
 
-    pub fn locate(&self, uri: &At) -> Result<Located> {
+    pub fn locate(&self, wanted: Wanted, uri: &At) -> Result<Located> {
         let written = uri.text()?;
         if written.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
             let message = "the data URI is not valid base64; it may be truncated";
             return data_uri(written).map(Located::Data).ok_or_else(|| uri.error(Code::Malformed, message));
         }
         // Not every writer escapes, so a `%` may be part of the name.
-        let unescaped = percent_decoded(written.as_bytes());
-        let find = |reference: &str| self.session.find(reference, "", uri.place());
-        Ok(find(&text::decode(&unescaped))
-            .or_else(|why| find(written).map_err(|_| why))
-            .map_or_else(Located::Missing, Located::File))
+        let unescaped: Cow<[u8]> = percent_decode_str(written).into();
+        let spellings = [text::decode(&unescaped).0, text::file_name(&unescaped), written.into()];
+        Ok(self.session.find(wanted, &spellings, "", uri.place()).map_or_else(Located::Missing, Located::File))
     }
 
     fn buffer(&self, reference: &At) -> Result<&[u8]> {
@@ -127,7 +126,7 @@ impl<'a> Document<'a> {
             (None, _) => {
                 return Err(buffer.error(Code::MissingBuffer, "the buffer has no uri, and is no GLB's binary chunk"));
             }
-            (Some(uri), _) => match self.locate(&uri)? {
+            (Some(uri), _) => match self.locate(Wanted::Data, &uri)? {
                 Located::Data(bytes) => (bytes.into(), "the embedded buffer".to_owned()),
                 Located::File(path) => {
                     let in_buffer = |error: LoadError| error.in_file(&self.session.display_name(&path));
@@ -190,7 +189,7 @@ fn data_uri(uri: &str) -> Option<Vec<u8>> {
     const BASE64: GeneralPurpose = GeneralPurpose::new(&base64::alphabet::STANDARD, LENIENT);
     let (header, payload) = uri.split_once(',')?;
     if !header.to_ascii_lowercase().ends_with("base64") {
-        return Some(percent_decoded(payload.as_bytes()));
+        return Some(percent_decode_str(payload).collect());
     }
     BASE64.decode(payload).ok().or_else(|| {
         // Wrapped into lines, escaped, or in the alphabet meant for URLs.
@@ -199,17 +198,6 @@ fn data_uri(uri: &str) -> Option<Vec<u8>> {
             b'_' => Some(b'/'),
             _ => (!text::is_space(byte)).then_some(byte),
         };
-        BASE64.decode(percent_decoded(payload.as_bytes()).into_iter().filter_map(plain).collect::<Vec<_>>()).ok()
+        BASE64.decode(percent_decode_str(payload).filter_map(plain).collect::<Vec<_>>()).ok()
     })
-}
-
-fn percent_decoded(mut text: &[u8]) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(text.len());
-    while let [first, rest @ ..] = text {
-        let digit = |at: usize| char::from(*rest.get(at)?).to_digit(16);
-        let escaped = (*first == b'%').then(|| Some((16 * digit(0)? + digit(1)?) as u8)).flatten();
-        bytes.push(escaped.unwrap_or(*first));
-        text = &rest[if escaped.is_some() { 2 } else { 0 }..];
-    }
-    bytes
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use lustra_scene::{Code, Geometry, Influences, MAX_UV_SETS, MorphTarget, Primitive, Topology};
+use lustra_scene::{Code, Geometry, Influences, MAX_UV_SETS, MorphTarget, Primitive, Split, Topology};
 
 use super::accessor::{Accessor, Component};
 use super::document::Document;
@@ -92,9 +92,30 @@ pub(super) fn read(document: &Document, primitive: &At, uv_sets: [usize; MAX_UV_
             colors: source.finite("COLOR_0", &[3, 4], 0.0)?,
         });
     }
+    if let Some(split) = repair::turn_inward_normals(&mut geometry) {
+        document.session.report(Code::Interpreted, primitive.place(), repair::TURNED_NORMALS);
+        follow(&split, &mut targets, &mut influences);
+    }
     let mut read = Primitive::new(Arc::new(geometry), 0);
     (read.targets, read.influences) = (targets.into(), influences.into());
     Ok(Some(read))
+}
+
+/// Gives the targets and influences the vertices of `split`, whose values say which normals were reversed.
+fn follow(split: &Split<bool>, targets: &mut [MorphTarget], influences: &mut [Influences]) {
+    fn gather<T: Copy>(values: &mut Vec<T>, split: &Split<bool>) {
+        *values = split.sources.iter().filter_map(|&source| values.get(source as usize).copied()).collect();
+    }
+    for MorphTarget { positions, normals, tangents, uvs, colors } in targets {
+        [positions, &mut *normals, tangents].into_iter().for_each(|values| gather(values, split));
+        uvs.iter_mut().for_each(|values| gather(values, split));
+        gather(colors, split);
+        normals.iter_mut().zip(&split.values).filter(|pair| *pair.1).for_each(|(it, _)| *it = it.map(|number| -number));
+    }
+    for Influences { joints, weights } in influences {
+        gather(joints, split);
+        gather(weights, split);
+    }
 }
 
 /// The attributes of a primitive or of one of its morph targets.

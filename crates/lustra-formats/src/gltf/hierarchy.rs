@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
-use lustra_scene::{Code, Node, Scene};
-use rustc_hash::FxHashMap;
+use lustra_scene::{Code, Geometry, Node, NodePart, Scene, Target};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Limit;
 use crate::error::{LoadError, Result};
 use crate::session::{Place, Session};
+
+/// What a placement and a deformed triangle take in a stage and in the CPU's tree, rounded up from measurements.
+pub(super) const PLACEMENT_BYTES: u64 = 700;
+const TRIANGLE_BYTES: u64 = 100;
 
 /// What drawing a node and all below it takes. Children may be shared, so a small file can describe a lot.
 #[derive(Clone, Copy, Default)]
@@ -17,8 +21,6 @@ struct Cost {
     visits: u64,
     placements: u64,
     triangles: u64,
-    /// Vertices that are posed, which each node does for itself.
-    posed_vertices: u64,
     /// Primitives with something to draw.
     drawn: u64,
 }
@@ -30,14 +32,13 @@ impl Cost {
             visits: self.visits.saturating_add(other.visits),
             placements: self.placements.saturating_add(other.placements),
             triangles: self.triangles.saturating_add(other.triangles),
-            posed_vertices: self.posed_vertices.saturating_add(other.posed_vertices),
             drawn: self.drawn.saturating_add(other.drawn),
         }
     }
 }
 
 pub(super) fn check(scene: &Scene, session: &Session) -> Result<()> {
-    let costs = costs(scene)?;
+    let (costs, deformed) = (costs(scene)?, deformed_bytes(scene));
     for (index, cost) in costs.iter().enumerate() {
         session
             .limits
@@ -50,7 +51,8 @@ pub(super) fn check(scene: &Scene, session: &Session) -> Result<()> {
             (Limit::ImplicitElements, total.visits.saturating_sub(scene.nodes.len() as u64)),
             (Limit::Instances, total.placements),
             (Limit::Triangles, total.triangles),
-            (Limit::Vertices, total.posed_vertices),
+            (Limit::NodeRepeats, total.visits / scene.nodes.len().max(1) as u64),
+            (Limit::PosedBytes, total.placements.saturating_mul(PLACEMENT_BYTES).saturating_add(deformed)),
         ];
         for (limit, asked) in asked {
             session.limits.check(limit, asked).map_err(|error| error.at_pointer(&format!("/scenes/{index}")))?;
@@ -63,16 +65,41 @@ pub(super) fn check(scene: &Scene, session: &Session) -> Result<()> {
     Ok(())
 }
 
+/// The memory of the deformed copies of meshes, beyond one of each. Nodes share a copy while they deform it alike.
+fn deformed_bytes(scene: &Scene) -> u64 {
+    let tracks = scene.animations.iter().flat_map(|animation| &animation.tracks);
+    let morphing = tracks.filter_map(|track| match track.target {
+        Target::Node(node, NodePart::Weights | NodePart::Weight(_)) => Some(node),
+        _ => None,
+    });
+    let (morphing, mut poses) =
+        (morphing.collect::<FxHashSet<usize>>(), vec![FxHashSet::default(); scene.meshes.len()]);
+    for (index, node) in scene.nodes.iter().enumerate() {
+        let weights: Vec<u32> = node.weights.iter().map(|weight| weight.to_bits()).collect();
+        node.mesh.map(|mesh| poses[mesh].insert((weights, node.skin, morphing.get(&index))));
+    }
+    let (mut counted, mut bytes) = (FxHashSet::default(), 0u64);
+    for (mesh, poses) in scene.meshes.iter().zip(poses) {
+        for primitive in mesh.primitives.iter().filter(|it| !it.targets.is_empty() || !it.influences.is_empty()) {
+            let Geometry { indices, positions, normals, tangents, uvs, colors, .. } = &*primitive.geometry;
+            let numbers = indices.len() + 3 * (positions.len() + normals.len()) + 4 * (tangents.len() + colors.len());
+            let numbers = numbers + uvs.iter().map(|set| 2 * set.len()).sum::<usize>();
+            let one = 4 * numbers as u64 + TRIANGLE_BYTES * primitive.geometry.triangle_count() as u64;
+            let copies = poses.len().saturating_sub(counted.insert(Arc::as_ptr(&primitive.geometry)).into());
+            bytes = bytes.saturating_add(one.saturating_mul(copies as u64));
+        }
+    }
+    bytes
+}
+
 fn costs(scene: &Scene) -> Result<Vec<Cost>> {
     let mesh_costs = scene.meshes.iter().map(|mesh| {
         mesh.primitives.iter().fold(Cost::default(), |total, primitive| {
-            let is_posed = !primitive.targets.is_empty() || !primitive.influences.is_empty();
             total.beside(Cost {
                 depth: 0,
                 visits: 0,
                 placements: 1,
                 triangles: primitive.geometry.triangle_count() as u64,
-                posed_vertices: if is_posed { primitive.geometry.positions.len() as u64 } else { 0 },
                 drawn: u64::from(!primitive.geometry.indices.is_empty()),
             })
         })

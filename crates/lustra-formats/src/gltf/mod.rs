@@ -37,7 +37,7 @@ pub(crate) fn load(bytes: &[u8], session: &Session) -> Result<(Scene, Report)> {
     let (text, binary_chunk) = if format == Format::Glb { container::split_glb(bytes)? } else { (bytes, None) };
     let (text, mended) = (container::utf8(text, session), std::cell::OnceCell::new());
     let json = container::parse(&text).or_else(|error| {
-        let text = container::with_non_finite_quoted(&text).ok_or(error)?;
+        let text = container::mended(&text).ok_or(error)?;
         container::parse(mended.get_or_init(|| text))
     })?;
     let document = Document::new(&json, binary_chunk, session);
@@ -64,7 +64,7 @@ pub(crate) fn load(bytes: &[u8], session: &Session) -> Result<(Scene, Report)> {
         scene.lights = extension.list("lights")?.map(|at| optics::light(&document, &at)).collect::<Result<_>>()?;
     }
     nodes::read(&document, &mut scene)?;
-    hierarchy::check(&scene, session)?;
     scene.animations = animations::read(&document, &scene, &placements)?;
+    hierarchy::check(&scene, session)?;
     Ok((scene, report))
 }

@@ -5,6 +5,7 @@ use lustra_scene::{Code, Instance, Node, Scene, Skin, SubScene, Transform, unit_
 
 use super::accessor::Accessor;
 use super::document::Document;
+use super::hierarchy::PLACEMENT_BYTES;
 use super::json::At;
 use crate::error::Result;
 use crate::{Limit, repair};
@@ -103,6 +104,7 @@ fn instances(document: &Document, extension: &At) -> Result<Option<Vec<Instance>
         return Err(attributes.error(Code::Malformed, "the attributes of the instances differ in count"));
     }
     document.spend(extension, Limit::Instances, count)?;
+    document.spend(extension, Limit::PosedBytes, count.saturating_mul(PLACEMENT_BYTES as usize))?;
     let mut columns: [(Vec<f32>, usize); 4] = Default::default();
     for (column, accessor) in columns.iter_mut().zip(&accessors) {
         if let Some(accessor) = accessor {

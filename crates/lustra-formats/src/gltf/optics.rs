@@ -16,7 +16,8 @@ fn checked(document: &Document, owner: &At, key: &str, expected: &str, is_valid:
 
 pub(super) fn camera(document: &Document, at: &At) -> Result<Camera> {
     let kind = at.require("type")?;
-    let lens = match kind.text()?.to_ascii_lowercase().as_str() {
+    let member = kind.text()?.to_ascii_lowercase();
+    let lens = match member.as_str() {
         "perspective" => {
             let lens = at.require("perspective")?;
             let fov_y =
@@ -29,7 +30,8 @@ pub(super) fn camera(document: &Document, at: &At) -> Result<Camera> {
         }
         _ => return Err(kind.unexpected("\"perspective\" or \"orthographic\"")),
     };
-    Ok(Camera { name: at.name(), lens })
+    let near = checked(document, &at.require(&member)?, "znear", "a distance", |near| near >= 0.0);
+    Ok(Camera { name: at.name(), lens, near: near.unwrap_or(0.0) })
 }
 
 pub(super) fn light(document: &Document, at: &At) -> Result<Light> {

@@ -9,7 +9,7 @@ use super::json::At;
 use crate::convert::glb::Glb;
 use crate::convert::unwritable;
 use crate::error::Result;
-use crate::session::{Session, read_side_file};
+use crate::session::{Session, Wanted, read_side_file};
 use crate::text::quoted;
 use crate::{Limit, decode_image, encode, ktx2};
 
@@ -21,7 +21,7 @@ const MEMBERS: [&str; 6] = ["uri", "buffer", "byteOffset", "bufferView", "mimeTy
 pub(crate) fn pack(bytes: &[u8], session: &Session) -> Result<Glb> {
     let (text, binary_chunk) = if bytes.starts_with(b"glTF") { container::split_glb(bytes)? } else { (bytes, None) };
     let text = container::utf8(text, session);
-    let text = container::with_non_finite_quoted(&text).map_or(text, Into::into);
+    let text = container::mended(&text).map_or(text, Into::into);
     let json = container::parse(&text)?;
     let document = Document::new(&json, binary_chunk, session);
     let mut glb = Glb::new(serde_json::from_str(&text).map_err(|error| unwritable(error.to_string()))?);
@@ -39,7 +39,7 @@ pub(crate) fn pack(bytes: &[u8], session: &Session) -> Result<Glb> {
         let own_chunk = binary_chunk.filter(|_| homes.is_empty() && buffer.get("uri").is_none());
         let home = match own_chunk {
             Some(chunk) => Some(glb.append(chunk)),
-            None => content(&document, &buffer, !is_fallback)?.map(|bytes| glb.append(&bytes)),
+            None => content(&document, Wanted::Data, &buffer, !is_fallback)?.map(|bytes| glb.append(&bytes)),
         };
         homes.push(home.map_or_else(|| (1 + glb.push("buffers", kept), 0), |offset| (0, offset)));
     }
@@ -51,7 +51,7 @@ pub(crate) fn pack(bytes: &[u8], session: &Session) -> Result<Glb> {
     }
 
     for (index, image) in document.root.list("images")?.enumerate() {
-        let Some(bytes) = content(&document, &image, true)? else { continue };
+        let Some(bytes) = content(&document, Wanted::Image, &image, true)? else { continue };
         let Some((kind, bytes)) = embeddable(bytes, &image, session) else { continue };
         let view = glb.view(&bytes);
         if let Some(members) = glb.json.pointer_mut(&format!("/images/{index}")).and_then(Value::as_object_mut) {
@@ -71,9 +71,9 @@ fn respell(object: &mut Value, keys: &[&str]) {
 }
 
 /// What the `uri` of `owner` leads to. One that leads nowhere stays as it is.
-fn content(document: &Document, owner: &At, is_needed: bool) -> Result<Option<Vec<u8>>> {
+fn content(document: &Document, wanted: Wanted, owner: &At, is_needed: bool) -> Result<Option<Vec<u8>>> {
     let (session, Some(uri)) = (document.session, owner.get("uri")) else { return Ok(None) };
-    let why = match document.locate(&uri) {
+    let why = match document.locate(wanted, &uri) {
         Ok(Located::Data(bytes)) => return Ok(Some(bytes)),
         Ok(Located::File(path)) => match read_side_file(session.resolver, &path, session.limits) {
             Ok(bytes) => return document.spend(&uri, Limit::DecodedBytes, bytes.len()).map(|()| Some(bytes)),

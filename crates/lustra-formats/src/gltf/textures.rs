@@ -12,6 +12,7 @@ use super::material_table::{self, Field};
 use crate::TextureReport;
 use crate::error::Result;
 use crate::images::{Source, decode_all};
+use crate::session::Wanted;
 use crate::text::quoted;
 
 /// Every image that a material uses, decoded.
@@ -129,26 +130,31 @@ fn decode_images(
         let warn = |code: Code, message: String| document.session.report(code, image.place(), message);
         let label = Some(image.name()).filter(|name| !name.is_empty()).unwrap_or_else(|| format!("image {index}"));
         images.insert(index, None);
-        sources.push(match (image.get("bufferView"), image.get("uri").map(|uri| (document.locate(&uri), uri))) {
-            (Some(view), _) => (label, Source::Embedded(document.view(&view)?.0.into())),
-            (_, Some((Ok(Located::Data(bytes)), _))) => (label, Source::Embedded(bytes.into())),
-            (_, Some((Ok(Located::File(path)), _))) => (path.clone(), Source::File(path)),
-            (_, Some((Ok(Located::Missing(why)), uri))) => {
-                warn(why.code_or(Code::MissingTexture), format!("texture {} {why}", quoted(uri.text()?)));
-                continue;
-            }
-            (_, Some((Err(error), _))) => {
-                warn(
-                    Code::BadTexture,
-                    format!("texture {} cannot be used: {}", quoted(&label), error.diagnostic().message()),
-                );
-                continue;
-            }
-            (None, None) => {
-                warn(Code::MissingTexture, format!("texture {} has neither a uri nor a bufferView", quoted(&label)));
-                continue;
-            }
-        });
+        sources.push(
+            match (image.get("bufferView"), image.get("uri").map(|uri| (document.locate(Wanted::Image, &uri), uri))) {
+                (Some(view), _) => (label, Source::Embedded(document.view(&view)?.0.into())),
+                (_, Some((Ok(Located::Data(bytes)), _))) => (label, Source::Embedded(bytes.into())),
+                (_, Some((Ok(Located::File(path)), _))) => (path.clone(), Source::File(path)),
+                (_, Some((Ok(Located::Missing(why)), uri))) => {
+                    warn(why.code_or(Code::MissingTexture), format!("texture {} {why}", quoted(uri.text()?)));
+                    continue;
+                }
+                (_, Some((Err(error), _))) => {
+                    warn(
+                        Code::BadTexture,
+                        format!("texture {} cannot be used: {}", quoted(&label), error.diagnostic().message()),
+                    );
+                    continue;
+                }
+                (None, None) => {
+                    warn(
+                        Code::MissingTexture,
+                        format!("texture {} has neither a uri nor a bufferView", quoted(&label)),
+                    );
+                    continue;
+                }
+            },
+        );
         pending.push((index, image));
     }
     let decoded = decode_all(&sources, document.session, report)?;

@@ -1,7 +1,7 @@
 //! Images derived at load, for the maps that the material model has no slot for.
 
 use glam::{Vec2, Vec3};
-use lustra_scene::{Channel, Image, roughness_of_exponent};
+use lustra_scene::{Channel, Image};
 use rayon::prelude::*;
 
 /// A number that can be part of a key.
@@ -26,8 +26,6 @@ pub(super) enum Recipe {
     Opaque,
     /// One channel as a grey image.
     Grey(Channel),
-    /// The roughness of the Blinn-Phong exponent `least + range·texel`.
-    Roughness { channel: Channel, least: Exact, range: Exact },
     /// The normals of a height field whose white lies `height` above its black, in UV units.
     Normals { channel: Channel, height: Exact, tiles: bool },
 }
@@ -49,12 +47,6 @@ impl Recipe {
         let (what, texels) = match self {
             Self::Opaque => ("without alpha", each(&|[r, g, b, _]| [r, g, b, 255])),
             Self::Grey(channel) => ("one channel", each(&|texel| grey(level(texel, channel)))),
-            Self::Roughness { channel, least, range } => {
-                let exponent = |level: usize| least.get() + range.get() * level as f32 / 255.0;
-                let table: [u8; 256] =
-                    std::array::from_fn(|at| (255.0 * roughness_of_exponent(exponent(at))).round() as u8);
-                ("as roughness", each(&|texel| grey(table[usize::from(level(texel, channel))])))
-            }
             Self::Normals { channel, height, tiles } => ("as normals", normals(image, channel, height.get(), tiles)),
         };
         Image { name: format!("{} ({what})", image.name), width: image.width, height: image.height, texels }

@@ -76,7 +76,7 @@ fn linear(sheet: &Sheet, written: Vec3) -> Vec3 {
 pub(super) enum Beside {
     /// It multiplies the map, or there is no map.
     Counts,
-    /// It is black or absent, which cannot be meant to hide the map.
+    /// It is black, absent or a default, which cannot be meant to hide the map.
     Placeholder,
     /// Its writer shows the map alone. Stylized shading still multiplies the two.
     Replaced,
@@ -92,6 +92,10 @@ pub(super) fn beside_map(sheet: &mut Sheet, keyword: Keyword, constant: Option<V
         None => Beside::Placeholder,
         Some(Vec3::ZERO) => {
             sheet.say(keyword, Code::Placeholder, Repaired, "is black beside its map, and is taken as white");
+            Beside::Placeholder
+        }
+        Some(_) if keyword == Keyword::Kd && sheet.has_default_grey() => {
+            sheet.say(keyword, Code::Placeholder, Repaired, "is its writer's default grey, so the map shows alone");
             Beside::Placeholder
         }
         Some(constant) if constant != Vec3::ONE && (sheet.habits.maps_replace || is_untouched) => {

@@ -1,5 +1,8 @@
 //! Which program wrote an MTL file, and so what its numbers mean.
 
+use glam::Vec3;
+use lustra_scene::Filter;
+
 use super::keyword::Keyword;
 use super::parse::Definition;
 use crate::text::{self, Statements};
@@ -25,22 +28,69 @@ impl MtlDialect {
 }
 
 /// A program with habits of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Writer {
     /// With its major and minor version, if a header has them.
     Blender(Option<(u32, u32)>),
     Maya,
     Max,
     SketchUp,
+    /// One of [`OTHERS`].
+    Other(&'static Program),
     Unknown,
 }
+
+/// A program whose only habits are these.
+#[derive(Debug, PartialEq)]
+pub(super) struct Program {
+    name: &'static str,
+    /// What its header holds, in lower case.
+    sign: &'static str,
+    /// The `Kd` that it writes when it has been given none.
+    default_grey: Option<f32>,
+    /// Whether its textures are pixel art or palettes, whose texels it shows as squares.
+    is_pixel_art: bool,
+}
+
+const fn with_grey(name: &'static str, sign: &'static str, grey: f32) -> Program {
+    Program { name, sign, default_grey: Some(grey), is_pixel_art: false }
+}
+
+const fn pixel_art(name: &'static str, sign: &'static str) -> Program {
+    Program { name, sign, default_grey: None, is_pixel_art: true }
+}
+
+const MESHROOM_GREY: f32 = 0.6;
+const TRIMESH_GREY: f32 = 0.4;
+const MESHLAB_GREY: f32 = 192.0 / 255.0;
+
+const OTHERS: &[Program] = &[
+    with_grey("Meshroom", "alicevision", MESHROOM_GREY),
+    with_grey("trimesh", "mikedh/trimesh", TRIMESH_GREY),
+    with_grey("Assimp", "open asset import library", 0.6),
+    with_grey("MeshLab", "meshlab", MESHLAB_GREY),
+    pixel_art("Blockbench", "blockbench"),
+    pixel_art("MagicaVoxel", "magicavoxel"),
+    pixel_art("Mineways", "mineways"),
+    pixel_art("jmc2obj", "jmc2obj"),
+    pixel_art("Goxel", "goxel"),
+    pixel_art("Qubicle", "qubicle"),
+    pixel_art("Crocotile 3D", "crocotile"),
+    pixel_art("picoCAD", "picocad"),
+    pixel_art("vengi", "vengi-voxel"),
+];
+
+/// The `Ka`, `Kd` and `Ks` that give Meshroom, trimesh and MeshLab away when their header is gone.
+const DEFAULT_COLORS: [[f32; 3]; 3] =
+    [[MESHROOM_GREY, MESHROOM_GREY, 0.0], [TRIMESH_GREY; 3], [0.2, MESHLAB_GREY, 1.0]];
 
 impl Writer {
     /// From the comments before the first statement.
     pub fn of(text: &[u8]) -> Self {
         let mut statements = Statements::new(text);
         while let Some((_, [b'#', comment @ ..])) = statements.next_statement() {
-            let comment = text::decode(comment).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+            let comment =
+                String::from_utf8_lossy(comment).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
             let mentions = |signs: &[&str]| signs.iter().any(|sign| comment.contains(sign));
             if let Some(rest) = comment.strip_prefix("blender3d ").or(comment.strip_prefix("blender ")) {
                 let version = version(text::split_word_str(rest).0);
@@ -53,6 +103,8 @@ impl Writer {
                 return Self::SketchUp;
             } else if mentions(&["as units for non-parametric coordinates"]) {
                 return Self::Maya;
+            } else if let Some(program) = OTHERS.iter().find(|program| comment.contains(program.sign)) {
+                return Self::Other(program);
             }
         }
         Self::Unknown
@@ -85,8 +137,22 @@ impl Writer {
             Self::Maya => "Maya".to_owned(),
             Self::Max => "3ds Max".to_owned(),
             Self::SketchUp => "SketchUp".to_owned(),
+            Self::Other(program) => program.name.to_owned(),
             Self::Unknown => return None,
         })
+    }
+
+    /// Whether the `Kd` of `definition` is a grey that no author chose, from a program that shows a texture alone.
+    pub fn left_default_grey(self, definition: &Definition) -> bool {
+        let is = |keyword: Keyword, grey: f32| {
+            definition.numbers(keyword).is_some_and(|it| it.abs_diff_eq(Vec3::splat(grey), 3e-4))
+        };
+        match self {
+            Self::Other(Program { default_grey: Some(grey), .. }) if is(Keyword::Kd, *grey) => true,
+            _ => DEFAULT_COLORS
+                .iter()
+                .any(|&[ka, kd, ks]| is(Keyword::Ka, ka) && is(Keyword::Kd, kd) && is(Keyword::Ks, ks)),
+        }
     }
 }
 
@@ -108,6 +174,10 @@ pub(super) struct Habits {
     pub is_linear: bool,
     /// Whether a colour map replaces its constant rather than multiplying it.
     pub maps_replace: bool,
+    /// Whether it writes `map_d` whenever a texture's alpha is in use.
+    pub names_alpha: bool,
+    /// How its textures are magnified, which MTL cannot say.
+    pub magnification: Filter,
     /// The `Ns` that stands for roughness 0 in the principled dialect.
     pub full_ns: f32,
 }
@@ -125,6 +195,11 @@ impl Habits {
             is_principled,
             is_linear: is_principled || matches!(writer, Writer::Blender(_)),
             maps_replace: !is_principled && matches!(writer, Writer::Maya | Writer::Max | Writer::SketchUp),
+            names_alpha: is_principled || matches!(writer, Writer::Blender(_)),
+            magnification: match writer {
+                Writer::Other(Program { is_pixel_art: true, .. }) => Filter::Nearest,
+                _ => Filter::Linear,
+            },
             full_ns: if writes_900 { 900.0 } else { 1000.0 },
         }
     }

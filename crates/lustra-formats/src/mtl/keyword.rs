@@ -66,7 +66,7 @@ keywords! {
     Norm Map "norm" | "map_kn" | "map_norm" | "map_normal";
     Refl Map "refl" | "map_refl";
     MapKa Text "map_ka";
-    Disp Text "disp" | "map_disp";
+    Disp Map "disp" | "map_disp";
     Decal Text "decal" | "map_decal";
     Hint Text "sharpness" | "map_aat" | "km";
 }

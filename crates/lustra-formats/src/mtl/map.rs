@@ -111,11 +111,21 @@ impl Map {
         Some(())
     }
 
-    /// How the options read `image`. MTL's uv′ = s·uv + o counts v from the bottom, and ours from the top.
-    pub fn texture(&self, image: Arc<Image>) -> Texture {
+    /// MTL's uv′ = s·uv + o counts v from the bottom, and ours from the top.
+    pub fn transform(&self) -> Affine2 {
         let offset = Vec2::new(self.offset.x, 1.0 - self.scale.y - self.offset.y);
+        Affine2::from_mat2_translation(Mat2::from_diagonal(self.scale), offset)
+    }
+
+    /// How far white lies above black if the image holds heights, in UV units. MTL leaves that open.
+    pub fn relief(&self) -> f32 {
+        (0.02 * self.bump_multiplier * self.gain).clamp(-1e9, 1e9)
+    }
+
+    /// How the options read `image`.
+    pub fn texture(&self, image: Arc<Image>) -> Texture {
         let mut texture = Texture {
-            transform: Affine2::from_mat2_translation(Mat2::from_diagonal(self.scale), offset),
+            transform: self.transform(),
             channel: self.channel,
             gain: self.gain,
             bias: self.base,

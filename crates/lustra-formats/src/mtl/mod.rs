@@ -4,6 +4,7 @@ mod bake;
 mod convert;
 mod dialect;
 mod keyword;
+mod libraries;
 mod map;
 mod opacity;
 mod parse;
@@ -12,23 +13,26 @@ mod relief;
 mod sheet;
 mod textures;
 
-use lustra_scene::{Code, Material};
+use encoding_rs::Encoding;
+use lustra_scene::{Code, Geometry, Material};
 use rustc_hash::FxHashMap;
 
 pub use dialect::MtlDialect;
 
 use crate::error::Result;
-use crate::resolve::folder_of;
-use crate::session::{Place, Session, read_side_file};
-use crate::text::{self, before_comment, quoted, unquoted};
-use crate::{MaterialReport, NotFound, Report};
-use dialect::{Habits, Writer};
-use parse::Definition;
+use crate::session::{Place, Session};
+use crate::text::{quoted, unquoted};
+use crate::{MaterialReport, Report};
+use dialect::Writer;
+use libraries::Library;
 use textures::Textures;
+
+/// The name of the material of faces that have none.
+const DEFAULT: &str = "default";
 
 /// An `mtllib` statement.
 pub(crate) struct LibraryName {
-    pub text: String,
+    pub text: Vec<u8>,
     pub line: u64,
 }
 
@@ -36,26 +40,20 @@ pub(crate) struct LibraryName {
 #[derive(Default)]
 pub(crate) struct MaterialUse {
     /// `None` before any `usemtl`.
-    pub name: Option<String>,
+    pub name: Option<Vec<u8>>,
     pub line: u64,
 }
 
-/// An MTL file that was read.
-struct Library {
-    /// From the model's folder.
-    path: String,
-    /// Its name in messages.
-    file: String,
-    definitions: Vec<Definition>,
-    writer: Writer,
-    dialect: MtlDialect,
-    habits: Habits,
-}
-
-impl Library {
-    fn folder(&self) -> &str {
-        folder_of(&self.path)
-    }
+/// What an OBJ file asks of its libraries.
+pub(crate) struct Request<'a> {
+    pub libraries: &'a [LibraryName],
+    pub uses: &'a [MaterialUse],
+    /// What is drawn with each of `uses`.
+    pub geometries: &'a [Vec<&'a Geometry>],
+    /// The start of its text.
+    pub head: &'a [u8],
+    /// The likely one of its names.
+    pub encoding: &'static Encoding,
 }
 
 /// A library, and a definition in it.
@@ -66,45 +64,22 @@ pub(crate) fn stem(path: &str) -> &str {
     std::path::Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or(path)
 }
 
-/// The materials, and the place among them of each of `uses`.
-pub(crate) fn load(
-    names: &[LibraryName],
-    uses: &[MaterialUse],
-    obj_head: &[u8],
-    dialect: Option<MtlDialect>,
-    session: &Session,
-    report: &mut Report,
-) -> Result<(Vec<Material>, Vec<usize>)> {
-    let obj_writer = Writer::of(obj_head);
-    let mut libraries = Vec::new();
-    for (path, line) in find_libraries(names, uses, session) {
-        let bytes = match read_side_file(session.resolver, &path, session.limits) {
-            Ok(bytes) => bytes,
-            Err(error) if error.code() == Code::LimitExceeded => {
-                return Err(error.in_file(&session.display_name(&path)));
-            }
-            Err(error) => {
-                let message =
-                    format!("material library {} cannot be used: {}", quoted(&path), error.diagnostic().message());
-                session.report(Code::MissingLibrary, Place::Line(session.name, line), message);
-                continue;
-            }
-        };
-        let (text, file) = (text::narrow(&bytes), session.display_name(&path));
-        let definitions = parse::definitions(&text, &file, session);
-        let writer = Writer::of(&text).or(obj_writer);
-        let dialect = dialect.unwrap_or_else(|| writer.dialect(&definitions));
-        let habits = Habits::of(writer, dialect, &definitions);
-        libraries.push(Library { path, file, definitions, writer, dialect, habits });
-    }
+/// The materials, and the place among them of each of the request's uses.
+pub(crate) fn load(request: &Request, session: &Session, report: &mut Report) -> Result<(Vec<Material>, Vec<usize>)> {
+    let obj_writer = Writer::of(request.head);
+    let libraries = libraries::read(request, obj_writer, session)?;
     report.generator = libraries.first().map_or(obj_writer, |library| library.writer).name();
     report.mtl_dialect = libraries.first().map(|library| library.dialect);
 
     let index = NameIndex::new(&libraries, session);
     let (mut wanted, mut places) = (Vec::new(), FxHashMap::default());
-    let mut chosen = Vec::with_capacity(uses.len());
-    for used in uses {
-        let choice = index.choose(used, session);
+    let mut chosen = Vec::with_capacity(request.uses.len());
+    for used in request.uses {
+        let choice = match &used.name {
+            Some(name) => index.choose(name, request.encoding, Place::Line(session.name, used.line), session),
+            None if request.uses.len() == 1 => without_usemtl(&libraries, used, session),
+            None => Err(DEFAULT.to_owned()),
+        };
         chosen.push(*places.entry(choice.clone()).or_insert_with(|| {
             wanted.push(choice);
             wanted.len() - 1
@@ -120,7 +95,11 @@ pub(crate) fn load(
     }
 
     let look_up = |&(library, own): &Defined| (&libraries[library], &libraries[library].definitions[own]);
-    let mut textures = Textures::load(wanted.iter().flatten().map(look_up), session, &mut report.textures)?;
+    let drawn = chosen.iter().zip(request.geometries).filter_map(|(&at, geometries)| {
+        let (library, definition) = look_up(wanted[at].as_ref().ok()?);
+        Some((library, definition, &geometries[..]))
+    });
+    let mut textures = Textures::load(drawn, session, &mut report.textures)?;
     let mut materials = Vec::with_capacity(wanted.len());
     for choice in &wanted {
         let (material, properties) = match choice {
@@ -136,62 +115,34 @@ pub(crate) fn load(
     Ok((materials, chosen))
 }
 
-/// The path of each library, once, with the line that names it.
-fn find_libraries(names: &[LibraryName], uses: &[MaterialUse], session: &Session) -> Vec<(String, u64)> {
-    let mut found: Vec<(String, u64)> = Vec::new();
-    let mut seen = rustc_hash::FxHashSet::default();
-    for LibraryName { text, line } in names.iter().filter(|name| seen.insert(&name.text)) {
-        let place = Place::Line(session.name, *line);
-        let find = |name: &str| session.find(unquoted(name), "", place);
-        // One name may hold spaces, and spaces also separate names.
-        let results: Vec<(&str, Result<String, NotFound>)> = match library_names(before_comment(text))[..] {
-            [] => Vec::new(),
-            [only] => vec![(only, find(text).or_else(|_| find(only)))],
-            ref several => several.iter().map(|name| (*name, find(name))).collect(),
-        };
-        for (name, result) in results {
-            match result {
-                Ok(path) if found.iter().any(|known| known.0 == path) => {}
-                Ok(path) => found.push((path, *line)),
-                Err(why) => {
-                    let message = format!("material library {} {why}", quoted(unquoted(name)));
-                    session.report(why.code_or(Code::MissingLibrary), place, message);
-                }
-            }
-        }
-    }
-    // Renaming both files leaves the old name in `mtllib`, and some exporters write none.
-    if let Some(used) = uses.iter().find(|used| used.name.is_some()).filter(|_| found.is_empty()) {
-        let name = format!("{}.mtl", stem(session.name));
-        if session.resolver.find(&name, "").is_ok_and(|twin| !twin.path.contains('/')) {
-            let place = Place::Line(session.name, used.line);
+/// For a file that never says `usemtl`. Scanners write such files, and mean the one material that there is.
+fn without_usemtl(libraries: &[Library], used: &MaterialUse, session: &Session) -> Result<Defined, String> {
+    let all = libraries.iter().enumerate().flat_map(|(at, it)| (0..it.definitions.len()).map(move |own| (at, own)));
+    let place = Place::Line(session.name, used.line);
+    match all.take(2).collect::<Vec<_>>()[..] {
+        [] => {}
+        [(at, own)] => {
+            let name = quoted(libraries[at].definitions[own].display_name());
             session.report(
-                Code::PathMatched,
+                Code::Interpreted,
                 place,
-                format!("{} is read, since it has the model's name", quoted(&name)),
+                format!("there is no usemtl, so the only material, {name}, is used"),
             );
-            found.extend(session.find(&name, "", place).ok().map(|path| (path, used.line)));
+            return Ok((at, own));
+        }
+        _ => {
+            let message = "there are several materials and no usemtl to choose one; the default material is used";
+            session.report(Code::UndefinedMaterial, place, message);
         }
     }
-    found
-}
-
-/// Splits the text of an `mtllib` statement after each word that ends in `.mtl`.
-fn library_names(text: &str) -> Vec<&str> {
-    let (mut names, mut start, mut end) = (Vec::new(), 0, 0);
-    for word in text.split_inclusive(char::is_whitespace) {
-        end += word.len();
-        if word.trim_end().trim_end_matches(['"', '\'']).to_ascii_lowercase().ends_with(".mtl") || end == text.len() {
-            names.push(text[start..end].trim());
-            start = end;
-        }
-    }
-    names
+    Err(DEFAULT.to_owned())
 }
 
 /// Definitions by name: as written, and else as a person would compare them.
 struct NameIndex {
     spellings: [FxHashMap<String, Defined>; 3],
+    /// Those of the libraries.
+    encodings: Vec<&'static Encoding>,
 }
 
 impl NameIndex {
@@ -217,15 +168,31 @@ impl NameIndex {
                 }
             }
         }
-        Self { spellings }
+        let mut encodings: Vec<_> = libraries.iter().map(|library| library.encoding.output_encoding()).collect();
+        encodings.sort_by_key(|encoding| encoding.name());
+        encodings.dedup();
+        Self { spellings, encodings }
     }
 
     /// The definition, or the name of the default material that stands in.
-    fn choose(&self, used: &MaterialUse, session: &Session) -> Result<Defined, String> {
-        let Some(name) = &used.name else { return Err("default".to_owned()) };
-        let (spellings, place) = (Self::spellings(name), Place::Line(session.name, used.line));
-        let bare = &spellings[1];
-        match (0..3).find_map(|level| Some((level, *self.spellings[level].get(&spellings[level])?))) {
+    fn choose(
+        &self,
+        name: &[u8],
+        encoding: &'static Encoding,
+        place: Place,
+        session: &Session,
+    ) -> Result<Defined, String> {
+        let look_up = |encoding: &&'static Encoding| {
+            let spellings = Self::spellings(encoding.decode_without_bom_handling(name).0.trim());
+            let found = (0..3).find_map(|level| Some((level, *self.spellings[level].get(&spellings[level])?)));
+            let [_, bare, _] = spellings;
+            (bare, found)
+        };
+        // The same bytes are the same name, even where the guesses for the two files differ.
+        let (bare, found) =
+            self.encodings.iter().map(look_up).find(|it| it.1.is_some()).unwrap_or_else(|| look_up(&encoding));
+        let bare = &bare;
+        match found {
             Some((2, defined)) => {
                 let message = format!("material {} is defined in another letter case or spacing", quoted(bare));
                 session.report(Code::Interpreted, place, message);
@@ -233,7 +200,7 @@ impl NameIndex {
             }
             Some((_, defined)) => Ok(defined),
             // How exporters say that the faces after it have no material.
-            None if matches!(bare.as_str(), "" | "(null)" | "None") => Err("default".to_owned()),
+            None if matches!(bare.as_str(), "" | "(null)" | "None") => Err(DEFAULT.to_owned()),
             None => {
                 let message = format!("material {} is not defined; the default material is used", quoted(bare));
                 session.report(Code::UndefinedMaterial, place, message);

@@ -15,7 +15,7 @@ use crate::error::Result;
 pub(super) fn convert(sheet: &mut Sheet, filter: Option<Vec3>) -> Result<()> {
     constant(sheet, filter);
     let base = sheet.material.textures.get(&Slot::BaseColor).cloned();
-    let base_varies = base.as_ref().is_some_and(|base| sheet.textures.varies(&base.image, Channel::A));
+    let base_varies = base.as_ref().is_some_and(|base| sheet.textures.varies(base, Channel::A));
     let own_alpha = base.clone().filter(|_| base_varies);
     let own_alpha = own_alpha.map(|base| Texture { channel: Some(Channel::A), gain: 1.0, bias: 0.0, ..base });
 
@@ -33,6 +33,11 @@ pub(super) fn convert(sheet: &mut Sheet, filter: Option<Vec3>) -> Result<()> {
             )?;
             (Some(mask), false)
         }
+        (None, Some(_)) if sheet.habits.names_alpha && !sheet.has(Keyword::MapD) => {
+            let what = "has alpha, which is not the opacity: Blender writes map_d when it is";
+            sheet.say(Keyword::MapKd, Code::Interpreted, Honoured, what);
+            (None, false)
+        }
         (None, Some(own)) => {
             sheet.account(Keyword::MapKd, Honoured, "its alpha is the opacity");
             (Some(own), true)
@@ -41,8 +46,7 @@ pub(super) fn convert(sheet: &mut Sheet, filter: Option<Vec3>) -> Result<()> {
     };
     // The base colour slot always multiplies its alpha in, so alpha that must not count has to go.
     if let Some(base) = base.filter(|base| !base_supplies_it && (base_varies || base.image.texels[0][3] < 255)) {
-        let image = sheet.textures.baked(&base.image, Recipe::Opaque, sheet.session)?;
-        sheet.material.textures.insert(Slot::BaseColor, Texture { image, ..base });
+        sheet.material.textures.insert(Slot::BaseColor, sheet.textures.baked(&base, Recipe::Opaque, sheet.session)?);
     }
     sheet.material.alpha_mode = match mask {
         _ if sheet.material.factors.alpha < 1.0 => AlphaMode::Blend,
@@ -87,7 +91,7 @@ fn constant(sheet: &mut Sheet, filter: Option<Vec3>) {
 fn mask(sheet: &mut Sheet) -> Option<(Keyword, Texture)> {
     let (keyword, mut mask) =
         [Keyword::MapD, Keyword::MapTr].into_iter().find_map(|k| Some((k, sheet.texture(k)?.0)))?;
-    let by_content = if sheet.textures.varies(&mask.image, Channel::A) { Channel::A } else { Channel::Luminance };
+    let by_content = if sheet.textures.varies(&mask, Channel::A) { Channel::A } else { Channel::Luminance };
     let channel = *mask.channel.get_or_insert(by_content);
     // A brightness under `map_Tr` is transparency, while an alpha channel is opacity under any keyword.
     if keyword == Keyword::MapTr && channel != Channel::A {
@@ -103,7 +107,7 @@ fn reads_the_same(a: &Texture, b: &Texture) -> bool {
 
 /// Whether under a fifth of the texels are partly transparent, as at the soft edges of leaves and holes.
 fn is_cutout(sheet: &mut Sheet, mask: &Texture) -> bool {
-    let histogram = sheet.textures.histogram(&mask.image, mask.channel.unwrap_or(Channel::A));
+    let histogram = sheet.textures.histogram(mask, mask.channel.unwrap_or(Channel::A));
     let is_partial = |level: &usize| (0.1..0.9).contains(&(mask.bias + mask.gain * *level as f32 / 255.0));
-    5 * (0..256).filter(is_partial).map(|level| histogram[level]).sum::<usize>() < mask.image.texels.len()
+    5 * (0..256).filter(is_partial).map(|level| histogram[level]).sum::<usize>() < histogram.iter().sum()
 }

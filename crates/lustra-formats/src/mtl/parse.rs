@@ -1,5 +1,6 @@
 //! MTL text to statements. What they mean, and what is wrong with them, is for the materials that get used.
 
+use encoding_rs::Encoding;
 use glam::{Mat3, Vec3};
 use lustra_scene::Code;
 
@@ -64,8 +65,12 @@ impl Definition {
         if let Value::Map(map) = &statement.value { Some((statement, map)) } else { None }
     }
 
+    pub fn numbers(&self, keyword: Keyword) -> Option<Vec3> {
+        if let Value::Numbers(numbers) = self.statements[self.find(keyword)?].value { Some(numbers) } else { None }
+    }
+
     pub fn number(&self, keyword: Keyword) -> Option<f32> {
-        if let Value::Numbers(numbers) = self.statements[self.find(keyword)?].value { Some(numbers.x) } else { None }
+        self.numbers(keyword).map(|numbers| numbers.x)
     }
 
     pub fn says_the_same_as(&self, other: &Self) -> bool {
@@ -76,16 +81,17 @@ impl Definition {
     }
 }
 
-pub(super) fn definitions(text: &[u8], file: &str, session: &Session) -> Vec<Definition> {
-    let (mut definitions, mut statements) = (Vec::<Definition>::new(), Statements::new(text));
+/// `encoding` is the one that the text was decoded from.
+pub(super) fn definitions(text: &str, encoding: &'static Encoding, file: &str, session: &Session) -> Vec<Definition> {
+    let (mut definitions, mut statements) = (Vec::<Definition>::new(), Statements::new(text.as_bytes()));
     while let Some((line, bytes)) = statements.next_statement() {
-        let (statement, place) = (text::decode(bytes), Place::Line(file, line));
+        let (statement, place) = (String::from_utf8_lossy(bytes), Place::Line(file, line));
         let (word, rest) = split_word_str(statement.trim_end());
         if word.is_empty() || word.starts_with('#') {
             continue;
         }
-        if matches!(statement, std::borrow::Cow::Owned(_)) {
-            session.report(Code::LegacyEncoding, place, "text that is not UTF-8 is read as Windows-1252");
+        if !statement.is_ascii() {
+            session.report_encoding(encoding, place);
         }
         if word.eq_ignore_ascii_case("newmtl") {
             definitions.push(Definition { name: rest.to_owned(), line, statements: Vec::new() });

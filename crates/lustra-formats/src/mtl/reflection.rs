@@ -1,11 +1,8 @@
 //! Roughness, metalness and the highlight, where MTL's dialects differ most.
 
 use glam::Vec3;
-use lustra_scene::{
-    Channel, Code, Property, Slot, Texture, exponent_of_roughness, roughness_of_exponent, stylized_highlight,
-};
+use lustra_scene::{Code, Property, Slot, Texture, exponent_of_roughness, roughness_of_exponent, stylized_highlight};
 
-use super::bake::Recipe;
 use super::convert::{beside_map, mapped_factor};
 use super::keyword::Keyword;
 use super::sheet::{POSITIVE, Sheet, UNIT};
@@ -82,18 +79,20 @@ fn roughness_from_ns(sheet: &mut Sheet, exponent: Option<f32>, has_pr: bool) -> 
             // Pr stands for the exponent that the map scales, so that neither of the two is lost.
             let from_pr = has_pr.then(|| exponent_of_roughness(sheet.material.factors.roughness).min(*POSITIVE.end()));
             let full = from_pr.or(exponent).filter(|&full| full > 0.0).unwrap_or(FULL_EXPONENT);
-            let channel = texture.channel.unwrap_or(Channel::Luminance);
-            let recipe =
-                Recipe::Roughness { channel, least: (full * texture.bias).into(), range: (full * texture.gain).into() };
-            let image = sheet.textures.baked(&texture.image, recipe, sheet.session)?;
             sheet.material.factors.roughness = 1.0;
             sheet.account(
                 if has_pr { Keyword::Pr } else { Keyword::Ns },
                 Approximated,
                 "the exponent where map_Ns is white",
             );
-            let baked = Texture { image, channel: Some(Channel::G), gain: 1.0, bias: 0.0, ..texture };
-            sheet.attach(Keyword::MapNs, Approximated, Slot::Roughness, baked)?;
+            let [gain, bias] =
+                [texture.gain, texture.bias].map(|it| (full * it).clamp(-POSITIVE.end(), *POSITIVE.end()));
+            sheet.attach(
+                Keyword::MapNs,
+                Approximated,
+                Slot::Roughness,
+                Texture { gain, bias, is_exponent: true, ..texture },
+            )?;
             return Ok(true);
         }
         _ if has_pr => {}

@@ -1,4 +1,4 @@
-//! `norm` and `bump`. Height maps and normal maps both circulate under `bump`, so the image decides.
+//! `norm`, `bump` and `disp`. Height maps and normal maps both circulate under `bump`, so the image decides.
 
 use std::sync::Arc;
 
@@ -10,8 +10,9 @@ use super::sheet::Sheet;
 use crate::Outcome::{Approximated, Honoured, Ignored};
 use crate::error::Result;
 
-/// How far white lies above black at `-bm 1`, in UV units. MTL leaves it open.
-const HEIGHT: f32 = 0.02;
+/// Materials share one normal map of a height map, each with its own scale, while their heights lie within this
+/// ratio. Beyond it the 8 bits of the steeper slopes would show.
+const SHARED_RATIO: f32 = 8.0;
 
 pub(super) fn convert(sheet: &mut Sheet) -> Result<()> {
     let (keyword, (texture, map)) = match (sheet.texture(Keyword::Norm), sheet.texture(Keyword::Bump)) {
@@ -23,26 +24,38 @@ pub(super) fn convert(sheet: &mut Sheet) -> Result<()> {
         }
         (Some(norm), None) => (Keyword::Norm, norm),
         (None, Some(bump)) => (Keyword::Bump, bump),
-        (None, None) => return Ok(()),
+        (None, None) => {
+            let Some(displacement) = sheet.texture(Keyword::Disp) else { return Ok(()) };
+            let what = "is drawn as a bump map: the mesh is not displaced";
+            sheet.say(Keyword::Disp, Code::UnsupportedProperty, Approximated, what);
+            (Keyword::Disp, displacement)
+        }
     };
-    let is_height = keyword == Keyword::Bump
+    let is_height = keyword != Keyword::Norm
         && match sheet.textures.relief(&texture.image) {
             Relief::Grey => true,
             Relief::Normals => map.channel.is_some_and(|channel| channel != Channel::Luminance),
-            Relief::Colors => !sheet.habits.is_principled || map.channel.is_some(),
+            Relief::Colors => !sheet.habits.is_principled || keyword == Keyword::Disp || map.channel.is_some(),
         };
     if !is_height {
         sheet.material.factors.normal_scale = map.bump_multiplier;
         return sheet.attach(keyword, Honoured, Slot::Normal, Texture { channel: None, ..texture });
     }
-    let (channel, height) = (map.channel.unwrap_or(Channel::Luminance), HEIGHT * map.bump_multiplier * map.gain);
+    let (channel, height) = (map.channel.unwrap_or(Channel::Luminance), map.relief());
     // Eight bits cannot hold a level normal exactly, so a level field gets no texture.
-    if height == 0.0 || !sheet.textures.varies(&texture.image, channel) {
+    if !height.is_normal() || !sheet.textures.varies(&texture, channel) {
         sheet.account(keyword, Honoured, "a level height map");
         return Ok(());
     }
-    let recipe = Recipe::Normals { channel, height: height.into(), tiles: texture.sampler.wrap[0] == Wrap::Repeat };
-    let image = sheet.textures.baked(&texture.image, recipe, sheet.session)?;
+    let mut shared = sheet.highest_relief(map);
+    while shared / SHARED_RATIO >= height.abs() {
+        shared /= SHARED_RATIO;
+    }
+    let tiles = texture.sampler.wrap[0] == Wrap::Repeat && texture.tiles.is_none();
+    let normals =
+        sheet.textures.baked(&texture, Recipe::Normals { channel, height: shared.into(), tiles }, sheet.session)?;
+    // Scaling a normal's x and y scales the slope that it stands for.
+    sheet.material.factors.normal_scale = height / shared;
     sheet.account(keyword, Approximated, "read as heights");
-    sheet.attach(keyword, Approximated, Slot::Normal, Texture { image, channel: None, gain: 1.0, bias: 0.0, ..texture })
+    sheet.attach(keyword, Approximated, Slot::Normal, Texture { channel: None, gain: 1.0, bias: 0.0, ..normals })
 }

@@ -51,6 +51,15 @@ impl<'a> Sheet<'a> {
         self.definition.find(keyword).is_some()
     }
 
+    pub fn has_default_grey(&self) -> bool {
+        self.library.writer.left_default_grey(self.definition)
+    }
+
+    /// The height of the highest relief that any material makes of the image of `map`.
+    pub fn highest_relief(&self, map: &Map) -> f32 {
+        self.textures.highest_relief(self.library, map)
+    }
+
     /// Records what the statement became, if it is there. One that was given up as malformed stays so.
     pub fn account(&mut self, keyword: Keyword, outcome: Outcome, became: &str) {
         let Some(at) = self.definition.find(keyword) else { return };
@@ -143,14 +152,15 @@ impl<'a> Sheet<'a> {
             self.say(keyword, Code::BadValue, Outcome::Ignored, "has no file name");
             return None;
         };
-        let image = match self.textures.get(self.library, &map.names)? {
-            Ok(image) => image.clone(),
-            Err((code, message)) => {
-                self.session.report(*code, Place::Line(&self.library.file, statement.line), message);
-                self.accounts[at] = Some((Outcome::Ignored, message.clone()));
-                return None;
-            }
+        let (texture, faults) = self.textures.get(self.library, map)?;
+        for (code, message) in &faults {
+            self.session.report(*code, Place::Line(&self.library.file, statement.line), message);
+        }
+        let Some(mut texture) = texture else {
+            self.accounts[at] = faults.into_iter().next().map(|(_, message)| (Outcome::Ignored, message));
+            return None;
         };
+        texture.sampler.mag = self.habits.magnification;
         for option in &map.harmless {
             self.report(at, Code::UnusedProperty, &format!("option {option} has no effect"));
         }
@@ -162,7 +172,7 @@ impl<'a> Sheet<'a> {
                 &format!("option {} is ignored", quoted(option)),
             );
         }
-        Some((map.texture(image), map))
+        Some((texture, map))
     }
 
     /// Puts a texture in a slot, with MTL's idea of which channel it reads.
@@ -171,7 +181,7 @@ impl<'a> Sheet<'a> {
         match (info.kind, texture.channel) {
             (SlotKind::Scalar(_), None) => texture.channel = Some(Channel::Luminance),
             (SlotKind::Color, Some(channel)) if matches!(slot, Slot::SpecularTint | Slot::SheenColor) => {
-                texture.image = self.textures.baked(&texture.image, Recipe::Grey(channel), self.session)?;
+                texture = self.textures.baked(&texture, Recipe::Grey(channel), self.session)?;
             }
             (SlotKind::Color, Some(_)) => {
                 self.say(keyword, Code::UnusedProperty, Outcome::Honoured, "option -imfchan has no effect on a colour");
@@ -201,7 +211,9 @@ impl<'a> Sheet<'a> {
                 }
                 let (code, what) = match statement.keyword {
                     Keyword::Unknown => (Code::UnknownStatement, "is not an MTL statement, and is ignored"),
-                    Keyword::Disp => (Code::UnsupportedProperty, "is ignored: the mesh is not displaced"),
+                    Keyword::Disp => {
+                        (Code::UnsupportedProperty, "gives way to bump or norm, and the mesh is not displaced")
+                    }
                     Keyword::Decal => (Code::UnsupportedProperty, "is ignored: decals are not drawn"),
                     Keyword::Refl => (Code::UnsupportedProperty, "is ignored: surfaces reflect --env instead"),
                     Keyword::Ka | Keyword::MapKa => {

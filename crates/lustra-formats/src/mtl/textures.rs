@@ -1,70 +1,98 @@
 //! The images of the materials in use, and what has been learnt or baked from them.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use lustra_scene::{Channel, Code, Image};
-use rustc_hash::FxHashMap;
+use lustra_scene::{Channel, Code, Geometry, Image, Texture, Tile};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Library;
 use super::bake::{self, Recipe};
 use super::keyword::Keyword;
-use super::parse::{Definition, Value};
+use super::libraries::{Library, spellings};
+use super::map::Map;
+use super::parse::{Definition, Statement};
 use crate::error::Result;
 use crate::images::{self, Source};
-use crate::session::{Place, Session};
+use crate::session::{Place, Session, Wanted};
 use crate::text::quoted;
-use crate::{Limit, TextureReport};
+use crate::{Limit, TextureReport, udim};
 
-/// An image, or the code and the sentence that say why there is none.
-pub(super) type Lookup = Result<Arc<Image>, (Code, String)>;
+/// The code and the sentence that say why an image is not there.
+pub(super) type Fault = (Code, String);
 
 /// How many texels have each value.
 pub(super) type Histogram = [usize; 256];
 
+/// The folder of a library, and the names in a statement.
+type Key = (String, Vec<String>);
+
 /// Images are keyed by address; `images` keeps every one of them alive.
 #[derive(Default)]
 pub(super) struct Textures {
-    /// By the folder of the library, and the names in the statement.
-    images: FxHashMap<(String, Vec<String>), Lookup>,
-    histograms: FxHashMap<(*const Image, Channel), Arc<Histogram>>,
+    images: FxHashMap<Key, Result<Arc<Image>, Fault>>,
+    /// For the names of a UDIM set, the tiles that faces lie on.
+    tiles: FxHashMap<Key, BTreeSet<Tile>>,
+    highest_relief: FxHashMap<Key, f32>,
+    histograms: FxHashMap<(*const Image, Channel), Histogram>,
     relief: FxHashMap<*const Image, bake::Relief>,
     baked: FxHashMap<(*const Image, Recipe), Arc<Image>>,
 }
 
+fn key(library: &Library, map: &Map, tile: Option<Tile>) -> Key {
+    let name = |name: &String| tile.and_then(|tile| udim::name_of(name, tile)).unwrap_or_else(|| name.clone());
+    (library.folder().to_owned(), map.names.iter().map(name).collect())
+}
+
+/// The statements whose images may be drawn.
+fn maps_of<'a>(definition: &'a Definition, library: &Library) -> Vec<(&'a Statement, &'a Map)> {
+    let is_drawn = |keyword: &Keyword| match keyword {
+        // Outside Blender `refl` is an environment, which the renderer's own replaces.
+        Keyword::Refl => library.habits.is_principled,
+        Keyword::Disp => definition.find(Keyword::Bump).or(definition.find(Keyword::Norm)).is_none(),
+        _ => true,
+    };
+    let mut keywords = Vec::new();
+    for statement in definition.statements.iter().rev() {
+        keywords.extend(Some(statement.keyword).filter(|keyword| !keywords.contains(keyword)));
+    }
+    keywords.into_iter().filter(is_drawn).filter_map(|keyword| definition.map(keyword)).collect()
+}
+
 impl Textures {
+    /// Each material comes with what is drawn with it.
     pub fn load<'a>(
-        materials: impl Iterator<Item = (&'a Library, &'a Definition)>,
+        materials: impl Iterator<Item = (&'a Library, &'a Definition, &'a [&'a Geometry])>,
         session: &Session,
         report: &mut Vec<TextureReport>,
     ) -> Result<Self> {
-        let mut textures = Self::default();
+        let (mut textures, mut seen) = (Self::default(), FxHashSet::default());
         let (mut keys, mut sources) = (Vec::new(), Vec::new());
-        let mut seen = rustc_hash::FxHashSet::default();
-        for (library, definition) in materials {
-            let mut keywords = Vec::new();
-            for statement in definition.statements.iter().rev() {
-                let Value::Map(map) = &statement.value else { continue };
-                // Outside Blender `refl` is an environment, which the renderer's own replaces.
-                if keywords.contains(&statement.keyword)
-                    || (statement.keyword == Keyword::Refl && !library.habits.is_principled)
+        for (library, definition, geometries) in materials {
+            let mut is_cut = false;
+            for (statement, map) in maps_of(definition, library) {
+                if matches!(statement.keyword, Keyword::Bump | Keyword::Disp) {
+                    let highest = textures.highest_relief.entry(key(library, map, None)).or_default();
+                    *highest = highest.max(map.relief().abs());
+                }
+                let mut tiles = vec![None];
+                if udim::is_set(&map.names[0]) {
+                    let budget = (!std::mem::replace(&mut is_cut, true)).then_some(&session.budget);
+                    let used = udim::tiles_in_use(geometries, map.transform(), budget)?;
+                    tiles = used.iter().copied().map(Some).collect();
+                    textures.tiles.entry(key(library, map, None)).or_default().extend(used);
+                }
+                let place = Place::Line(&library.file, statement.line);
+                for key in tiles.into_iter().map(|tile| key(library, map, tile)).filter(|key| seen.insert(key.clone()))
                 {
-                    continue;
-                }
-                keywords.push(statement.keyword);
-                let key = (library.folder().to_owned(), map.names.clone());
-                if !seen.insert(key.clone()) {
-                    continue;
-                }
-                let find =
-                    |name: &String| session.find(name, library.folder(), Place::Line(&library.file, statement.line));
-                match find(&map.names[0]).or_else(|why| map.names.get(1).and_then(|name| find(name).ok()).ok_or(why)) {
-                    Ok(path) => {
-                        sources.push((path.clone(), Source::File(path)));
-                        keys.push(key);
-                    }
-                    Err(why) => {
-                        let message = format!("texture {} {why}", quoted(&map.names[0]));
-                        textures.images.insert(key, Err((why.code_or(Code::MissingTexture), message)));
+                    match session.find(Wanted::Image, &spellings(&key.1, library.encoding), &key.0, place) {
+                        Ok(path) => {
+                            sources.push((path.clone(), Source::File(path)));
+                            keys.push(key);
+                        }
+                        Err(why) => {
+                            let message = format!("texture {} {why}", quoted(&key.1[0]));
+                            textures.images.insert(key, Err((why.code_or(Code::MissingTexture), message)));
+                        }
                     }
                 }
             }
@@ -77,32 +105,56 @@ impl Textures {
         Ok(textures)
     }
 
-    pub fn get(&self, library: &Library, names: &[String]) -> Option<&Lookup> {
-        self.images.get(&(library.folder().to_owned(), names.to_vec()))
-    }
-
-    pub fn histogram(&mut self, image: &Arc<Image>, channel: Channel) -> Arc<Histogram> {
-        let count = || {
-            let mut histogram = [0; 256];
-            image.texels.iter().for_each(|&texel| histogram[usize::from(bake::level(texel, channel))] += 1);
-            Arc::new(histogram)
+    /// The texture if any of its images is there, and the faults of those that are not. `None` if it was not read.
+    pub fn get(&self, library: &Library, map: &Map) -> Option<(Option<Texture>, Vec<Fault>)> {
+        let Some(tiles) = self.tiles.get(&key(library, map, None)) else {
+            return Some(match self.images.get(&key(library, map, None))? {
+                Ok(image) => (Some(map.texture(image.clone())), Vec::new()),
+                Err(fault) => (None, vec![fault.clone()]),
+            });
         };
-        self.histograms.entry((Arc::as_ptr(image), channel)).or_insert_with(count).clone()
+        let (mut images, mut faults) = (BTreeMap::new(), Vec::new());
+        for &tile in tiles {
+            match self.images.get(&key(library, map, Some(tile)))? {
+                Ok(image) => drop(images.insert(tile, image.clone())),
+                Err(fault) => faults.push(fault.clone()),
+            }
+        }
+        let first = images.values().next().cloned();
+        Some((first.map(|first| Texture { tiles: Some(Arc::new(images)), ..map.texture(first) }), faults))
     }
 
-    pub fn varies(&mut self, image: &Arc<Image>, channel: Channel) -> bool {
-        !self.histogram(image, channel).contains(&image.texels.len())
+    pub fn highest_relief(&self, library: &Library, map: &Map) -> f32 {
+        self.highest_relief.get(&key(library, map, None)).copied().unwrap_or(map.relief().abs())
+    }
+
+    /// Over all its images.
+    pub fn histogram(&mut self, texture: &Texture, channel: Channel) -> Histogram {
+        texture.images().fold([0; 256], |sum, image| {
+            let own = self.histograms.entry((Arc::as_ptr(image), channel)).or_insert_with(|| {
+                let mut histogram = [0; 256];
+                image.texels.iter().for_each(|&texel| histogram[usize::from(bake::level(texel, channel))] += 1);
+                histogram
+            });
+            std::array::from_fn(|level| sum[level] + own[level])
+        })
+    }
+
+    pub fn varies(&mut self, texture: &Texture, channel: Channel) -> bool {
+        self.histogram(texture, channel).iter().filter(|&&count| count > 0).count() > 1
     }
 
     pub fn relief(&mut self, image: &Arc<Image>) -> bake::Relief {
         *self.relief.entry(Arc::as_ptr(image)).or_insert_with(|| bake::Relief::of(image))
     }
 
-    pub fn baked(&mut self, image: &Arc<Image>, recipe: Recipe, session: &Session) -> Result<Arc<Image>> {
-        if let Some(baked) = self.baked.get(&(Arc::as_ptr(image), recipe)) {
-            return Ok(baked.clone());
-        }
-        session.budget.spend(Limit::DecodedBytes, 4 * image.texels.len() as u64)?;
-        Ok(self.baked.entry((Arc::as_ptr(image), recipe)).or_insert(Arc::new(recipe.bake(image))).clone())
+    pub fn baked(&mut self, texture: &Texture, recipe: Recipe, session: &Session) -> Result<Texture> {
+        texture.map_images(|image| {
+            if let Some(baked) = self.baked.get(&(Arc::as_ptr(image), recipe)) {
+                return Ok(baked.clone());
+            }
+            session.budget.spend(Limit::DecodedBytes, 4 * image.texels.len() as u64)?;
+            Ok(self.baked.entry((Arc::as_ptr(image), recipe)).or_insert(Arc::new(recipe.bake(image))).clone())
+        })
     }
 }

@@ -1,5 +1,7 @@
 //! Joins scanned pieces in order: indices, materials, smoothing groups and the statements that are rare.
 
+use std::borrow::Cow;
+
 use lustra_scene::{Code, Smoothing, Topology};
 use rustc_hash::FxHashMap;
 
@@ -32,7 +34,9 @@ pub(super) struct Model {
     /// The materials that something is drawn with.
     pub uses: Vec<MaterialUse>,
     /// The names that `o` and `g` give to something that is drawn; empty for what has none.
-    pub objects: Vec<String>,
+    pub objects: Vec<Vec<u8>>,
+    /// The statements that are not ASCII, from which their encoding is told, and the line of the first.
+    pub foreign_text: (Vec<u8>, u64),
     /// Whether the file has anything that only makes sense with faces.
     pub expects_faces: bool,
     /// For each kind of index, the greatest that was used before its definition, and the line of that use.
@@ -41,10 +45,10 @@ pub(super) struct Model {
     smoothing: Option<Smoothing>,
     groups: FxHashMap<String, u32>,
     material: MaterialUse,
-    use_of_name: FxHashMap<Option<String>, usize>,
+    use_of_name: FxHashMap<Option<Vec<u8>>, usize>,
     /// The names after the last `o` and the last `g`; `None` if objects are not told apart.
-    object: Option<[String; 2]>,
-    object_of_name: FxHashMap<String, usize>,
+    object: Option<[Vec<u8>; 2]>,
+    object_of_name: FxHashMap<Vec<u8>, usize>,
     part_of_use: FxHashMap<(usize, usize, Topology), usize>,
     current_part: Option<(Topology, usize)>,
     /// For each position, the newest entry of `merged` that uses it.
@@ -59,6 +63,8 @@ pub(super) struct Part {
     pub material: usize,
     /// A place in `Model::objects`.
     pub object: usize,
+    /// Whether each of its polygons has another on its back.
+    pub is_backed: bool,
     /// The position, coordinate and normal of each vertex.
     pub vertices: Vec<[u32; 3]>,
     /// The vertex of each corner of each polygon, of each end of each segment, or of each point.
@@ -120,7 +126,7 @@ impl Model {
                 }
                 Item::Statement(length) => self.statement(take(&mut statements, length), line, session),
                 Item::BadIndex(length) => {
-                    let corner = quoted(&text::decode(take(&mut statements, length)));
+                    let corner = quoted(&String::from_utf8_lossy(take(&mut statements, length)));
                     let message = format!("corner {corner} has an index out of range; indices start at 1");
                     return Err(LoadError::new(Code::IndexOutOfRange, message).at_line(line));
                 }
@@ -205,8 +211,8 @@ impl Model {
         let name = match &self.object {
             Some([object, group]) if object.is_empty() || object == group => group.clone(),
             Some([object, group]) if group.is_empty() => object.clone(),
-            Some([object, group]) => format!("{object}/{group}"),
-            None => String::new(),
+            Some([object, group]) => [&object[..], group].join(&b'/'),
+            None => Vec::new(),
         };
         let object = *self.object_of_name.entry(name).or_insert_with_key(|name| {
             self.objects.push(name.clone());
@@ -217,6 +223,7 @@ impl Model {
                 topology,
                 material,
                 object,
+                is_backed: false,
                 vertices: Vec::new(),
                 corners: Vec::new(),
                 runs: Vec::new(),
@@ -254,21 +261,28 @@ impl Model {
     }
 
     fn statement(&mut self, bytes: &[u8], line: u64, session: &Session) {
-        let (statement, place) = (text::decode(bytes), Place::Line(session.name, line));
-        if matches!(statement, std::borrow::Cow::Owned(_)) {
-            session.report(Code::LegacyEncoding, place, "text that is not UTF-8 is read as Windows-1252");
+        if !bytes.is_ascii() && self.foreign_text.0.len() < text::DETECTED_BYTES {
+            let (text, first_line) = &mut self.foreign_text;
+            *first_line = if text.is_empty() { line } else { *first_line };
+            text.extend(bytes.iter().chain(b"\n"));
         }
+        // Names stay bytes until the encoding is known.
+        let (statement, place) = (text::file_name(bytes), Place::Line(session.name, line));
         let (keyword, rest) = split_word_str(statement.trim_end());
+        let name = || match statement {
+            Cow::Borrowed(_) => rest.as_bytes().to_vec(),
+            Cow::Owned(_) => text::trim_start(&bytes[keyword.len()..]).to_vec(),
+        };
         let (code, effect) = match keyword.to_ascii_lowercase().as_str() {
             "usemtl" => {
-                (self.material, self.current_part) = (MaterialUse { name: Some(rest.to_owned()), line }, None);
+                (self.material, self.current_part) = (MaterialUse { name: Some(name()), line }, None);
                 return;
             }
-            "mtllib" => return self.libraries.push(LibraryName { text: rest.to_owned(), line }),
+            "mtllib" => return self.libraries.push(LibraryName { text: name(), line }),
             "s" => return self.set_smoothing(before_comment(rest)),
             "#mrgb" => return self.add_polypaint(rest, place, session),
-            "o" => return self.set_name(0, rest),
-            "g" => return self.set_name(1, rest),
+            "o" => return self.set_name(0, name()),
+            "g" => return self.set_name(1, name()),
             "" => return,
             "curv" | "curv2" | "surf" => {
                 self.expects_faces = true;
@@ -287,10 +301,10 @@ impl Model {
     }
 
     /// A name ends those of the levels below it.
-    fn set_name(&mut self, level: usize, name: &str) {
+    fn set_name(&mut self, level: usize, name: Vec<u8>) {
         if let Some(names) = &mut self.object {
-            names[level..].fill(String::new());
-            names[level].push_str(name);
+            names[level..].fill(Vec::new());
+            names[level] = name;
             self.current_part = None;
         }
     }

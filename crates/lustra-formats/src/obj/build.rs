@@ -8,7 +8,8 @@ use lustra_scene::{Code, Geometry, Polygon, Split, Topology, corner_normals, pol
 use rayon::prelude::*;
 
 use super::assemble::{Model, NONE, Part, Run};
-use super::triangulate::Triangulator;
+use super::sides;
+use super::triangulate::{Outline, Triangulator};
 use crate::error::{LoadError, Result};
 use crate::session::{Place, Session};
 use crate::{Limit, repair};
@@ -20,6 +21,7 @@ pub(super) struct Built {
     pub geometry: Geometry,
     pub material: usize,
     pub object: usize,
+    pub is_backed: bool,
 }
 
 /// The geometry of each part, and the origin that their positions count from.
@@ -27,6 +29,7 @@ pub(super) fn geometries(mut model: Model, session: &Session) -> Result<(Vec<Bui
     model.finish(session)?;
     let (positions, origin) = recentred(std::mem::take(&mut model.positions), session);
     let colors = colors(&model, positions.len(), session);
+    model.parts = sides::separate(model.parts, &positions);
     let mut generated = generated_normals(&model.parts, &positions).into_iter();
     let (mut built, mut triangulator) = (Vec::new(), Triangulator::default());
     for part in model.parts {
@@ -38,7 +41,8 @@ pub(super) fn geometries(mut model: Model, session: &Session) -> Result<(Vec<Bui
             ..Geometry::default()
         };
         geometry.uvs[0] = gather(&part, 1, &model.uvs, [0.0, 1.0]);
-        let is_complete = !geometry.normals.is_empty() && !geometry.normals.contains(&NO_NORMAL);
+        let has_written_normals = !geometry.normals.is_empty();
+        let is_complete = has_written_normals && !geometry.normals.contains(&NO_NORMAL);
         if part.topology != Topology::Triangles {
             geometry.indices = part.corners;
             geometry.normals.retain(|_| is_complete);
@@ -53,14 +57,20 @@ pub(super) fn geometries(mut model: Model, session: &Session) -> Result<(Vec<Bui
                 for (span, run) in polygons(&part.runs) {
                     let polygon = &geometry.indices[span];
                     let added = triangulator.add(polygon, &geometry.positions, &mut triangles, session.limits);
-                    added.map_err(|error| error.at_line(run.line))?;
+                    if added.map_err(|error| error.at_line(run.line))? == Outline::Tangled {
+                        let message = "a face crosses itself all over, so what it covers is a guess";
+                        session.report(Code::BadFace, Place::Line(session.name, run.line), message);
+                    }
                 }
                 geometry.indices = triangles;
             }
         }
         session.budget.spend(Limit::Triangles, geometry.triangle_count() as u64)?;
         repair::drop_non_finite(&mut geometry);
-        built.push(Built { geometry, material: part.material, object: part.object });
+        if has_written_normals && repair::turn_inward_normals(&mut geometry).is_some() {
+            session.report(Code::Interpreted, Place::Model, repair::TURNED_NORMALS);
+        }
+        built.push(Built { geometry, material: part.material, object: part.object, is_backed: part.is_backed });
     }
     if built.iter().all(|part| part.geometry.indices.is_empty()) {
         return Err(LoadError::new(Code::NoGeometry, "every face uses a vertex that is not three finite numbers"));
@@ -85,7 +95,7 @@ pub(super) fn ensure_elements(model: &mut Model, session: &Session) -> Result<()
     Ok(())
 }
 
-fn polygons(runs: &[Run]) -> impl Iterator<Item = (Range<usize>, &Run)> {
+pub(super) fn polygons(runs: &[Run]) -> impl Iterator<Item = (Range<usize>, &Run)> {
     runs.iter().flat_map(|run| std::iter::repeat_n(run, run.polygons as usize)).scan(0, |end, run| {
         let start = std::mem::replace(end, *end + run.corners as usize);
         Some((start..*end, run))
@@ -102,7 +112,7 @@ fn gather<T: Copy + Send + Sync>(part: &Part, kind: usize, values: &[T], absent:
 }
 
 /// On all threads if that pays.
-fn map_all<A: Sync, B: Send>(items: &[A], map: impl Fn(&A) -> B + Send + Sync) -> Vec<B> {
+pub(super) fn map_all<A: Sync, B: Send>(items: &[A], map: impl Fn(&A) -> B + Send + Sync) -> Vec<B> {
     if items.len() < 1 << 16 { items.iter().map(map).collect() } else { items.par_iter().map(map).collect() }
 }
 

@@ -8,6 +8,7 @@ mod assemble;
 mod build;
 mod plain;
 mod scan;
+mod sides;
 mod triangulate;
 
 use std::io::Read;
@@ -19,7 +20,7 @@ use crate::error::Result;
 use crate::resolve::unreadable;
 use crate::session::{Place, Session};
 use crate::text::{self, Statements};
-use crate::{Format, LoadOptions, Report, mtl, repair};
+use crate::{Format, Report, mtl, repair};
 use assemble::Model;
 use build::Built;
 use scan::Piece;
@@ -41,25 +42,34 @@ pub(crate) fn starts_like_obj(start: &[u8]) -> bool {
 }
 
 /// `head` is the start of the file as stored, and `text` all of it in an encoding that agrees with ASCII.
-pub(crate) fn load(
-    head: &[u8],
-    text: &mut (dyn Read + Send),
-    options: &LoadOptions,
-    session: &Session,
-) -> Result<(Scene, Report)> {
-    let mut model = read(text, Model::new(options.separate_objects), session)?;
+pub(crate) fn load(head: &[u8], text: &mut (dyn Read + Send), session: &Session) -> Result<(Scene, Report)> {
+    let mut model = read(text, Model::new(session.options.separate_objects), session)?;
     build::ensure_elements(&mut model, session)?;
     let (libraries, uses) = (std::mem::take(&mut model.libraries), std::mem::take(&mut model.uses));
-    let (objects, dialect) = (std::mem::take(&mut model.objects), options.mtl_dialect);
+    let (objects, (names, first_line)) = (std::mem::take(&mut model.objects), std::mem::take(&mut model.foreign_text));
+    let head = text::narrow(head);
+    // A few names are little to go by, and an exporter's header is often in the same code page.
+    let encoding = text::encoding_of(&[&head[..text::whole_statements(&head)], &names].concat());
+    if !names.is_empty() {
+        session.report_encoding(encoding, Place::Line(session.name, first_line));
+    }
     let (parts, origin) = build::geometries(model, session)?;
+    let mut geometries = vec![Vec::new(); uses.len()];
+    parts.iter().for_each(|part| geometries[part.material].push(&part.geometry));
     let mut report = Report { format: Format::Obj, ..Report::default() };
-    let (materials, chosen) = mtl::load(&libraries, &uses, &text::narrow(head), dialect, session, &mut report)?;
+    let request = mtl::Request { libraries: &libraries, uses: &uses, geometries: &geometries, head: &head, encoding };
+    let (materials, chosen) = mtl::load(&request, session, &mut report)?;
 
-    let named = |name: String| if name.is_empty() { mtl::stem(session.name).to_owned() } else { name };
-    let mut meshes: Vec<_> = objects.into_iter().map(|name| Mesh { name: named(name), ..Mesh::default() }).collect();
-    for Built { geometry, material: used, object } in parts {
+    let named = |name: &Vec<u8>| match encoding.decode_without_bom_handling(name).0.trim() {
+        "" => mtl::stem(session.name).to_owned(),
+        name => name.to_owned(),
+    };
+    let mut meshes: Vec<_> = objects.iter().map(|name| Mesh { name: named(name), ..Mesh::default() }).collect();
+    for Built { geometry, material: used, object, is_backed } in parts {
         repair::check_uvs(&geometry, &materials[chosen[used]], session, Place::Line(session.name, uses[used].line));
-        meshes[object].primitives.push(Primitive::new(Arc::new(geometry), chosen[used]));
+        let mut primitive = Primitive::new(Arc::new(geometry), chosen[used]);
+        primitive.is_backed = is_backed;
+        meshes[object].primitives.push(primitive);
     }
     let node = |(at, mesh): (usize, &Mesh)| Node { name: mesh.name.clone(), mesh: Some(at), ..Node::default() };
     let scene = Scene {

@@ -120,7 +120,7 @@ impl Piece {
                 _ if c.is_whitespace() => b' ',
                 _ => u8::try_from(c).ok().filter(u8::is_ascii).unwrap_or(b'?'),
             };
-            return self.statement(&text::decode(statement).chars().map(plain).collect::<Vec<_>>());
+            return self.statement(&text::file_name(statement).chars().map(plain).collect::<Vec<_>>());
         }
         let (keyword, rest) = split_word(statement);
         match keyword {
@@ -259,7 +259,7 @@ impl Piece {
 
 /// Whether a statement that is not ASCII is one of those that hold only numbers.
 fn is_numeric(statement: &[u8]) -> bool {
-    let text = text::decode(statement);
+    let text = text::file_name(statement);
     ["v", "vt", "vn", "f", "l", "p"].iter().any(|keyword| keyword.eq_ignore_ascii_case(text::split_word_str(&text).0))
 }
 

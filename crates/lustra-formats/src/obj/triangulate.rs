@@ -18,6 +18,13 @@ fn halving(count: usize) -> impl Iterator<Item = [usize; 3]> {
     })
 }
 
+#[derive(PartialEq)]
+pub(super) enum Outline {
+    Plain,
+    /// It crosses itself so often that it has no inside to speak of.
+    Tangled,
+}
+
 /// Keeps its scratch space from one polygon to the next.
 #[derive(Default)]
 pub(super) struct Triangulator {
@@ -29,20 +36,31 @@ pub(super) struct Triangulator {
 impl Triangulator {
     /// Adds n − 2 triangles that cover the polygon and wind as it does. It may be concave, or have holes that
     /// slits join to its outline.
-    pub fn add(&mut self, polygon: &[u32], positions: &[[f32; 3]], out: &mut Vec<u32>, limits: &Limits) -> Result<()> {
+    pub fn add(
+        &mut self,
+        polygon: &[u32],
+        positions: &[[f32; 3]],
+        out: &mut Vec<u32>,
+        limits: &Limits,
+    ) -> Result<Outline> {
         let count = polygon.len();
         let has_area = count > 3 && self.flatten(polygon, positions);
         if has_area && count > MAX_FAN && self.is_convex() {
             out.extend(halving(count).flatten().map(|corner| polygon[corner]));
-            return Ok(());
+            return Ok(Outline::Plain);
         }
         if let Some(hub) = (0..2).find(|&hub| !has_area || self.fans_from(hub)) {
             let corner = |step: usize| polygon[(hub + step) % count];
             out.extend((1..count - 1).flat_map(|step| [corner(0), corner(step), corner(step + 1)]));
-            return Ok(());
+            return Ok(Outline::Plain);
         }
         limits.check(Limit::ConcaveCorners, count as u64)?;
         let end = out.len() + 3 * (count - 2);
+        if count > MAX_FAN && self.is_tangled() {
+            self.add_hull(polygon, out);
+            out.resize(end, polygon[0]);
+            return Ok(Outline::Tangled);
+        }
         self.earcut.earcut_slice(&self.flat, &[], &mut self.ears);
         for ear in self.ears.chunks_exact(3) {
             let [a, b, c] = [0, 1, 2].map(|at| ear[at] as usize);
@@ -50,7 +68,40 @@ impl Triangulator {
         }
         // Ear clipping skips repeated and collinear corners. Empty triangles keep the count what the file says.
         out.resize(end, polygon[0]);
-        Ok(())
+        Ok(Outline::Plain)
+    }
+
+    /// Whether it has more crossings than corners, by the pairs of edges at a few distances. Ear clipping mends a few
+    /// crossings, and takes cubic time over many.
+    fn is_tangled(&self) -> bool {
+        const DISTANCES: usize = 16;
+        let count = self.flat.len();
+        let parts = |edge: usize, other: usize| {
+            self.area(edge, (edge + 1) % count, other) * self.area(edge, (edge + 1) % count, (other + 1) % count) < 0.0
+        };
+        let distances = (1..=DISTANCES).map(|step| step * count / (2 * DISTANCES));
+        let pairs = distances.flat_map(|distance| (0..count).map(move |edge| (edge, (edge + distance) % count)));
+        // There are count / 2 distances, and the few that a real outline may hit by chance must not decide.
+        pairs.filter(|&(a, b)| parts(a, b) && parts(b, a)).count() > 2 * DISTANCES
+    }
+
+    /// Covers the convex hull (Andrew 1979, "Another Efficient Algorithm for Convex Hulls in Two Dimensions").
+    fn add_hull(&self, polygon: &[u32], out: &mut Vec<u32>) {
+        let mut order: Vec<usize> = (0..self.flat.len()).collect();
+        order.sort_by(|&a, &b| self.flat[a].partial_cmp(&self.flat[b]).unwrap_or(std::cmp::Ordering::Equal));
+        let mut hull: Vec<usize> = Vec::new();
+        for _half in 0..2 {
+            let start = hull.len();
+            for &corner in &order {
+                while matches!(hull[start..], [.., a, b] if self.area(a, b, corner) <= 0.0) {
+                    hull.pop();
+                }
+                hull.push(corner);
+            }
+            hull.pop();
+            order.reverse();
+        }
+        out.extend(halving(hull.len()).flatten().map(|corner| polygon[hull[corner]]));
     }
 
     /// Lays the polygon flat, counter-clockwise, and says whether it has an area to do that with.

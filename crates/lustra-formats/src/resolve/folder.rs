@@ -3,39 +3,66 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Take};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use lustra_scene::Code;
 
-use super::matching::{Components, Matcher, Tree};
+use super::listings::{Components, Listing, Listings, Tree};
+use super::matching::{Matcher, components};
 use super::{Found, Match, NotFound, Resolver};
-use crate::{Limit, Limits, LoadError, text};
+use crate::{Limit, Limits, LoadError, folder_of, text};
 
 /// Reads regular files under one root folder, and nothing else: not through `..`, an absolute path or a link.
+///
+/// Unless a root is named it is the model's folder, and then images may also come from a texture folder beside that.
 #[derive(Debug)]
 pub struct FolderResolver {
-    /// With its links resolved.
-    root: PathBuf,
+    /// Where components start, with its links resolved: a root that was named, or the folder above the model's.
+    top: PathBuf,
+    listings: Listings,
     matcher: Matcher,
+    /// With the texture folders too, once they have been looked for.
+    image_matcher: OnceLock<Matcher>,
 }
 
 impl FolderResolver {
-    /// For a model in `model_folder`, which is also the root unless `root` names a folder around it.
-    pub fn new(model_folder: &Path, root: Option<&Path>) -> Result<Self, LoadError> {
+    /// For the model at `model`. `root` is a folder around it.
+    pub fn new(model: &Path, root: Option<&Path>, listings: Listings) -> Result<Self, LoadError> {
         let real = |folder: &Path| {
             let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
             folder.canonicalize().map_err(|error| unreadable(&error).in_file(&folder.to_string_lossy()))
         };
-        let (model_folder, real_root) = (real(model_folder)?, real(root.unwrap_or(model_folder))?);
-        let below = names_below(&real_root, &model_folder).ok_or_else(|| {
-            let message = format!("the model is not inside --root {}", real_root.display());
-            LoadError::new(Code::UnreadableFile, message)
+        let model_folder = real(folder_of(model))?;
+        let top = root.map_or_else(|| Ok(model_folder.parent().unwrap_or(&model_folder).to_owned()), real)?;
+        let below = names_below(&top, &model_folder).ok_or_else(|| {
+            LoadError::new(Code::UnreadableFile, format!("the model is not inside --root {}", top.display()))
         })?;
-        Ok(Self { root: real_root, matcher: Matcher::new(below) })
+        let scope = vec![if root.is_some() { Vec::new() } else { below.clone() }];
+        let matcher = Matcher::new(below, &decoded(model.file_name().unwrap_or_default()), scope);
+        Ok(Self { top, listings, matcher, image_matcher: OnceLock::new() })
+    }
+
+    fn image_matcher(&self) -> &Matcher {
+        self.image_matcher.get_or_init(|| {
+            let beside = if self.matcher.reaches(&[]) { Vec::new() } else { self.listing(&[]).texture_folders.clone() };
+            self.matcher.widened(beside.into_iter().map(|name| vec![name]))
+        })
+    }
+
+    fn find_with(&self, matcher: &Matcher, reference: &str, folder: &str) -> Result<Found, NotFound> {
+        let absolute = names_below(&self.top, Path::new(reference));
+        let inside = absolute.filter(|path| matcher.reaches(path) && !path.iter().any(|name| name == ".."));
+        let found = match inside.filter(|path| self.has_file(path)) {
+            Some(path) => matcher.found(&path, Match::Exact),
+            None => matcher.find(self, reference, folder)?,
+        };
+        self.real_from_model(&found.path)?;
+        Ok(found)
     }
 
     /// The way to `path`, with links still in it. A name that is not UTF-8 on disk is known by its decoding.
     fn spelled(&self, path: &[String]) -> Option<PathBuf> {
-        path.iter().try_fold(self.root.clone(), |folder, name| {
+        path.iter().try_fold(self.top.clone(), |folder, name| {
             let direct = folder.join(name);
             if direct.symlink_metadata().is_ok() {
                 return Some(direct);
@@ -45,18 +72,24 @@ impl FolderResolver {
         })
     }
 
-    fn real(&self, path: &[String]) -> Result<PathBuf, NotFound> {
+    fn real(&self, matcher: &Matcher, path: &[String]) -> Result<PathBuf, NotFound> {
         let real = self.spelled(path).and_then(|path| path.canonicalize().ok()).ok_or(NotFound::Missing)?;
-        if real.starts_with(&self.root) { Ok(real) } else { Err(NotFound::Outside) }
+        let is_inside = matcher.scope.iter().filter_map(|folder| self.spelled(folder)).any(|it| real.starts_with(it));
+        if is_inside { Ok(real) } else { Err(NotFound::Outside) }
+    }
+
+    /// The same for what may be an image.
+    fn real_of_found(&self, path: &[String]) -> Result<PathBuf, NotFound> {
+        self.real(if self.matcher.reaches(path) { &self.matcher } else { self.image_matcher() }, path)
     }
 
     fn real_from_model(&self, path: &str) -> Result<PathBuf, NotFound> {
-        self.real(&self.matcher.rooted(path).ok_or(NotFound::Outside)?)
+        self.real_of_found(&self.matcher.rooted(path).ok_or(NotFound::Outside)?)
     }
 }
 
 fn decoded(name: &std::ffi::OsStr) -> String {
-    text::decode(name.as_encoded_bytes()).into_owned()
+    text::file_name(name.as_encoded_bytes()).into_owned()
 }
 
 fn names_below(root: &Path, path: &Path) -> Option<Components> {
@@ -68,24 +101,27 @@ impl Tree for FolderResolver {
         self.spelled(path).and_then(|path| path.metadata().ok()).is_some_and(|metadata| !metadata.is_dir())
     }
 
-    fn list(&self, folder: &[String]) -> Vec<(String, bool)> {
-        let entries = self.real(folder).ok().and_then(|folder| fs::read_dir(folder).ok());
-        let is_folder = |entry: &fs::DirEntry| {
-            entry.file_type().is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()))
-        };
-        entries.into_iter().flatten().flatten().map(|entry| (decoded(&entry.file_name()), is_folder(&entry))).collect()
+    fn listing(&self, folder: &[String]) -> Arc<Listing> {
+        // The top is listed for the names of texture folders.
+        let real = if folder.is_empty() { Ok(self.top.clone()) } else { self.real_of_found(folder) };
+        real.map(|real| self.listings.on_disk(&real)).unwrap_or_default()
     }
 }
 
 impl Resolver for FolderResolver {
     fn find(&self, reference: &str, folder: &str) -> Result<Found, NotFound> {
-        let inside = names_below(&self.root, Path::new(reference)).filter(|path| !path.iter().any(|name| name == ".."));
-        let found = match inside.filter(|path| self.has_file(path)) {
-            Some(path) => self.matcher.found(&path, Match::Exact),
-            None => self.matcher.find(self, reference, folder)?,
-        };
-        self.real_from_model(&found.path)?;
-        Ok(found)
+        self.find_with(&self.matcher, reference, folder)
+    }
+
+    fn find_image(&self, reference: &str, folder: &str) -> Result<Found, NotFound> {
+        let may_lead_out = Path::new(reference).is_absolute() || components(reference).any(|part| part == "..");
+        match self.find(reference, folder) {
+            Ok(found) if found.how == Match::Exact || !may_lead_out => Ok(found),
+            inside => match self.find_with(self.image_matcher(), reference, folder) {
+                Err(why) => inside.or(Err(why)),
+                found => found,
+            },
+        }
     }
 
     fn read(&self, path: &str, limits: &Limits) -> Result<Vec<u8>, LoadError> {

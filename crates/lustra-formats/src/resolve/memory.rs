@@ -1,38 +1,28 @@
 //! Side files that are already in memory, as after a drop on a web page.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use lustra_scene::Code;
 
-use super::matching::{Components, Matcher, Tree, components};
+use super::listings::{Components, Listing, Listings, Tree};
+use super::matching::{Matcher, components};
 use super::{Found, NotFound, Resolver};
 use crate::{Limit, Limits, LoadError};
 
-/// Files by name, matched as on disk. The names are paths from the root.
-#[derive(Debug, Default)]
+/// Files by name, matched as on disk. The names are paths from the root, where the model is.
+#[derive(Debug)]
 pub struct MemoryResolver {
     files: BTreeMap<Components, Vec<u8>>,
+    listings: Listings,
     matcher: Matcher,
-}
-
-impl MemoryResolver {
-    /// No files, with the model at the root.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds or replaces a file.
-    pub fn insert(&mut self, name: &str, bytes: impl Into<Vec<u8>>) {
-        self.files.insert(components(name).map(str::to_owned).collect(), bytes.into());
-        self.matcher = Matcher::default();
-    }
 }
 
 impl<N: AsRef<str>, B: Into<Vec<u8>>> FromIterator<(N, B)> for MemoryResolver {
     fn from_iter<I: IntoIterator<Item = (N, B)>>(files: I) -> Self {
-        let mut resolver = Self::new();
-        files.into_iter().for_each(|(name, bytes)| resolver.insert(name.as_ref(), bytes));
-        resolver
+        let entry = |(name, bytes): (N, B)| (components(name.as_ref()).map(str::to_owned).collect(), bytes.into());
+        let matcher = Matcher::new(Vec::new(), "", vec![Vec::new()]);
+        Self { files: files.into_iter().map(entry).collect(), listings: Listings::default(), matcher }
     }
 }
 
@@ -41,11 +31,13 @@ impl Tree for MemoryResolver {
         self.files.contains_key(path)
     }
 
-    fn list(&self, folder: &[String]) -> Vec<(String, bool)> {
-        let below = self.files.range(folder.to_vec()..).map_while(|(path, _)| path.strip_prefix(folder));
-        let mut entries: Vec<_> = below.filter_map(|rest| Some((rest.first()?.clone(), rest.len() > 1))).collect();
-        entries.dedup();
-        entries
+    fn listing(&self, folder: &[String]) -> Arc<Listing> {
+        self.listings.get(folder.join("/").into(), || {
+            let below = self.files.range(folder.to_vec()..).map_while(|(path, _)| path.strip_prefix(folder));
+            let mut entries: Vec<_> = below.filter_map(|rest| Some((rest.first()?.clone(), rest.len() > 1))).collect();
+            entries.dedup();
+            entries
+        })
     }
 }
 

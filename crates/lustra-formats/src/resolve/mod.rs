@@ -1,6 +1,8 @@
 //! Finding and reading the files that a model names.
 
+mod digest;
 mod folder;
+mod listings;
 mod matching;
 mod memory;
 
@@ -9,8 +11,10 @@ use std::path::PathBuf;
 
 use lustra_scene::Code;
 
+pub(crate) use digest::{Digesting, Hashing};
 pub use folder::{FolderResolver, read_file};
 pub(crate) use folder::{open_file, unreadable};
+pub use listings::{Listings, is_texture_folder};
 pub use memory::MemoryResolver;
 
 use crate::{Limits, LoadError};
@@ -19,6 +23,11 @@ use crate::{Limits, LoadError};
 pub trait Resolver: Sync {
     /// The file that `reference` means, as written in a file in `folder`: empty, or a path that ends in `/`.
     fn find(&self, reference: &str, folder: &str) -> Result<Found, NotFound>;
+
+    /// The same for an image, which may lie in more places.
+    fn find_image(&self, reference: &str, folder: &str) -> Result<Found, NotFound> {
+        self.find(reference, folder)
+    }
 
     /// The content of a file that was found.
     fn read(&self, path: &str, limits: &Limits) -> Result<Vec<u8>, LoadError>;
@@ -47,8 +56,6 @@ pub enum Match {
     Loose,
     /// Other files match it as well.
     Ambiguous,
-    /// It was found by its name, among the files of another model.
-    Foreign,
 }
 
 /// Why a reference has no file. It displays as the rest of a sentence that starts with the reference.
@@ -56,6 +63,8 @@ pub enum Match {
 pub enum NotFound {
     /// Nothing matches it.
     Missing,
+    /// Only a guess would match it, with a file in another model's folder.
+    Foreign,
     /// It leads out of the root.
     Outside,
     /// It is a URL.
@@ -72,6 +81,7 @@ impl fmt::Display for NotFound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Missing => "is not found",
+            Self::Foreign => "is not found, and the file of that name in another model's folder is not taken for it",
             Self::Outside => "lies outside the folder that may be read (--root widens it)",
             Self::Url => "is a URL, and none is fetched",
         })

@@ -147,7 +147,7 @@ fn what_gltf_cannot_hold_is_reported() {
 #[test]
 fn objects_keep_their_names_and_far_coordinates() {
     let model = "v 5000000 0 0\nv 5000001 0 0\nv 5000000 1 0.125\nf 1 2 3\no lid\nf 1 2 3\ng rim\nl 1 2\no lid\np 3\n";
-    let Trip { back, .. } = trip_of("box.obj", model.as_bytes(), &MemoryResolver::new());
+    let Trip { back, .. } = trip_of("box.obj", model.as_bytes(), &MemoryResolver::from_iter([("", []); 0]));
     assert_eq!(back.scene.nodes.iter().map(|node| &node.name).collect::<Vec<_>>(), ["box", "lid", "lid/rim"]);
     let stage = stage_at(&back, None);
     let topologies: Vec<_> = stage.batches.iter().map(|batch| batch.geometry.topology).collect();

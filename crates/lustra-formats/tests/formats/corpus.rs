@@ -67,7 +67,7 @@ fn compressed_models_fill_the_box_of_their_plain_twins() {
 #[test]
 fn every_meshopt_mode_and_filter_matches_its_uncompressed_fallback() {
     let Some(paths) = models("gltf/MeshoptCubeTest") else { return };
-    let files = FolderResolver::new(paths[0].parent().unwrap(), None).unwrap();
+    let files = FolderResolver::new(&paths[0], None, Default::default()).unwrap();
     let text = std::fs::read_to_string(&paths[0]).unwrap();
     let [packed, plain] = [text.clone(), text.replace("KHR_meshopt_compression", "switched_off")]
         .map(|text| stage_at(&load("cubes", text.as_bytes(), &files, &LoadOptions::default()).unwrap(), Some(0.7)));

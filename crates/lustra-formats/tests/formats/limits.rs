@@ -9,7 +9,7 @@ use crate::support::*;
 fn load_under(limit: Limit, value: u64, model: &str) -> Result<lustra_formats::Loaded, lustra_formats::LoadError> {
     let mut options = LoadOptions::default();
     options.limits.set(limit, value);
-    load("model", model.as_bytes(), &MemoryResolver::new(), &options)
+    load("model", model.as_bytes(), &MemoryResolver::from_iter([("", []); 0]), &options)
 }
 
 #[test]

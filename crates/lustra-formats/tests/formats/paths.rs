@@ -25,8 +25,10 @@ fn both_resolvers_match_paths_alike() {
     ];
     let folder = tempfile::tempdir().unwrap();
     names.iter().for_each(|name| write(folder.path(), name, ""));
-    let resolvers: [&dyn Resolver; 2] =
-        [&FolderResolver::new(folder.path(), None).unwrap(), &MemoryResolver::from_iter(names.map(|name| (name, [])))];
+    let resolvers: [&dyn Resolver; 2] = [
+        &FolderResolver::new(&folder.path().join("m.obj"), None, Default::default()).unwrap(),
+        &MemoryResolver::from_iter(names.map(|name| (name, []))),
+    ];
     let cases = [
         (r".\maps\\wall\colour.png", "", Ok("maps/wall/colour.png")),
         (r"D:\Old Mill\Maps\Roof\Colour.PNG", "", Ok("maps/roof/colour.png")),
@@ -113,12 +115,70 @@ fn a_library_with_the_models_name_stands_in_for_a_lost_one() {
 }
 
 #[test]
-fn a_namesake_among_the_files_of_another_model_is_not_taken_in_silence() {
+fn a_namesake_among_the_files_of_another_model_is_not_taken() {
     let root = tempfile::tempdir().unwrap();
     write(root.path(), "b/b.obj", format!("mtllib paint.mtl\nusemtl a\n{TRIANGLE}f 1 2 3\n"));
     write(root.path(), "a/parts/paint.mtl", "newmtl a\n");
     let load = || load_path(&root.path().join("b/b.obj"), Some(root.path()), &LoadOptions::default()).unwrap();
     assert!(warnings(&load()).is_empty());
     write(root.path(), "a/A.OBJ", "");
-    assert_warns(&load(), "ambiguous-path", "../a/parts/paint.mtl");
+    assert_warns(&load(), "missing-library", "another model's folder");
+}
+
+/// Whether a model that names `written` gets the image at `place`, where there are also `others`.
+fn finds(place: &str, written: &str, others: &[&str]) -> bool {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), place, tga(1, &[[7; 4]]));
+    others.iter().for_each(|other| write(folder.path(), other, ""));
+    let loaded = load_naming(folder.path(), written, None);
+    assert_eq!(warnings(&loaded).len() + loaded.scene.materials[0].textures.len(), 1);
+    warnings(&loaded).is_empty()
+}
+
+#[test]
+fn a_guess_takes_no_file_of_a_model_in_a_subfolder() {
+    assert!(!finds("model/table/maps/wood.tga", "wood.tga", &["model/table/table.obj"]));
+    assert!(!finds("model/table/wood.tga", r"C:\art\wood.tga", &["model/table/table.fbx"]));
+    // The author named that folder; the same model in another format is no other.
+    assert!(finds("model/table/wood.tga", r"C:\art\Table\wood.tga", &["model/table/table.obj"]));
+    assert!(finds("model/fbx/wood.tga", "wood.tga", &["model/fbx/m.fbx"]));
+}
+
+#[test]
+fn images_alone_may_come_from_a_texture_folder_beside_the_models() {
+    assert!(finds("Textures/wood.tga", r"..\textures\Wood.TGA", &[]));
+    assert!(finds("MAPS/oak/wood.tga", "wood.tga", &[]));
+    assert!(finds("textures/wood.tga", "../textures/wood.tga", &["table.obj"]));
+    assert!(!finds("textures/wood.tga", "wood.tga", &["table.obj"]));
+    assert!(!finds("Scans/wood.tga", "../Scans/wood.tga", &["textures/other.tga"]));
+    assert!(!finds("Pictures/wood.tga", "wood.tga", &[]));
+
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "textures/wood.tga", tga(1, &[[7; 4]]));
+    assert_warns(
+        &load_naming(folder.path(), "../textures/wood.tga", Some(&folder.path().join("model"))),
+        "outside-root",
+        "wood",
+    );
+    write(folder.path(), "textures/m.mtl", "newmtl a");
+    write(folder.path(), "model/n.obj", format!("mtllib ../textures/m.mtl\n{TRIANGLE}f 1 2 3\n"));
+    let loaded = load_path(&folder.path().join("model/n.obj"), None, &LoadOptions::default()).unwrap();
+    assert!(loaded.inputs.iter().all(|file| !file.ends_with("textures/m.mtl")));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_texture_folder_leads_nowhere_by_a_link_and_a_name_in_a_code_page_is_found_by_its_bytes() {
+    use std::os::unix::ffi::OsStrExt;
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "private/wood.tga", tga(1, &[[7; 4]]));
+    std::os::unix::fs::symlink("private", folder.path().join("textures")).unwrap();
+    assert_warns(&load_naming(folder.path(), "../textures/wood.tga", None), "outside-root", "wood");
+
+    let name = encoding_rs::GBK.encode("木纹地板贴图.tga").0;
+    fs::write(folder.path().join("model").join(std::ffi::OsStr::from_bytes(&name)), tga(1, &[[7; 4]])).unwrap();
+    write(folder.path(), "model/m.mtl", [b"newmtl a\nmap_Kd ", &name[..]].concat());
+    assert!(
+        warnings(&load_path(&folder.path().join("model/m.obj"), None, &LoadOptions::default()).unwrap()).is_empty()
+    );
 }

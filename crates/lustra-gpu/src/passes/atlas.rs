@@ -93,7 +93,8 @@ impl Atlas {
         let occluders = coarse.map(|meshes| occluders(recorder, meshes, 2.0 * texel)).transpose()?.unwrap_or_default();
         let slots = recorder
             .add_views(&views.iter().map(|view| (view.clip_from_world, Vec2::ZERO)).collect::<Vec<_>>(), false)?;
-        let mut pass = recorder.begin(self.name, Attachments::cleared(&[], Some(&target)));
+        let mut pass =
+            recorder.begin(self.name, Attachments { is_depth_map: true, ..Attachments::cleared(&[], Some(&target)) });
         for (index, (view, slot)) in views.iter().zip(&slots).enumerate() {
             let (origin, size) = (grid.origin(index), grid.map_size as f32);
             pass.raw.set_viewport(origin.x, origin.y, size, size, 0.0, 1.0);
@@ -103,7 +104,7 @@ impl Atlas {
                     draw,
                     indices: occluders.get(index).and_then(Option::as_ref).unwrap_or(&draw.mesh.indices),
                     // Either side of a face stops light, but a glowing bulb lets out the light inside it.
-                    cull: draw.glows && !view.parallel,
+                    cull: (draw.glows && !view.parallel).then_some(wgpu::Face::Back),
                 });
             recorder.draw_meshes(&mut pass, slot, MeshPass::Depth, Inputs::default(), casters);
         }

@@ -82,7 +82,7 @@ impl Canvas {
             resolve: (self.is_multisampled() && !computes).then_some(&self.color.view),
             depth: Some(&self.depth.view),
             clear_depth,
-            probe: None,
+            ..Attachments::default()
         };
         recorder.begin(label, attachments)
     }

@@ -22,7 +22,8 @@ fn floor_at(uv: vec2f, pixel: vec2f) -> Floor {
     var fade = 0.0;
     if descent < 0.0 && depth > 0.0 { fade = ground_fade(offset - centre); }
     // The shadow must not end in a straight line at the edge of the picture.
-    let from_edge = min(uv, 1.0 - uv);
+    let in_whole = ((2.0 * uv - 1.0) * vec2f(1.0, -1.0) - frame.whole.xy) / (frame.whole.zw - frame.whole.xy);
+    let from_edge = min(in_whole, 1.0 - in_whole);
     fade *= smoothstep(0.0, 0.12, from_edge.x) * smoothstep(0.0, 0.12, from_edge.y);
     return Floor(point_at(offset, depth, frame.ground_up, pixel), fade);
 }

@@ -3,6 +3,7 @@
 pub mod accumulate;
 pub mod atlas;
 pub mod canvas;
+mod nearest;
 pub mod occlusion;
 pub mod opaque;
 pub mod present;

@@ -6,5 +6,6 @@ use crate::shader::variant::MeshPass;
 
 pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) {
     let mut pass = canvas.begin(recorder, "quantity", true, true);
-    recorder.draw_meshes(&mut pass, view, MeshPass::Quantity, Inputs::default(), &recorder.list.draws);
+    let draws: Vec<_> = recorder.list.draws.iter().collect();
+    super::nearest::draw(recorder, &mut pass, view, Inputs::default(), &draws, |_| MeshPass::Quantity);
 }

@@ -9,7 +9,7 @@ fn compute_main(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= textureDimensions(mean)) { return; }
     var sum = vec4f(0.0);
     for (var index = 0; index < SAMPLES; index++) {
-        let is_empty = BY_DEPTH && textureLoad(depths, id.xy, index) == 1.0;
+        let is_empty = BY_DEPTH && textureLoad(depths, id.xy, index) == 0.0;
         sum += select(textureLoad(samples, id.xy, index), vec4f(0.0, 0.0, 0.0, 1.0), is_empty);
     }
     textureStore(mean, id.xy, sum / f32(SAMPLES));

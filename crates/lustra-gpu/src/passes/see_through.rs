@@ -17,6 +17,9 @@ use crate::resources::targets::Target;
 use crate::shader::screen::ScreenShader;
 use crate::shader::variant::MeshPass;
 
+/// How many draws one may pass to get under those in its plane, which keeps the ordering linear.
+const MOST_IN_PLANE: usize = 32;
+
 /// The depths of the nearest of `draws` behind `before`, or of the nearest of all.
 pub fn peel(
     recorder: &mut Recorder,
@@ -69,6 +72,15 @@ pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> Result
         layers.push(layer);
     }
 
+    // What shares an exact layer lies in one plane, where the later in the file is on top.
+    let mut in_plane = draws.clone();
+    for index in 1..in_plane.len() {
+        let is_under = |pair: &[&Draw]| pair[1].batch < pair[0].batch && pair[1].bounds.touches(pair[0].bounds);
+        let _ = (1..=index)
+            .rev()
+            .take(MOST_IN_PLANE)
+            .try_for_each(|at| is_under(&in_plane[at - 1..]).then(|| in_plane.swap(at - 1, at)));
+    }
     let refracts = draws.iter().any(|draw| draw.material.key.layers.transmission);
     let (mut pass, mut backdrop) = (None, None);
     for index in (0..layers.len()).rev() {
@@ -83,7 +95,8 @@ pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> Result
             color: backdrop.as_ref().map(|backdrop| &backdrop.view),
         };
         let pass = pass.get_or_insert_with(|| canvas.begin(recorder, "see-through", false, false));
-        recorder.draw_meshes(pass, view, MeshPass::SeeThrough, inputs, draws.iter().copied());
+        let order = if index + 1 < frame.effort.exact_layers { &in_plane } else { &draws };
+        recorder.draw_meshes(pass, view, MeshPass::SeeThrough, inputs, order.iter().copied());
     }
     Ok(layers.into_iter().next())
 }

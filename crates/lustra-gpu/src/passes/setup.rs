@@ -2,7 +2,7 @@
 
 use glam::{Mat4, UVec2, Vec2};
 use lustra_scene::PlacedLight;
-use lustra_shading::Frame;
+use lustra_shading::{COPLANAR, Frame};
 
 use super::PACKED_FORMAT;
 use super::shadows::ShadowPlan;
@@ -28,6 +28,10 @@ pub fn bind_frame(
     let atlas = environments.texture(recorder.context, &frame.environment, Part::Atlas);
     let mut block = frame_block(frame, &table);
     block.environment_scale *= atlas.scale;
+    if recorder.context.gpu.info().backend == wgpu::Backend::Gl {
+        // GL takes depth through a range of −1 to 1, which leaves it even steps of this size.
+        block.lift.y = f32::EPSILON;
+    }
     if let Some((sky, intensity)) = &frame.sky {
         block.sky_scale = intensity * frame.exposure * environments.texture(recorder.context, sky, Part::Source).scale;
     }
@@ -78,6 +82,9 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
             let (first, span) = ((map.origin.as_vec2() + 0.5) / atlas_size, (map.size - 1) as f32 / atlas_size);
             first.extend(span.x).extend(span.y)
         }),
+        whole: (view.whole[0], view.whole[1]).into(),
+        lift: Vec2::new(view.lift(COPLANAR), 0.0),
+        padding: Vec2::ZERO,
         eye: view.eye(),
         orthographic: view.is_orthographic().into(),
         backward,

@@ -45,6 +45,11 @@ impl ShadowPlan {
         Self { grid, views, maps_of_light }
     }
 
+    /// How many of `lights` found no room.
+    pub fn unshadowed(&self, lights: &[PlacedLight]) -> usize {
+        if self.maps_of_light.is_empty() { 0 } else { lights.len() - self.maps_of_light.len() }
+    }
+
     pub fn block(&self) -> ShadowBlock {
         let mut block = ShadowBlock {
             atlas_size: self.grid.size().as_vec2(),

@@ -14,7 +14,7 @@ pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, meshes: &
         edges.push((draw, meshes.edges(recorder.context, &recorder.frame.stage.batches[draw.batch].geometry)?));
     }
     let mut pass = canvas.begin(recorder, "wireframe", false, false);
-    let items = edges.iter().map(|(draw, indices)| Item { draw, indices, cull: false });
+    let items = edges.iter().map(|(draw, indices)| Item { draw, indices, cull: None });
     recorder.draw_meshes(&mut pass, view, MeshPass::Wireframe, Inputs::default(), items);
     Ok(())
 }

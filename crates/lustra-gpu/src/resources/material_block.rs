@@ -72,7 +72,8 @@ impl MaterialBlock {
             channel,
             wrap: texture.sampler.wrap.map(|wrap| wrap as u32).into(),
             nearest_size: if texture.sampler.mag == Filter::Nearest { size } else { Vec2::ZERO },
-            unused: Vec2::ZERO,
+            is_exponent: texture.is_exponent.into(),
+            unused: 0.0,
             layer,
             mip_scale: f32::from(texture.sampler.mip.is_some()),
         };

@@ -21,6 +21,7 @@ impl MeshVariant {
             MeshPass::DeferredEdges => include_str!("../passes/deferred_edges.wgsl"),
             MeshPass::SeeThrough => include_str!("../passes/see_through.wgsl"),
             MeshPass::Wireframe => include_str!("../passes/wireframe.wgsl"),
+            MeshPass::Prepass => &(quantity_numbers() + include_str!("../passes/prepass.wgsl")),
             MeshPass::Quantity => &(quantity_numbers() + include_str!("../passes/quantity.wgsl")),
         };
         // A custom shader goes first, where its directives must be.
@@ -48,6 +49,7 @@ impl MeshVariant {
         switches(&[
             ("TRIANGLES", triangles),
             ("WIREFRAME", self.pass == MeshPass::Wireframe),
+            ("LIFTED", self.is_lifted()),
             ("HAS_NORMALS", normals),
             ("HAS_TANGENTS", tangents),
             ("UNLIT", material.unlit || !(triangles || normals)),
@@ -106,6 +108,7 @@ fn texel_reader(material: &MaterialKey) -> String {
         let (kind, reader) = match slot.info().kind {
             SlotKind::Color => ("vec4f", "color_texel"),
             SlotKind::Vector => ("vec3f", "vector_texel"),
+            SlotKind::Scalar(_) if slot == Slot::Roughness => ("f32", "roughness_texel"),
             SlotKind::Scalar(_) => ("f32", "scalar_texel"),
         };
         fields += &format!("    {name}: {kind},\n");

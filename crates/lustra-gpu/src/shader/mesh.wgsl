@@ -18,7 +18,8 @@ struct MeshVertex {
 }
 
 struct Varyings {
-    @builtin(position) clip: vec4f,
+    // Invariant, since the prepass and the pass after it must cover the very same samples.
+    @builtin(position) @invariant clip: vec4f,
     // From the eye, and the depth.
     @location(0) offset: vec4f,
     // And how many world units one mesh unit along the normal is.
@@ -38,12 +39,14 @@ fn vertex_main(mesh: MeshInput, instance: InstanceInput) -> Varyings {
 
     var out: Varyings;
     out.clip = view.clip_from_world * position;
+    if LIFTED { out.clip.z += frame.lift.x + frame.lift.y * out.clip.w; }
     let offset = position.xyz - frame.eye;
     if WIREFRAME {
         // Along the line of sight by two pixels' width, so that an edge is not lost in its own triangle.
         let lift = 2.0 * pixel_footprint(-(frame.view_from_world * position).z) * direction_to_eye(offset);
         out.clip = view.clip_from_world * vec4f(position.xyz + lift, 1.0);
-        out.clip.z = select(out.clip.z, max(out.clip.z, 0.0), (view.clip_from_world * position).z >= 0.0);
+        let unlifted = view.clip_from_world * position;
+        out.clip.z = select(out.clip.z, min(out.clip.z, out.clip.w), unlifted.z <= unlifted.w);
     }
     out.offset = vec4f(offset, -(frame.view_from_world * vec4f(offset, 0.0)).z);
     out.uv01 = corner.uv01;

@@ -8,6 +8,11 @@ fn color_texel(slot: SlotBlock, texel: vec4f) -> vec4f { return vec4f(max(slot.b
 fn vector_texel(slot: SlotBlock, texel: vec4f) -> vec3f { return slot.bias + slot.gain * texel.rgb; }
 fn scalar_texel(slot: SlotBlock, texel: vec4f) -> f32 { return saturate(slot.bias + slot.gain * dot(slot.channel, texel)); }
 
+fn roughness_texel(slot: SlotBlock, texel: vec4f) -> f32 {
+    let exponent = max(slot.bias + slot.gain * dot(slot.channel, texel), 0.0);
+    return select(scalar_texel(slot, texel), sqrt(sqrt(2.0 / (exponent + 2.0))), slot.is_exponent != 0u);
+}
+
 // A layer of an array texture shares its sampler, which repeats and interpolates; the slot's own wrapping and
 // filter are done here. The derivatives come from before the folding, which would break them at each seam.
 fn sample_layer(layers: texture_2d_array<f32>, layer_sampler: sampler, slot: SlotBlock, uv: vec2f) -> vec4f {

@@ -97,7 +97,8 @@ fn mesh_variants_translate() {
     let (program, all_streams) = (Arc::new(Program::new(CUSTOM).unwrap()), Streams(0x7f));
     assert_eq!(key_of(&everything(), Shading::Physical, None).layers, Layers::ALL);
     let mut variants = Vec::new();
-    for pass in [Depth, Guide, Peel, Forward, DeferredGeometry, DeferredEdges, SeeThrough, Quantity, Wireframe] {
+    for pass in [Depth, Guide, Peel, Prepass, Forward, DeferredGeometry, DeferredEdges, SeeThrough, Quantity, Wireframe]
+    {
         for (shading, alpha_mode, topology) in [
             (Shading::Physical, AlphaMode::Opaque, Topology::Triangles),
             (Shading::Physical, AlphaMode::Mask, Topology::Lines),

@@ -94,6 +94,7 @@ pub enum MeshPass {
     Depth,
     Guide,
     Peel,
+    Prepass,
     Forward,
     DeferredGeometry,
     DeferredEdges,
@@ -114,6 +115,13 @@ pub struct MeshVariant {
 }
 
 impl MeshVariant {
+    /// Whether it is drawn a little nearer than it is, over a depth that is already there.
+    pub fn is_lifted(&self) -> bool {
+        use MeshPass::{DeferredEdges, DeferredGeometry, Forward, Quantity, SeeThrough};
+        self.topology == Topology::Triangles
+            && matches!(self.pass, Forward | DeferredGeometry | DeferredEdges | SeeThrough | Quantity)
+    }
+
     /// `offered` are the mesh's streams.
     pub fn new(
         pass: MeshPass,
@@ -123,7 +131,7 @@ impl MeshVariant {
         lighting: Lighting,
         multisampled: bool,
     ) -> Self {
-        if pass == MeshPass::Depth && material.is_solid() {
+        if matches!(pass, MeshPass::Depth | MeshPass::Prepass) && material.is_solid() {
             return Self {
                 pass,
                 material: None,
@@ -135,7 +143,7 @@ impl MeshVariant {
         }
         let mut material = material.clone();
         match pass {
-            MeshPass::Depth | MeshPass::Peel | MeshPass::Wireframe => material.keep_only(&[]),
+            MeshPass::Depth | MeshPass::Peel | MeshPass::Prepass | MeshPass::Wireframe => material.keep_only(&[]),
             MeshPass::Guide => material.keep_only(&[Slot::Roughness]),
             _ => {}
         }

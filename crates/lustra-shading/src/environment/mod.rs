@@ -58,11 +58,11 @@ pub struct Environment {
 impl Environment {
     /// Prefilters `source`, whose centre is +X and whose top row is +Y.
     pub fn new(source: HdrImage) -> Self {
-        Self::with_maps(source, |_, _| None)
+        Self::with_maps(source, |_| None)
     }
 
-    /// `ready` gives the maps that need not be worked out, by number and size.
-    fn with_maps(source: HdrImage, ready: impl Fn(usize, u32) -> Option<Vec<Vec3>> + Sync) -> Self {
+    /// `ready` gives the maps that need not be worked out, by number.
+    fn with_maps(source: HdrImage, ready: impl Fn(usize) -> Option<Vec<Vec3>> + Sync) -> Self {
         let tree = Tree::new(&source);
         let uniform = source.texels.iter().all(|texel| *texel == source.texels[0]);
         let sharpest = if uniform { 3 } else { (source.width * 3 / 4).max(65) | 1 };
@@ -74,10 +74,8 @@ impl Environment {
             SHEEN_MAP => prefilter::convolve(&tree, Kernel::Sheen, sizes[map]),
             _ => prefilter::convolve(&tree, Kernel::Ggx { alpha: (map as f32 / 10.0).powi(2) }, sizes[map]),
         };
-        let (atlas, maps) = pack(
-            sizes,
-            (0..MAPS).into_par_iter().map(|map| ready(map, sizes[map]).unwrap_or_else(|| filter(map))).collect(),
-        );
+        let (atlas, maps) =
+            pack(sizes, (0..MAPS).into_par_iter().map(|map| ready(map).unwrap_or_else(|| filter(map))).collect());
         Self { atlas, maps, mean: tree.mean(), patches: tree.patches(), source }
     }
 
@@ -223,12 +221,8 @@ mod tests {
         crate::remake_if_asked("environment/studio.bin", &bytes);
         let ready = Environment::studio();
         for map in 0..MAPS {
-            let pairs = texels_of(&ready, map).zip(texels_of(&filtered, map));
-            let errors: Vec<f32> = pairs.map(|((_, ready), (_, due))| (ready - due).abs()).collect();
-            match map {
-                // It is drawn afresh, so its edges are a little sharper than the image's.
-                0 => assert!(errors.iter().sum::<f32>() < 0.003 * errors.len() as f32),
-                _ => assert!(errors.iter().all(|error| *error <= 1.0 / studio::STEPS), "map {map}"),
+            for ((toward, ready), (_, due)) in texels_of(&ready, map).zip(texels_of(&filtered, map)) {
+                assert!((ready - due).abs() <= 1.0 / studio::STEPS, "map {map}: {ready}, not {due}, towards {toward}");
             }
         }
     }

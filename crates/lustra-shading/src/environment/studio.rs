@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use lustra_scene::HdrImage;
 use rayon::prelude::*;
 
-use super::{Equirect, MAP_SIZES, octahedral};
+use super::{Equirect, MAP_SIZES};
 use crate::common::smoothstep;
 
 const WIDTH: usize = 512;
@@ -62,13 +62,8 @@ pub const STEPS: f32 = 4096.0;
 
 /// A blurred map of the studio. Filtering would add a sixth to the time of a thumbnail, so `studio.bin` holds them,
 /// one after another as 16-bit greys. A test holds it to the code; with `LUSTRA_REMAKE=1` that test writes it anew.
-/// The sharp map is quicker to draw than to sample from the image.
-pub fn ready_map(map: usize, size: u32) -> Option<Vec<Vec3>> {
-    if map == 0 {
-        return Some(drawn([size as usize; 2], |x, y| {
-            octahedral::texel_direction(Vec2::new(x as f32, y as f32), size)
-        }));
-    }
+/// The sharp map is sampled from the image like any other's, so a mirror shows just what the background does.
+pub fn ready_map(map: usize) -> Option<Vec<Vec3>> {
     let texels = |size: &u32| (size * size) as usize;
     let greys = include_bytes!("studio.bin").as_chunks().0.iter().skip(MAP_SIZES.get(1..map)?.iter().map(texels).sum());
     Some(
@@ -79,20 +74,14 @@ pub fn ready_map(map: usize, size: u32) -> Option<Vec<Vec3>> {
     )
 }
 
-/// A picture of the studio, where `direction` gives that of each column and row.
-fn drawn([width, height]: [usize; 2], direction: impl Fn(usize, usize) -> Vec3 + Sync) -> Vec<Vec3> {
-    let (boxes, mut texels) = (SOFT_BOXES.map(SoftBox::new), vec![Vec3::ZERO; width * height]);
-    texels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+pub fn image() -> HdrImage {
+    let (grid, boxes) = (Equirect::new(WIDTH, WIDTH / 2), SOFT_BOXES.map(SoftBox::new));
+    let mut texels = vec![[0.0; 3]; WIDTH * WIDTH / 2];
+    texels.par_chunks_mut(WIDTH).enumerate().for_each(|(y, row)| {
         for (x, texel) in row.iter_mut().enumerate() {
-            let direction = direction(x, y);
-            *texel = Vec3::splat(room(direction.y) + boxes.iter().map(|it| it.radiance_from(direction)).sum::<f32>());
+            let direction = grid.direction(x, y);
+            *texel = [room(direction.y) + boxes.iter().map(|it| it.radiance_from(direction)).sum::<f32>(); 3];
         }
     });
-    texels
-}
-
-pub fn image() -> HdrImage {
-    let grid = Equirect::new(WIDTH, WIDTH / 2);
-    let texels = drawn([WIDTH, WIDTH / 2], |x, y| grid.direction(x, y)).into_iter().map(Vec3::into).collect();
     HdrImage { width: WIDTH as u32, height: WIDTH as u32 / 2, texels }
 }

@@ -91,7 +91,9 @@ impl Screen {
 
     /// Whether the last picture is still being drawn. Frames wait for it, or they would pile up behind the input.
     pub fn is_busy(&self) -> bool {
-        self.device.poll(wgpu::PollType::Poll).is_ok() && self.loss().is_none() && self.picture.is_in_flight()
+        self.loss().is_none()
+            && lustra::internal::poll(&self.device, wgpu::PollType::Poll).is_ok()
+            && self.picture.is_in_flight()
     }
 
     fn is_held(&self) -> bool {

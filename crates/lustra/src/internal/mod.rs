@@ -6,12 +6,45 @@ mod words;
 
 use std::borrow::Cow;
 
+pub use crate::distortion::{Coefficients, Distortion};
 pub use lustra_formats::MODEL_EXTENSIONS;
+pub use lustra_gpu::{may_have_hardware, poll};
 pub use surfaces::{Surface, Surveyor, object_names};
-pub use viewpoint::{Angle, Viewpoint, viewpoints};
+pub use viewpoint::{Angle, Viewpoint, share_floor, viewpoint_of_all, viewpoints};
 pub use words::{Worded, hex_color};
 
-use crate::{Axis, Image, Scene};
+use crate::{Axis, Conversion, Image, Loader, Renderer, Scene};
+
+/// A hash of the content of the files that `scene` was read from.
+pub fn digest(scene: &Scene) -> u64 {
+    scene.digest
+}
+
+/// The same of a conversion.
+pub fn conversion_digest(conversion: &Conversion) -> u64 {
+    conversion.0.digest
+}
+
+/// A loader that gives a model's files, digest and shape as `loader` would, without decoding its images.
+pub fn without_images(mut loader: Loader) -> Loader {
+    loader.options.skips_images = true;
+    loader
+}
+
+/// Has the CPU draw what the GPU of `renderer` could not draw whole, as if its back end had not been named.
+pub fn fall_back(renderer: &mut Renderer) {
+    renderer.falls_back = true;
+}
+
+/// The number of the animation that `scene` is posed by, unless that is its first.
+pub fn later_animation(scene: &Scene) -> Option<usize> {
+    scene.selection.animation.filter(|&index| index > 0)
+}
+
+/// The number of the material variant that `scene` shows, and the time that it is posed at.
+pub fn shown(scene: &Scene) -> (Option<usize>, Option<f32>) {
+    (scene.selection.variant, scene.selection.time)
+}
 
 /// The unit vector along `axis`.
 pub fn direction(axis: Axis) -> glam::DVec3 {

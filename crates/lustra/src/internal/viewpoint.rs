@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
-use glam::{DMat4, DQuat, DVec3, Mat4, Vec3};
-use lustra_scene::{Bounds, Lens};
+use glam::{Affine3A, DMat4, DQuat, DVec3, Mat4, Vec3};
+use lustra_scene::{Bounds, Lens, Stage};
 
 use crate::camera::projection_of;
+use crate::distortion::Distortion;
 use crate::framing::{self, Subject};
+use crate::scene::Staged;
 use crate::{Camera, Error, Scene, Settings};
 
 /// The side that one picture of a series is taken from.
@@ -25,22 +27,30 @@ pub struct Viewpoint {
     pub file_from_view: DMat4,
     /// Its depth row says nothing.
     pub clip_from_view: Mat4,
+    pub distortion: Option<Distortion>,
+    /// The depth before which it sees nothing.
+    pub near: f32,
     /// The degrees by which the environment and the sun have followed the camera about the up axis.
     turn: f32,
     /// The corners of the box around every pose of the series.
-    floor: Option<[DVec3; 2]>,
+    pub(crate) floor: Option<[DVec3; 2]>,
 }
 
 impl Viewpoint {
     pub fn new(file_from_view: DMat4, clip_from_view: Mat4) -> Self {
-        Self { file_from_view, clip_from_view, turn: 0.0, floor: None }
+        Self { file_from_view, clip_from_view, distortion: None, near: 0.0, turn: 0.0, floor: None }
+    }
+
+    /// The least and the greatest corner of the box around every pose of its series.
+    pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
+        self.floor.map(|corners| corners.map(Into::into))
     }
 
     /// `settings` for the picture that is taken from here.
     pub fn apply(&self, settings: &Settings) -> Settings {
         let turn = about_up(settings, self.turn).as_quat();
         Settings {
-            camera: Camera::fixed(self.file_from_view, self.clip_from_view, self.floor),
+            camera: Camera::fixed(self),
             environment_rotation: settings.environment_rotation + self.turn,
             sun: settings.sun.map(|toward| (turn * Vec3::from(toward)).into()),
             ..settings.clone()
@@ -52,6 +62,26 @@ fn about_up(settings: &Settings, degrees: f32) -> DQuat {
     DQuat::from_axis_angle(super::direction(settings.up), f64::from(degrees).to_radians())
 }
 
+fn box_around<'a>(
+    count: usize,
+    scene_at: impl Fn(usize) -> Result<Cow<'a, Scene>, Error>,
+) -> Result<Option<[DVec3; 2]>, Error> {
+    (0..count).try_fold(None, |all: Option<[DVec3; 2]>, index| {
+        let own = scene_at(index)?.bounds()?.map(|corners| corners.map(DVec3::from));
+        Ok(all.into_iter().chain(own).reduce(|[low, high], [min, max]| [low.min(min), high.max(max)]))
+    })
+}
+
+/// Puts one floor under all the poses that `viewpoints` show, as [`viewpoints`] does.
+pub fn share_floor<'a>(
+    viewpoints: &mut [Viewpoint],
+    scene_at: impl Fn(usize) -> Result<Cow<'a, Scene>, Error>,
+) -> Result<(), Error> {
+    let floor = box_around(viewpoints.len(), scene_at)?;
+    viewpoints.iter_mut().for_each(|viewpoint| viewpoint.floor = floor);
+    Ok(())
+}
+
 /// One viewpoint for each of `angles`, where `scene_at` gives what that picture shows. If the settings' camera is
 /// one that fits the model, these are all as near as they can be without cropping any picture.
 pub fn viewpoints<'a>(
@@ -59,12 +89,7 @@ pub fn viewpoints<'a>(
     angles: &[Angle],
     scene_at: impl Fn(usize) -> Result<Cow<'a, Scene>, Error>,
 ) -> Result<Vec<Viewpoint>, Error> {
-    let mut floor: Option<[DVec3; 2]> = None;
-    for index in 0..angles.len() {
-        if let Some([min, max]) = scene_at(index)?.bounds()?.map(|corners| corners.map(DVec3::from)) {
-            floor = Some(floor.map_or([min, max], |all| [all[0].min(min), all[1].max(max)]));
-        }
-    }
+    let floor = box_around(angles.len(), &scene_at)?;
     let (camera, aspect) = (&settings.camera, settings.size[0] as f32 / settings.size[1] as f32);
     let (upright, tangents) = (settings.up.world_from_upright(), camera.tangents(aspect));
     let pivot = camera.target.or(floor.map(|[min, max]| min.midpoint(max))).unwrap_or_default();
@@ -96,7 +121,8 @@ pub fn viewpoints<'a>(
             (DMat4::from_quat(about_up(settings, turn)) * unturned, projection)
         };
         let file_from_view = DMat4::from_translation(pivot) * from_pivot;
-        viewpoints.push(Viewpoint { file_from_view, clip_from_view, turn, floor });
+        let near = if orbit.is_some() { 0.0 } else { camera.near_in(stage) };
+        viewpoints.push(Viewpoint { file_from_view, clip_from_view, distortion: None, near, turn, floor });
     }
     let lens = match camera.orthographic {
         true => Lens::Orthographic { half_height },
@@ -107,4 +133,27 @@ pub fn viewpoints<'a>(
         viewpoints[index].clip_from_view = projection_of(lens, aspect);
     }
     Ok(viewpoints)
+}
+
+/// A camera that fits all of `scenes` at once. For one, or for several alike, it is the one that each gets alone.
+pub fn viewpoint_of_all(settings: &Settings, scenes: &[&Scene]) -> Result<Viewpoint, Error> {
+    let mut all = Stage::default();
+    for (index, scene) in scenes.iter().enumerate() {
+        let Staged { stage, bounds, .. } = scene.staged()?;
+        if index == 0 {
+            (all.origin, all.cameras) = (stage.origin, stage.cameras.clone());
+        }
+        let shift = Affine3A::from_translation((stage.origin - all.origin).as_vec3());
+        all.bounds = all.bounds.union(bounds.transformed(&shift));
+        for mut batch in stage.batches.iter().cloned() {
+            batch.instances.iter_mut().for_each(|instance| instance.world_from_mesh = shift * instance.world_from_mesh);
+            all.batches.push(batch);
+        }
+    }
+    let world_from_upright = settings.up.world_from_upright();
+    let subject = Subject { stage: &all, bounds: all.bounds, world_from_upright, on_ground: settings.ground };
+    let (view, projection) = settings.camera.matrices(subject, settings.size[0] as f32 / settings.size[1] as f32)?;
+    let floor = (!all.bounds.is_empty()).then(|| [all.bounds.min, all.bounds.max].map(|it| it.as_dvec3() + all.origin));
+    let own = Viewpoint::new(DMat4::from_translation(all.origin) * view.as_dmat4().inverse(), projection);
+    Ok(Viewpoint { floor, near: settings.camera.near_in(&all), ..own })
 }

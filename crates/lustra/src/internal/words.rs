@@ -1,6 +1,6 @@
 //! The words for choices, which flags, element attributes and copied commands share.
 
-use crate::{AlphaMode, Axis, MtlDialect, Pipeline, Quality, Quantity, Shading, ToneMap};
+use crate::{AlphaMode, Axis, Filter, MtlDialect, Pipeline, Quality, Quantity, Shading, ToneMap};
 
 /// A choice with a word for each of its values.
 #[doc(hidden)]
@@ -32,6 +32,10 @@ impl Worded for Axis {
         ("-y", Self::NegativeY),
         ("-z", Self::NegativeZ),
     ];
+}
+
+impl Worded for Filter {
+    const WORDS: &[(&str, Self)] = &[("linear", Self::Linear), ("nearest", Self::Nearest)];
 }
 
 impl Worded for MtlDialect {

@@ -5,6 +5,7 @@ mod camera;
 mod cpu;
 mod custom;
 mod deferred;
+mod depth;
 mod embedding;
 mod instances;
 mod layers;

@@ -44,3 +44,44 @@ fn glass_in_tiles_is_reported() {
         assert_eq!(rig.renderer.diagnostics()[0].code(), "tile-seams");
     });
 }
+
+#[test]
+fn the_floors_shadow_has_no_seams() {
+    let scene = scene_of([(
+        placed_square(Mat4::from_rotation_x(-1.0) * Mat4::from_scale(Vec3::new(1e3, 1.0, 1.0))),
+        matte(0.5),
+    )]);
+    let camera = Camera::new().eye([0.0, 2.0, 9.0]).target([0.0, -0.54, 1.1]).fov(0.05);
+    let settings = white_sky().camera(camera).ground(true).shadows(true).size(TILED, HEIGHT).sun([0.0, 1.0, -1.0]);
+    once(|rig| {
+        // The shadow is the same all along the model, and fades only at the ends of the picture.
+        let picture = rig.draw(&scene, &settings);
+        let alphas: Vec<f32> = (-700..=700).map(|x| picture.at(x as f32 / 1e3, 0.0).w).collect();
+        assert!(alphas[700] > 0.1 && alphas.iter().all(|alpha| (alpha - alphas[700]).abs() < 0.05), "{}", alphas[700]);
+    });
+}
+
+#[test]
+fn auto_has_the_cpu_draw_what_a_gpu_could_not_draw_whole() {
+    let (plain, mut renderer) = (scene_of([(square(), matte(0.5))]), fresh_renderer());
+    internal::fall_back(&mut renderer);
+    let lit_by = |count: u32| {
+        let mut scene = plain.clone();
+        let at = Mat4::from_translation(Vec3::Z * 0.1).to_cols_array_2d();
+        (0..count).for_each(|_| _ = scene.add_node(Node::new().light(Light::point(1.0)).transform(at)).unwrap());
+        scene
+    };
+    let wide = matte(1.0).with_texture(Slot::BaseColor, Texture::new(33_000, 1, vec![[9; 4]; 33_000]).unwrap());
+    let trials = [
+        (scene_of([(square(), plastic(1.0, 0.2).set(Property::Transmission, 1.0))]), dark().size(33_000, 1)),
+        (lit_by(2049), dark()),
+        (lit_by(11), dark().shadows(true)),
+        (scene_of([(square(), wide)]), dark()),
+    ];
+    for (scene, settings) in trials {
+        renderer.render(&scene, &settings).unwrap();
+        assert_eq!((renderer.last_adapter().backend(), renderer.diagnostics().len()), (Backend::Cpu, 0));
+        renderer.render(&plain, &dark()).unwrap();
+        assert_eq!(renderer.last_adapter().backend(), renderer.adapter().backend());
+    }
+}

@@ -1,0 +1,89 @@
+//! Faces that are written twice, once for each side, as SketchUp and ShapeNet have every wall.
+
+use std::hash::BuildHasher;
+
+use lustra_scene::{Split, Topology};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::assemble::{Part, Run};
+use super::build::{map_all, polygons};
+
+/// A larger model is searched in full only if one of so many of its polygons has a back.
+const SAMPLE: usize = 1 << 12;
+
+/// Moves the polygons that have another on their back into parts of their own, each after the part that it came from.
+pub(super) fn separate(parts: Vec<Part>, positions: &[[f32; 3]]) -> Vec<Part> {
+    // By value, since the two sides need not share their `v` statements. Adding 0 makes −0 equal to 0 in bits too.
+    let hashes = map_all(positions, |position| FxBuildHasher.hash_one(position.map(|it| (it + 0.0).to_bits())));
+    let faces =
+        || parts.iter().filter(|part| part.topology == Topology::Triangles).map(|part| Faces::of(part, &hashes));
+    let faces: Vec<Faces> = faces().collect();
+    let outlines = || faces.iter().flat_map(Faces::outlines);
+    let step = faces.iter().flat_map(|it| &it.part.runs).map(|run| run.polygons as usize).sum::<usize>() / SAMPLE + 1;
+    let backs_of = |step: usize| -> FxHashSet<u64> {
+        let sampled =
+            faces.iter().flat_map(|it| polygons(&it.part.runs).map(move |(span, _)| (it, span))).step_by(step);
+        sampled.map(|(faces, span)| faces.outline(span)).filter(|[front, back]| front != back).map(|it| it[1]).collect()
+    };
+    let sampled = backs_of(step);
+    if !outlines().any(|[front, _]| sampled.contains(&front)) {
+        return parts;
+    }
+    let backs = backs_of(1);
+    let both_kinds = |part: Part| {
+        if part.topology != Topology::Triangles {
+            return vec![part];
+        }
+        let faces = Faces::of(&part, &hashes);
+        let kind = |is_backed| faces.only(is_backed, |[front, _]| backs.contains(&front) == is_backed);
+        [false, true].map(kind).into_iter().filter(|part| !part.runs.is_empty()).collect()
+    };
+    parts.into_iter().flat_map(both_kinds).collect()
+}
+
+struct Faces<'a> {
+    part: &'a Part,
+    /// Of each vertex's position.
+    hashes: Vec<u64>,
+}
+
+impl<'a> Faces<'a> {
+    fn of(part: &'a Part, hashes: &[u64]) -> Self {
+        Self { part, hashes: map_all(&part.vertices, |vertex| hashes[vertex[0] as usize]) }
+    }
+
+    /// A hash of a polygon's edges that does not depend on its first corner, and that of the polygon reversed.
+    #[inline]
+    fn outline(&self, span: std::ops::Range<usize>) -> [u64; 2] {
+        let (corners, mut sums) = (&self.part.corners[span], [0u64; 2]);
+        let edge = |from: u64, to: u64| (from | 1).wrapping_mul(to.rotate_left(29) ^ (to >> 7));
+        let mut last = self.hashes[corners[corners.len() - 1] as usize];
+        for hash in corners.iter().map(|&vertex| self.hashes[vertex as usize]) {
+            sums = [sums[0].wrapping_add(edge(last, hash)), sums[1].wrapping_add(edge(hash, last))];
+            last = hash;
+        }
+        sums
+    }
+
+    fn outlines(&self) -> impl Iterator<Item = [u64; 2]> {
+        polygons(&self.part.runs).map(|(span, _)| self.outline(span))
+    }
+
+    /// The part of the polygons whose outlines are wanted.
+    fn only(&self, is_backed: bool, is_wanted: impl Fn([u64; 2]) -> bool) -> Part {
+        let (mut corners, mut runs) = (Vec::new(), Vec::<Run>::new());
+        for (span, run) in polygons(&self.part.runs).filter(|(span, _)| is_wanted(self.outline(span.clone()))) {
+            let own = &self.part.corners[span];
+            // Both sides start at the same corner, so a warped polygon is cut into the same triangles on each.
+            let first = (0..own.len()).filter(|_| is_backed).min_by_key(|&at| self.hashes[own[at] as usize]);
+            corners.extend(own.iter().cycle().skip(first.unwrap_or(0)).take(own.len()));
+            match runs.last_mut().filter(|last| last.line == run.line) {
+                Some(last) => last.polygons += 1,
+                None => runs.push(Run { polygons: 1, ..*run }),
+            }
+        }
+        let split = Split::new(self.part.vertices.len(), corners.into_iter().map(|vertex| (vertex, ())));
+        let vertices = split.sources.iter().map(|&source| self.part.vertices[source as usize]).collect();
+        Part { is_backed, vertices, corners: split.indices, runs, ..*self.part }
+    }
+}

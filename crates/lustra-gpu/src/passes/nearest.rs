@@ -1,0 +1,30 @@
+//! Draws the nearest surface at each sample, so that rounding has no say among surfaces in one plane.
+//!
+//! A prepass finds the nearest depth. Every triangle is then drawn again, lifted a little and without writing depth, so
+//! all that lie in the nearest plane pass and the last one stays: back faces first, and then front faces, each in the
+//! order of the file. That is the CPU's rule. It also shades nothing that is hidden.
+
+use crate::draws::Draw;
+use crate::recorder::{Inputs, Item, Pass, Recorder, ViewSlot};
+use crate::shader::variant::MeshPass;
+
+/// `kind_of` tells what each of `draws` is drawn for.
+pub fn draw(
+    recorder: &mut Recorder,
+    pass: &mut Pass,
+    view: &ViewSlot,
+    inputs: Inputs,
+    draws: &[&Draw],
+    kind_of: impl Fn(&Draw) -> MeshPass,
+) {
+    let (mut surfaces, strokes): (Vec<&Draw>, Vec<&Draw>) = draws.iter().partition(|draw| draw.casts_shadow());
+    recorder.draw_meshes(pass, view, MeshPass::Prepass, inputs, surfaces.iter().copied());
+    surfaces.sort_by_key(|draw| draw.batch);
+    let culled = |draw, face| Item { cull: Some(face), ..Item::from(draw) };
+    let backs = surfaces.iter().filter(|draw| !draw.single_sided).map(|&draw| culled(draw, wgpu::Face::Front));
+    let fronts = surfaces.iter().map(|&draw| culled(draw, wgpu::Face::Back));
+    let items: Vec<Item> = backs.chain(fronts).chain(strokes.into_iter().map(Item::from)).collect();
+    for alike in items.chunk_by(|a, b| kind_of(a.draw) == kind_of(b.draw)) {
+        recorder.draw_meshes(pass, view, kind_of(alike[0].draw), inputs, alike.iter().copied());
+    }
+}
