@@ -3,7 +3,7 @@
     python3 api/snapshot.py [--add]
 
 It reads what `cargo doc -p lustra --all-features --no-deps` and `cargo build -p lustra-cli` have made. `--add` puts
-new facts on the lists. Nothing takes one off: a fact that no longer holds is a break.
+new facts on the lists. A fact that no longer holds is a break: take it off by hand, with a step in CHANGELOG.md.
 """
 
 import html

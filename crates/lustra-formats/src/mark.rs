@@ -52,7 +52,7 @@ impl Mark {
                 glb_members(&bytes).and_then(|root| serde_json::from_str::<Value>(root.get("asset")?.get()).ok());
             return Ok(asset.and_then(|asset| {
                 let own = asset["extras"]["lustra"].as_str().and_then(|text| Self::within(text.as_bytes()));
-                own.or(asset["generator"].as_str()?.starts_with("Lustra ").then(Self::default))
+                own.or_else(|| asset["generator"].as_str()?.starts_with("Lustra ").then(Self::default))
             }));
         }
         let length = file.seek(SeekFrom::End(0))?;

@@ -28,6 +28,9 @@ use crate::shader::screen::ScreenShader;
 use crate::tiles::Tiles;
 use crate::{Gpu, GpuError, Shortfall, Statistics};
 
+/// A bare floor shows the shadow of each direction on its own, and with fewer they stand out as bands.
+const FLOOR_DIRECTIONS: usize = 64;
+
 /// Draws frames on one device.
 pub struct Renderer {
     gpu: Gpu,
@@ -248,7 +251,9 @@ impl Scenery {
         let camera = recorder.add_views(&[(frame.view.clip_from_world(), Vec2::ZERO)], frame.view.is_mirrored())?[0];
         let canvas = Canvas::new(recorder);
         if frame.is_occluded() {
-            let directions = self.environments.directions(&frame.environment, frame.effort.occlusion_directions);
+            let count =
+                frame.effort.occlusion_directions.max(if frame.ground.is_some() { FLOOR_DIRECTIONS } else { 0 });
+            let directions = self.environments.directions(&frame.environment, count);
             occlusion::draw(recorder, &canvas, &camera, &directions, &mut self.environment_maps, &mut self.meshes)?;
         }
 

@@ -12,6 +12,8 @@ use crate::{Ground, View};
 pub const MULTISAMPLES: u32 = 4;
 /// Just under the largest 16-bit float, which is all that a GPU keeps.
 pub const MAX_RADIANCE: f32 = 65000.0;
+/// The most exposed light that is drawn. Far less turns all that it reaches white, and far more overflows to black.
+pub const MAX_LIGHT: f32 = 1e12;
 /// Surfaces whose depths differ by less than this share lie in one plane. A front face is then on top of a back face,
 /// and the later in the file on top of the earlier, as a decal's author meant it to be.
 pub const COPLANAR: f32 = 4e-6;

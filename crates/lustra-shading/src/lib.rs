@@ -29,7 +29,7 @@ mod view;
 pub use bridge::StylizedTerms;
 pub use drawn::{DrawnFactors, DrawnTexture, may_be_bulb, shows_back_faces};
 pub use frame::{
-    COPLANAR, Effort, Frame, MAX_RADIANCE, MAX_SAMPLES, MULTISAMPLES, Quality, Quantity, Radiance, Shading,
+    COPLANAR, Effort, Frame, MAX_LIGHT, MAX_RADIANCE, MAX_SAMPLES, MULTISAMPLES, Quality, Quantity, Radiance, Shading,
 };
 pub use ground::Ground;
 pub use layers::Layers;

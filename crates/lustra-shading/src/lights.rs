@@ -2,7 +2,7 @@
 
 use lustra_scene::{LightKind, PlacedLight};
 
-use crate::{Frame, Shading};
+use crate::{Frame, MAX_LIGHT, Shading};
 
 /// Stylized lights end here unless they have a range.
 const STYLIZED_RANGE: f32 = 1000.0;
@@ -23,6 +23,11 @@ pub fn ranked(frame: &Frame) -> Vec<PlacedLight> {
             light.range = if light.range.is_finite() { light.range.max(1.0) } else { STYLIZED_RANGE };
             light.intensity = light.stylized_intensity;
         }
+    }
+    for PlacedLight { light, .. } in &mut lights {
+        // A lamp's light falls with the square of a distance that may itself be vast.
+        let most = if light.kind == LightKind::Directional { MAX_LIGHT } else { MAX_LIGHT * MAX_LIGHT };
+        light.intensity = light.intensity.min(most / frame.exposure / light.color.max_element());
     }
     let strength = |placed: &PlacedLight| {
         let distance = placed.position.distance(bounds.center()) + bounds.size().length();

@@ -12,6 +12,8 @@ const MARGIN_TEXELS: f32 = 4.0;
 const MAX_CASCADES: usize = 4;
 /// A nearer cascade is worth having when it is this much smaller than the next.
 const CASCADE_RATIO: f32 = 4.0;
+/// A box is slender when its longest side is this many times its next, and a map is then stretched across it.
+const SLENDER: f32 = 4.0;
 /// A cone wider than this (in radians from the axis) is drawn as a cube.
 const WIDEST_SINGLE_MAP: f32 = 1.05;
 
@@ -22,6 +24,8 @@ pub struct ShadowView {
     pub clip_from_world: Mat4,
     /// The width of a texel in world units, at clip w = 1.
     pub texel: f32,
+    /// Its height, which is less in the map of something long and thin.
+    pub fine_texel: f32,
     /// Whether the rays are parallel.
     pub parallel: bool,
 }
@@ -33,18 +37,23 @@ fn look(eye: Vec3, direction: Vec3) -> Mat4 {
 impl ShadowView {
     /// Parallel light that travels along `direction`, for receivers in `focus` and casters anywhere in `scene`.
     pub fn parallel(direction: Vec3, focus: Bounds, scene: Bounds, size: u32) -> Self {
-        let light_from_world = look(focus.center(), direction);
+        let (sides, longest) = (focus.size(), focus.size().max_position());
+        let is_slender = sides[longest] > SLENDER * (sides * (1.0 - Vec3::AXES[longest])).max_element();
+        let up = direction.cross(Vec3::AXES[longest]).try_normalize().filter(|_| is_slender);
+        let light_from_world =
+            up.map_or(look(focus.center(), direction), |up| look_to_mat4(focus.center(), direction, up));
         let in_light =
             |bounds: Bounds| Bounds::around(bounds.corners().map(|corner| light_from_world.transform_point3(corner)));
         let (across, along) = (in_light(focus), in_light(scene));
         let reach = scene.size().max_element().max(1e-30);
         let width = across.size().truncate().max_element().max(1e-6 * reach);
         let texel = width / (size as f32 - 2.0 * MARGIN_TEXELS);
+        let fine_texel = if up.is_some() { texel * (across.size().y / width).max(1e-3) } else { texel };
         let depth = along.size().z + 0.02 * reach;
-        let scale = 2.0 / (texel * size as f32);
+        let [wide, high] = [texel, fine_texel].map(|side| 2.0 / (side * size as f32));
         let shift = Vec4::new(0.0, 0.0, (along.max.z + 0.01 * reach) / depth, 1.0);
-        let projection = Mat4::from_cols(Vec4::X * scale, Vec4::Y * scale, Vec4::NEG_Z / depth, shift);
-        Self { clip_from_world: projection * light_from_world, texel, parallel: true }
+        let projection = Mat4::from_cols(Vec4::X * wide, Vec4::Y * high, Vec4::NEG_Z / depth, shift);
+        Self { clip_from_world: projection * light_from_world, texel, fine_texel, parallel: true }
     }
 
     fn spreading(light: &PlacedLight, direction: Vec3, half_angle: f32, scene: Bounds, size: u32) -> Self {
@@ -63,6 +72,7 @@ impl ShadowView {
         Self {
             clip_from_world: projection * look(light.position, direction),
             texel: 2.0 * tangent / size as f32,
+            fine_texel: 2.0 * tangent / size as f32,
             parallel: false,
         }
     }

@@ -5,7 +5,9 @@ use lustra_cpu::MAX_PATH_SAMPLES;
 use lustra_formats::Limit;
 use lustra_scene::{Light, LightKind, PlacedLight};
 use lustra_shading::environment::Environment;
-use lustra_shading::{Clusters, Effort, Finish, Frame, Ground, MAX_SAMPLES, Quantity, Shading, ToneMap, View};
+use lustra_shading::{
+    Clusters, Effort, Finish, Frame, Ground, MAX_LIGHT, MAX_SAMPLES, Quantity, Shading, ToneMap, View,
+};
 
 use crate::error::{all_amounts, require};
 use crate::framing::Subject;
@@ -18,8 +20,6 @@ const STYLIZED_SUN: f32 = 0.7;
 /// Where the sun of a stylized scene with no light lies, in view space: above and left of the camera.
 const DEFAULT_SUN: Vec3 = Vec3::new(-0.45, 0.6, 0.66);
 const MAX_STOPS: f32 = 64.0;
-/// The most exposed light that is drawn. Far less turns all that it reaches white, and far more overflows to black.
-const MAX_LIGHT: f32 = 1e12;
 
 pub(crate) struct Plan {
     pub frame: Frame,
@@ -54,7 +54,7 @@ impl Plan {
             (environment, settings.environment_intensity.min(most))
         };
         let (environment, environment_intensity) =
-            if stylized { (Environment::white(), settings.ambient) } else { surroundings() };
+            if stylized { (Environment::white(), settings.ambient.min(MAX_LIGHT)) } else { surroundings() };
         let default_sun =
             (stylized && stage.lights.is_empty()).then(|| view.world_from_view.transform_vector3(DEFAULT_SUN));
         let sun = settings.sun.map(Vec3::from).or(default_sun).map(|toward| sun(toward, settings.sun_intensity));

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::channels::Layer;
 use super::job::{Job, Script, Shot};
-use super::naming::Format;
+use super::naming::{EXR, Format};
 use super::recipe::hash;
 use super::transforms::{self, Earlier};
 use crate::provenance::{self, Occupant, is_of_same_model};
@@ -88,12 +88,16 @@ impl Auditor<'_> {
                         // Lustra 0.1 marked nothing, so its folders resume by what else can be told of a file.
                         let fits = resumes && self.has_size(path);
                         let is_current = fits && self.is_vouched_for(shot, *layer, path, earlier.as_ref(), set_mark);
+                        let is_old_depth = fits
+                            && *layer == Layer::Depth
+                            && job.naming.format_of(*layer) == EXR
+                            && picture_size(path).is_some();
                         if is_guarded && is_current {
                             ledger.notes.push(format!(
                                 "{} is kept, though nothing tells that it is of this model",
                                 path.display()
                             ));
-                        } else if is_guarded && !(fits && *layer == Layer::Depth) && !job.arguments.overwrite {
+                        } else if is_guarded && !is_old_depth && !job.arguments.overwrite {
                             return Err(Refusal::NotOurs(path.clone()));
                         }
                         ledger.withdrawn.extend((frame.is_some() && !is_current).then(|| path.clone()));
@@ -143,10 +147,10 @@ impl Auditor<'_> {
         provenance::is_guarded(path, &self.job.naming.named_folder(), self.listings)
     }
 
-    /// Whether the file at `path` has the size that is asked for, where that is one picture's.
+    /// False if the file at `path` is a picture of another size than is asked for.
     fn has_size(&self, path: &Path) -> bool {
         let is_joined = self.job.arguments.series.contact_sheet || matches!(self.job.naming.format, Format::Film(_));
-        path.is_file() && (is_joined || picture_size(path) == Some(self.job.size))
+        path.is_file() && (is_joined || picture_size(path).is_none_or(|size| size == self.job.size))
     }
 
     /// Whether nothing speaks against a file without a mark.

@@ -30,14 +30,14 @@ fn depth_projects_back_onto_the_mesh_and_the_other_channels_describe_that_point(
         for (frame, pose) in transforms["frames"].as_array().unwrap().iter().zip(poses(&transforms)) {
             let open = |key: &str| image::open(folder.path().join("gem").join(frame[key].as_str().unwrap())).unwrap();
             let floats = |key: &str| open(&format!("{key}_file_path")).into_rgba32f();
-            let [depths, normals, colors, roughness, metallic] =
-                ["depth", "normal", "base_color", "roughness", "metallic"].map(floats);
+            let depths = folder.depths(&format!("gem/{}", frame["depth_file_path"].as_str().unwrap()));
+            let [normals, colors, roughness, metallic] = ["normal", "base_color", "roughness", "metallic"].map(floats);
             let ids =
                 ["object_id_file_path", "material_id_file_path"].map(|key| open(key).as_luma16().unwrap().clone());
             let [fl_x, fl_y, cx, cy] = ["fl_x", "fl_y", "cx", "cy"].map(|key| frame[key].as_f64().unwrap());
             let (picture, mut hits, mut strays) = (open("file_path").into_rgba8(), 0, 0);
-            for (i, j, pixel) in depths.enumerate_pixels() {
-                let (depth, ids) = (f64::from(pixel[0]), ids.each_ref().map(|image| image.get_pixel(i, j)[0]));
+            for ((i, j, _), &depth) in normals.enumerate_pixels().zip(&depths) {
+                let (depth, ids) = (f64::from(depth), ids.each_ref().map(|image| image.get_pixel(i, j)[0]));
                 strays += usize::from((depth > 0.0) != (picture.get_pixel(i, j)[3] > 0));
                 if depth == 0.0 {
                     assert_eq!((ids, normals.get_pixel(i, j).0), ([0, 0], [0.0; 4]));
@@ -66,10 +66,10 @@ fn depth_projects_back_onto_the_mesh_and_the_other_channels_describe_that_point(
 fn one_channel_goes_to_the_named_file_and_a_template_sorts_several() {
     let folder = Folder::new();
     assert_eq!(folder.render("square.obj --channel depth --eye 0,0,5 -o d.exr"), (0, String::new()));
-    let depths = image::open(folder.path().join("d.exr")).unwrap().into_rgba32f();
+    let depths = folder.depths("d.exr");
     // Along the view axis, a wall that faces the camera has one depth.
     assert!(
-        [(8, 8), (3, 3)].iter().all(|&(x, y)| (depths.get_pixel(x, y)[0] - 5.0).abs() < 1e-4)
+        [(8, 8), (3, 3)].iter().all(|&(x, y)| (depths[16 * y + x] - 5.0).abs() < 1e-4)
             && folder.has("d_transforms.json")
     );
 

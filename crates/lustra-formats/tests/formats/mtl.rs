@@ -164,10 +164,11 @@ fn blender_keeps_metalness_in_ka_and_map_refl() {
 }
 
 #[test]
-fn a_classic_map_ns_is_baked_to_roughness() {
+fn a_classic_map_ns_scales_the_exponent() {
     let material = classic("Ns 30;map_Ns ramp.tga");
-    let levels: Vec<u8> = material.textures[&Slot::Roughness].image.texels.iter().map(|texel| texel[1]).collect();
-    assert_eq!(levels, [0.0f32, 10.0, 20.0, 30.0].map(|ns| (255.0 * (2.0 / (ns + 2.0)).powf(0.25)).round() as u8));
+    for (level, exponent) in [(0.0, 0.0f32), (0.5, 15.0), (1.0, 30.0)] {
+        assert_close(material.textures[&Slot::Roughness].scalar(level), (2.0 / (exponent + 2.0)).powf(0.25));
+    }
     assert_eq!(material.factors.roughness, 1.0);
 }
 
@@ -276,7 +277,7 @@ fn every_statement_is_accounted_for() {
         ("Kd", Honoured),
         ("Ns", Approximated),
         ("Ni", Repaired),
-        ("disp", Ignored),
+        ("disp", Approximated),
         ("Kz", Ignored),
         ("Pm", Repaired),
     ];

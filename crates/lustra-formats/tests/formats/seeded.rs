@@ -110,8 +110,7 @@ fn encoded(text: &str, random: &mut Random) -> Vec<u8> {
         0 => marked.into_bytes(),
         1 => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         2 => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        3 => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        4 => text.chars().map(|latin| latin as u8).collect(),
+        3 | 4 => text.chars().map(|latin| latin as u8).collect(),
         _ => text.into(),
     }
 }

@@ -89,7 +89,7 @@ impl Atlas {
             return Ok(target);
         }
 
-        let texel = views.iter().map(|view| view.texel).fold(f32::MAX, f32::min);
+        let texel = views.iter().map(|view| view.fine_texel).fold(f32::MAX, f32::min);
         let occluders = coarse.map(|meshes| occluders(recorder, meshes, 2.0 * texel)).transpose()?.unwrap_or_default();
         let slots = recorder
             .add_views(&views.iter().map(|view| (view.clip_from_world, Vec2::ZERO)).collect::<Vec<_>>(), false)?;

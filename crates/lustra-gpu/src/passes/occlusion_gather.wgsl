@@ -21,12 +21,12 @@ fn blocker_distance(index: u32, position: vec3f) -> f32 {
 }
 
 // The harmonic mean distance of what blocks the point, which sets the width of its penumbras, and the least.
-fn blocker_distances(position: vec3f, face_normal: vec3f) -> vec2f {
+fn blocker_distances(position: vec3f, face_normal: vec3f, offset_texels: f32) -> vec2f {
     var sums = vec2f(0.0);
     var least = 1e30;
     for (var index = 0u; index < batch.count; index += 2u) {
         let direction = batch.directions[index];
-        let distance = blocker_distance(index, position + face_normal * 2.0 * direction.texel);
+        let distance = blocker_distance(index, position + face_normal * offset_texels * direction.texel);
         if dot(face_normal, direction.toward) > 0.0 && distance > 0.0 {
             sums += vec2f(1.0, batch.directions[0].texel / (distance + direction.texel));
             least = min(least, distance);
@@ -35,13 +35,33 @@ fn blocker_distances(position: vec3f, face_normal: vec3f) -> vec2f {
     return vec2f(sums.x / max(sums.y, 1e-9) * batch.directions[0].texel, least);
 }
 
+// The share of a direction's patch of sky that the floor sees. The floor is in no map, so it needs no offset, and
+// its penumbras are as wide as in percentage-closer soft shadows (Fernando 2005).
+fn open_from_floor(index: u32, position: vec3f, turn: vec2f, typical: f32) -> f32 {
+    let direction = batch.directions[index];
+    let across = any_perpendicular(direction.toward);
+    let disc = mat2x3f(across, cross(direction.toward, across));
+    let reach = 1.4 * direction.spread * typical;
+    var open = 0.0;
+    var step = turn;
+    for (var tap = 0; tap < 4; tap++) {
+        // Each tap slides along the direction, back on to the floor.
+        let moved = disc * step * reach;
+        let slide = dot(moved, frame.ground_up) / max(dot(direction.toward, frame.ground_up), 0.2);
+        open += f32(blocker_distance(index, position + moved - direction.toward * slide) <= 0.0);
+        step = vec2f(-step.y, step.x);
+    }
+    return 0.25 * open;
+}
+
 fn texel_at(pixel: vec2f) -> mat3x4f {
     let guide = textureLoad(first_input, vec2u(pixel), 0);
     let offset = unproject(pixel / vec2f(textureDimensions(first_input)), bitcast<f32>(guide.w));
     let position = frame.eye + offset;
     let normal = unpack_direction_16(guide.x);
     let face_normal = unpack_direction_12(guide.z);
-    let roughness = bitcast<f32>(guide.y);
+    let is_floor = bitcast<f32>(guide.y) > 1.5;
+    let roughness = min(bitcast<f32>(guide.y), 1.0);
     let reflected = dominant_reflection(normal, direction_to_eye(offset), roughness);
     // The lobe is kept wide enough to hold a few directions.
     let sharpness = 1.0 / (1.5 * square(roughness * roughness) + batch.least_lobe_width);
@@ -49,7 +69,7 @@ fn texel_at(pixel: vec2f) -> mat3x4f {
     // Each direction stands for a patch of sky. Moving the point about its plane, differently in each pixel of
     // a 4 x 4 block, turns that direction's hard shadow into the patch's soft one once the block is averaged.
     let level = ordered_dither(vec2u(pixel));
-    let blockers = blocker_distances(position, face_normal);
+    let blockers = blocker_distances(position, face_normal, select(2.0, 0.0, is_floor));
     let tangent = any_perpendicular(face_normal);
     let plane = mat2x3f(tangent, cross(face_normal, tangent));
     var turn = vec2f(cos(16.0 * GOLDEN_ANGLE * level), sin(16.0 * GOLDEN_ANGLE * level)) * sqrt(level);
@@ -64,7 +84,8 @@ fn texel_at(pixel: vec2f) -> mat3x4f {
         // Moving it through a wall would let light in.
         let reach = min(max(1.5 * direction.texel, 1.3 * direction.spread * blockers.x), 0.6 * blockers.y);
         let moved = position + plane * turn * reach + face_normal * 1.3 * direction.texel;
-        let free = f32(blocker_distance(index, moved) <= 0.0);
+        var free = f32(blocker_distance(index, moved) <= 0.0);
+        if is_floor && dot(face_normal, direction.toward) > 0.0 { free = open_from_floor(index, position, turn, blockers.x); }
         // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide.
         let above = saturate(8.0 * dot(face_normal, direction.toward));
         let cosine = above * saturate(dot(normal, direction.toward));

@@ -57,7 +57,9 @@ pub struct Environment {
 
 impl Environment {
     /// Prefilters `source`, whose centre is +X and whose top row is +Y.
-    pub fn new(source: HdrImage) -> Self {
+    pub fn new(mut source: HdrImage) -> Self {
+        // Sums over the sphere must stay finite.
+        source.texels.as_flattened_mut().iter_mut().for_each(|radiance| *radiance = radiance.min(1e30));
         Self::with_maps(source, |_| None)
     }
 

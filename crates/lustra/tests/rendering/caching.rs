@@ -78,7 +78,7 @@ fn a_thousand_textured_materials_each_keep_their_own_texture() {
     let mut renderer = fresh_renderer();
     let pixels = renderer.render(&scene, &dark().size(32, 32).tone_map(ToneMap::None)).unwrap().to_srgb8();
     (0..1000).for_each(|i| assert_texel(pixels[i], numbered(i).1));
-    assert_eq!(resident(&renderer), [1, 1000, 1000, 1000]);
+    assert_eq!(resident(&renderer), [2, 1000, 1000, 1000], "a prepass and a pass");
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn two_hundred_scenes_in_turn_leave_nothing_behind() {
     for number in 0..200 {
         let (material, texel) = numbered(5 * number);
         assert_texel(renderer.render(&scene_of([(square(), material)]), &settings).unwrap().to_srgb8()[5], texel);
-        assert_eq!(resident(&renderer), [1; 4]);
+        assert_eq!(resident(&renderer), [2, 1, 1, 1]);
     }
 }
 

@@ -134,7 +134,7 @@ fn a_dropped_shader_releases_its_pipelines() {
             grey,
             0.005,
         );
-        assert_eq!(renderer.statistics().resident_pipelines(), 1);
+        assert_eq!(renderer.statistics().resident_pipelines(), 2, "a prepass and a pass");
     }
 }
 

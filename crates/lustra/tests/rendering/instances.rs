@@ -44,7 +44,7 @@ fn every_combination_of_instance_and_material_draws() {
 }
 
 #[test]
-fn repeated_meshes_are_one_draw_call_and_those_out_of_view_are_culled() {
+fn repeated_meshes_are_one_draw_call_a_pass_and_those_out_of_view_are_culled() {
     let mut scene = Scene::new();
     let material = scene.add_material(unlit(1.0));
     let mesh = scene.add_mesh(square_at([0.0; 3], 0.04), material).unwrap();
@@ -53,7 +53,7 @@ fn repeated_meshes_are_one_draw_call_and_those_out_of_view_are_culled() {
         let picture = rig.draw(&scene, &dark().size(100, 100));
         assert!((picture.mean().w - 20.0 * 0.08 * 0.08 / 4.0).abs() < 0.001);
         let statistics = rig.renderer.statistics();
-        assert_eq!((statistics.draw_calls(), statistics.instances_drawn(), statistics.instances_culled()), (1, 20, 80));
+        assert_eq!((statistics.draw_calls(), statistics.instances_drawn(), statistics.instances_culled()), (2, 20, 80));
     });
 }
 

@@ -89,3 +89,19 @@ fn a_fallback_supplies_side_files_for_loading_and_converting() {
         assert_eq!(material.get(Property::Roughness), PropertyValue::Number(0.25));
     }
 }
+
+#[test]
+fn light_beyond_any_range_is_white_and_not_black() {
+    let scene = scene_of([(sphere([0.0; 3], 0.9), plastic(0.5, 0.5))]);
+    let settings = [
+        white_sky().environment_intensity(1e20),
+        white_sky().environment_intensity(3e38).exposure(64.0),
+        dark().environment(Environment::uniform([3e38; 3]).unwrap()),
+        sunlit(Vec3::Z).sun_intensity(3e38).exposure(9.0),
+    ];
+    on_each_backend(|rig| {
+        for settings in &settings {
+            assert_eq!(rig.image(&scene, &settings.clone().shadows(true)).to_srgb8()[33 * 16 + 16], [255; 4]);
+        }
+    });
+}

@@ -200,3 +200,22 @@ fn lights_past_the_shadow_maps_still_shine_and_are_reported() {
         assert_eq!(rig.renderer.diagnostics()[0].code(), "too-many-shadows");
     });
 }
+
+#[test]
+fn a_gpus_floor_shadow_is_the_cpus_at_the_lowest_quality_and_under_a_long_thin_model() {
+    let rod = Mat4::from_scale(Vec3::new(60.0, 1.0, 1.0)).to_cols_array_2d();
+    for transform in [Mat4::IDENTITY.to_cols_array_2d(), rod] {
+        let mut scene = Scene::new();
+        add(&mut scene, sphere([0.0; 3], 0.1), unlit(1.0), Node::new().transform(transform));
+        let camera = Camera::new().eye([0.0, 0.6, 1.2]).target([0.0, -0.1, 0.0]);
+        let settings = white_sky().size(96, 96).camera(camera).shadows(true).ground(true);
+        let due = Picture::of(&new_renderer(Backend::Cpu).render(&scene, &settings).unwrap());
+        once(|rig| {
+            let seen = rig.draw(&scene, &settings.clone().quality(Quality::Interactive));
+            let floor = || seen.pixels.iter().zip(&due.pixels).filter(|(seen, due)| seen.x + due.x == 0.0);
+            let (error, shadow) =
+                floor().fold((0.0, 0.0), |(error, all), (a, b)| (error + (a.w - b.w).abs(), all + b.w));
+            assert!(shadow > 10.0 && error < 0.3 * shadow, "{error} of {shadow}");
+        });
+    }
+}

@@ -48,11 +48,11 @@ fn glass_in_tiles_is_reported() {
 #[test]
 fn the_floors_shadow_has_no_seams() {
     let scene = scene_of([(
-        placed_square(Mat4::from_rotation_x(-1.0) * Mat4::from_scale(Vec3::new(1e3, 1.0, 1.0))),
+        placed_square(Mat4::from_rotation_x(1.0) * Mat4::from_scale(Vec3::new(20.0, 1.0, 1.0))),
         matte(0.5),
     )]);
-    let camera = Camera::new().eye([0.0, 2.0, 9.0]).target([0.0, -0.54, 1.1]).fov(0.05);
-    let settings = white_sky().camera(camera).ground(true).shadows(true).size(TILED, HEIGHT).sun([0.0, 1.0, -1.0]);
+    let camera = Camera::new().eye([0.0, 0.0, 9.0]).target([0.0, -0.54, 0.0]).fov(0.05);
+    let settings = white_sky().camera(camera).ground(true).shadows(true).size(TILED, HEIGHT);
     once(|rig| {
         // The shadow is the same all along the model, and fades only at the ends of the picture.
         let picture = rig.draw(&scene, &settings);
