@@ -21,6 +21,9 @@ const COPIES: usize = 1 << 18;
 /// order, which is several times as quick and makes rays a little slower.
 const DENSE: usize = 1 << 18;
 
+/// For a triangle with two corners in one place. No ray meets it, and a heap of them takes the builder quadratic time.
+const COLLAPSED: u64 = u64::MAX;
+
 /// A triangle that has yet to find its tree.
 #[derive(Clone, Copy)]
 struct Loose {
@@ -110,12 +113,15 @@ fn forest(
     let loosen = |placement: u32, primitive: u32| {
         let [a, b, c] = triangle(placement, primitive).0;
         let within = ((a + b + c) * (1.0 / 3.0) - corner).as_dvec3() * per_unit;
-        Loose { code: morton_encode_u64_unorm(within.min(DVec3::splat(0.999))), placement, primitive }
+        let is_collapsed = a == b || b == c || c == a;
+        let code = if is_collapsed { COLLAPSED } else { morton_encode_u64_unorm(within.min(DVec3::splat(0.999))) };
+        Loose { code, placement, primitive }
     };
     let mut loose = Vec::with_capacity(counts.iter().map(|count| count.1 as usize).sum());
     for &(placement, count) in counts {
         loose.par_extend((0..count).into_par_iter().with_min_len(4096).map(|primitive| loosen(placement, primitive)));
     }
+    loose.retain(|it| it.code != COLLAPSED);
     let is_dense = loose.len() > DENSE;
     if loose.is_empty() { Vec::new() } else { pieces(&mut loose, &|piece| tree(piece, is_dense, &triangle)) }
 }

@@ -154,3 +154,12 @@ fn a_heap_of_copies_makes_a_shallow_tree() {
     assert!(depths.iter().max() < Some(&200), "{:?}", depths.iter().max());
     assert_eq!(all_hits(&bvh, Level::new(), &Ray::new(Vec3A::ZERO, Vec3A::ONE)).len(), 20_000);
 }
+
+#[test]
+fn collapsed_triangles_stay_out_of_the_tree() {
+    let indices = [0, 1, 2].into_iter().chain([1; 3000]).chain([0, 2, 0]).collect();
+    let geometry = Geometry { positions: Vec3::AXES.map(Vec3::into).into(), indices, ..Geometry::default() };
+    let bvh = Bvh::new(&stage_of(vec![(geometry, vec![Affine3A::IDENTITY])]), true);
+    assert_eq!(bvh.trees[0].leaves.len(), 1);
+    assert_eq!(all_hits(&bvh, Level::new(), &Ray::new(Vec3A::ZERO, Vec3A::ONE)).len(), 1);
+}
