@@ -28,12 +28,12 @@ pub struct Work {
 }
 
 impl Work {
-    /// The seconds on the CPU and on a GPU. docs/rendering.md has the measurements behind the numbers.
+    /// The seconds on the CPU and on a GPU. docs/speed.md has the measurements behind the numbers.
     fn seconds(self, threads: usize) -> [f64; 2] {
         let each = |start: f64, model: f64, picture: f64, pixel: f64| {
             start + self.models as f64 * (model + self.pictures as f64 * (picture + self.weighted_pixels * pixel))
         };
-        [each(0.0, 0.02, 0.002, 0.8e-6 / threads as f64), each(1.2, 0.06, 0.003, 0.01e-6)]
+        [each(0.0, 0.02, 0.002, 0.01e-6 + 1e-6 / threads as f64), each(0.45, 0.055, 0.002, 0.01e-6)]
     }
 }
 
@@ -130,7 +130,9 @@ mod tests {
                 Work { models, pictures, weighted_pixels: side * side, traces_paths: false }.seconds(threads);
             gpu < cpu
         };
-        assert!(!gains(1, 1, 1024.0, 2) && !gains(6, 1, 512.0, 16) && !gains(10_000, 1, 256.0, 16));
-        assert!(gains(1, 360, 512.0, 16) && gains(1, 1, 4096.0, 4) && gains(100, 1, 1024.0, 2));
+        // The winners that docs/speed.md records.
+        assert!(!gains(1, 1, 512.0, 2) && !gains(1, 1, 1024.0, 16) && !gains(6, 1, 512.0, 16));
+        assert!(!gains(30, 1, 256.0, 16) && gains(30, 1, 1024.0, 16) && gains(1, 120, 256.0, 16));
+        assert!(gains(1, 1, 1024.0, 2) && gains(1, 1, 4096.0, 16));
     }
 }
