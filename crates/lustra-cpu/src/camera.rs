@@ -1,7 +1,7 @@
 //! The rays of a picture. A ray's t is depth along the view axis.
 
 use glam::{DVec2, Vec2, Vec3A};
-use lustra_shading::View;
+use lustra_render::View;
 
 use crate::bvh::Ray;
 

@@ -1,10 +1,12 @@
 //! The nearest surface at each pixel, unlit: for views of one quantity, and for depth and ids.
 
 use glam::{UVec2, Vec2, Vec3, Vec3A, Vec4};
+use lustra_material::Quantity;
+use lustra_material::builtin::saturate;
+use lustra_material::model::Surface;
+use lustra_material::model::luminance;
+use lustra_render::{Frame, View};
 use lustra_scene::AlphaMode;
-use lustra_shading::common::{luminance, saturate};
-use lustra_shading::surface::Surface;
-use lustra_shading::{Frame, Quantity, View};
 use rayon::prelude::*;
 
 use crate::bvh::{Hit, Ray};
@@ -140,16 +142,11 @@ pub fn draw_quantity(sight: &Sight, quantity: Quantity) -> Vec<[f32; 4]> {
 }
 
 fn quantity_of(Seen { material, spot, point }: &Seen, quantity: Quantity) -> Vec3A {
-    let surface = material.authored(spot, point);
-    match quantity {
-        Quantity::Normal => 0.5 + 0.5 * surface.normal,
-        Quantity::Roughness => Vec3A::splat(surface.roughness),
-        Quantity::Metallic => Vec3A::splat(surface.metallic),
-        Quantity::F0 => (surface.f0 * surface.specular_weight).lerp(surface.base_color, surface.metallic),
-        Quantity::Alpha if material.material.alpha_mode == AlphaMode::Opaque => Vec3A::ONE,
-        Quantity::Alpha => Vec3A::splat(saturate(surface.alpha)),
-        Quantity::Occlusion => Vec3A::splat(surface.occlusion),
-        Quantity::Uv => (spot.uv(0, spot.weights).fract_gl(), 0.0).into(),
-        _ => surface.base_color,
-    }
+    let is_opaque = material.material.alpha_mode == AlphaMode::Opaque;
+    lustra_material::model::quantity_of(
+        &material.authored(spot, point),
+        quantity as u32,
+        is_opaque,
+        spot.uv(0, spot.weights),
+    )
 }

@@ -1,11 +1,11 @@
-//! The shadow on the invisible floor; the counterpart of the GPU's `ground.wgsl` and `ground_shadow.wgsl`.
+//! The shadow on the invisible floor.
 
 use std::f32::consts::PI;
 
 use glam::{Vec2, Vec3A};
-use lustra_scene::srgb_encode;
-use lustra_shading::common::{luminance, saturate, smoothstep, square, unit_or};
-use lustra_shading::{Frame, Shading};
+use lustra_material::Shading;
+use lustra_material::model::{ground_fade, luminance, unit_or};
+use lustra_render::Frame;
 
 use crate::bvh::Caster;
 use crate::camera::Camera;
@@ -34,11 +34,9 @@ impl Floor {
         }
         let mut from_centre = ray.origin - centre + ray.direction * depth;
         from_centre -= up * up.dot(from_centre);
-        let beyond = (from_centre.abs() - Vec3A::from(ground.half_size)).max(Vec3A::ZERO);
         let ([low, high], uv) = (camera.view.whole, position / camera.view.size.as_vec2());
         let uv = ((2.0 * uv - 1.0) * Vec2::new(1.0, -1.0) - low) / (high - low);
-        let from_edge = uv.min(1.0 - uv).map(|gap| smoothstep(0.0, 0.12, gap));
-        let fade = square(1.0 - smoothstep(0.0, 1.0, (beyond / ground.radius).length())) * from_edge.x * from_edge.y;
+        let fade = ground_fade(from_centre, ground.half_size.into(), ground.radius, uv);
         // It lies a little under the model, so that a flat underside covers it.
         let sunk = 1e-5 * (ground.half_size.max_element() + centre.abs().dot(up.abs()));
         let point = Point {
@@ -60,12 +58,4 @@ impl Floor {
             sum + Vec2::new(luminance(light * passing), luminance(light))
         })
     }
-}
-
-/// The alpha of black that stands for keeping `light.x` of `light.y`. The picture will be laid over its background
-/// in display space, so the darkening is worked out there.
-pub fn shadow_alpha(light: Vec2) -> f32 {
-    let shadow = saturate(1.0 - srgb_encode(0.03 + 0.97 * saturate((light.x + 1e-12) / (light.y + 1e-12))));
-    // The faintest part reaches far, and would only grey the whole picture.
-    shadow * smoothstep(0.0, 0.16, shadow)
 }

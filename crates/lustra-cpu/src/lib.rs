@@ -2,7 +2,7 @@
 //! stable interface: use `lustra`.
 //!
 //! Both find hits by drawing in `raster` or by casting rays through `bvh`, turn a hit into a `Surface` in
-//! `material`, and shade it with the twins in `lustra-shading`. `frame` draws the picture that a GPU draws; `trace`
+//! `material`, and shade it with the twins in `lustra-render`. `frame` draws the picture that a GPU draws; `trace`
 //! follows light to the end.
 //!
 //! A pixel depends on nothing but the frame: no sum runs across threads, no operation is fused, and nothing is

@@ -1,10 +1,11 @@
 //! Punctual lights, sorted into a grid over the scene by their reach.
 
 use glam::{UVec3, Vec3A};
+use lustra_material::Shading;
+use lustra_material::builtin::saturate;
+use lustra_material::model::{physical_falloff, stylized_falloff};
+use lustra_render::{Frame, lights};
 use lustra_scene::{LightKind, PlacedLight};
-use lustra_shading::common::saturate;
-use lustra_shading::punctual::{physical_falloff, stylized_falloff};
-use lustra_shading::{Frame, Shading, lights};
 
 use crate::bvh::Ray;
 use crate::spot::Point;

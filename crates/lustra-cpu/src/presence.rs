@@ -1,8 +1,8 @@
 //! Whether a triangle shows at a point, for callers that find their own hits.
 
 use glam::Vec2;
+use lustra_material::Shading;
 use lustra_scene::{Batch, Instance};
-use lustra_shading::Shading;
 
 use crate::bvh::{Hit, Placement};
 use crate::material::Prepared;

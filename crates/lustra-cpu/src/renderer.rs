@@ -5,11 +5,11 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use fearless_simd::Level;
+use lustra_render::cache::{ArcCache, address};
+use lustra_render::environment::Environment;
+use lustra_render::mips::{self, MipStyle};
+use lustra_render::{DrawnTexture, Frame, Radiance};
 use lustra_scene::{Image, Stage};
-use lustra_shading::cache::{ArcCache, address};
-use lustra_shading::environment::Environment;
-use lustra_shading::mips::{self, MipStyle};
-use lustra_shading::{DrawnTexture, Frame, Radiance};
 use rayon::prelude::*;
 
 use crate::bvh::Bvh;

@@ -3,9 +3,9 @@
 use std::cell::Cell;
 
 use glam::{UVec2, Vec2, Vec3A};
+use lustra_material::model::spread_noise;
+use lustra_render::{MULTISAMPLES, View};
 use lustra_scene::{AlphaMode, Stage};
-use lustra_shading::common::spread_noise;
-use lustra_shading::{MULTISAMPLES, View};
 
 use crate::bvh::{Hit, Ray};
 use crate::camera::Camera;

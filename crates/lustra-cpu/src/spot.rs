@@ -3,8 +3,9 @@
 use std::ops::{Add, Mul};
 
 use glam::{Mat3A, Vec2, Vec3A, Vec4};
+use lustra_material::builtin::saturate;
+use lustra_material::model::{any_perpendicular, unit_or};
 use lustra_scene::{Geometry, Instance, Topology, srgb_encode};
-use lustra_shading::common::{any_perpendicular, saturate, unit_or};
 
 use crate::bvh::{Hit, Placement};
 

@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use glam::{UVec2, Vec2, Vec4};
+use lustra_render::mips::{ANISOTROPY, Level};
 use lustra_scene::{Filter, Image, LINEAR_OF_LEVEL, Sampler, Wrap};
-use lustra_shading::mips::{ANISOTROPY, Level};
 
 /// An image with its mips and its sampler.
 pub struct Filtered<'a> {

@@ -2,9 +2,9 @@
 
 use fearless_simd::Level;
 use glam::Vec3A;
+use lustra_render::COPLANAR;
+use lustra_render::may_be_bulb;
 use lustra_scene::{AlphaMode, Stage};
-use lustra_shading::COPLANAR;
-use lustra_shading::may_be_bulb;
 
 use crate::bvh::{Bvh, Caster, FAN, Hit, Ray};
 use crate::material::Prepared;

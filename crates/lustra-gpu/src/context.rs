@@ -1,6 +1,6 @@
 //! The device, and the small caches that every pass draws on.
 
-use lustra_shading::mips::ANISOTROPY;
+use lustra_render::mips::ANISOTROPY;
 use rustc_hash::FxHashMap;
 
 use crate::resources::bindings::Bindings;

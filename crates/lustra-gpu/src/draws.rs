@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
+use lustra_material::Shading;
+use lustra_render::cache::address;
+use lustra_render::{StylizedTerms, may_be_bulb, shows_back_faces};
 use lustra_scene::{Batch, Bounds, Instance, Material, Slot, Stage, Topology};
-use lustra_shading::cache::address;
-use lustra_shading::{Shading, StylizedTerms, may_be_bulb, shows_back_faces};
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
@@ -170,7 +171,7 @@ fn chunks(instances: &[&Instance], bounds: Bounds, first: u32) -> Vec<Chunk> {
 
 fn forward_reason(batch: &Batch, material: &GpuMaterial, shading: Shading) -> Option<&'static str> {
     let key = &material.key;
-    match key.layers.first() {
+    match key.layers.each().find_map(|(name, is_present)| is_present.then_some(name)) {
         Some(layer) => Some(layer),
         None if key.is_see_through() => Some("alpha blending"),
         None if batch.geometry.topology != Topology::Triangles => Some("points or lines"),

@@ -6,8 +6,8 @@
 use std::ops::Range;
 
 use glam::{UVec2, Vec2, Vec3, Vec4};
+use lustra_render::{Frame, View, lights};
 use lustra_scene::{LightKind, PlacedLight};
-use lustra_shading::{Frame, View, lights};
 
 /// The most lights in one frame. Past this the dimmest are left out, with a warning.
 pub const MAX_LIGHTS: usize = 2048;

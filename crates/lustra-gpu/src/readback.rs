@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
-use lustra_shading::Radiance;
+use lustra_render::Radiance;
 use rayon::prelude::*;
 
 use crate::recorder::Recorder;

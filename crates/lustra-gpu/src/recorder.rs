@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use glam::{Mat4, Vec2};
-use lustra_shading::Frame;
+use lustra_render::Frame;
 
 use crate::GpuError;
 use crate::context::Context;

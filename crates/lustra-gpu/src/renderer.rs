@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use lustra_material::{Quantity, Shading};
+use lustra_render::cache::ArcCache;
+use lustra_render::{DrawnTexture, Frame, Radiance, lights};
 use lustra_scene::Stage;
-use lustra_shading::cache::ArcCache;
-use lustra_shading::{DrawnTexture, Frame, Quantity, Radiance, Shading, lights};
 
 use crate::context::Context;
 use crate::draws::DrawList;

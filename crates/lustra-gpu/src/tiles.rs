@@ -1,7 +1,8 @@
 //! Pictures that are too large for one texture.
 
 use glam::{IVec2, UVec2};
-use lustra_shading::{Frame, Quantity, Radiance, Shading};
+use lustra_material::{Quantity, Shading};
+use lustra_render::{Frame, Radiance};
 
 /// Above this many pixels the targets would take gigabytes, whatever size the device allows.
 const MAX_WHOLE_PIXELS: u64 = 8192 * 8192;

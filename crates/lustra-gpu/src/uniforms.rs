@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
-use lustra_shading::environment::MAPS;
+use lustra_render::environment::MAPS;
 
 /// The depth maps in one atlas.
 pub const MAPS_IN_ATLAS: usize = 64;

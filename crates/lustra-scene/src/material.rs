@@ -20,7 +20,7 @@ pub enum AlphaMode {
 }
 
 /// Stylized terms that a file or a caller set outright, in display space. The rest follow from the
-/// physical factors through the bridge in `lustra-shading`.
+/// physical factors through the bridge in `lustra-render`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StylizedOverrides {
     /// The diffuse colour; otherwise `base_color`, sRGB-encoded.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec3;
-use lustra_shading::environment::Environment as Prefiltered;
+use lustra_render::environment::Environment as Prefiltered;
 
 use crate::error::{all_amounts, require};
 use crate::{Error, Loader};

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use glam::Vec3;
 use lustra_formats::{encode, write_whole};
-use lustra_shading::{Finish, Radiance};
+use lustra_render::{DisplayTransform, Radiance};
 
 use crate::{Error, ErrorKind};
 
@@ -40,7 +40,7 @@ impl ImageFormat {
 #[derive(Clone)]
 pub struct Image {
     pub(crate) radiance: Radiance,
-    pub(crate) finish: Finish,
+    pub(crate) finish: DisplayTransform,
 }
 
 impl fmt::Debug for Image {
@@ -73,7 +73,7 @@ impl Image {
     /// The bytes of a picture file.
     pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>, Error> {
         let size = [self.width(), self.height()];
-        let opaque = Finish { backdrop: self.finish.backdrop.or(Some(Vec3::ONE)), ..self.finish };
+        let opaque = DisplayTransform { backdrop: self.finish.backdrop.or(Some(Vec3::ONE)), ..self.finish };
         let bytes = match format {
             ImageFormat::Png => encode::png(size, &self.to_srgb8()),
             ImageFormat::Jpeg => encode::jpeg(size, &opaque.display(&self.radiance)),

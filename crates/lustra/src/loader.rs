@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use lustra_formats::{Limit, Listings, LoadError, LoadOptions, MemoryResolver, MtlDialect, Resolver};
-use lustra_shading::environment::Environment as Prefiltered;
+use lustra_render::environment::Environment as Prefiltered;
 
 use crate::fallback::Fallback;
 use crate::{Conversion, Environment, Error, Filter, Scene, Texture};

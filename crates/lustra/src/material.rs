@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use lustra_render::StylizedTerms;
 use lustra_scene::{AlphaMode, Property, Slot};
-use lustra_shading::StylizedTerms;
 
 use crate::error::{all_amounts, require};
 use crate::{Error, Shader, Texture};

@@ -3,11 +3,10 @@
 use glam::{Mat3, Mat4, UVec2, Vec3};
 use lustra_cpu::MAX_PATH_SAMPLES;
 use lustra_formats::Limit;
+use lustra_material::{Quantity, Shading, ToneMap};
+use lustra_render::environment::Environment;
+use lustra_render::{Clusters, DisplayTransform, Effort, Frame, Ground, MAX_LIGHT, MAX_SAMPLES, View};
 use lustra_scene::{Light, LightKind, PlacedLight};
-use lustra_shading::environment::Environment;
-use lustra_shading::{
-    Clusters, Effort, Finish, Frame, Ground, MAX_LIGHT, MAX_SAMPLES, Quantity, Shading, ToneMap, View,
-};
 
 use crate::error::{all_amounts, require};
 use crate::framing::Subject;
@@ -26,7 +25,7 @@ pub(crate) struct Plan {
     pub deferred: bool,
     /// The paths a pixel, if it is to be path traced.
     pub paths: Option<u32>,
-    pub finish: Finish,
+    pub finish: DisplayTransform,
     /// If the lens distorts. The frame's view then is not drawn itself.
     pub warp: Option<Warp>,
 }
@@ -80,7 +79,7 @@ impl Plan {
             Background::Srgb(bytes) => Some(Vec3::from(bytes.map(f32::from)) / 255.0),
             Background::Transparent | Background::Environment => None,
         };
-        let finish = Finish {
+        let finish = DisplayTransform {
             shading: settings.shading,
             tone_map: settings.tone_map,
             backdrop,

@@ -7,7 +7,7 @@ use glam::Vec3;
 use lustra_formats::{Limits, Loaded};
 use lustra_scene::{Bounds, Diagnostic, Primitive, Selection, Stage, Transform};
 
-use lustra_shading::Clusters;
+use lustra_render::Clusters;
 
 use crate::error::{find_named, require};
 use crate::node::affine;

@@ -3,7 +3,7 @@
 //! A narrow lens takes one such picture. A wide one takes the parts that it sees of the faces of a cube.
 
 use glam::{DVec2, Mat3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
-use lustra_shading::{Radiance, View};
+use lustra_render::{Radiance, View};
 use rayon::prelude::*;
 
 use crate::distortion::{Distortion, Inverse};

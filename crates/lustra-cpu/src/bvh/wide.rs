@@ -1,7 +1,7 @@
 //! Trees with eight children a node.
 
 use glam::{UVec2, Vec3A};
-use lustra_shading::common::spread_noise;
+use lustra_material::model::spread_noise;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::node::Bvh2Node;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};

@@ -1,7 +1,7 @@
 //! The hits of a pixel's samples, merged wherever samples share a smooth surface so that it is shaded once.
 
 use glam::{BVec4A, UVec2, Vec2, Vec3A, Vec4};
-use lustra_shading::MULTISAMPLES;
+use lustra_render::MULTISAMPLES;
 
 use super::shade::Shader;
 use crate::bvh::Hit;

@@ -1,10 +1,12 @@
 //! The rays of one texel of occlusion: finding its surface, and summing the light that arrives there.
 
 use glam::{UVec2, Vec2, Vec3A, Vec4};
-use lustra_shading::common::{basis_about, luminance, ordered_dither, saturate, square};
-use lustra_shading::image_light::dominant_reflection;
-use lustra_shading::lobes::ggx;
-use lustra_shading::{Frame, Shading};
+use lustra_material::Shading;
+use lustra_material::builtin::saturate;
+use lustra_material::model::dominant_reflection;
+use lustra_material::model::{basis_about, luminance, ordered_dither, square};
+use lustra_material::model::{ggx_alpha, ggx_visible_normal, glossy_radiance};
+use lustra_render::Frame;
 
 use super::patches::{HANDS, Hands, Patch};
 use super::sparse::{Layout, Sparse};
@@ -200,11 +202,12 @@ impl Gatherer<'_> {
         let count = self.frame.effort.occlusion_directions.div_ceil(64);
         for index in (0..count).map(|more| hand + more * HANDS) {
             let point = Vec2::new(0.618_034 * index as f32, (index as f32 + 0.5) / (count * HANDS) as f32);
-            let h = ggx::visible_normal(local_v.with_z(local_v.z.max(0.01)), Vec2::splat(ggx::alpha(roughness)), point);
+            let h = ggx_visible_normal(local_v.with_z(local_v.z.max(0.01)), Vec2::splat(ggx_alpha(roughness)), point);
             let toward = (-to_eye).reflect(basis * h);
             let above = saturate(8.0 * face_normal.dot(toward));
             if above > 0.0 {
-                let light = above * (luminance(self.sky.glossy(toward, 0.3)) / self.sky.mean.max_element() + 1e-3);
+                let light =
+                    above * (luminance(glossy_radiance(self.sky, toward, 0.3)) / self.sky.mean.max_element() + 1e-3);
                 probes.add(toward, index, Purpose::Mirror { above, light });
             }
         }

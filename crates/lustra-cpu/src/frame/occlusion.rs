@@ -4,8 +4,8 @@
 //! result, as in Heitz et al. 2018, "Combining Analytic Direct Illumination and Stochastic Shadows".
 
 use glam::{IVec2, UVec2, Vec2, Vec3A, Vec4};
-use lustra_shading::common::{saturate, smoothstep};
-use lustra_shading::{Frame, View};
+use lustra_material::builtin::{saturate, smoothstep};
+use lustra_render::{Frame, View};
 
 use super::gather::{Gatherer, Guide, Probes, SHARP_TO_ROUGH, Sums};
 use super::patches::Patches;

@@ -2,8 +2,8 @@
 //! same ones, so a mean over a block has them all and no noise: Keller and Heidrich 2001, "Interleaved Sampling".
 
 use glam::Vec3A;
-use lustra_shading::common::{any_perpendicular, on_circle};
-use lustra_shading::environment::{Direction, Environment, octahedral};
+use lustra_material::model::{any_perpendicular, on_circle};
+use lustra_render::environment::{Direction, Environment};
 
 /// The texels in a block.
 pub const HANDS: usize = 16;
@@ -32,7 +32,7 @@ impl Patches {
         let mut directions = environment.directions(FINER * effort);
         // Neighbours go to different hands, which spreads each hand over the sphere.
         directions.sort_by_key(|direction| {
-            let cell = ((octahedral::encode(direction.toward) + 1.0) * 127.9).as_uvec2();
+            let cell = ((lustra_material::model::octahedral_encode(direction.toward.into()) + 1.0) * 127.9).as_uvec2();
             (0..8).fold(0, |code, bit| code | (cell.x >> bit & 1) << (2 * bit) | (cell.y >> bit & 1) << (2 * bit + 1))
         });
         let mean = environment.mean.max_element();

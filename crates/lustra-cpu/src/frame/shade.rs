@@ -1,17 +1,15 @@
 //! From a fragment to its colour; the counterpart of the GPU's `shade.wgsl`.
 
 use glam::{UVec2, Vec2, Vec3A, Vec4};
-use lustra_shading::common::{luminance, saturate3};
-use lustra_shading::image_light::{Lobes, estimated_blocker_radiance, lobe_shares};
-use lustra_shading::lobes::anisotropy;
-use lustra_shading::surface::Surface;
-use lustra_shading::{Frame, MAX_RADIANCE, MULTISAMPLES, Shading, physical, stylized, table};
+use lustra_material::Shading;
+use lustra_material::model::{self, Pane, Surface, diffuse_radiance, luminance, shadow_alpha};
+use lustra_render::{Frame, MAX_RADIANCE, MULTISAMPLES};
 
 use super::fragments::Fragment;
-use super::glass::{Backdrop, Glass};
+use super::glass::{Backdrop, Surroundings};
 use super::occlusion::{Occlusion, Visibility};
 use crate::bvh::Caster;
-use crate::ground::{Floor, shadow_alpha};
+use crate::ground::Floor;
 use crate::lights::{Incoming, Lights};
 use crate::sight::{Seen, Sight};
 use crate::sky::Sky;
@@ -100,14 +98,14 @@ impl<'a> Shader<'a> {
     pub fn floor(&self, caster: &mut Caster, pixel: UVec2) -> f32 {
         let position = pixel.as_vec2() + 0.5;
         let Some(floor) = Floor::at(self.frame, &self.sight.camera, position) else { return 0.0 };
-        let sky = self.sky.diffuse(floor.point.face_normal);
+        let sky = diffuse_radiance(self.sky, floor.point.face_normal);
         let arriving = sky * self.visibility(position, &floor.point, floor.depth, STRAY).diffuse;
         let lamps = self.sight.offsets.iter().filter(|_| !self.lights.is_empty()).filter_map(|offset| {
             let floor = Floor::at(self.frame, &self.sight.camera, pixel.as_vec2() + *offset)?;
             Some(floor.lamp_light(self.frame, self.sight.world, self.lights, caster))
         });
         let lamps = lamps.sum::<Vec2>() / self.sight.offsets.len() as f32;
-        floor.fade * shadow_alpha(Vec2::new(luminance(arriving), luminance(sky)) + lamps)
+        floor.fade * shadow_alpha(luminance(arriving) + lamps.x, luminance(sky) + lamps.y)
     }
 
     /// Premultiplied. Glass needs the `backdrop`.
@@ -140,8 +138,14 @@ impl<'a> Shader<'a> {
             } else {
                 let (front, transmitted) = self.physical(caster, &surface, &visibility, &shadows);
                 match backdrop.filter(|_| material.layers.transmission) {
-                    Some(backdrop) => Glass { shader: self, backdrop, pixel, point, surface: &surface }
-                        .with_light_through(transmitted, front),
+                    Some(backdrop) => {
+                        let uv = (pixel.as_vec2() + 0.5) / self.sight.camera.view.size.as_vec2();
+                        let pane = Pane { position: point.position, to_eye: point.to_eye, uv };
+                        let around = Surroundings { shader: self, backdrop };
+                        let through =
+                            model::through_glass(material.layers, &around, &pane, &surface, transmitted, front);
+                        (front + Vec3A::from_vec4(through)).extend(1.0 - through.w)
+                    }
                     None => front.extend(1.0),
                 }
             }
@@ -153,24 +157,29 @@ impl<'a> Shader<'a> {
 
     fn stylized(&self, caster: &mut Caster, surface: &Surface, seen: &Visibility, shadows: &Shadows) -> Vec3A {
         let point = &shadows.seen.point;
-        let ambient = surface.base_color * self.sky.mean * surface.occlusion.min(seen.open);
-        self.lights.at(point.position).fold(ambient + surface.emissive, |color, incoming| {
-            let faces = surface.normal.dot(incoming.toward) > 0.0;
-            let lit = if faces { shadows.reaching(caster, &incoming).x } else { 0.0 };
-            color + incoming.color * stylized::direct(surface, point.to_eye, incoming.toward, lit)
-        })
+        self.lights.at(point.position).fold(
+            model::stylized_ambient(surface, self.sky.mean, seen.open),
+            |color, incoming| {
+                let faces = surface.normal.dot(incoming.toward) > 0.0;
+                let lit = if faces { shadows.reaching(caster, &incoming).x } else { 0.0 };
+                color + incoming.color * model::stylized_direct(surface, point.to_eye, incoming.toward, lit)
+            },
+        )
     }
 
     /// The light that the surface sends, and the share of what is behind it that passes.
     fn physical(&self, caster: &mut Caster, surface: &Surface, seen: &Visibility, shadows: &Shadows) -> (Vec3A, Vec3A) {
-        let Point { position, to_eye, .. } = shadows.seen.point;
-        let albedos = table::albedos_of(surface, to_eye);
-        let response = physical::response(surface, to_eye, &albedos);
-        let shares = lobe_shares(surface, &response, &albedos);
-        let emitted = self.frame.exposure * surface.emissive * (1.0 - response.coat);
-        let mut radiance = self.image_light(to_eye, surface, &shares, seen) + emitted;
+        let (Point { position, to_eye, .. }, layers) = (shadows.seen.point, shadows.seen.material.layers);
+        let response = model::physical_response(layers, surface, to_eye);
+        let shares = model::image_shares(layers, surface, &response);
+        let unblocked = diffuse_radiance(self.sky, surface.normal);
+        let occlusion = self.occlusion_of(seen, model::reflected_share(&response, &shares), unblocked);
+        let mut radiance =
+            model::image_light(layers, self.sky, surface, &response, &shares, to_eye, unblocked, &occlusion)
+                + self.frame.exposure * surface.emissive * response.cover.under_emission;
         for incoming in self.lights.at(position) {
-            let unshadowed = incoming.color * physical::direct(surface, &response, to_eye, incoming.toward);
+            let unshadowed =
+                incoming.color * model::physical_direct(layers, surface, &response, to_eye, incoming.toward);
             if unshadowed.max_element() > 0.0 {
                 radiance += unshadowed * shadows.reaching(caster, &incoming);
             }
@@ -178,35 +187,20 @@ impl<'a> Shader<'a> {
         (radiance, shares.transmitted)
     }
 
-    fn image_light(&self, v: Vec3A, surface: &Surface, shares: &Lobes, seen: &Visibility) -> Vec3A {
-        let unblocked = self.sky.diffuse(surface.normal);
-        let (bounce, mirrored) = if self.occlusion.is_some_and(Occlusion::has_bounce) && seen.is_known {
-            (seen.bounced, seen.mirrored)
-        } else {
-            let albedo = saturate3(shares.diffuse + shares.specular + shares.sheen + shares.clearcoat);
-            let blockers = estimated_blocker_radiance(albedo, seen.open, unblocked, self.sky.mean);
-            (blockers * (1.0 - seen.open), blockers * (1.0 - seen.specular))
-        };
-        // An occlusion map and the computed occlusion describe the same blockers, so the darker one stands.
-        let computed = unblocked * seen.diffuse + bounce;
-        let diffuse = computed.min(computed.max(unblocked) * surface.occlusion);
-        let (glossy, mirrored) = (seen.specular.min(surface.occlusion), mirrored * surface.occlusion);
-
-        let normal = if surface.anisotropy > 0.0 { anisotropy::normal(surface, v) } else { surface.normal };
-        let f0 = surface.f0.lerp(surface.base_color, surface.metallic).max_element();
-        let reflected = self.sky.lobe(normal, v, surface.roughness, f0);
-        let mut radiance = shares.diffuse * diffuse + shares.specular * (reflected * glossy + mirrored);
-        if surface.diffuse_transmission > 0.0 {
-            radiance += shares.diffuse_behind * self.sky.diffuse(-surface.normal) * surface.occlusion;
+    /// With the light that the blockers send, which is estimated from `albedo` unless it was gathered.
+    #[inline]
+    fn occlusion_of(&self, seen: &Visibility, albedo: Vec3A, unblocked: Vec3A) -> model::Occlusion {
+        let Visibility { diffuse, specular, open, bounced, mirrored, is_known } = *seen;
+        if is_known && self.occlusion.is_some_and(Occlusion::has_bounce) {
+            return model::Occlusion { diffuse, specular, open, bounced, mirrored };
         }
-        if surface.has_sheen() {
-            let open = seen.diffuse.min(Vec3A::splat(seen.open.min(surface.occlusion)));
-            radiance += shares.sheen * (self.sky.sheen(surface.normal) * open + bounce * surface.occlusion);
+        let blockers = model::estimated_blocker_radiance(albedo, open, unblocked, self.sky.mean);
+        model::Occlusion {
+            diffuse,
+            specular,
+            open,
+            bounced: blockers * (1.0 - open),
+            mirrored: blockers * (1.0 - specular),
         }
-        if surface.clearcoat > 0.0 {
-            let reflected = self.sky.lobe(surface.clearcoat_normal, v, surface.clearcoat_roughness, 0.04);
-            radiance += shares.clearcoat * (reflected * glossy + mirrored);
-        }
-        radiance
     }
 }

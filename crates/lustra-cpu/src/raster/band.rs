@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use glam::{UVec2, Vec2, Vec4};
+use lustra_render::{MULTISAMPLES, View};
 use lustra_scene::Topology;
-use lustra_shading::{MULTISAMPLES, View};
 
 use super::bins::Run;
 use super::{Bins, Projector, strokes, triangles};

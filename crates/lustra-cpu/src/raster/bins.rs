@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use glam::{UVec2, Vec2, Vec4, Vec4Swizzles};
+use lustra_render::View;
 use lustra_scene::{Bounds, Topology};
-use lustra_shading::View;
 use rayon::prelude::*;
 
 use super::{Projector, box_around, outline};

@@ -9,8 +9,8 @@ mod triangles;
 pub use band::{Band, Canvas};
 pub use bins::Bins;
 use glam::{DMat4, DVec4, Mat4, Vec2, Vec4};
+use lustra_render::View;
 use lustra_scene::{AlphaMode, Geometry};
-use lustra_shading::View;
 
 use crate::world::World;
 

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use glam::{UVec2, Vec2, Vec4};
-use lustra_shading::View;
+use lustra_render::View;
 
 use super::band::Canvas;
 use super::{Projector, box_around, outline};

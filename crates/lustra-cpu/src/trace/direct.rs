@@ -3,23 +3,22 @@
 
 use std::f32::consts::FRAC_1_PI;
 
-use glam::{Vec2, Vec3A, Vec4, Vec4Swizzles};
-use lustra_shading::common::{luminance, unit_or};
-use lustra_shading::physical;
-use lustra_shading::surface::Surface;
-
-use super::bsdf::{self, Bsdf, cosine_direction};
 use super::{Sequence, Tracer};
 use crate::bvh::{Caster, Ray};
 use crate::ground::Floor;
 use crate::lights::Incoming;
 use crate::spot::{Point, Spot};
+use glam::{Vec2, Vec3A, Vec4, Vec4Swizzles};
+use lustra_material::model::{self, Bsdf, BsdfValue, Surface, cosine_direction};
+use lustra_material::model::{luminance, unit_or};
+use lustra_scene::Layers;
 
 pub struct Vertex<'a> {
     pub spot: &'a Spot<'a>,
     pub point: &'a Point,
     pub surface: &'a Surface,
-    pub bsdf: &'a Bsdf<'a>,
+    pub layers: Layers,
+    pub bsdf: &'a Bsdf,
     /// Whether a solid lies behind it.
     pub is_entry: bool,
 }
@@ -62,7 +61,7 @@ impl Tracer<'_> {
         if is_behind != (vertex.surface.normal.dot(direction) < 0.0) || density <= 0.0 {
             return Vec3A::ZERO;
         }
-        let (value, other) = vertex.bsdf.evaluate(direction);
+        let BsdfValue { value, pdf: other } = model::bsdf_value(vertex.layers, vertex.surface, vertex.bsdf, direction);
         let weight = value * (power_heuristic(density, other) / density);
         if weight.max_element() < 1e-12 {
             return Vec3A::ZERO;
@@ -70,10 +69,10 @@ impl Tracer<'_> {
         // Only what a path could go straight through lets the ray by; refracted light is left to paths.
         let ray = Ray { far: distance, ..Ray::new(vertex.point.start(direction), direction) };
         let passing = self.world.passing_by(caster, &ray, false, |material, spot| {
-            let mut surface = material.surface(spot, &spot.point(direction, Default::default()));
-            bsdf::ready(&mut surface, -direction);
-            let clear =
-                if material.layers.volume { Vec3A::ZERO } else { Bsdf::new(&surface, -direction, None).clear_share() };
+            let (layers, surface) =
+                (material.layers, material.surface(spot, &spot.point(direction, Default::default())));
+            let bsdf = || model::bsdf_of(layers, &model::traced_surface(layers, &surface, -direction), -direction, 0.0);
+            let clear = if layers.volume || !layers.transmission { Vec3A::ZERO } else { model::clear_share(&bsdf()) };
             Vec3A::ONE.lerp(clear, surface.alpha)
         });
         weight * passing
@@ -91,8 +90,9 @@ impl Tracer<'_> {
             return Vec3A::ZERO;
         }
         let point = spot.point(direction, Default::default());
-        if material.layers.clearcoat {
-            emitted *= 1.0 - physical::response(&material.surface(&spot, &point), -direction, &Default::default()).coat;
+        if material.layers != Layers::default() {
+            let response = model::physical_response(material.layers, &material.surface(&spot, &point), -direction);
+            emitted *= response.cover.under_emission;
         }
         // The ray must end before the emitter's plane, however slanted that is.
         let margin = (point.clearance + vertex.point.clearance) / normal.dot(direction).abs().max(1e-3);
@@ -103,10 +103,11 @@ impl Tracer<'_> {
 
     /// Punctual lights follow the glTF formulas exactly. Of many, `choice` picks one by its brightness.
     fn lamp_light(&self, caster: &mut Caster, vertex: &Vertex, choice: f32) -> Vec3A {
-        let Vertex { spot, point, surface, bsdf, is_entry } = *vertex;
+        let Vertex { spot, point, surface, layers, bsdf, is_entry } = *vertex;
         let bulge = if spot.is_on_triangle() { spot.bulge(point) } else { Vec3A::ZERO };
         let mut light = |incoming: Incoming| {
-            let unshadowed = incoming.color * physical::direct(surface, &bsdf.response, point.to_eye, incoming.toward);
+            let unshadowed =
+                incoming.color * model::physical_direct(layers, surface, &bsdf.response, point.to_eye, incoming.toward);
             // Light from behind a solid is met where the path leaves it.
             if unshadowed.max_element() <= 0.0 || (is_entry && surface.normal.dot(incoming.toward) < 0.0) {
                 return Vec3A::ZERO;

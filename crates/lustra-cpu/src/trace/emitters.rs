@@ -1,8 +1,8 @@
 //! Picking points on the triangles that give light.
 
 use glam::{Vec2, Vec3A};
+use lustra_material::model::{luminance, unit_or};
 use lustra_scene::{Slot, srgb_decode};
-use lustra_shading::common::{luminance, unit_or};
 
 use crate::bvh::Hit;
 use crate::material::Prepared;
@@ -24,7 +24,7 @@ pub struct Emitters {
 }
 
 fn mean_emission(prepared: &Prepared) -> f32 {
-    let factors = &prepared.drawn.factors;
+    let factors = &prepared.factors;
     let texture = prepared.material.textures.get(&Slot::Emissive).map_or(1.0, |texture| {
         // An odd step, so that it does not run down one column.
         let texels = texture.image.texels.iter().step_by((texture.image.texels.len() / 4096) | 1);

@@ -1,6 +1,5 @@
 //! The reference path tracer.
 
-mod bsdf;
 mod direct;
 mod emitters;
 mod path;
@@ -13,15 +12,15 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use emitters::Emitters;
 use glam::{UVec2, Vec2, Vec3A, Vec4, Vec4Swizzles};
-use lustra_shading::common::luminance;
-use lustra_shading::{Frame, MAX_RADIANCE};
+use lustra_material::model::luminance;
+use lustra_render::{Frame, MAX_RADIANCE};
 use path::Path;
 use rayon::prelude::*;
 pub use sequence::Sequence;
 use sky_sampler::SkySampler;
 
 use crate::bvh::{Caster, Hit, Ray};
-use crate::ground::{Floor, shadow_alpha};
+use crate::ground::Floor;
 use crate::lights::Lights;
 use crate::raster::Band;
 use crate::sight::Sight;
@@ -108,7 +107,7 @@ impl<'a> Tracer<'a> {
         }
         let mut color = (sum / f64::from(samples)).as_vec4().min(Vec4::splat(MAX_RADIANCE));
         if fade > 0.0 {
-            color.w += fade / samples as f32 * shadow_alpha(floor_light);
+            color.w += fade / samples as f32 * lustra_material::model::shadow_alpha(floor_light.x, floor_light.y);
         }
         self.sky.put_behind(color, sight.camera.ray(pixel.as_vec2() + 0.5).direction)
     }

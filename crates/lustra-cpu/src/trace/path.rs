@@ -1,16 +1,14 @@
 //! One path, from its first ray to its end.
 
-use glam::{Vec3A, Vec4, Vec4Swizzles};
-use lustra_scene::AlphaMode;
-use lustra_shading::common::{saturate, unit_or};
-use lustra_shading::lobes::volume::dispersed_indices;
-use lustra_shading::surface::Surface;
-
-use super::bsdf::{self, Bsdf};
 use super::direct::{Vertex, power_heuristic};
 use super::{Scratch, Sequence, Tracer};
 use crate::bvh::{Caster, Hit, Ray};
 use crate::world::Cover;
+use glam::{Vec3A, Vec4, Vec4Swizzles};
+use lustra_material::builtin::saturate;
+use lustra_material::model::unit_or;
+use lustra_material::model::{self, Surface, dispersed_indices};
+use lustra_scene::AlphaMode;
 
 /// Roulette ends nearly all paths long before; this ends those that glass has trapped.
 const MAX_BOUNCES: u32 = 64;
@@ -159,7 +157,7 @@ impl<'a> Path<'a> {
         let Tracer { world, frame, emitters, .. } = self.tracer;
         let (material, spot) = (world.material(hit), world.spot(hit));
         let point = spot.point(ray.direction, Default::default());
-        let (mut surface, numbers) = (material.surface(&spot, &point), self.numbers.draw());
+        let (surface, numbers) = (material.surface(&spot, &point), self.numbers.draw());
         if numbers.w >= surface.alpha {
             return Step::WentOn;
         }
@@ -169,27 +167,37 @@ impl<'a> Path<'a> {
         }
         let (inside, is_solid) = ((surface.absorption, surface.thickness), material.layers.volume);
         let index = is_solid.then(|| self.index_of(&surface, numbers.w / surface.alpha));
-        bsdf::ready(&mut surface, point.to_eye);
-        let bsdf = Bsdf::new(&surface, point.to_eye, index.map(|ior| if hit.front { ior } else { 1.0 / ior }));
+        let (layers, surface) = (material.layers, model::traced_surface(material.layers, &surface, point.to_eye));
+        let eta = index.map_or(0.0, |ior| if hit.front { ior } else { 1.0 / ior });
+        let bsdf = model::bsdf_of(layers, &surface, point.to_eye, eta);
 
         if surface.emissive != Vec3A::ZERO && (hit.front || material.material.double_sided) {
             let other = |from: Vec3A| emitters.density(hit.placement, point.position - from, point.face_normal);
             let weight = self.turn.map_or(1.0, |(from, own)| power_heuristic(own, other(from)));
-            self.add(surface.emissive * (frame.exposure * (1.0 - bsdf.response.coat) * weight), self.bounces);
+            self.add(surface.emissive * (frame.exposure * bsdf.response.cover.under_emission * weight), self.bounces);
         }
-        let vertex =
-            Vertex { spot: &spot, point: &point, surface: &surface, bsdf: &bsdf, is_entry: is_solid && hit.front };
+        let vertex = Vertex {
+            spot: &spot,
+            point: &point,
+            surface: &surface,
+            layers,
+            bsdf: &bsdf,
+            is_entry: is_solid && hit.front,
+        };
         let for_lights = self.numbers.draw();
         let direct = self.tracer.direct_light(caster, &vertex, for_lights, &mut self.numbers);
         self.add(direct, self.bounces + 1);
 
-        let Some(scatter) = bsdf.sample(numbers.xy(), numbers.z) else { return Step::Ended };
+        let scatter = model::bsdf_sample(layers, &surface, &bsdf, numbers.xy(), numbers.z);
+        if scatter.weight == Vec3A::ZERO {
+            return Step::Ended;
+        }
         self.throughput *= scatter.weight;
-        if scatter.density.is_none() && !is_solid {
+        if scatter.pdf == 0.0 && !is_solid {
             return Step::WentOn;
         }
         let (mut direction, crosses) = (scatter.direction, surface.normal.dot(scatter.direction) < 0.0);
-        self.turn = scatter.density.map(|density| (point.position, density));
+        self.turn = (scatter.pdf > 0.0).then_some((point.position, scatter.pdf));
         // A bent normal can send a path to the wrong side of the triangle. It is folded back, so that no light is
         // lost; no light sample stands for it.
         if crosses != (point.face_normal.dot(direction) < 0.0) {
@@ -198,7 +206,7 @@ impl<'a> Path<'a> {
         if crosses && is_solid {
             self.cross(hit.front, inside);
         }
-        if bsdf.is_matte() {
+        if model::is_matte(&surface, &bsdf) {
             self.first_matte = self.first_matte.min(self.bounces);
         }
         self.bounces += 1;

@@ -6,8 +6,8 @@
 use std::f32::consts::PI;
 
 use glam::{UVec2, Vec2, Vec3A};
+use lustra_material::model::{luminance, on_circle};
 use lustra_scene::HdrImage;
-use lustra_shading::common::{luminance, on_circle};
 
 const MAX_SIZE: UVec2 = UVec2::new(512, 256);
 

@@ -3,12 +3,11 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{UVec2, Vec2, Vec3A, Vec4, Vec4Swizzles};
+use lustra_material::model::{self, Surface, dielectric_f0, equirect_place};
 use lustra_scene::HdrImage;
-use lustra_shading::environment::equirect_place;
-use lustra_shading::surface::{Surface, dielectric_f0};
+use lustra_scene::Layers;
 
 use super::Sequence;
-use super::bsdf::Bsdf;
 use super::sky_sampler::SkySampler;
 
 /// Cells of equal area, by height and by turn about +Z.
@@ -61,7 +60,7 @@ fn white(roughness: f32) -> Surface {
     Surface {
         base_color: Vec3A::ONE,
         normal: Vec3A::Z,
-        clearcoat_normal: Vec3A::Z,
+        clearcoat: model::Clearcoat { normal: Vec3A::Z, ..Default::default() },
         anisotropy_tangent: Vec3A::new(0.8, 0.6, 0.0),
         anisotropy_bitangent: Vec3A::new(-0.6, 0.8, 0.0),
         diffuse_transmission_color: Vec3A::ONE,
@@ -82,8 +81,17 @@ fn materials(roughness: f32) -> Vec<(&'static str, Surface, Option<f32>, f32)> {
         ("plastic", plain, None, 0.985),
         ("diamond", Surface { f0: dielectric_f0(2.42, Vec3A::ONE), ..plain }, None, 0.985),
         ("metal", Surface { metallic: 1.0, ..plain }, None, 0.985),
-        ("coated", Surface { metallic: 0.5, clearcoat: 1.0, clearcoat_roughness: 0.45, ..plain }, None, 0.985),
-        ("cloth", Surface { sheen_color: Vec3A::ONE, sheen_roughness: 0.5, ..plain }, None, 0.98),
+        (
+            "coated",
+            Surface {
+                metallic: 0.5,
+                clearcoat: model::Clearcoat { weight: 1.0, roughness: 0.45, normal: Vec3A::Z },
+                ..plain
+            },
+            None,
+            0.985,
+        ),
+        ("cloth", Surface { sheen: model::Sheen { color: Vec3A::ONE, roughness: 0.5 }, ..plain }, None, 0.98),
         ("film", film, None, 0.985),
         ("brushed", Surface { metallic: 1.0, anisotropy: 0.6, ..plain }, None, 0.8),
         ("leaf", Surface { diffuse_transmission: 0.5, ..plain }, None, 0.985),
@@ -91,6 +99,22 @@ fn materials(roughness: f32) -> Vec<(&'static str, Surface, Option<f32>, f32)> {
         ("into glass", Surface { transmission: 1.0, ..plain }, Some(1.5), 0.97),
         ("out of glass", Surface { transmission: 1.0, ..plain }, Some(1.0 / 1.5), 0.85),
     ]
+}
+
+struct Bsdf<'a>(&'a Surface, model::Bsdf);
+
+impl<'a> Bsdf<'a> {
+    fn new(surface: &'a Surface, v: Vec3A, eta: Option<f32>) -> Self {
+        Self(surface, model::bsdf_of(Layers::ALL, surface, v, eta.unwrap_or(0.0)))
+    }
+
+    fn sample(&self, point: Vec2, choice: f32) -> Option<model::BsdfSample> {
+        Some(model::bsdf_sample(Layers::ALL, self.0, &self.1, point, choice)).filter(|it| it.weight != Vec3A::ZERO)
+    }
+
+    fn evaluate(&self, l: Vec3A) -> model::BsdfValue {
+        model::bsdf_value(Layers::ALL, self.0, &self.1, l)
+    }
 }
 
 fn views() -> [Vec3A; 2] {
@@ -103,7 +127,7 @@ fn every_lobe_is_sampled_with_the_density_that_it_states() {
         for v in views() {
             let bsdf = Bsdf::new(&surface, v, eta);
             let sample = |numbers: Vec4| Some(bsdf.sample(numbers.xy(), numbers.z)?.direction);
-            let excess = chi_square(sample, |l| bsdf.evaluate(l).1);
+            let excess = chi_square(sample, |l| bsdf.evaluate(l).pdf);
             assert!(excess < 4.5, "{name} from {v}: {excess} deviations");
         }
     }
@@ -114,7 +138,8 @@ fn the_chi_square_test_notices_a_slightly_wrong_density() {
     let surfaces = [0.6, 0.62].map(|roughness| Surface { metallic: 1.0, ..white(roughness) });
     let [sampled, stated] = surfaces.each_ref().map(|surface| Bsdf::new(surface, views()[0], None));
     assert!(
-        chi_square(|numbers| Some(sampled.sample(numbers.xy(), numbers.z)?.direction), |l| stated.evaluate(l).1) > 4.5
+        chi_square(|numbers| Some(sampled.sample(numbers.xy(), numbers.z)?.direction), |l| stated.evaluate(l).pdf)
+            > 4.5
     );
 }
 
@@ -129,7 +154,7 @@ fn white_materials_return_the_light_that_they_receive_and_no_more() {
             let least = if eta.is_some() && roughness == 1.0 { 0.4 } else { least };
             assert!((least..1.015).contains(&albedo), "{name} of roughness {roughness} returns {albedo} to {v}");
             if roughness >= 0.5 {
-                let integral: f64 = integrals(|l| bsdf.evaluate(l).0.max_element()).iter().sum();
+                let integral: f64 = integrals(|l| bsdf.evaluate(l).value.max_element()).iter().sum();
                 assert!(
                     name == "film" || (integral as f32 - albedo).abs() < 0.015,
                     "{name}: {integral} against {albedo}"
@@ -147,7 +172,7 @@ fn the_environment_is_sampled_with_the_density_that_it_states() {
     let source =
         HdrImage { width: 64, height: 32, texels: (0..64 * 32).map(|i| [brightness(i % 64, i / 64); 3]).collect() };
     let sampler = SkySampler::new(&source, 1.0).unwrap();
-    let density = |l: Vec3A| sampler.density(equirect_place(l.into()));
+    let density = |l: Vec3A| sampler.density(equirect_place(l));
     assert!((integrals(density).iter().sum::<f64>() - 1.0).abs() < 0.005);
     let excess = chi_square(|numbers| Some(sampler.sample(numbers.xy()).0), density);
     assert!(excess < 4.5, "{excess} deviations");

@@ -126,7 +126,9 @@ fn index(tree: &impl Tree, start: &[String]) -> Index {
 
 /// Folders as they were when they were first listed. The models of a batch share one, or each would list them anew.
 #[derive(Clone, Debug, Default)]
-pub struct Listings(Arc<Mutex<[FxHashMap<PathBuf, Arc<Listing>>; 2]>>);
+pub struct Listings(Arc<Mutex<[ByFolder; 2]>>);
+
+type ByFolder = FxHashMap<PathBuf, Arc<Listing>>;
 
 impl Listings {
     /// Whether `folder` holds a model in any format, or is the texture folder of one beside or above it.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Mat4, Vec2};
-use lustra_shading::Frame;
+use lustra_render::Frame;
 
 use super::canvas::{Canvas, color_spec};
 use crate::pipelines::Blend;

@@ -3,9 +3,9 @@
 use std::sync::{Arc, Weak};
 
 use glam::{UVec2, Vec2};
+use lustra_material::Shading;
+use lustra_render::shadow_view::ShadowView;
 use lustra_scene::Stage;
-use lustra_shading::Shading;
-use lustra_shading::shadow_view::ShadowView;
 
 use super::DEPTH_FORMAT;
 use crate::GpuError;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use lustra_shading::MULTISAMPLES;
+use lustra_render::MULTISAMPLES;
 
 use super::{COLOR_FORMAT, DEPTH_FORMAT};
 use crate::context::{Context, TextureSpec};

@@ -16,9 +16,5 @@ fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
             arriving += light * light_reaching(incoming, position, frame.ground_up);
         }
     }
-    // The picture will be laid over its background in display space, so the darkening is worked out there.
-    let kept = srgb_encode(vec3f(0.03 + 0.97 * saturate((arriving + 1e-12) / (unblocked + 1e-12)))).x;
-    // The faintest part reaches far, and would only grey the whole picture.
-    let shadow = saturate(1.0 - kept);
-    return vec4f(0.0, 0.0, 0.0, ground.fade * shadow * smoothstep(0.0, 0.16, shadow));
+    return vec4f(0.0, 0.0, 0.0, ground.fade * shadow_alpha(arriving, unblocked));
 }

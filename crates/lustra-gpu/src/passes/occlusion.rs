@@ -9,9 +9,10 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use lustra_shading::environment::Direction;
-use lustra_shading::shadow_view::{ShadowView, focus};
-use lustra_shading::{Frame, Shading};
+use lustra_material::Shading;
+use lustra_render::Frame;
+use lustra_render::environment::Direction;
+use lustra_render::shadow_view::{ShadowView, focus};
 
 use super::atlas::{Atlas, Grid};
 use super::canvas::Canvas;

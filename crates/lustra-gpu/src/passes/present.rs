@@ -1,8 +1,8 @@
 //! Puts the picture into the caller's own target.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
+use lustra_render::DisplayTransform;
 use lustra_scene::srgb_decode;
-use lustra_shading::Finish;
 
 use super::see_through::peel;
 use crate::GpuError;
@@ -32,7 +32,7 @@ pub struct Presentation<'a> {
     /// Without one, the picture goes over everything.
     pub depth: Option<DepthTarget<'a>>,
     /// The curve and the backdrop.
-    pub finish: Finish,
+    pub finish: DisplayTransform,
     /// Whether to write radiance, with no curve or encoding.
     pub linear: bool,
     /// Whether to draw the edges of triangles over the picture.

@@ -1,8 +1,8 @@
 //! Fills the bindings that every pass shares.
 
 use glam::{Mat4, UVec2, Vec2};
+use lustra_render::{COPLANAR, Frame};
 use lustra_scene::PlacedLight;
-use lustra_shading::{COPLANAR, Frame};
 
 use super::PACKED_FORMAT;
 use super::shadows::ShadowPlan;

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
+use lustra_render::Frame;
+use lustra_render::shadow_view::{ShadowView, cascades, light_views};
 use lustra_scene::PlacedLight;
-use lustra_shading::Frame;
-use lustra_shading::shadow_view::{ShadowView, cascades, light_views};
 
 use super::atlas::{Atlas, Grid};
 use super::setup::SHADOW_ATLAS;

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use glam::Vec3;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
+use lustra_material::table;
+use lustra_render::cache::ArcCache;
+use lustra_render::environment::{Direction, Environment};
 use lustra_scene::HdrImage;
-use lustra_shading::cache::ArcCache;
-use lustra_shading::environment::{Direction, Environment};
-use lustra_shading::table;
 
 use crate::context::{Context, TextureSpec};
 

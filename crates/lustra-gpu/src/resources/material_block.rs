@@ -4,8 +4,9 @@ use std::sync::OnceLock;
 
 use bytemuck::Pod;
 use glam::{UVec2, Vec2, Vec3, Vec4};
+use lustra_material::Shading;
+use lustra_render::DrawnFactors;
 use lustra_scene::{Filter, Material, Property, Slot, SlotKind, Texture};
-use lustra_shading::{DrawnFactors, Shading};
 
 use crate::uniforms::{Layout, SlotBlock, Wgsl};
 

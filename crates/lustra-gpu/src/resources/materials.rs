@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use lustra_material::Shading;
+use lustra_render::cache::ArcCache;
+use lustra_render::mips::MipStyle;
 use lustra_scene::{CustomShader, Image, Material, Sampler};
-use lustra_shading::Shading;
-use lustra_shading::cache::ArcCache;
-use lustra_shading::mips::MipStyle;
 
 use super::bindings::{Binding, Group};
 use super::material_block::MaterialBlock;

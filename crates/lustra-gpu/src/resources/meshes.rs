@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use lustra_render::cache::ArcCache;
+use lustra_render::occluder::clustered_indices;
 use lustra_scene::{Geometry, Topology};
-use lustra_shading::cache::ArcCache;
-use lustra_shading::occluder::clustered_indices;
 use wgpu::{BufferUsages, VertexFormat};
 
 use crate::GpuError;

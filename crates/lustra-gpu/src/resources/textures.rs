@@ -3,9 +3,9 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use lustra_render::cache::{ArcCache, address};
+use lustra_render::mips::{self, Level, MipStyle};
 use lustra_scene::{Filter, Image, Sampler, Wrap};
-use lustra_shading::cache::{ArcCache, address};
-use lustra_shading::mips::{self, Level, MipStyle};
 
 use crate::Shortfall;
 use crate::context::{Context, TextureSpec};

@@ -2,7 +2,7 @@
 //!
 //! Such a pass defines `texel_at(pixel)`, which gives a vector for one output and a matrix of columns for several.
 
-use lustra_shading::MULTISAMPLES;
+use lustra_render::MULTISAMPLES;
 
 use super::screen::ScreenVariant;
 use crate::passes::PACKED_FORMAT;

@@ -9,7 +9,7 @@ fn minification(uv: vec2f, size: vec2u) -> f32 {
 }
 
 // Near, the edge where `alpha` crosses the cutoff is one pixel wide. Far, the mask's mips hold coverage (see
-// `Cutout` in lustra-shading), which is dithered into samples so that a thin pattern neither fills in nor vanishes.
+// `Cutout` in lustra-render), which is dithered into samples so that a thin pattern neither fills in nor vanishes.
 fn cutout_coverage(alpha: f32, mask: f32, mask_level: f32, point: Point) -> f32 {
     let cutoff = material.alpha_cutoff;
     let slope = fwidth(alpha);
@@ -19,8 +19,7 @@ fn cutout_coverage(alpha: f32, mask: f32, mask_level: f32, point: Point) -> f32 
     if MULTISAMPLED && slope > 1e-5 && crosses { coverage = saturate((alpha - cutoff) / slope + 0.5); }
     var rounding = 0.5;
     if HAS_COVERAGE_MIPS {
-        let threshold = material.mask_threshold;
-        let passing = 0.5 * (saturate(mask / threshold) + saturate((mask - threshold) / (1.0 - threshold)));
+        let passing = mask_coverage(mask, material.mask_threshold);
         let far = smoothstep(0.5, 1.5, mask_level);
         // The rest of the alpha may still sink the whole pixel.
         let mean = select(0.0, passing, alpha >= cutoff * mask);

@@ -5,7 +5,7 @@ use lustra_scene::{AlphaMode, Slot, SlotKind, Topology};
 use super::custom::glue;
 use super::variant::{MaterialKey, MeshPass, MeshVariant, SlotKey};
 use super::{shading_source, switches};
-use crate::resources::material_block::{self, slot_field};
+use crate::resources::material_block::slot_field;
 use crate::resources::meshes::{STREAMS, Streams};
 
 impl MeshVariant {
@@ -21,8 +21,8 @@ impl MeshVariant {
             MeshPass::DeferredEdges => include_str!("../passes/deferred_edges.wgsl"),
             MeshPass::SeeThrough => include_str!("../passes/see_through.wgsl"),
             MeshPass::Wireframe => include_str!("../passes/wireframe.wgsl"),
-            MeshPass::Prepass => &(quantity_numbers() + include_str!("../passes/prepass.wgsl")),
-            MeshPass::Quantity => &(quantity_numbers() + include_str!("../passes/quantity.wgsl")),
+            MeshPass::Prepass => include_str!("../passes/prepass.wgsl"),
+            MeshPass::Quantity => include_str!("../passes/quantity.wgsl"),
         };
         // A custom shader goes first, where its directives must be.
         let mut source = glue(material.program.as_deref()) + &self.switches(material);
@@ -58,17 +58,8 @@ impl MeshVariant {
             ("MULTISAMPLED", self.multisampled),
             ("CUSTOM", material.program.is_some()),
             ("HAS_COVERAGE_MIPS", material.mask.is_some()),
-            ("HAS_NORMAL_TEXTURE", tangents && material.has(Slot::Normal)),
-            ("HAS_CLEARCOAT_NORMAL_TEXTURE", tangents && material.has(Slot::ClearcoatNormal)),
-            ("HAS_ANISOTROPY_TEXTURE", material.has(Slot::Anisotropy)),
         ])
     }
-}
-
-fn quantity_numbers() -> String {
-    use lustra_shading::Quantity::*;
-    let number = |quantity| format!("const SHOWS_{} = {}u;\n", format!("{quantity:?}").to_uppercase(), quantity as u32);
-    [Normal, Roughness, Metallic, F0, Alpha, Occlusion, Uv].map(number).concat()
 }
 
 /// Zeros are spelt out, since naga 31 folds `vec4f(vec2f(), vec2f())` into invalid SPIR-V.
@@ -97,38 +88,30 @@ fn material_bindings(material: &MaterialKey) -> String {
         )
     };
     let units: String = material.units.iter().enumerate().map(unit).collect();
-    material_block::layout().wgsl() + "@group(2) @binding(0) var<uniform> material: MaterialBlock;\n" + &units
+    format!("@group(2) @binding(0) var<uniform> material: MaterialBlock;\n{units}")
 }
 
-/// `Texels` has a field for every slot, which is 1 where the slot is empty.
 fn texel_reader(material: &MaterialKey) -> String {
-    let (mut fields, mut body) = (String::new(), String::new());
+    let mut body = String::new();
     for &slot in Slot::ALL {
         let (name, block) = (slot.info().name, format!("material.{}", slot_field(slot)));
-        let (kind, reader) = match slot.info().kind {
-            SlotKind::Color => ("vec4f", "color_texel"),
-            SlotKind::Vector => ("vec3f", "vector_texel"),
-            SlotKind::Scalar(_) if slot == Slot::Roughness => ("f32", "roughness_texel"),
-            SlotKind::Scalar(_) => ("f32", "scalar_texel"),
+        let read = format!("{name}_read, {block}.gain, {block}.bias");
+        let (kind, value) = match slot.info().kind {
+            SlotKind::Color => ("vec4f", format!("color_texel({read})")),
+            SlotKind::Vector => ("vec3f", format!("vector_texel({read});\n    texels.has_{name} = true")),
+            SlotKind::Scalar(_) => ("f32", format!("scalar_texel({read}, {block}.channel, {block}.is_exponent != 0u)")),
         };
-        fields += &format!("    {name}: {kind},\n");
-        match material.slots.iter().find(|key| key.slot == slot) {
-            Some(key) => {
-                body +=
-                    &format!("{}    texels.{name} = {reader}({block}, {name}_read);\n", fetch(material, key, &block))
-            }
-            None => body += &format!("    texels.{name} = {kind}(1.0);\n"),
-        }
+        body += &match material.slots.iter().find(|key| key.slot == slot) {
+            Some(key) => format!("{}    texels.{name} = {value};\n", fetch(material, key, &block)),
+            None => format!("    texels.{name} = {kind}(1.0);\n"),
+        };
     }
-    if let Some(key) = material.slots.iter().find(|key| Some(key.slot) == material.mask) {
+    let mask = material.slots.iter().find(|key| Some(key.slot) == material.mask).map_or("0.0, 0.0".to_owned(), |key| {
         let (name, unit, part) = (key.slot.info().name, key.unit, if key.slot == Slot::BaseColor { ".a" } else { "" });
-        body += &format!(
-            "    texels.mask = texels.{name}{part};\n    texels.mask_level = minification({name}_uv, textureDimensions(unit_{unit}));\n"
-        );
-    }
+        format!("texels.{name}{part}, minification({name}_uv, textureDimensions(unit_{unit}))")
+    });
     format!(
-        "struct Texels {{\n{fields}    mask: f32,\n    mask_level: f32,\n}}\n\
-         fn read_texels(in: Varyings) -> Texels {{\n    var texels: Texels;\n{body}    return texels;\n}}\n"
+        "fn read_textures(in: Varyings) -> Sampled {{\n    var texels: Texels;\n{body}    return Sampled(texels, {mask});\n}}\n"
     )
 }
 

@@ -10,14 +10,14 @@ mod sweep;
 mod tests;
 pub mod texture_plan;
 #[cfg(test)]
-mod twins;
+mod translation;
 pub mod variant;
 
-use lustra_scene::Wrap;
-use lustra_shading::environment::{IRRADIANCE_MAP, ROUGHNESS_MAPS, SHEEN_MAP};
-use lustra_shading::{Layers, MODEL_WGSL, Shading, table};
+use lustra_material::{Shading, table};
+use lustra_scene::{Layers, Wrap};
 
 use crate::lights::{CLUSTERS, LIGHT_TEXELS, TABLE_WIDTH};
+use crate::resources::material_block;
 use crate::uniforms;
 
 /// The costly parts of shading that a frame's settings call for.
@@ -32,15 +32,12 @@ fn switches(switches: &[(&str, bool)]) -> String {
     switches.iter().map(|(name, on)| format!("const {name} = {on};\n")).collect()
 }
 
-/// All that mesh and screen shaders share, up to `shade`. It needs the constants BLENDED and TRIANGLES.
+/// All that mesh and screen shaders share, up to `shade`. It needs a `material`, and the constants BLENDED and TRIANGLES.
 fn shading_source(shading: Shading, layers: Layers, lighting: Lighting) -> String {
     let numbers = [
         ("CLUSTERS", CLUSTERS),
         ("LIGHT_TEXELS", LIGHT_TEXELS),
         ("LIGHT_TABLE_WIDTH", TABLE_WIDTH),
-        ("ROUGHNESS_MAPS", ROUGHNESS_MAPS),
-        ("IRRADIANCE_MAP", IRRADIANCE_MAP),
-        ("SHEEN_MAP", SHEEN_MAP),
         ("WRAP_REPEAT", Wrap::Repeat as usize),
         ("WRAP_MIRROR", Wrap::Mirror as usize),
     ];
@@ -48,17 +45,17 @@ fn shading_source(shading: Shading, layers: Layers, lighting: Lighting) -> Strin
         ("STYLIZED", shading == Shading::Stylized),
         ("HAS_LIGHTS", lighting.lights),
         ("SAMPLES_LOBES", lighting.samples_lobes),
-    ]) + &layers.wgsl();
+    ]);
+    source.extend(layers.each().map(|(name, on)| format!("const HAS_{} = {on};\n", name.to_uppercase())));
     source.extend(numbers.map(|(name, value)| format!("const {name} = {value}u;\n")));
     source += &format!("const TABLE_SIZE = {}.0;\n", table::SIZE);
-    source.extend(uniforms::layouts().iter().map(uniforms::Layout::wgsl));
+    source.extend(uniforms::layouts().iter().chain([material_block::layout()]).map(uniforms::Layout::wgsl));
     source.extend([
-        MODEL_WGSL,
+        lustra_material::WGSL,
         include_str!("frame.wgsl"),
         include_str!("lights.wgsl"),
-        include_str!("environment.wgsl"),
+        include_str!("interface.wgsl"),
         include_str!("visibility.wgsl"),
-        include_str!("refraction.wgsl"),
         include_str!("shade.wgsl"),
         include_str!("gbuffer.wgsl"),
     ]);

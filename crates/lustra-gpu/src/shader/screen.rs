@@ -1,10 +1,14 @@
 //! The shaders that cover the whole target.
 
-use lustra_shading::{Layers, Shading, TONE_WGSL};
+use lustra_material::Shading;
+use lustra_scene::Layers;
 
 use super::compute::fragment_entry;
 use super::{Lighting, shading_source, switches};
 use crate::passes::{COLOR_FORMAT, PACKED_FORMAT};
+
+/// The material model names it, in functions that no screen shader calls.
+pub const NO_MATERIAL: &str = "var<private> material: MaterialBlock;\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ScreenShader {
@@ -83,9 +87,9 @@ impl ScreenVariant {
             OcclusionDivide => &[include_str!("../passes/occlusion_divide.wgsl")],
             Bounce => &[include_str!("../passes/bounce.wgsl")],
             OcclusionBlur => &[include_str!("../passes/occlusion_blur.wgsl")],
-            Present | PresentSolid | PresentRest => &[TONE_WGSL, include_str!("../passes/present.wgsl")],
+            Present | PresentSolid | PresentRest => &[include_str!("../passes/present.wgsl")],
         };
         let own = switches(&[("BLENDED", false), ("TRIANGLES", true), ("SOLID_PIXELS", self.shader == PresentSolid)]);
-        own + &shading_source(self.shading, Layers::default(), self.lighting) + &parts.concat()
+        own + NO_MATERIAL + &shading_source(self.shading, Layers::default(), self.lighting) + &parts.concat()
     }
 }

@@ -2,7 +2,7 @@
 
 fn shade_stylized(point: Point, surface: Surface, seen: Visibility) -> vec4f {
     let position = frame.eye + point.offset;
-    var color = surface.base_color * frame.environment_mean * min(surface.occlusion, seen.open) + surface.emissive;
+    var color = stylized_ambient(surface, frame.environment_mean, seen.open);
     if HAS_LIGHTS {
         let list = lights_at(point);
         for (var place = 0u; place < list.count; place++) {
@@ -16,46 +16,22 @@ fn shade_stylized(point: Point, surface: Surface, seen: Visibility) -> vec4f {
     return vec4f(min(color, vec3f(1.0)), 1.0);
 }
 
-// The mean radiance of what blocks the environment: as seen where it has been looked at, and estimated elsewhere.
-fn blocker_radiance(shares: Lobes, seen: Visibility, unblocked: vec3f) -> vec3f {
-    let albedo = saturate(shares.diffuse + shares.specular + shares.sheen + shares.clearcoat);
+// With the light that the blockers send: as seen where they have been looked at, and estimated elsewhere.
+fn occlusion_of(seen: Visibility, albedo: vec3f, unblocked: vec3f) -> Occlusion {
     let estimate = estimated_blocker_radiance(albedo, seen.open, unblocked, frame.environment_mean);
     let unseen = max(1.0 - seen.open - seen.bounced.a, 1e-3);
-    return (seen.bounced.rgb + unseen * estimate) / (seen.bounced.a + unseen);
-}
-
-fn image_light(point: Point, surface: Surface, shares: Lobes, seen: Visibility) -> vec3f {
-    let v = point.to_eye;
-    let unblocked = diffuse_radiance(surface.normal);
-    let blockers = blocker_radiance(shares, seen, unblocked);
-    let bounce = blockers * (1.0 - seen.open);
-    // An occlusion map and the computed occlusion describe the same blockers, so the darker one stands.
-    let computed = unblocked * seen.diffuse + bounce;
-    let diffuse = min(computed, max(computed, unblocked) * surface.occlusion);
-    let glossy = min(seen.specular, surface.occlusion);
-    let mirrored = blockers * (1.0 - seen.specular) * surface.occlusion;
-
-    var normal = surface.normal;
-    if HAS_ANISOTROPY { normal = anisotropic_normal(surface, v); }
-    let reflected = lobe_radiance(normal, v, surface.roughness, max3(mix(surface.f0, surface.base_color, surface.metallic)));
-    var radiance = shares.diffuse * diffuse + shares.specular * (reflected * glossy + mirrored);
-    if HAS_DIFFUSE_TRANSMISSION { radiance += shares.diffuse_behind * diffuse_radiance(-surface.normal) * surface.occlusion; }
-    if HAS_SHEEN {
-        let ring = environment_map(SHEEN_MAP, environment_place(surface.normal));
-        radiance += shares.sheen * (ring * min(seen.diffuse, vec3f(min(seen.open, surface.occlusion))) + bounce * surface.occlusion);
-    }
-    if HAS_CLEARCOAT {
-        radiance += shares.clearcoat * (lobe_radiance(surface.clearcoat_normal, v, surface.clearcoat_roughness, 0.04) * glossy + mirrored);
-    }
-    return radiance;
+    let blockers = (seen.bounced.rgb + unseen * estimate) / (seen.bounced.a + unseen);
+    return Occlusion(seen.diffuse, seen.specular, seen.open, blockers * (1.0 - seen.open), blockers * (1.0 - seen.specular));
 }
 
 fn shade_physical(point: Point, surface: Surface, seen: Visibility) -> vec4f {
     let position = frame.eye + point.offset;
-    let albedos = albedos_of(surface, point.to_eye);
-    let response = physical_response(surface, point.to_eye, albedos);
-    let shares = lobe_shares(surface, response, albedos);
-    var radiance = image_light(point, surface, shares, seen) + frame.exposure * surface.emissive * (1.0 - response.coat);
+    let response = physical_response(surface, point.to_eye);
+    let shares = image_shares(surface, response);
+    let unblocked = diffuse_radiance(surface.normal);
+    let occlusion = occlusion_of(seen, reflected_share(response, shares), unblocked);
+    var radiance = image_light(surface, response, shares, point.to_eye, unblocked, occlusion);
+    radiance += frame.exposure * surface.emissive * response.cover.under_emission;
     if HAS_LIGHTS {
         let list = lights_at(point);
         for (var place = 0u; place < list.count; place++) {
@@ -69,7 +45,7 @@ fn shade_physical(point: Point, surface: Surface, seen: Visibility) -> vec4f {
         }
     }
     if HAS_TRANSMISSION {
-        let through = through_glass(point, surface, shares.transmitted, radiance);
+        let through = through_glass(Pane(position, point.to_eye, point.pixel / frame.size), surface, shares.transmitted, radiance);
         return vec4f(radiance + through.rgb, 1.0 - through.a);
     }
     return vec4f(radiance, 1.0);

@@ -1,17 +1,16 @@
-// Reading a material's textures. The generated `read_texels` calls these for the slots that are filled.
+// Reading a material's textures. The generated `read_textures` calls these for the slots that are filled.
+
+struct Sampled {
+    texels: Texels,
+    // The texel of the slot whose mips hold coverage, and the level that it was read at.
+    mask: f32,
+    mask_level: f32,
+}
 
 fn slot_uv(slot: SlotBlock, uv: vec2f) -> vec2f {
     return vec2f(dot(slot.u_row, vec3f(uv, 1.0)), dot(slot.v_row, vec3f(uv, 1.0)));
 }
 
-fn color_texel(slot: SlotBlock, texel: vec4f) -> vec4f { return vec4f(max(slot.bias + slot.gain * texel.rgb, vec3f(0.0)), texel.a); }
-fn vector_texel(slot: SlotBlock, texel: vec4f) -> vec3f { return slot.bias + slot.gain * texel.rgb; }
-fn scalar_texel(slot: SlotBlock, texel: vec4f) -> f32 { return saturate(slot.bias + slot.gain * dot(slot.channel, texel)); }
-
-fn roughness_texel(slot: SlotBlock, texel: vec4f) -> f32 {
-    let exponent = max(slot.bias + slot.gain * dot(slot.channel, texel), 0.0);
-    return select(scalar_texel(slot, texel), sqrt(sqrt(2.0 / (exponent + 2.0))), slot.is_exponent != 0u);
-}
 
 // A layer of an array texture shares its sampler, which repeats and interpolates; the slot's own wrapping and
 // filter are done here. The derivatives come from before the folding, which would break them at each seam.

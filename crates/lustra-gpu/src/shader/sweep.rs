@@ -1,7 +1,8 @@
 //! Tests that run WGSL functions on the GPU over many inputs.
 
 use glam::{Vec3, Vec4};
-use lustra_shading::{Layers, Shading};
+use lustra_material::Shading;
+use lustra_scene::Layers;
 
 use super::{shading_source, switches};
 use crate::context::{Context, TextureSpec};
@@ -19,7 +20,7 @@ pub fn sweep(shading: Shading, layers: Layers, body: &str, cases: &[Case], check
         &switches(&[("BLENDED", false), ("TRIANGLES", true)]),
         &shading_source(shading, layers, Default::default()),
         include_str!("screen.wgsl"),
-        lustra_shading::TONE_WGSL,
+        super::screen::NO_MATERIAL,
         &format!(
             "@group(2) @binding(0) var cases: texture_2d<u32>;
             @fragment fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4u {{

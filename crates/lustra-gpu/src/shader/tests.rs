@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use lustra_material::Shading;
+use lustra_scene::Layers;
 use lustra_scene::{AlphaMode, Factors, Image, Material, Property, Slot, Texture, Topology};
-use lustra_shading::{Layers, Shading};
 use naga::back::{glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rayon::prelude::*;

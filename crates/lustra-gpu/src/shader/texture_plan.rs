@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use lustra_material::Shading;
+use lustra_render::DrawnTexture;
+use lustra_render::mips::{Cutout, MipStyle};
 use lustra_scene::{Image, Material, Sampler, Slot, Texture};
-use lustra_shading::mips::{Cutout, MipStyle};
-use lustra_shading::{DrawnTexture, Shading};
 
 /// WebGL2 gives a stage 16 textures; the frame and the pass take half.
 const UNITS: usize = 8;

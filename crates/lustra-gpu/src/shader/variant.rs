@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use lustra_material::Shading;
+use lustra_scene::Layers;
 use lustra_scene::{AlphaMode, Material, Slot, Topology};
-use lustra_shading::{Layers, Shading};
 
 use super::Lighting;
 use super::custom::Program;
@@ -45,7 +46,7 @@ impl MaterialKey {
         let own_color = program.as_ref().is_some_and(|program| program.hooks.color);
         Self {
             shading,
-            layers: if own_color { Layers::default() } else { Layers::of(material, shading) },
+            layers: if own_color { Layers::default() } else { lustra_render::drawn_layers(material, shading) },
             alpha_mode: material.alpha_mode,
             unlit: material.unlit || own_color,
             units: plan.units.iter().map(|unit| matches!(unit, Unit::Array { .. })).collect(),

@@ -1,0 +1,57 @@
+// The sheen lobe of KHR_materials_sheen: Estevez and Kulla 2017, "Production Friendly Microfacet Sheen BRDF".
+
+// Below this the lobe is a rim too thin to tabulate.
+const MIN_SHEEN_ROUGHNESS = 0.07;
+
+fn sheen_alpha(roughness: f32) -> f32 { return square(max(roughness, MIN_SHEEN_ROUGHNESS)); }
+
+fn sheen_distribution(n_dot_h: f32, alpha: f32) -> f32 {
+    return (2.0 + 1.0 / alpha) * pow(max(1.0 - n_dot_h * n_dot_h, 1e-8), 0.5 / alpha) / (2.0 * PI);
+}
+
+// The paper's fit to the logarithm of the masking term.
+fn sheen_fit(x: f32, alpha: f32) -> f32 {
+    let t = square(1.0 - alpha);
+    let curve = mix(vec3f(21.5473, 3.82987, 0.19823), vec3f(25.3245, 3.32435, 0.16801), t);
+    let slope = mix(vec2f(-1.97760, -4.32054), vec2f(-1.27393, -4.85967), t);
+    return curve.x / (1.0 + curve.y * pow(max(x, 1e-8), curve.z)) + slope.x * x + slope.y;
+}
+
+fn sheen_lambda(cosine: f32, alpha: f32) -> f32 {
+    let fit = sheen_fit(min(cosine, 1.0 - cosine), alpha);
+    return exp(select(2.0 * sheen_fit(0.5, alpha) - fit, fit, cosine < 0.5));
+}
+
+// The lobe without its colour, times the light's cosine.
+fn sheen_lobe(n_dot_v: f32, n_dot_l: f32, n_dot_h: f32, alpha: f32) -> f32 {
+    let masking = 1.0 + sheen_lambda(n_dot_v, alpha) + sheen_lambda(n_dot_l, alpha);
+    // The fit grows without bound at the silhouette; the visibility term may not pass 1.
+    return sheen_distribution(n_dot_h, alpha) * min(n_dot_l, 1.0 / (4.0 * n_dot_v * masking));
+}
+
+struct Sheen {
+    color: vec3f,
+    roughness: f32,
+}
+
+fn sheen_read(texels: Texels, at: Interaction) -> Sheen {
+    return Sheen(material.sheen_color * texels.sheen_color.rgb, material.sheen_roughness * texels.sheen_roughness);
+}
+
+fn sheen_cover(sheen: Sheen, n: vec3f, v: vec3f) -> Cover {
+    let albedo = sheen.color * table_entry(dot(n, v), sheen.roughness).z;
+    return Cover(albedo, 1.0 - max3(albedo), 1.0 - max3(albedo), 1.0);
+}
+
+fn sheen_value(sheen: Sheen, n: vec3f, v: vec3f, l: vec3f) -> vec3f {
+    if dot(n, l) <= 0.0 { return vec3f(0.0); }
+    let n_dot_v = clamp(dot(n, v), MIN_COSINE, 1.0);
+    return sheen.color * sheen_lobe(n_dot_v, saturate(dot(n, l)), dot(n, unit_or(v + l, n)), sheen_alpha(sheen.roughness));
+}
+
+fn sheen_sample(sheen: Sheen, n: vec3f, v: vec3f, point: vec2f) -> vec3f { return cosine_direction(n, point); }
+fn sheen_pdf(sheen: Sheen, n: vec3f, v: vec3f, l: vec3f) -> f32 { return dot(n, l) / PI; }
+
+fn sheen_image_light(sheen: Sheen, n: vec3f, v: vec3f, ambient: Ambient) -> vec3f {
+    return environment_map(SHEEN_MAP, environment_place(n)) * ambient.matte + ambient.bounced;
+}

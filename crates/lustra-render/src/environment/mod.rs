@@ -1,0 +1,263 @@
+//! Light from all around, prefiltered for every lobe.
+//!
+//! Each filtered map is octahedral, and all share one atlas: that takes one sampler, lets each map have the
+//! size its blur needs, and filters alike on every back end, which cube maps do not.
+
+mod directions;
+mod prefilter;
+mod studio;
+mod tree;
+
+use std::f32::consts::{PI, TAU};
+use std::sync::{Arc, OnceLock};
+
+pub use directions::Direction;
+use glam::{UVec2, Vec2, Vec3};
+use lustra_material::model;
+use lustra_scene::HdrImage;
+use prefilter::Kernel;
+use rayon::prelude::*;
+use tree::Tree;
+
+/// The maps for the GGX lobe come first in the atlas, at roughness 0, 0.1, … 1.
+const ROUGHNESS_MAPS: usize = model::ROUGHNESS_MAPS as usize;
+const IRRADIANCE_MAP: usize = model::IRRADIANCE_MAP as usize;
+const SHEEN_MAP: usize = model::SHEEN_MAP as usize;
+/// The number of maps.
+pub const MAPS: usize = ROUGHNESS_MAPS + 2;
+
+/// The greatest side of each map. Odd sides put texels on the axes and on the horizon.
+const MAP_SIZES: [u32; MAPS] = [1025, 257, 129, 97, 65, 65, 49, 33, 33, 33, 33, 65, 33];
+
+/// Where one map lies in the atlas. Its outer texels have their centres on the edge of the octahedral square,
+/// so filtering never reaches a neighbour.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MapPlace {
+    /// Its top left texel.
+    pub origin: UVec2,
+    /// Its side in texels.
+    pub size: u32,
+}
+
+/// An equirectangular image and all that is derived from it.
+#[derive(Debug)]
+pub struct Environment {
+    /// The image itself, for the background.
+    pub source: HdrImage,
+    /// Every filtered map.
+    pub atlas: HdrImage,
+    /// Where each lies.
+    pub maps: [MapPlace; MAPS],
+    /// The mean radiance over the sphere.
+    pub mean: Vec3,
+    patches: Vec<tree::Node>,
+}
+
+impl Environment {
+    /// Prefilters `source`, whose centre is +X and whose top row is +Y.
+    pub fn new(mut source: HdrImage) -> Self {
+        // Sums over the sphere must stay finite.
+        source.texels.as_flattened_mut().iter_mut().for_each(|radiance| *radiance = radiance.min(1e30));
+        Self::with_maps(source, |_| None)
+    }
+
+    /// `ready` gives the maps that need not be worked out, by number.
+    fn with_maps(source: HdrImage, ready: impl Fn(usize) -> Option<Vec<Vec3>> + Sync) -> Self {
+        let tree = Tree::new(&source);
+        let uniform = source.texels.iter().all(|texel| *texel == source.texels[0]);
+        let sharpest = if uniform { 3 } else { (source.width * 3 / 4).max(65) | 1 };
+        let sizes = MAP_SIZES.map(|size| size.min(sharpest));
+        let filter = |map: usize| match map {
+            _ if uniform => vec![Vec3::from(source.texels[0]); 9],
+            0 => mirror_map(&source, sizes[0]),
+            IRRADIANCE_MAP => prefilter::convolve(&tree, Kernel::Cosine, sizes[map]),
+            SHEEN_MAP => prefilter::convolve(&tree, Kernel::Sheen, sizes[map]),
+            _ => prefilter::convolve(&tree, Kernel::Ggx { alpha: (map as f32 / 10.0).powi(2) }, sizes[map]),
+        };
+        let (atlas, maps) =
+            pack(sizes, (0..MAPS).into_par_iter().map(|map| ready(map).unwrap_or_else(|| filter(map))).collect());
+        Self { atlas, maps, mean: tree.mean(), patches: tree.patches(), source }
+    }
+
+    /// The same radiance from every direction.
+    pub fn uniform(radiance: Vec3) -> Self {
+        Self::new(HdrImage { width: 1, height: 1, texels: vec![radiance.to_array()] })
+    }
+
+    /// Uniform radiance 1.
+    pub fn white() -> Arc<Self> {
+        static WHITE: OnceLock<Arc<Environment>> = OnceLock::new();
+        WHITE.get_or_init(|| Arc::new(Self::uniform(Vec3::ONE))).clone()
+    }
+
+    /// The built-in photographic studio.
+    pub fn studio() -> Arc<Self> {
+        static STUDIO: OnceLock<Arc<Environment>> = OnceLock::new();
+        STUDIO.get_or_init(|| Arc::new(Self::with_maps(studio::image(), studio::ready_map))).clone()
+    }
+
+    /// `count` directional lights that together stand for the environment.
+    pub fn directions(&self, count: usize) -> Vec<Direction> {
+        directions::cluster(&self.patches, count)
+    }
+}
+
+/// The direction of each texel of an equirectangular image, by column and row.
+struct Equirect {
+    around: Vec<Vec2>,
+    down: Vec<Vec2>,
+}
+
+impl Equirect {
+    fn new(width: usize, height: usize) -> Self {
+        let angles = |count: usize, start: f32, span: f32| {
+            (0..count).map(|index| Vec2::from_angle(start + span * (index as f32 + 0.5) / count as f32)).collect()
+        };
+        Self { around: angles(width, -PI, TAU), down: angles(height, 0.0, PI) }
+    }
+
+    fn direction(&self, x: usize, y: usize) -> Vec3 {
+        let (around, down) = (self.around[x], self.down[y]);
+        Vec3::new(around.x * down.y, down.x, around.y * down.y)
+    }
+}
+
+/// The direction at `position`, counted in texels, of an octahedral map whose outer texels lie on the square's edge.
+fn texel_direction(position: Vec2, size: u32) -> Vec3 {
+    model::octahedral_decode((position * (2.0 / (size - 1) as f32) - 1.0).clamp(Vec2::NEG_ONE, Vec2::ONE)).into()
+}
+
+/// An equirectangular image between its texels.
+#[inline]
+pub fn sample_equirect(image: &HdrImage, uv: Vec2) -> Vec3 {
+    let position = uv * UVec2::new(image.width, image.height).as_vec2() - 0.5;
+    let corner = (position + 1.0).as_ivec2() - 1;
+    let share = position - corner.as_vec2();
+    let texel = |dx: i32, dy: i32| {
+        let (x, y) =
+            ((corner.x + dx).rem_euclid(image.width as i32), (corner.y + dy).clamp(0, image.height as i32 - 1));
+        Vec3::from(image.texels[y as usize * image.width as usize + x as usize])
+    };
+    texel(0, 0).lerp(texel(1, 0), share.x).lerp(texel(0, 1).lerp(texel(1, 1), share.x), share.y)
+}
+
+/// The unblurred map, supersampled where the source is finer than it.
+fn mirror_map(source: &HdrImage, size: u32) -> Vec<Vec3> {
+    let steps = (source.width / (2 * size) + 1).min(4);
+    let texel = |index: u32| {
+        let sample = |step: u32| {
+            let within = (UVec2::new(step % steps, step / steps).as_vec2() + 0.5) / steps as f32 - 0.5;
+            let position = UVec2::new(index % size, index / size).as_vec2() + within;
+            sample_equirect(source, model::equirect_place(texel_direction(position, size).into()))
+        };
+        (0..steps * steps).map(sample).sum::<Vec3>() / (steps * steps) as f32
+    };
+    (0..size * size).into_par_iter().map(texel).collect()
+}
+
+/// Puts the first map on the left and stacks the others in columns beside it.
+fn pack(sizes: [u32; MAPS], maps: Vec<Vec<Vec3>>) -> (HdrImage, [MapPlace; MAPS]) {
+    let height = sizes[0];
+    let (mut next, mut width) = (UVec2::ZERO, 0);
+    let places = sizes.map(|size| {
+        if next.y + size > height {
+            next = UVec2::new(width, 0);
+        }
+        let place = MapPlace { origin: next, size };
+        (next.y, width) = (next.y + size, width.max(next.x + size));
+        place
+    });
+    let mut texels = vec![[0.0; 3]; (width * height) as usize];
+    for (place, map) in places.iter().zip(maps) {
+        for (index, radiance) in (0..).zip(map) {
+            let at = place.origin + UVec2::new(index % place.size, index / place.size);
+            texels[(at.y * width + at.x) as usize] = radiance.to_array();
+        }
+    }
+    (HdrImage { width, height, texels }, places)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn image_of(width: usize, radiance: impl Fn(usize, usize, Vec3) -> f32) -> HdrImage {
+        let (height, grid) = (width / 2, Equirect::new(width, width / 2));
+        let texels =
+            (0..width * height).map(|i| [radiance(i % width, i / width, grid.direction(i % width, i / width)); 3]);
+        HdrImage { width: width as u32, height: height as u32, texels: texels.collect() }
+    }
+
+    fn texels_of(environment: &Environment, map: usize) -> impl Iterator<Item = (Vec3, f32)> {
+        let MapPlace { origin, size } = environment.maps[map];
+        (0..size * size).map(move |index| {
+            let within = UVec2::new(index % size, index / size);
+            let at = origin + within;
+            (
+                texel_direction(within.as_vec2(), size),
+                environment.atlas.texels[(at.y * environment.atlas.width + at.x) as usize][0],
+            )
+        })
+    }
+
+    #[test]
+    fn irradiance_of_a_linear_sky_matches_its_integral() {
+        // The cosine lobe keeps two thirds of the first spherical harmonic.
+        let axis = Vec3::new(0.6, 0.0, -0.8);
+        let environment = Environment::new(image_of(128, |_, _, direction| 1.0 + direction.dot(axis)));
+        for (normal, irradiance) in texels_of(&environment, IRRADIANCE_MAP) {
+            assert!((irradiance - (1.0 + 2.0 / 3.0 * normal.dot(axis))).abs() < 0.005, "{irradiance} at {normal}");
+        }
+        assert!((environment.mean.x - 1.0).abs() < 0.002);
+    }
+
+    #[test]
+    fn the_ready_made_studio_is_what_filtering_gives() {
+        let filtered = Environment::new(studio::image());
+        let values = (1..MAPS).flat_map(|map| texels_of(&filtered, map)).map(|(_, radiance)| radiance);
+        let bytes: Vec<u8> =
+            values.flat_map(|radiance| ((radiance * studio::STEPS).round() as u16).to_le_bytes()).collect();
+        crate::remake_if_asked("environment/studio.bin", &bytes);
+        let ready = Environment::studio();
+        for map in 0..MAPS {
+            for ((toward, ready), (_, due)) in texels_of(&ready, map).zip(texels_of(&filtered, map)) {
+                assert!((ready - due).abs() <= 1.0 / studio::STEPS, "map {map}: {ready}, not {due}, towards {toward}");
+            }
+        }
+    }
+
+    /// One texel that gives 1 lux, and its direction.
+    fn sun() -> (Environment, Vec3) {
+        let direction = Equirect::new(512, 256).direction(100, 80);
+        let solid_angle = TAU / 512.0 * PI / 256.0 * (1.0 - direction.y * direction.y).sqrt();
+        (
+            Environment::new(image_of(512, |x, y, _| if (x, y) == (100, 80) { 1.0 / solid_angle } else { 0.0 })),
+            direction,
+        )
+    }
+
+    #[test]
+    fn a_one_texel_sun_gives_a_cosine_and_a_smooth_highlight_without_fireflies() {
+        let (environment, sun) = sun();
+        for (normal, irradiance) in texels_of(&environment, IRRADIANCE_MAP) {
+            assert!((irradiance * PI - normal.dot(sun).max(0.0)).abs() < 0.005, "{irradiance} at {normal}");
+        }
+        let kernel = |cosine: f32| cosine.max(0.0) / (0.5 * (1.0 + cosine) * (0.25f32.powi(2) - 1.0) + 1.0).powi(2);
+        let total = TAU * (0..1000).map(|step| kernel((step as f32 + 0.5) / 1000.0) / 1000.0).sum::<f32>();
+        for (direction, radiance) in texels_of(&environment, 5) {
+            let due = kernel(direction.dot(sun)) / total;
+            assert!((radiance - due).abs() < 0.03 * due + 1e-3, "{radiance}, not {due}, at {direction}");
+        }
+    }
+
+    #[test]
+    fn directions_keep_all_the_light_and_find_the_sun() {
+        let (environment, sun) = sun();
+        let directions = environment.directions(16);
+        let brightest = directions.iter().max_by(|a, b| a.flux.x.total_cmp(&b.flux.x)).unwrap();
+        assert!(brightest.toward.dot(sun) > 0.9999 && (brightest.flux.x - 1.0).abs() < 0.002);
+        let white = Environment::white().directions(64);
+        assert_eq!(white.len(), 64);
+        assert!((white.iter().map(|direction| direction.flux.x).sum::<f32>() - 4.0 * PI).abs() < 0.02);
+    }
+}

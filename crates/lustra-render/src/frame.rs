@@ -1,0 +1,145 @@
+//! What a back end is asked to draw, and what it gives back.
+
+use std::sync::Arc;
+
+use glam::{Mat3, Vec2};
+use lustra_material::{Quantity, Shading};
+use lustra_scene::{PlacedLight, Stage};
+
+use crate::environment::Environment;
+use crate::{Ground, View};
+
+/// The samples that a pixel takes at once: the one multisample count that every device has.
+pub const MULTISAMPLES: u32 = 4;
+/// Just under the largest 16-bit float, which is all that a GPU keeps.
+pub const MAX_RADIANCE: f32 = 65000.0;
+/// The most exposed light that is drawn. Far less turns all that it reaches white, and far more overflows to black.
+pub const MAX_LIGHT: f32 = 1e12;
+/// Surfaces whose depths differ by less than this share lie in one plane. A front face is then on top of a back face,
+/// and the later in the file on top of the earlier, as a decal's author meant it to be.
+pub const COPLANAR: f32 = 4e-6;
+/// The most samples a pixel.
+pub const MAX_SAMPLES: u32 = 64;
+
+/// How much effort goes into shadows, occlusion and transparency.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Quality {
+    /// One cheap frame, for a moving camera.
+    Interactive,
+    /// A finished picture at a few times that cost.
+    #[default]
+    Standard,
+    /// Up to ten times as long again.
+    High,
+}
+
+/// What a [`Quality`] comes to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Effort {
+    /// The directions from which the environment casts shadows.
+    pub occlusion_directions: usize,
+    /// The side of each direction's depth map.
+    pub occlusion_map_size: u32,
+    /// The picture's pixels to one pixel of occlusion, along each axis.
+    pub occlusion_stride: u32,
+    /// The greatest side of a light's shadow map.
+    pub shadow_map_size: u32,
+    /// The see-through surfaces in front of one another that are put in exact order.
+    pub exact_layers: usize,
+    /// Of those, the nearest that show the see-through surfaces behind them through glass.
+    pub refracting_layers: usize,
+    /// The directions in which a glossy lobe looks at the environment.
+    pub lobe_samples: u32,
+    /// Whether the light that blockers send is gathered from the picture, and not only estimated.
+    pub gathers_bounce: bool,
+}
+
+impl Effort {
+    /// The effort of `quality`.
+    pub fn of(quality: Quality) -> Self {
+        let pick = |[interactive, standard, high]: [u32; 3]| match quality {
+            Quality::Interactive => interactive,
+            Quality::Standard => standard,
+            Quality::High => high,
+        };
+        Self {
+            occlusion_directions: pick([16, 64, 256]) as usize,
+            occlusion_map_size: pick([192, 256, 512]),
+            occlusion_stride: pick([3, 2, 2]),
+            shadow_map_size: pick([1024, 2048, 4096]),
+            exact_layers: pick([4, 8, 16]) as usize,
+            refracting_layers: pick([1, 3, 6]) as usize,
+            lobe_samples: pick([1, 1, 32]),
+            gathers_bounce: quality == Quality::High,
+        }
+    }
+}
+
+/// One picture's worth of scene and settings.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    /// What to draw.
+    pub stage: Arc<Stage>,
+    /// The stage's lights, and any that the settings add.
+    pub lights: Vec<PlacedLight>,
+    /// The camera and the size of the picture.
+    pub view: View,
+    /// The shading model.
+    pub shading: Shading,
+    /// What to show. With any but `Light`, shading is physical, exposure is 1, and there is no light, shadow,
+    /// floor or sky.
+    pub quantity: Quantity,
+    /// Light from all around. Under stylized shading it is uniform white, and its intensity is the ambient term.
+    pub environment: Arc<Environment>,
+    /// Multiplies the environment.
+    pub environment_intensity: f32,
+    /// Turns a world direction into the environment's own frame, where +Y is up.
+    pub environment_from_world: Mat3,
+    /// The environment that shows behind the model, with its intensity.
+    pub sky: Option<(Arc<Environment>, f32)>,
+    /// Multiplies all radiance. It applies before storage, which has a limited range.
+    pub exposure: f32,
+    /// Whether lights cast shadows and the model occludes the environment.
+    pub shadows: bool,
+    /// An invisible floor, if there is one and it has a shadow to show.
+    pub ground: Option<Ground>,
+    /// Samples a pixel.
+    pub samples: u32,
+    /// How hard to try.
+    pub effort: Effort,
+}
+
+impl Frame {
+    /// Whether the model occludes the environment, and there is any to occlude.
+    pub fn is_occluded(&self) -> bool {
+        self.shadows
+            && !self.stage.bounds.is_empty()
+            && (self.environment.mean * self.environment_intensity).max_element() > 0.0
+    }
+
+    /// The most of the background that glass may leave to show. On one that is not the environment, even the
+    /// clearest glass keeps some alpha, so that it can be seen.
+    pub fn glass_reveal(&self) -> f32 {
+        if self.sky.is_some() { 1.0 } else { 0.7 }
+    }
+
+    /// The picture is drawn once for each of these shifts, in pixels. They fill the gaps of the multisample pattern.
+    pub fn jitters(&self) -> Vec<Vec2> {
+        let count = self.samples.div_ceil(MULTISAMPLES);
+        let spread = (0..count).map(|index| Vec2::new(index as f32 / count as f32, (index as f32 * 0.618_034).fract()));
+        let mean = spread.clone().sum::<Vec2>() / count as f32;
+        spread.map(|point| 0.5 * (point - mean)).collect()
+    }
+}
+
+/// A back end's pixels, top row first: premultiplied linear radiance, or display values under stylized shading.
+#[derive(Clone, Debug)]
+pub struct Radiance {
+    /// Pixels across.
+    pub width: u32,
+    /// Pixels down.
+    pub height: u32,
+    /// RGBA.
+    pub pixels: Vec<[f32; 4]>,
+}
