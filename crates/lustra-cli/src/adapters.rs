@@ -4,7 +4,7 @@ use std::io::Write;
 
 use lustra::Adapter;
 
-use crate::Failure;
+use crate::say::Failure;
 
 pub fn run() -> Result<(), Failure> {
     for (number, adapter) in Adapter::all().iter().enumerate() {

@@ -1,31 +1,19 @@
 //! `lustra compare`.
 
-mod flip;
-
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use glam::{Vec3, Vec4};
-use lustra::internal;
-use lustra::{ImageFormat, Loader, Scene, Severity};
-use lustra_formats::{decode_image, encode, read_file};
-use lustra_scene::Image;
-use serde_json::json;
+use lustra::{Bitmap, ImageFormat, Loader, Renderer, Scene, Settings, Severity, Viewpoint, check_output};
 
 use crate::device::Device;
-use crate::inspect::json::{SCHEMA, line, shortest};
 use crate::loading::{Loading, Showing, model_failed};
-use crate::look::Look;
-use crate::say::{failed, misused, note, print, say};
-use crate::{Failure, outputs, progress, values};
+use crate::look::{Look, idle_flags};
+use crate::progress::{STEPS, bar};
+use crate::say::{Failure, failed, misused, note, print, say};
+use crate::values;
 
 const PICTURE_EXTENSIONS: [&str; 11] =
     ["png", "apng", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "gif", "ktx2"];
-/// The display value behind what is transparent. Both dark and light things stand out from it.
-const BACKDROP: f32 = 0.5;
-/// The heat map's sRGB colours, from no error to the greatest in even steps.
-const HEAT: [[f32; 3]; 5] =
-    [[0.0, 0.0, 0.0], [70.0, 20.0, 130.0], [200.0, 50.0, 90.0], [255.0, 150.0, 30.0], [255.0, 255.0, 210.0]];
 
 #[derive(Args)]
 pub struct Arguments {
@@ -53,42 +41,40 @@ pub struct Arguments {
 }
 
 enum Side {
-    Picture(Image),
+    Picture(Bitmap),
     Model(Box<Scene>),
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let Arguments { a, b, threshold, heat_map, look, .. } = arguments;
-    look.conflict().map_or(Ok(()), |conflict| Err(misused(conflict)))?;
-    let heat_map = heat_map.as_deref().map(|path| heat_map_format(path).map(|format| (path, format))).transpose()?;
+    look.settings(None).map(drop)?;
+    heat_map.as_deref().map_or(Ok(()), check_heat_map)?;
     arguments.device.limit_threads()?;
     let loader = arguments.loading.loader()?;
     let sides = [(a, read(a, &loader, arguments)?), (b, read(b, &loader, arguments)?)];
-    let mut inputs: Vec<PathBuf> =
-        [a, b].iter().filter_map(|path| path.canonicalize().ok()).chain(look.file()).collect();
+    let settings = look.settings(sides.iter().find_map(|(_, side)| side.size()))?;
+    let environment = settings.get_environment();
+    let named = [a.as_path(), b].into_iter().chain(environment.path());
+    let mut inputs: Vec<PathBuf> = named.filter_map(|path| path.canonicalize().ok()).collect();
     inputs.extend(sides.iter().filter_map(|(_, side)| side.scene()).flat_map(|scene| scene.files().to_vec()));
-    heat_map.map_or(Ok(()), |(path, _)| outputs::spare_inputs(path, |file| inputs.contains(file))).map_err(failed)?;
+    heat_map.iter().try_for_each(|path| check_output(path, &inputs)).map_err(failed)?;
 
-    let pictures = pictures(sides, &loader, arguments)?;
-    let [size, other] = [0, 1].map(|side| [pictures[side].width, pictures[side].height]);
-    if size != other {
-        let (a, b) = (a.display(), b.display());
-        return Err(failed(format!("{a} is {}x{} pixels, but {b} is {}x{}", size[0], size[1], other[0], other[1])));
-    }
-    let errors = flip::errors(size[0] as usize, [0, 1].map(|side| on_backdrop(&pictures[side])));
-    let mean = (errors.iter().copied().map(f64::from).sum::<f64>() / errors.len() as f64) as f32;
-    if let Some((path, format)) = heat_map {
-        let bytes = heat(format, size, &errors).map_err(|cause| format!("{}: {cause}", path.display()));
-        bytes.and_then(|bytes| outputs::write(path, &bytes)).map_err(failed)?;
-    }
-    print(&match arguments.json {
-        true => line(&json!({
-            "schema": SCHEMA, "a": a.to_string_lossy(), "b": b.to_string_lossy(), "width": size[0], "height": size[1],
-            "mean": shortest(mean), "max": shortest(errors.iter().copied().fold(0.0, f32::max)),
-            "threshold": shortest(*threshold), "differs": mean > *threshold,
-        })),
-        false => format!("{mean:.6}\n"),
+    let pictures = pictures(sides, settings, arguments)?;
+    let [size, other] = [0, 1].map(|side| pictures[side].size());
+    let difference = pictures[0].compare(&pictures[1]).map_err(|_| {
+        failed(format!(
+            "{} is {}x{} pixels, but {} is {}x{}",
+            a.display(),
+            size[0],
+            size[1],
+            b.display(),
+            other[0],
+            other[1]
+        ))
     })?;
+    heat_map.iter().try_for_each(|path| difference.save_heat_map(path)).map_err(failed)?;
+    let mean = difference.mean();
+    print(&if arguments.json { difference.to_json(a, b, *threshold) } else { format!("{mean:.6}\n") })?;
     if mean <= *threshold {
         return Ok(());
     }
@@ -98,10 +84,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     Err(Failure::Difference)
 }
 
-fn heat_map_format(path: &Path) -> Result<ImageFormat, Failure> {
+fn check_heat_map(path: &Path) -> Result<(), Failure> {
     let wrong = || misused(format!("--heat-map {}: the name must end in .png, .jpg, .webp or .exr", path.display()));
-    let format = ImageFormat::from_path(path).ok_or_else(wrong)?;
-    outputs::require_folder(path).map(|()| format).map_err(failed)
+    ImageFormat::from_path(path).ok_or_else(wrong)?;
+    check_output(path, &[]).map_err(failed)
 }
 
 impl Side {
@@ -110,7 +96,7 @@ impl Side {
     }
 
     fn size(&self) -> Option<[u32; 2]> {
-        if let Self::Picture(image) = self { Some([image.width, image.height]) } else { None }
+        if let Self::Picture(bitmap) = self { Some(bitmap.size()) } else { None }
     }
 }
 
@@ -120,66 +106,45 @@ fn read(path: &Path, loader: &Loader, arguments: &Arguments) -> Result<Side, Fai
         return Err(failed(format!("{}: compare takes pictures as they are displayed, not radiance", path.display())));
     }
     if PICTURE_EXTENSIONS.contains(&extension.as_str()) {
-        let limits = arguments.loading.limits();
-        let image = read_file(path, &limits).and_then(|bytes| decode_image(&path.to_string_lossy(), &bytes, &limits));
-        return image.map(Side::Picture).map_err(failed);
+        return loader.load_bitmap(path).map(Side::Picture).map_err(failed);
     }
-    let mut scene = loader.load(path).map_err(|error| model_failed(path, &error))?;
+    let (mut scene, choice) =
+        (loader.load(path).map_err(|error| model_failed(path, &error))?, arguments.showing.choice());
     arguments.loading.announce(path, scene.diagnostics())?;
-    arguments.showing.apply(&mut scene).and_then(|()| scene.bounds()).map_err(|error| model_failed(path, &error))?;
-    let idle = arguments.showing.idle_overrides(&scene, false).map_err(|error| model_failed(path, &error))?;
-    arguments.loading.announce(path, &idle)?;
+    let idle = choice.apply(&mut scene).and_then(|()| scene.bounds()).and_then(|_| choice.idle_edits(&scene, false));
+    arguments.loading.announce(path, &idle.map_err(|error| model_failed(path, &error))?)?;
     Ok(Side::Model(Box::new(scene)))
 }
 
 /// Draws the sides that are models. Two share a camera that fits both; one is drawn as `render` would draw it.
-fn pictures(sides: [(&PathBuf, Side); 2], loader: &Loader, arguments: &Arguments) -> Result<Vec<Image>, Failure> {
+fn pictures(
+    sides: [(&PathBuf, Side); 2],
+    mut settings: Settings,
+    arguments: &Arguments,
+) -> Result<Vec<Bitmap>, Failure> {
+    let (Arguments { device, loading, .. }, mut renderer) = (arguments, None);
     let scenes: Vec<&Scene> = sides.iter().filter_map(|(_, side)| side.scene()).collect();
-    let (mut studio, traces_paths) = (None, arguments.look.traces_paths());
     if !scenes.is_empty() {
-        arguments
-            .look
-            .idle_flags()
-            .chain(arguments.device.idle_flags(traces_paths))
-            .for_each(|flag| say(Severity::Warning, flag));
-        let [width, height] = arguments.look.size_or(sides.iter().find_map(|(_, side)| side.size()));
-        let mut settings = arguments.look.settings(loader).map_err(failed)?.size(width, height);
+        idle_flags(&settings).chain(device.idle_flags(&settings)).for_each(|flag| say(Severity::Warning, flag));
         if scenes.len() == 2 {
-            settings = internal::viewpoint_of_all(&settings, &scenes).map_err(failed)?.apply(&settings);
+            settings = Viewpoint::fitting(&scenes, &settings).map_err(failed)?.apply(&settings);
         }
-        let choice = arguments.device.choose(arguments.look.work([width, height], scenes.len(), 1));
-        choice.reason().filter(|_| arguments.loading.verbose).into_iter().for_each(note);
-        studio = Some((arguments.device.builder(choice).build().map_err(failed)?, settings));
+        let builder = device.builder().expecting(&settings, scenes.len(), 1);
+        builder.reason().filter(|_| loading.verbose).into_iter().for_each(note);
+        renderer = Some(builder.build().map_err(failed)?);
     }
-    let picture = |(path, side): (&PathBuf, Side)| match (side, &mut studio) {
-        (Side::Picture(image), _) => Ok(image),
-        (Side::Model(scene), Some((renderer, settings))) => {
-            let image = progress::render(renderer, &scene, settings, path, traces_paths)
-                .map_err(|error| model_failed(path, &error))?;
-            arguments.loading.announce(path, &crate::render::shortfalls(renderer, &image))?;
-            Ok(Image { name: String::new(), width: image.width(), height: image.height(), texels: image.to_srgb8() })
-        }
+    let draw = |renderer: &mut Renderer, path: &Path, scene: &Scene| {
+        let bar = (settings.get_path_trace() > 0).then(|| bar(STEPS, "{percent:>3}%"));
+        let progress = |share: f32| bar.iter().for_each(|bar| bar.set_position((share * STEPS as f32) as u64));
+        let image = renderer.render_with_progress(scene, &settings, progress);
+        drop(bar);
+        let image = image.map_err(|error| model_failed(path, &error))?;
+        loading.announce(path, &renderer.diagnostics_of(&image)).map(|()| Bitmap::from(&image))
+    };
+    let picture = |(path, side): (&PathBuf, Side)| match (side, &mut renderer) {
+        (Side::Picture(bitmap), _) => Ok(bitmap),
+        (Side::Model(scene), Some(renderer)) => draw(renderer, path, &scene),
         (Side::Model(_), None) => unreachable!("a renderer is opened for any model"),
     };
     sides.into_iter().map(picture).collect()
-}
-
-fn on_backdrop(image: &Image) -> Vec<Vec3> {
-    let opaque = |pixel: Vec4| Vec3::splat(BACKDROP).lerp(pixel.truncate(), pixel.w);
-    image.texels.iter().map(|texel| opaque(Vec4::from(texel.map(f32::from)) / 255.0)).collect()
-}
-
-fn heat(format: ImageFormat, size: [u32; 2], errors: &[f32]) -> Result<Vec<u8>, String> {
-    let color = |error: &f32| {
-        let place = error.clamp(0.0, 0.9999) * (HEAT.len() - 1) as f32;
-        let color = Vec3::from(HEAT[place as usize]).lerp(HEAT[place as usize + 1].into(), place.fract());
-        color.round().extend(255.0).to_array().map(|level| level as u8)
-    };
-    let colors = || errors.iter().map(color).collect::<Vec<_>>();
-    match format {
-        ImageFormat::Exr => encode::exr(size, &errors.iter().map(|&it| [it, it, it, 1.0]).collect::<Vec<_>>()),
-        ImageFormat::Jpeg => encode::jpeg(size, &colors()),
-        ImageFormat::WebP => encode::webp(size, &colors()),
-        _ => encode::png(size, &colors()),
-    }
 }

@@ -1,14 +1,11 @@
 //! `lustra convert`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use lustra_formats::mark::Mark;
 
 use crate::loading::{Loading, model_failed};
-use crate::provenance::{self, Occupant};
-use crate::say::{failed, misused};
-use crate::{Failure, outputs};
+use crate::say::{Failure, failed, misused};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -30,19 +27,9 @@ pub fn run(Arguments { model, output: named, overwrite, loading }: &Arguments) -
     if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glb")) {
         return Err(misused(format!("-o {}: the name must end in .glb", output.display())));
     }
-    outputs::require_folder(&output).map_err(failed)?;
+    lustra::check_output(&output, &[]).map_err(failed)?;
     let conversion = loading.loader()?.convert(model).map_err(|error| model_failed(model, &error))?;
     loading.announce(model, conversion.diagnostics())?;
-    outputs::spare_inputs(&output, |file| conversion.files().contains(file)).map_err(failed)?;
-    let source = if named.is_some() { 0 } else { provenance::source(model, Path::new(".")) };
-    let mark = Mark { source, content: lustra::internal::conversion_digest(&conversion), recipe: 0 };
-    match Occupant::at(&output) {
-        _ if named.is_some() || *overwrite => {}
-        Occupant::Unmarked => return Err(failed(provenance::not_ours(&output))),
-        Occupant::Marked(old) if !provenance::is_of_same_model(old, mark) => {
-            return Err(failed(provenance::of_another_model(&output)));
-        }
-        _ => {}
-    }
-    outputs::write(&output, &mark.put_into(conversion.bytes().to_vec())).map_err(failed)
+    if named.is_some() { conversion.save(&output) } else { conversion.save_guarded(&output, *overwrite) }
+        .map_err(failed)
 }

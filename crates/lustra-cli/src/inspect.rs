@@ -1,20 +1,17 @@
 //! `lustra inspect`.
 
-pub mod json;
 mod table;
 
 use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::Failure;
-use crate::loading::{Loading, model_failed};
-use crate::say::print;
+use crate::loading::{Loading, announce_search, model_failed, models_help};
+use crate::say::{Failure, print};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// OBJ, glTF or GLB files, or folders to search for them
-    #[arg(value_name = "MODEL", required = true)]
+    #[arg(value_name = "MODEL", required = true, help = models_help())]
     models: Vec<PathBuf>,
     /// Print one line of JSON for each model
     #[arg(long)]
@@ -25,22 +22,22 @@ pub struct Arguments {
 
 pub fn run(Arguments { models, json, loading }: &Arguments) -> Result<(), Failure> {
     let loader = loading.loader()?.remember_folders(true);
-    let found = crate::models::find(models, None, None);
-    let (mut outcome, mut gap) = (found.verdict, "");
-    for model in found.models.iter().map(|model| &model.path) {
+    let (found, policy) = (lustra::batch::Models::find(models), loading.policy());
+    let (mut outcome, mut gap) = (announce_search(&found), "");
+    for model in found.paths() {
         let verdict = match loader.load(model).and_then(|scene| scene.report()) {
             Ok(report) => {
-                let heard: Vec<_> = report.diagnostics().iter().filter(|it| !loading.allows(it)).collect();
+                let heard: Vec<_> = report.diagnostics().iter().filter(|it| !policy.allows(it)).collect();
                 print(&match json {
-                    true => json::report(model, &report, &heard),
+                    true => report.to_json(model, &policy),
                     false => std::mem::replace(&mut gap, "\n").to_owned() + &table::report(model, &report, &heard),
                 })?;
-                loading.judge(model, report.diagnostics())
+                policy.judge(report.diagnostics()).map_err(|error| model_failed(model, &error))
             }
             Err(error) => {
                 // A script pairs lines with models, so one that fails has its line too.
                 if *json {
-                    print(&json::failure(model, &error))?;
+                    print(&error.to_json(model))?;
                 }
                 Err(model_failed(model, &error))
             }

@@ -3,24 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use lustra::internal::Worded;
-use lustra::{Diagnostic, Error, Filter, Loader, MtlDialect, Scene, Severity};
-use lustra_formats::{Limit, Limits};
+use lustra::batch::Models;
+use lustra::{Diagnostic, Error, Filter, Loader, ModelFormat, MtlDialect, Policy, SceneChoice};
 
-use crate::say::{failed, line, misused, say_line};
-use crate::{Failure, values};
+use crate::say::{Failure, failed, misused, note, say};
+use crate::values;
 
 #[derive(Args)]
 #[command(next_help_heading = "Loading")]
 pub struct Loading {
     /// Read side files from anywhere under this folder [default: the model's folder, and for images a texture folder beside it]
     #[arg(long, value_name = "DIR")]
-    pub root: Option<PathBuf>,
+    root: Option<PathBuf>,
     /// What the numbers in MTL files mean [default: detected]
-    #[arg(long, value_name = "NAME", value_parser = values::choice(MtlDialect::WORDS))]
+    #[arg(long, value_name = "NAME", value_parser = values::choice::<MtlDialect>())]
     mtl_dialect: Option<MtlDialect>,
     /// How every texture is magnified: nearest keeps square texels [default: as the file says or its exporter suggests]
-    #[arg(long, value_name = "NAME", value_parser = values::choice(Filter::WORDS))]
+    #[arg(long, value_name = "NAME", value_parser = values::choice::<Filter>())]
     texture_filter: Option<Filter>,
     /// Change a limit, such as vertices=1000000; repeatable
     #[arg(long, value_name = "NAME=N", value_parser = values::limit)]
@@ -54,53 +53,35 @@ impl Loading {
     pub fn flags(&self) -> Vec<String> {
         let root = self.root.iter().flat_map(std::path::absolute).map(|root| format!("--root={}", root.display()));
         let dialect = self.mtl_dialect.map(|dialect| format!("--mtl-dialect={}", dialect.name()));
-        let filter = self.texture_filter.map(|filter| format!("--texture-filter={}", filter.word()));
+        let filter = self.texture_filter.map(|filter| format!("--texture-filter={}", lustra::Named::name(filter)));
         root.chain(dialect)
             .chain(filter)
             .chain(self.limit.iter().map(|(name, most)| format!("--limit={name}={most}")))
             .collect()
     }
 
-    /// For what is read or made without a loader.
-    pub fn limits(&self) -> Limits {
-        let mut limits = Limits::default();
-        let known = self.limit.iter().filter_map(|(name, most)| Some((Limit::named(name)?, *most)));
-        known.for_each(|(limit, most)| limits.set(limit, most));
-        limits
-    }
-
-    pub fn allows(&self, diagnostic: &Diagnostic) -> bool {
-        self.allow.contains(&diagnostic.code())
-    }
-
-    /// The lines that are to be heard of `diagnostics`.
-    pub fn lines(&self, model: &Path, diagnostics: &[Diagnostic]) -> Vec<String> {
-        let heard =
-            diagnostics.iter().filter(|it| !self.allows(it) && (self.verbose || it.severity() > Severity::Note));
-        let describe = |diagnostic: &Diagnostic| {
-            let place = if diagnostic.file().is_some() { String::new() } else { format!("{}: ", model.display()) };
-            line(diagnostic.severity(), format!("{place}{diagnostic} [{}]", diagnostic.code()))
-        };
-        heard.map(describe).collect()
+    pub fn policy(&self) -> Policy {
+        self.allow.iter().copied().fold(Policy::new().strict(self.strict).verbose(self.verbose), Policy::allow)
     }
 
     /// Prints what is to be heard of `diagnostics`, and fails if `--strict` meets a warning.
     pub fn announce(&self, model: &Path, diagnostics: &[Diagnostic]) -> Result<(), Failure> {
-        self.lines(model, diagnostics).iter().for_each(|line| say_line(line));
-        self.judge(model, diagnostics)
+        let policy = self.policy();
+        diagnostics
+            .iter()
+            .for_each(|it| policy.message(model, it).into_iter().for_each(|text| say(it.severity(), text)));
+        policy.judge(diagnostics).map_err(|error| model_failed(model, &error))
     }
+}
 
-    /// What `--strict` has against `diagnostics`.
-    pub fn objection(&self, diagnostics: &[Diagnostic]) -> Option<String> {
-        let warnings = diagnostics.iter().filter(|it| !self.allows(it) && it.severity() > Severity::Note).count();
-        let plural = if warnings == 1 { "" } else { "s" };
-        (self.strict && warnings > 0).then(|| format!("--strict met {warnings} warning{plural}"))
-    }
+pub fn models_help() -> String {
+    format!("{} files, or folders to search for them", ModelFormat::titles())
+}
 
-    /// Fails if `--strict` meets a warning.
-    pub fn judge(&self, model: &Path, diagnostics: &[Diagnostic]) -> Result<(), Failure> {
-        self.objection(diagnostics).map_or(Ok(()), |objection| Err(failed(format!("{}: {objection}", model.display()))))
-    }
+/// Prints what the search met, and fails if a list or a folder could not be read.
+pub fn announce_search(models: &Models) -> Result<(), Failure> {
+    models.notes().iter().for_each(note);
+    models.errors().iter().map(|error| Err(failed(error))).fold(Ok(()), Result::and)
 }
 
 /// Says that `model` failed, naming it unless the error names a file already.
@@ -130,21 +111,11 @@ pub struct Showing {
 }
 
 impl Showing {
-    /// Whether the flags choose the variant, the animation and its moment.
-    pub fn chooses(&self) -> [bool; 3] {
-        [self.variant.is_some(), self.animation.is_some(), self.time.is_some()]
-    }
-
-    /// A warning for each `--set` that changes nothing of what `scene` shows.
-    pub fn idle_overrides(&self, scene: &Scene, in_any_variant: bool) -> Result<Vec<Diagnostic>, Error> {
-        self.set.iter().filter_map(|edit| edit.idleness(scene, in_any_variant).transpose()).collect()
-    }
-    pub fn apply(&self, scene: &mut Scene) -> Result<(), Error> {
-        self.scene.iter().try_for_each(|name| scene.select_scene(name))?;
-        scene.select_variant(self.variant.as_deref())?;
-        // A model that does not move looks the same at any time.
-        let first = (self.time.is_some() && scene.animations().next().is_some()).then_some("0");
-        self.animation.as_deref().or(first).iter().try_for_each(|name| scene.pose(name, self.time.unwrap_or(0.0)))?;
-        self.set.iter().try_for_each(|edit| edit.apply(scene))
+    pub fn choice(&self) -> SceneChoice {
+        let mut choice = self.set.iter().cloned().fold(SceneChoice::new(), SceneChoice::set);
+        choice = self.scene.as_deref().into_iter().fold(choice, SceneChoice::scene);
+        choice = self.variant.as_deref().into_iter().fold(choice, SceneChoice::variant);
+        choice = self.animation.as_deref().into_iter().fold(choice, SceneChoice::animation);
+        self.time.into_iter().fold(choice, SceneChoice::time)
     }
 }

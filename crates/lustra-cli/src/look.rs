@@ -1,232 +1,169 @@
-//! The flags that decide how a picture looks.
+//! The flags that decide how a picture looks. Each changes one of the library's settings, which has its default.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 
 use clap::Args;
-use lustra::internal::Worded;
-use lustra::{
-    Axis, Background, Camera, Environment, Error, Loader, Pipeline, Quality, Quantity, Settings, Shading, ToneMap,
-};
+use lustra::{Axis, Background, Camera, Environment, Named, Pipeline, Quality, Quantity, Settings, Shading, ToneMap};
 
-use crate::device::Work;
-use crate::values::{self, choice};
+use crate::say::{Failure, failed, misused};
+use crate::values::{self, choice, switch};
 
-pub const DEFAULT_SIDE: u32 = 1024;
-
-#[derive(Args)]
-#[command(next_help_heading = "Camera")]
-struct Aim {
-    /// Where the camera stands, in the file's coordinates [default: a three-quarter view that fits the model]
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<f64, 3>, allow_hyphen_values = true, overrides_with_all = ["orbit", "camera"])]
-    eye: Option<[f64; 3]>,
-    /// What it looks at [default: the middle of the model]
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<f64, 3>, allow_hyphen_values = true, overrides_with = "camera")]
-    target: Option<[f64; 3]>,
-    /// Fit the model from this azimuth (from +Z towards +X) and elevation, in degrees
-    #[arg(long, value_name = "AZ,EL", value_parser = values::numbers::<f32, 2>, allow_hyphen_values = true, overrides_with = "camera")]
-    orbit: Option<[f32; 2]>,
-    /// A camera of the file, by name or number
-    #[arg(long, value_name = "NAME")]
-    camera: Option<String>,
-    /// Vertical field of view [default: 30]
-    #[arg(long, value_name = "DEG", value_parser = values::field_of_view, allow_hyphen_values = true)]
-    fov: Option<f32>,
-    /// Orthographic projection
-    #[arg(long)]
-    ortho: bool,
-    /// The model's up axis
-    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice(Axis::WORDS), ignore_case = true, allow_hyphen_values = true)]
-    up: Axis,
+fn help<T: Display>(text: &str, default: impl Fn(Settings) -> T) -> String {
+    format!("{text} [default: {}]", default(Settings::new()))
 }
 
-impl Aim {
-    fn camera(&self) -> Camera {
-        let mut camera = Camera::new().orthographic(self.ortho);
-        camera = self.eye.into_iter().fold(camera, Camera::eye);
-        camera = self.target.into_iter().fold(camera, Camera::target);
-        camera = self.orbit.into_iter().fold(camera, |camera, [azimuth, elevation]| camera.orbit(azimuth, elevation));
-        camera = self.camera.as_deref().into_iter().fold(camera, Camera::file_camera);
-        self.fov.into_iter().fold(camera, Camera::fov)
+/// A row is a flag, the setter that takes its value, and how it is parsed.
+macro_rules! flags {
+    ($group:ident $heading:literal { $($(#[$attribute:meta])+ $flag:ident: $type:ty => $set:expr;)+ }) => {
+        #[derive(Args)]
+        #[command(next_help_heading = $heading)]
+        struct $group {
+            $($(#[$attribute])+ $flag: Option<$type>,)+
+        }
+
+        impl $group {
+            fn apply(&self, mut settings: Settings) -> Settings {
+                $(settings = Clone::clone(&self.$flag).into_iter().fold(settings, $set);)+
+                settings
+            }
+        }
+    };
+}
+
+fn with_camera<T>(change: impl Fn(Camera, T) -> Camera) -> impl Fn(Settings, T) -> Settings {
+    move |settings, value| {
+        let camera = change(settings.get_camera(), value);
+        settings.camera(camera)
     }
 }
 
-#[derive(Clone)]
-enum Surroundings {
-    Studio,
-    Uniform([f32; 3]),
-    File(PathBuf),
-}
-
-fn surroundings(text: &str) -> Result<Surroundings, String> {
-    let numeric = text.split(',').all(|part| part.trim().parse::<f32>().is_ok());
-    match (text, values::numbers::<f32, 3>(text)) {
-        ("studio", _) => Ok(Surroundings::Studio),
-        ("none", _) => Ok(Surroundings::Uniform([0.0; 3])),
-        (_, Ok(radiance)) if radiance.iter().all(|&part| part >= 0.0) => Ok(Surroundings::Uniform(radiance)),
-        _ if numeric => Err("a uniform radiance is R,G,B, each 0 or more".to_owned()),
-        _ => Ok(Surroundings::File(text.into())),
+flags! {
+    PictureFlags "Picture" {
+        #[arg(long, value_parser = values::size, allow_hyphen_values = true, help = help("Pixels: one number, or WIDTHxHEIGHT", |it| it.get_size()[0]))]
+        size: [u32; 2] => |settings, [width, height]| settings.size(width, height);
+        #[arg(long, help = help("transparent, env or #rrggbb", |it| it.get_background()))]
+        background: Background => Settings::background;
+        #[arg(long, value_parser = choice::<Shading>(), help = help("The shading model", |it| it.get_shading().name()))]
+        shading: Shading => Settings::shading;
+        #[arg(long, value_parser = choice::<Quantity>(), help = help("Show one input of each material in place of its light; for data files see --channel", |it| it.get_quantity().name()))]
+        quantity: Quantity => Settings::quantity;
+        #[arg(long, value_parser = choice::<Quality>(), help = help("The effort spent on shadows, occlusion and transparency", |it| it.get_quality().name()))]
+        quality: Quality => Settings::quality;
+        #[arg(long, value_parser = choice::<ToneMap>(), help = help("The tone curve", |it| it.get_tone_map().name()))]
+        tonemap: ToneMap => Settings::tone_map;
+        #[arg(long, value_name = "STOPS", value_parser = values::stops, allow_hyphen_values = true, help = help("Brighten or darken, before the tone curve", |it| it.get_exposure()))]
+        exposure: f32 => Settings::exposure;
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64), allow_hyphen_values = true, help = help("Samples a pixel; 1 is no anti-aliasing", |it| it.get_samples()))]
+        aa: u32 => Settings::samples;
+        #[arg(long, value_parser = choice::<Pipeline>(), help = help("Both give the same picture", |it| it.get_pipeline().name()))]
+        pipeline: Pipeline => Settings::pipeline;
+        /// Draw with the reference path tracer, following so many paths a pixel
+        #[arg(long, value_name = "SAMPLES", value_parser = clap::value_parser!(u32).range(1..=65536), allow_hyphen_values = true)]
+        path_trace: u32 => Settings::path_trace;
     }
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Light")]
-struct Lighting {
-    /// studio, none, an equirectangular .hdr or .exr file, or a uniform radiance R,G,B
-    #[arg(long, default_value = "studio", value_parser = surroundings, allow_hyphen_values = true)]
-    env: Surroundings,
-    /// Multiplies the environment
-    #[arg(long, value_name = "I", default_value = "1", value_parser = values::amount, allow_hyphen_values = true)]
-    env_intensity: f32,
-    /// Turns the environment about the up axis
-    #[arg(long, value_name = "DEG", default_value = "0", value_parser = values::number, allow_hyphen_values = true)]
-    env_rotation: f32,
-    /// Add a white directional light that lies in this direction
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::direction, allow_hyphen_values = true)]
-    sun: Option<[f32; 3]>,
-    /// The sun's lux [default: 3], or under stylized shading a factor [default: 0.7]
-    #[arg(long, value_name = "I", value_parser = values::amount, allow_hyphen_values = true)]
-    sun_intensity: Option<f32>,
-    /// The ambient term of stylized shading
-    #[arg(long, value_name = "A", default_value = "0.3", value_parser = values::amount, allow_hyphen_values = true)]
-    ambient: f32,
-    /// Cast shadows, and let the model occlude the environment
-    #[arg(long, default_value = "on", value_parser = choice(&[("on", true), ("off", false)]), action = clap::ArgAction::Set)]
-    shadows: bool,
-    /// Cast a shadow on an invisible floor
-    #[arg(long)]
-    ground: bool,
+flags! {
+    CameraFlags "Camera" {
+        /// Where the camera stands, in the file's coordinates [default: a three-quarter view that fits the model]
+        #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<f64, 3>, allow_hyphen_values = true, overrides_with_all = ["orbit", "camera"])]
+        eye: [f64; 3] => with_camera(Camera::eye);
+        /// What it looks at [default: the middle of the model]
+        #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<f64, 3>, allow_hyphen_values = true, overrides_with = "camera")]
+        target: [f64; 3] => with_camera(Camera::target);
+        /// Fit the model from this azimuth (from +Z towards +X) and elevation, in degrees
+        #[arg(long, value_name = "AZ,EL", value_parser = values::numbers::<f32, 2>, allow_hyphen_values = true, overrides_with = "camera")]
+        orbit: [f32; 2] => with_camera(|camera, [azimuth, elevation]: [f32; 2]| camera.orbit(azimuth, elevation));
+        /// A camera of the file, by name or number
+        #[arg(long, value_name = "NAME")]
+        camera: String => with_camera(|camera, name: String| camera.file_camera(&name));
+        #[arg(long, value_name = "DEG", value_parser = values::field_of_view, allow_hyphen_values = true, help = help("Vertical field of view", |it| it.get_camera().get_fov()))]
+        fov: f32 => with_camera(Camera::fov);
+        /// Orthographic projection
+        #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "on", value_parser = switch(), value_name = "on|off", hide_possible_values = true)]
+        ortho: bool => with_camera(Camera::orthographic);
+        #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true, help = help("The model's up axis", |it| it.get_up().name()))]
+        up: Axis => Settings::up;
+    }
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Picture")]
-struct Picture {
-    /// Pixels: one number, or WIDTHxHEIGHT [default: 1024]
-    #[arg(long, value_parser = values::size, allow_hyphen_values = true)]
-    size: Option<[u32; 2]>,
-    /// transparent, env or #rrggbb
-    #[arg(long, default_value = "transparent", value_parser = values::background)]
-    background: Background,
-    /// The shading model
-    #[arg(long, default_value = "pbr", value_parser = choice(Shading::WORDS))]
-    shading: Shading,
-    /// Show one input of each material in place of its light; for data files see --channel
-    #[arg(long, default_value = "light", value_parser = choice(Quantity::WORDS))]
-    quantity: Quantity,
-    /// The effort spent on shadows, occlusion and transparency
-    #[arg(long, default_value = "standard", value_parser = choice(Quality::WORDS))]
-    quality: Quality,
-    /// The tone curve
-    #[arg(long, default_value = "neutral", value_parser = choice(ToneMap::WORDS))]
-    tonemap: ToneMap,
-    /// Brighten or darken, before the tone curve
-    #[arg(long, value_name = "STOPS", default_value = "0", value_parser = values::stops, allow_hyphen_values = true)]
-    exposure: f32,
-    /// Samples a pixel; 1 is no anti-aliasing
-    #[arg(long, value_name = "N", default_value = "4", value_parser = clap::value_parser!(u32).range(1..=64), allow_hyphen_values = true)]
-    aa: u32,
-    /// Both give the same picture
-    #[arg(long, default_value = "forward", value_parser = choice(Pipeline::WORDS))]
-    pipeline: Pipeline,
-    /// Draw with the reference path tracer, following so many paths a pixel
-    #[arg(long, value_name = "SAMPLES", value_parser = clap::value_parser!(u32).range(1..=65536), allow_hyphen_values = true)]
-    path_trace: Option<u32>,
+fn environment(text: &str) -> Result<Environment, String> {
+    let is_numeric = text.split(',').all(|part| part.trim().parse::<f32>().is_ok());
+    let uniform = || values::numbers(text).ok().and_then(|radiance| Environment::uniform(radiance).ok());
+    match text {
+        "studio" => Ok(Environment::default()),
+        "none" => Ok(Environment::none()),
+        _ if is_numeric => uniform().ok_or("a uniform radiance is R,G,B, each 0 or more".to_owned()),
+        _ => Ok(Environment::file(text)),
+    }
+}
+
+flags! {
+    LightFlags "Light" {
+        /// studio, none, an equirectangular .hdr or .exr file, or a uniform radiance R,G,B [default: studio]
+        #[arg(long, value_parser = environment, allow_hyphen_values = true)]
+        env: Environment => Settings::environment;
+        #[arg(long, value_name = "I", value_parser = values::amount, allow_hyphen_values = true, help = help("Multiplies the environment", |it| it.get_environment_intensity()))]
+        env_intensity: f32 => Settings::environment_intensity;
+        #[arg(long, value_name = "DEG", value_parser = values::number, allow_hyphen_values = true, help = help("Turns the environment about the up axis", |it| it.get_environment_rotation()))]
+        env_rotation: f32 => Settings::environment_rotation;
+        /// Add a white directional light that lies in this direction
+        #[arg(long, value_name = "X,Y,Z", value_parser = values::direction, allow_hyphen_values = true)]
+        sun: [f32; 3] => Settings::sun;
+        /// The sun's lux [default: 3], or under stylized shading a factor [default: 0.7]
+        #[arg(long, value_name = "I", value_parser = values::amount, allow_hyphen_values = true)]
+        sun_intensity: f32 => Settings::sun_intensity;
+        #[arg(long, value_name = "A", value_parser = values::amount, allow_hyphen_values = true, help = help("The ambient term of stylized shading", |it| it.get_ambient()))]
+        ambient: f32 => Settings::ambient;
+        #[arg(long, value_parser = switch(), help = help("Cast shadows, and let the model occlude the environment", |it| if it.get_shadows() { "on" } else { "off" }))]
+        shadows: bool => Settings::shadows;
+        /// Cast a shadow on an invisible floor
+        #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "on", value_parser = switch(), value_name = "on|off", hide_possible_values = true)]
+        ground: bool => Settings::ground;
+    }
 }
 
 #[derive(Args)]
 pub struct Look {
+    /// Start from the settings in this TOML or JSON file; flags win over it
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
     #[command(flatten)]
-    picture: Picture,
+    picture: PictureFlags,
     #[command(flatten)]
-    aim: Aim,
+    camera: CameraFlags,
     #[command(flatten)]
-    lighting: Lighting,
+    light: LightFlags,
 }
 
 impl Look {
-    /// The environment's file, which no output may replace.
-    pub fn file(&self) -> Option<PathBuf> {
-        if let Surroundings::File(path) = &self.lighting.env { path.canonicalize().ok() } else { None }
-    }
-
-    /// The size that was asked for, else the one that an input suggests, else the default.
-    pub fn size_or(&self, suggested: Option<[u32; 2]>) -> [u32; 2] {
-        self.picture.size.or(suggested).unwrap_or([DEFAULT_SIDE; 2])
-    }
-
-    /// The sRGB pixel where there is no picture.
-    pub fn backdrop(&self) -> [u8; 4] {
-        if let Background::Srgb([red, green, blue]) = self.picture.background {
-            [red, green, blue, 255]
-        } else {
-            [0; 4]
+    /// `suggested_size` is an input's, and holds unless a flag or the file has another than the default.
+    pub fn settings(&self, suggested_size: Option<[u32; 2]>) -> Result<Settings, Failure> {
+        let mut settings = self.settings.as_ref().map(Settings::load).transpose().map_err(failed)?.unwrap_or_default();
+        if let Some([width, height]) = suggested_size.filter(|_| settings.get_size() == Settings::new().get_size()) {
+            settings = settings.size(width, height);
         }
+        let settings = self.light.apply(self.camera.apply(self.picture.apply(settings)));
+        let camera = settings.get_camera();
+        if camera.get_eye().is_some() && camera.get_eye() == camera.get_target() {
+            return Err(misused("--eye and --target must differ"));
+        }
+        if settings.get_path_trace() > 0 && settings.get_shading() == Shading::Stylized {
+            return Err(misused("--path-trace needs --shading pbr"));
+        }
+        Ok(settings)
     }
+}
 
-    /// What is wrong with the flags together.
-    pub fn conflict(&self) -> Option<&'static str> {
-        let stylized_paths = self.traces_paths() && self.picture.shading == Shading::Stylized;
-        (self.aim.eye.is_some() && self.aim.eye == self.aim.target)
-            .then_some("--eye and --target must differ")
-            .or(stylized_paths.then_some("--path-trace needs --shading pbr"))
-    }
-
-    pub fn traces_paths(&self) -> bool {
-        self.picture.path_trace.is_some()
-    }
-
-    /// The work of so many models, each with so many pictures of `size`.
-    pub fn work(&self, size: [u32; 2], models: usize, pictures: usize) -> Work {
-        let quality = if self.picture.quality == Quality::High { 8.0 } else { 1.0 };
-        let weighted_pixels =
-            f64::from(size[0]) * f64::from(size[1]) * quality * f64::from(self.picture.aa.div_ceil(4));
-        Work { models, pictures, weighted_pixels, traces_paths: self.traces_paths() }
-    }
-
-    /// Settings that place the camera and the floor as the whole of them do.
-    pub fn framing(&self) -> Settings {
-        Settings::new().camera(self.aim.camera()).up(self.aim.up).ground(self.lighting.ground)
-    }
-
-    /// Flags that the others leave without effect.
-    pub fn idle_flags(&self) -> impl Iterator<Item = &'static str> {
-        let Lighting { sun, sun_intensity, shadows, ground, .. } = self.lighting;
-        let sunless = sun.is_none() && sun_intensity.is_some() && self.picture.shading == Shading::Physical;
-        [
-            sunless.then_some("--sun-intensity has no effect without --sun"),
-            (ground && !shadows && !self.traces_paths()).then_some("--ground has no effect with --shadows off"),
-        ]
-        .into_iter()
-        .flatten()
-    }
-
-    pub fn settings(&self, loader: &Loader) -> Result<Settings, Error> {
-        let Self { picture, lighting, .. } = self;
-        let environment = match &lighting.env {
-            Surroundings::Studio => Environment::studio(),
-            Surroundings::Uniform(radiance) => Environment::uniform(*radiance)?,
-            Surroundings::File(path) => loader.load_environment(path)?,
-        };
-        let [width, height] = self.size_or(None);
-        let settings = self
-            .framing()
-            .size(width, height)
-            .background(picture.background)
-            .shading(picture.shading)
-            .quantity(picture.quantity)
-            .quality(picture.quality)
-            .tone_map(picture.tonemap)
-            .exposure(picture.exposure)
-            .samples(picture.aa)
-            .path_trace(picture.path_trace.unwrap_or(0))
-            .pipeline(picture.pipeline)
-            .environment(environment)
-            .environment_intensity(lighting.env_intensity)
-            .environment_rotation(lighting.env_rotation)
-            .ambient(lighting.ambient)
-            .shadows(lighting.shadows);
-        Ok(lighting
-            .sun_intensity
-            .into_iter()
-            .fold(lighting.sun.into_iter().fold(settings, Settings::sun), Settings::sun_intensity))
-    }
+/// Flags that the others leave without effect.
+pub fn idle_flags(settings: &Settings) -> impl Iterator<Item = &'static str> + use<> {
+    let is_sunless = settings.get_sun().is_none() && settings.get_shading() == Shading::Physical;
+    let is_shadowless = !settings.get_shadows() && settings.get_path_trace() == 0;
+    [
+        (is_sunless && settings.get_sun_intensity().is_some()).then_some("--sun-intensity has no effect without --sun"),
+        (is_shadowless && settings.get_ground()).then_some("--ground has no effect with --shadows off"),
+    ]
+    .into_iter()
+    .flatten()
 }

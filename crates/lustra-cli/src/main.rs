@@ -5,15 +5,13 @@ mod adapters;
 mod allocator;
 mod compare;
 mod convert;
+mod desktop;
 mod device;
 mod inspect;
 mod loading;
 mod look;
 mod manual;
-mod models;
-mod outputs;
 mod progress;
-mod provenance;
 mod render;
 mod say;
 mod values;
@@ -22,7 +20,8 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use say::Failure;
 
 /// Draws OBJ/MTL and glTF models with the materials their authors wrote, and says so whenever it cannot.
 #[derive(Parser)]
@@ -67,13 +66,15 @@ enum Command {
         #[arg(value_name = "DIR")]
         folder: std::path::PathBuf,
     },
-}
-
-/// Why a command did not finish its work. What there is to say has been said.
-enum Failure {
-    Input,
-    Usage,
-    Difference,
+    /// Write the thumbnailer, the application entry and the media types of a Linux desktop
+    Desktop {
+        /// A folder such as ~/.local/share
+        #[arg(value_name = "DIR")]
+        folder: std::path::PathBuf,
+    },
+    /// Take a batch's tasks on stdin
+    #[command(hide = true)]
+    Worker,
 }
 
 fn main() -> ExitCode {
@@ -81,17 +82,18 @@ fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
     #[cfg(feature = "viewer")]
     let words = view::implied(words, &Cli::command());
-    let matches = Cli::command().get_matches_from(words);
-    let outcome = match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
-        Command::Render(arguments) => render::run(&arguments, matches.subcommand().map_or(&matches, |(_, own)| own)),
+    let outcome = match Cli::parse_from(words).command {
+        Command::Render(arguments) => render::run(&arguments),
+        Command::Worker => render::serve(),
         Command::Inspect(arguments) => inspect::run(&arguments),
         #[cfg(feature = "viewer")]
         Command::View(arguments) => view::run(arguments),
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Adapters => adapters::run(),
-        Command::Completions { shell } => manual::completions(shell),
-        Command::Man { folder } => manual::pages(&folder),
+        Command::Completions { shell } => manual::completions(Cli::command(), shell),
+        Command::Man { folder } => manual::pages(Cli::command(), &folder),
+        Command::Desktop { folder } => desktop::write(&folder),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,28 +1,13 @@
-//! The bar that shows while paths are traced.
-
-use std::path::Path;
+//! Progress bars, which show on stderr if that is a terminal.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use lustra::{Error, Image, Renderer, Scene, Settings};
 
-use crate::say::printable;
+/// The length of a bar that shows a share.
+pub const STEPS: u64 = 1000;
 
-const STEPS: f32 = 1000.0;
-
-/// Draws a picture. With `is_long`, a bar shows on stderr meanwhile, if that is a terminal.
-pub fn render(
-    renderer: &mut Renderer,
-    scene: &Scene,
-    settings: &Settings,
-    model: &Path,
-    is_long: bool,
-) -> Result<Image, Error> {
-    if !is_long {
-        return renderer.render(scene, settings);
-    }
+/// `count` is the template of what stands after the bar.
+pub fn bar(length: u64, count: &str) -> ProgressBar {
     let style =
-        ProgressStyle::with_template("{msg:.30} {wide_bar} {percent:>3}%, {eta} left").expect("a valid template");
-    let name = printable(model.file_name().unwrap_or_default().display());
-    let bar = ProgressBar::new(STEPS as u64).with_style(style).with_message(name).with_finish(ProgressFinish::AndClear);
-    renderer.render_with_progress(scene, settings, |share| bar.set_position((share * STEPS) as u64))
+        ProgressStyle::with_template(&format!("{{wide_bar}} {count}, {{eta}} left{{msg}}")).expect("a valid template");
+    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
 }

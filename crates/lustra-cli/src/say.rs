@@ -3,27 +3,23 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
-use lustra::Severity;
-use lustra_scene::Escaped;
+use lustra::{Escaped, Severity};
 
-use crate::Failure;
+/// Why a command did not finish its work. What there is to say has been said.
+pub enum Failure {
+    Input,
+    Usage,
+    Difference,
+}
 
 /// `text` with every character that could steer a terminal or break the line written as an escape.
 pub fn printable(text: impl Display) -> String {
     Escaped(&text.to_string()).to_string()
 }
 
-pub fn line(severity: Severity, message: impl Display) -> String {
-    format!("{severity}: {}", printable(message))
-}
-
-pub fn say_line(line: &str) {
-    // With stderr closed there is nowhere left to complain.
-    let _ = writeln!(std::io::stderr(), "{line}");
-}
-
 pub fn say(severity: Severity, message: impl Display) {
-    say_line(&line(severity, message));
+    // With stderr closed there is nowhere left to complain.
+    let _ = writeln!(std::io::stderr(), "{severity}: {}", printable(message));
 }
 
 pub fn print(text: &str) -> Result<(), Failure> {

@@ -4,21 +4,20 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lustra::Background;
-use lustra::internal::hex_color;
+use lustra::Named;
 
-/// One of a few words.
-pub fn choice<T: Copy + Send + Sync + 'static>(
-    choices: &'static [(&'static str, T)],
-) -> impl TypedValueParser<Value = T> {
-    let chosen = |word: String| {
-        choices
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(&word))
-            .map(|&(_, value)| value)
-            .ok_or("not one of the choices")
-    };
-    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(chosen)
+/// One of the names of `T`.
+pub fn choice<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    choice_but(&[])
+}
+
+pub fn choice_but<T: Named + Send + Sync>(left_out: &[T]) -> impl TypedValueParser<Value = T> + use<T> {
+    let names = T::NAMES.iter().filter(|(_, value)| !left_out.contains(value)).map(|(name, _)| *name);
+    PossibleValuesParser::new(names).try_map(|name| T::from_name(&name))
+}
+
+pub fn switch() -> impl TypedValueParser<Value = bool> {
+    PossibleValuesParser::new(["on", "off"]).map(|word| word == "on")
 }
 
 /// `N` finite numbers with commas between them.
@@ -82,17 +81,6 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
     match [width, height].map(|side| side.trim().parse::<u32>()) {
         [Ok(width @ 1..), Ok(height @ 1..)] => Ok([width, height]),
         _ => Err("expected pixels, such as 512 or 1920x1080".to_owned()),
-    }
-}
-
-pub fn background(text: &str) -> Result<Background, String> {
-    match text {
-        "transparent" => Ok(Background::Transparent),
-        "env" => Ok(Background::Environment),
-        // A shell takes an unquoted # for a comment, so it may be left out.
-        _ => hex_color(&format!("#{}", text.trim_start_matches('#')))
-            .map(Background::Srgb)
-            .ok_or_else(|| "expected transparent, env or #rrggbb".to_owned()),
     }
 }
 

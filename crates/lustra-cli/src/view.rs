@@ -4,31 +4,24 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use lustra::internal::Worded;
-use lustra::{Axis, Backend};
+use lustra::{Axis, Backend, ModelFormat};
 
-use crate::Failure;
-use crate::device::BACKENDS;
 use crate::loading::Loading;
-use crate::say::failed;
-use crate::values::{self, choice};
-
-/// All but `cpu`, which is the last and cannot draw into a window.
-const WINDOW_BACKENDS: &[(&str, Backend)] = BACKENDS.split_at(BACKENDS.len() - 1).0;
+use crate::say::{Failure, failed};
+use crate::values::{self, choice, choice_but};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// OBJ, glTF or GLB files, or folders of them. An .hdr or .exr file among them is the environment
-    #[arg(value_name = "MODEL")]
+    #[arg(value_name = "MODEL", help = format!("{} files, or folders of them. An .hdr or .exr file among them is the environment", ModelFormat::titles()))]
     paths: Vec<PathBuf>,
     /// The window's size: one number, or WIDTHxHEIGHT
     #[arg(long, default_value = "1280x800", value_parser = window_size, allow_hyphen_values = true)]
     size: [u32; 2],
     /// The models' up axis
-    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice(Axis::WORDS), ignore_case = true, allow_hyphen_values = true)]
+    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true)]
     up: Axis,
     /// The graphics interface; auto takes a hardware GPU, else a software driver
-    #[arg(long, default_value = "auto", value_parser = choice(WINDOW_BACKENDS))]
+    #[arg(long, default_value = "auto", value_parser = choice_but(&[Backend::WebGpu, Backend::Cpu]))]
     backend: Backend,
     #[command(flatten)]
     loading: Loading,
@@ -58,7 +51,7 @@ pub fn run(Arguments { paths, size, up, backend, loading }: Arguments) -> Result
         path.metadata().map_err(|error| failed(format!("{}: cannot be opened: {}", path.display(), error.kind())))?;
     }
     let review = Box::new(move |model: &Path, scene: &lustra::Scene| {
-        let first = || scene.diagnostics().iter().find(|it| !loading.allows(it)).map(ToString::to_string);
+        let first = || scene.diagnostics().iter().find(|it| !loading.policy().allows(it)).map(ToString::to_string);
         let refused = |_| format!("--strict refuses this model: {}", first().unwrap_or_default());
         loading.announce(model, scene.diagnostics()).map_err(refused)
     });

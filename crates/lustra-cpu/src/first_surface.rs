@@ -10,18 +10,15 @@ use lustra_scene::AlphaMode;
 use rayon::prelude::*;
 
 use crate::bvh::{Hit, Ray};
-use crate::raster::Band;
-use crate::sight::{BAND, Seen, Sight};
-use crate::world::{Cover, Hits, World};
-
-/// A blended surface with less alpha than this is all but invisible, and channels and picking pass through it.
-pub const FAINTEST: f32 = 0.02;
+use crate::nearest::{FAINTEST, Finder, each_pixel};
+use crate::sight::{Seen, Sight};
+use crate::world::World;
 
 /// The direction in view space that a camera looks in at a place in the picture, in pixels, if it looks anywhere. Depth
 /// is counted in its lengths.
 pub type Directions<'a> = &'a (dyn Fn(Vec2) -> Option<Vec3> + Sync);
 
-/// What shows at the centre of a pixel. Glass counts, and so does a blended surface unless it is fainter than [`FAINTEST`].
+/// What shows at the centre of a pixel. Glass counts, and so does a blended surface unless it is all but invisible.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FirstSurface {
     /// Along the view axis.
@@ -40,59 +37,26 @@ pub struct FirstSurface {
     pub instance: u32,
 }
 
-/// `value` for each pixel, which gets a way to find the nearest surface at a sample. A surface counts where its
-/// alpha mode leaves `least_alpha` of it.
-fn each_pixel<'a, T: Send>(
-    sight: &Sight<'a>,
-    least_alpha: f32,
-    value: impl Fn(&mut dyn FnMut(usize) -> Option<(Hit, Seen<'a>)>) -> T + Sync,
-) -> Vec<T> {
-    let size = sight.camera.view.size;
-    let rows = |(band, hits): &mut (Band, Hits), index: usize| {
-        sight.fill(band, index, |hit, _, _| cover(sight.world, hit, least_alpha));
-        let pixels = band.rows.clone().flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
-        let at = |pixel: UVec2| {
-            value(&mut |sample| {
-                hits.clear();
-                band.add_hits(pixel, sample, hits);
-                hits.solid.map(|hit| (hit, sight.seen(&sight.ray(pixel, sample), &hit)))
-            })
-        };
-        pixels.map(at).collect::<Vec<T>>()
-    };
-    (0..(size.y as usize).div_ceil(BAND)).into_par_iter().map_init(Default::default, rows).flatten_iter().collect()
-}
-
-fn cover(world: &World, hit: &Hit, least_alpha: f32) -> Cover {
-    let material = world.material(hit);
-    let counts =
-        material.material.alpha_mode == AlphaMode::Opaque || material.presence(&world.spot(hit)) >= least_alpha;
-    if counts { Cover::All } else { Cover::Nothing }
-}
-
 pub fn first_surfaces(world: &World, frame: &Frame) -> Vec<Option<FirstSurface>> {
-    each_pixel(&Sight::new(world, &frame.view, false, Vec2::ZERO), FAINTEST, |nearest| {
-        nearest(0).map(|(hit, seen)| describe(world, &hit, &seen))
-    })
+    let sight = Sight::of_strokes(world, &frame.view, false, Vec2::ZERO);
+    each_pixel(&sight, FAINTEST, |nearest| nearest(0).map(|(hit, seen)| describe(world, &hit, &seen)))
 }
 
-/// The same through a lens that no matrix describes, by a ray for each pixel. Rays meet no points or lines.
+/// The same through a lens that no matrix describes. It shows no points or lines.
 pub fn first_surfaces_along(world: &World, frame: &Frame, directions: Directions) -> Vec<Option<FirstSurface>> {
     let View { world_from_view, size, .. } = frame.view;
     let toward = |place: Vec2| Some(Vec3A::from(world_from_view.transform_vector3(directions(place)?)));
-    let at = |(caster, hits): &mut (_, Hits), index: u32| {
+    let at = |finder: &mut Finder, index: u32| {
         let place = UVec2::new(index % size.x, index / size.x).as_vec2() + 0.5;
         let ray = Ray::new(frame.view.eye().into(), toward(place)?);
-        world.gather(caster, &ray, hits, |hit| {
-            if world.is_drawn(hit) { cover(world, hit, FAINTEST) } else { Cover::Nothing }
+        let (hit, spacing) = (finder.nearest(&ray, |_| ())?, |step| {
+            toward(place + step).map_or(Vec3A::ZERO, |next| next - ray.direction)
         });
-        let (hit, spacing) =
-            (hits.solid?, |step| toward(place + step).map_or(Vec3A::ZERO, |next| next - ray.direction));
         let spot = world.spot(&hit);
         let point = spot.point(ray.direction, Vec2::AXES.map(|step| spacing(step) * hit.distance));
         Some(describe(world, &hit, &Seen { material: world.material(&hit), spot, point }))
     };
-    (0..size.x * size.y).into_par_iter().map_init(|| (world.caster(), Hits::default()), at).collect()
+    (0..size.x * size.y).into_par_iter().map_init(|| Finder::new(world, FAINTEST), at).collect()
 }
 
 fn describe(world: &World, hit: &Hit, Seen { material, spot, point }: &Seen) -> FirstSurface {

@@ -2,7 +2,7 @@
 //! stable interface: use `lustra`.
 //!
 //! Both find hits by drawing in `raster` or by casting rays through `bvh`, turn a hit into a `Surface` in
-//! `material`, and shade it with the twins in `lustra-render`. `frame` draws the picture that a GPU draws; `trace`
+//! `material`, and shade it with `lustra-material`. `frame` draws the picture that a GPU draws; `trace`
 //! follows light to the end.
 //!
 //! A pixel depends on nothing but the frame: no sum runs across threads, no operation is fused, and nothing is
@@ -15,7 +15,7 @@ mod frame;
 mod ground;
 mod lights;
 mod material;
-mod presence;
+mod nearest;
 mod raster;
 mod renderer;
 mod sight;
@@ -25,7 +25,7 @@ mod texture;
 mod trace;
 mod world;
 
-pub use first_surface::{FAINTEST, FirstSurface};
-pub use presence::Presence;
+pub use first_surface::FirstSurface;
+pub use nearest::Picker;
 pub use renderer::{CpuError, Renderer};
-pub use trace::MAX_PATH_SAMPLES;
+pub use trace::{MAX_PATH_SAMPLES, Progress};

@@ -29,6 +29,9 @@ pub enum CpuError {
     /// The material of this name has WGSL of its own.
     #[error("material \"{0}\" has a custom shader, which only a GPU back end can run; name one, such as vulkan")]
     CustomShader(String),
+    /// The caller stopped it.
+    #[error("the work was cancelled")]
+    Stopped,
     /// The system refused threads.
     #[error("the threads could not be started: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
@@ -62,6 +65,12 @@ impl Renderer {
         Ok(Self { pool: Some(rayon::ThreadPoolBuilder::new().num_threads(threads).build()?), ..Self::default() })
     }
 
+    /// Keeps to the SIMD instructions that every processor of its kind has, such as SSE2.
+    pub fn with_baseline_simd(mut self) -> Self {
+        self.kept.level = Level::baseline();
+        self
+    }
+
     /// Its threads and its SIMD level, in words.
     pub fn description(&self) -> String {
         let threads =
@@ -76,26 +85,25 @@ impl Renderer {
 
     /// Draws the picture that a GPU would.
     pub fn render(&mut self, frame: &Frame) -> Result<Radiance, CpuError> {
-        let wants = Wants { rays: frame.shadows, mips: true, patches: frame.is_occluded() };
+        let wants = Wants {
+            rays: frame.shadows || frame.quantity != lustra_material::Quantity::Light,
+            mips: true,
+            patches: frame.is_occluded(),
+        };
         let pixels = self.in_world(frame, wants, |world, patches| frame::draw(world, frame, patches))?;
         Ok(radiance(frame, pixels))
     }
 
-    /// Follows so many paths from each pixel. `progress` hears the share that is done, from any thread.
-    pub fn trace(
-        &mut self,
-        frame: &Frame,
-        samples: u32,
-        progress: &(dyn Fn(f32) + Sync),
-    ) -> Result<Radiance, CpuError> {
+    /// Follows so many paths from each pixel.
+    pub fn trace(&mut self, frame: &Frame, samples: u32, progress: trace::Progress) -> Result<Radiance, CpuError> {
         let wants = Wants { rays: true, mips: false, patches: false };
         let pixels = self.in_world(frame, wants, |world, _| trace::draw(world, frame, samples, progress))?;
-        Ok(radiance(frame, pixels))
+        Ok(radiance(frame, pixels.ok_or(CpuError::Stopped)?))
     }
 
     /// What shows at the centre of each pixel, top row first.
     pub fn first_surfaces(&mut self, frame: &Frame) -> Result<Vec<Option<FirstSurface>>, CpuError> {
-        self.in_world(frame, Wants { rays: false, mips: true, patches: false }, |world, _| first_surfaces(world, frame))
+        self.in_world(frame, Wants { rays: true, mips: true, patches: false }, |world, _| first_surfaces(world, frame))
     }
 
     /// The triangles that show at the centre of each pixel, where the camera looks in `directions`.

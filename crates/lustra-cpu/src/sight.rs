@@ -26,6 +26,11 @@ pub fn is_for_rays(stage: &Stage) -> bool {
     stage.triangle_count() > 1 << 24
 }
 
+fn offsets(multisampled: bool, jitter: Vec2) -> Vec<Vec2> {
+    let pattern = if multisampled { &PATTERN[..] } else { &[Vec2::splat(0.5)] };
+    pattern.iter().map(|offset| *offset - jitter).collect()
+}
+
 pub struct Sight<'a> {
     pub world: &'a World<'a>,
     pub camera: Camera,
@@ -46,21 +51,14 @@ pub struct Seen<'a> {
 impl<'a> Sight<'a> {
     /// `jitter` shifts the picture, in pixels.
     pub fn new(world: &'a World<'a>, view: &View, multisampled: bool, jitter: Vec2) -> Self {
-        let casts = is_for_rays(world.stage);
-        let pattern = if multisampled { &PATTERN[..] } else { &[Vec2::splat(0.5)] };
-        let offsets = pattern.iter().map(|offset| *offset - jitter).collect();
+        let (casts, offsets) = (is_for_rays(world.stage), offsets(multisampled, jitter));
         Self { world, camera: Camera::new(view), offsets, bins: Bins::new(world, view, BAND as u32, !casts), casts }
     }
 
     /// Sees points and lines alone, in bands of one row.
-    pub fn of_strokes(world: &'a World<'a>, view: &View) -> Self {
-        Self {
-            world,
-            camera: Camera::new(view),
-            offsets: PATTERN.into(),
-            bins: Bins::new(world, view, 1, false),
-            casts: false,
-        }
+    pub fn of_strokes(world: &'a World<'a>, view: &View, multisampled: bool, jitter: Vec2) -> Self {
+        let offsets = offsets(multisampled, jitter);
+        Self { world, camera: Camera::new(view), offsets, bins: Bins::new(world, view, 1, false), casts: false }
     }
 
     #[inline]

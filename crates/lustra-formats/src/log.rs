@@ -19,6 +19,7 @@ impl Log {
         let is_repeat =
             |entry: &Diagnostic| entry.message() == diagnostic.message() && entry.file() == diagnostic.file();
         if let Some(&at) = known.iter().find(|&&at| is_repeat(&self.entries[at])).or(known.get(MAX_PER_CODE)) {
+            self.entries[at].add_materials(diagnostic.materials());
             return self.entries[at].add_repeats(diagnostic.count());
         }
         if known.len() == MAX_PER_CODE {

@@ -1,6 +1,8 @@
 //! Bringing geometry from a file to what [`Geometry`] promises, and checking it against its material.
 
 use glam::Vec3;
+use std::borrow::Borrow;
+
 use lustra_scene::{Code, Geometry, Material, Split, Topology, polygon_normal};
 
 use crate::session::{Place, Session};
@@ -104,7 +106,14 @@ pub(crate) fn turn_inward_normals(geometry: &mut Geometry) -> Option<Split<bool>
 }
 
 /// Warns when a material has a texture or a direction that the geometry has no coordinates for.
-pub(crate) fn check_uvs(geometry: &Geometry, material: &Material, session: &Session, place: Place) {
+pub(crate) fn check_uvs(
+    geometry: &Geometry,
+    materials: &[impl Borrow<Material>],
+    index: usize,
+    session: &Session,
+    place: Place,
+) {
+    let (material, _about) = (materials[index].borrow(), session.about_material(index));
     let lacks_uvs = |texture: &lustra_scene::Texture| {
         geometry.uvs[usize::from(texture.uv_set)].is_empty() && texture.image.texels.len() > 1
     };

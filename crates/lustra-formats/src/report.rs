@@ -5,8 +5,8 @@ use crate::MtlDialect;
 /// The account of one model.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
-    /// What kind of file it is.
-    pub format: Format,
+    /// The name of its importer.
+    pub format: &'static str,
     /// The program that wrote it, if the file says.
     pub generator: Option<String>,
     /// How its MTL values were read; `None` without any.
@@ -15,29 +15,6 @@ pub struct Report {
     pub materials: Vec<MaterialReport>,
     /// The images that were decoded.
     pub textures: Vec<TextureReport>,
-}
-
-/// A kind of model file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Format {
-    /// Wavefront OBJ.
-    #[default]
-    Obj,
-    /// glTF as JSON.
-    Gltf,
-    /// glTF in its binary container.
-    Glb,
-}
-
-impl Format {
-    /// Its usual extension.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Obj => "obj",
-            Self::Gltf => "gltf",
-            Self::Glb => "glb",
-        }
-    }
 }
 
 /// The account of one material.

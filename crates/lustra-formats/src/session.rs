@@ -1,6 +1,6 @@
 //! What every part of one load shares.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -39,7 +39,26 @@ pub(crate) struct Session<'a> {
     pub limits: &'a Limits,
     pub budget: Budget<'a>,
     log: RefCell<Log>,
+    /// The one that is being read.
+    material: Cell<Option<usize>>,
     inputs: RefCell<Vec<PathBuf>>,
+}
+
+/// Until it is dropped, what is reported is about one material.
+pub(crate) struct About<'a>(&'a Cell<Option<usize>>);
+
+impl Drop for About<'_> {
+    fn drop(&mut self) {
+        self.0.set(None);
+    }
+}
+
+impl Place<'_> {
+    /// The glTF material that it lies in.
+    fn material(self) -> Option<usize> {
+        let Self::Pointer(pointer) = self else { return None };
+        pointer.strip_prefix("/materials/")?.split('/').next()?.parse().ok()
+    }
 }
 
 impl<'a> Session<'a> {
@@ -52,8 +71,14 @@ impl<'a> Session<'a> {
             limits,
             budget: Budget::new(limits),
             log: RefCell::default(),
+            material: Cell::default(),
             inputs: RefCell::default(),
         }
+    }
+
+    pub fn about_material(&self, index: usize) -> About<'_> {
+        self.material.set(Some(index));
+        About(&self.material)
     }
 
     pub fn report(&self, code: Code, place: Place, message: impl Into<String>) {
@@ -61,7 +86,8 @@ impl<'a> Session<'a> {
     }
 
     pub fn report_times(&self, code: Code, place: Place, message: impl Into<String>, count: u64) {
-        let diagnostic = Diagnostic::new(code, message).repeated(count);
+        let mut diagnostic = Diagnostic::new(code, message).repeated(count);
+        diagnostic.add_materials(self.material.get().or(place.material()).as_slice());
         self.log.borrow_mut().push(match place {
             Place::Model => diagnostic.in_file(self.name),
             Place::Line(file, line) => diagnostic.in_file(file).at_line(line),

@@ -61,7 +61,7 @@ impl Context {
     pub fn new(gpu: Gpu) -> Self {
         Self {
             limits: gpu.device.limits(),
-            computes: crate::compute::is_preferred(&gpu),
+            computes: prefers_compute(&gpu),
             staging: None,
             gpu,
             statistics: Statistics::default(),
@@ -172,3 +172,23 @@ impl Context {
         self.samplers.entry((sampler, anisotropy_clamp)).or_insert_with(create).clone()
     }
 }
+
+/// Data-centre cards run fragment shaders on a few of their cores, and compute shaders on all. An integrated GPU may
+/// draw in tiles, and would lose by having its samples stored; GL cannot read them at all.
+fn prefers_compute(gpu: &Gpu) -> bool {
+    let (info, wanted, limits) = (gpu.info(), wgpu::Limits::downlevel_defaults(), gpu.device.limits());
+    let is_kind = info.backend == wgpu::Backend::Vulkan && info.device_type != wgpu::DeviceType::IntegratedGpu;
+    is_kind && wanted.check_limits(&limits)
+}
+
+impl Context {
+    /// `spec`, with the use that a compute shader would make of it.
+    pub fn computable(&self, mut spec: TextureSpec) -> TextureSpec {
+        spec.usage.set(wgpu::TextureUsages::STORAGE_BINDING, self.computes);
+        spec
+    }
+}
+
+pub const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+pub const PACKED_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;

@@ -6,12 +6,13 @@
 
 #![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync, reason = "they are `Send` elsewhere"))]
 
-mod compute;
 mod context;
 mod device;
 mod draws;
 mod error;
+mod fixed_state;
 mod lights;
+mod pass;
 mod passes;
 mod pipelines;
 mod probe;
@@ -21,14 +22,13 @@ mod renderer;
 mod resources;
 mod shader;
 mod staging;
-mod statistics;
 mod tiles;
 mod uniforms;
 
 pub use device::{Gpu, adapters, may_have_hardware, poll};
 pub use error::GpuError;
+use lustra_render::{Shortfall, Statistics};
 pub use passes::present::{DepthTarget, Presentation};
 pub use renderer::Renderer;
 pub use shader::custom::{Program, ShaderError};
-pub use statistics::{Shortfall, Statistics};
 pub use wgpu;

@@ -4,63 +4,17 @@ use std::sync::Arc;
 
 use lustra_scene::{AlphaMode, Topology};
 use rustc_hash::FxHashMap;
-use wgpu::{BlendComponent, BlendFactor, BlendState};
 
 use crate::context::Context;
 use crate::draws::InstanceRecord;
+use crate::fixed_state::{Blend, DepthTest, Formats};
+use crate::pass::Purpose;
 use crate::resources::bindings::Group;
 use crate::resources::meshes::STREAMS;
 use crate::shader::compute::ComputeShader;
 use crate::shader::custom::Program;
 use crate::shader::screen::ScreenVariant;
-use crate::shader::variant::{MeshPass, MeshVariant};
-
-/// How a fragment meets what is in the target. All but `Present` keep transmittance in the target's alpha.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Blend {
-    None,
-    Add,
-    Opaque,
-    Over,
-    Under,
-    /// Premultiplied, over a target that holds ordinary alpha.
-    Present,
-}
-
-impl Blend {
-    fn state(self) -> Option<BlendState> {
-        use BlendFactor::{DstAlpha, One, OneMinusSrcAlpha, Zero};
-        let part =
-            |(src_factor, dst_factor)| BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
-        let (color, alpha) = match self {
-            Self::None => return None,
-            Self::Add => ((One, One), (One, One)),
-            Self::Opaque => ((One, Zero), (Zero, Zero)),
-            Self::Over => ((One, OneMinusSrcAlpha), (Zero, OneMinusSrcAlpha)),
-            Self::Under => ((DstAlpha, One), (Zero, OneMinusSrcAlpha)),
-            Self::Present => ((One, OneMinusSrcAlpha), (One, OneMinusSrcAlpha)),
-        };
-        Some(BlendState { color: part(color), alpha: part(alpha) })
-    }
-}
-
-/// The formats that a pass draws into.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Formats {
-    pub colors: Vec<wgpu::TextureFormat>,
-    pub depth: Option<wgpu::TextureFormat>,
-    pub samples: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct DepthTest {
-    pub compare: wgpu::CompareFunction,
-    pub write: bool,
-}
-
-impl DepthTest {
-    pub const IGNORE: Self = Self { compare: wgpu::CompareFunction::Always, write: false };
-}
+use crate::shader::variant::MeshVariant;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Shader {
@@ -148,12 +102,8 @@ const SLOPE_BIAS: f32 = 1.0 / 64.0;
 
 fn mesh_state(variant: &MeshVariant, cull: Option<wgpu::Face>, mirrored: bool) -> State {
     use wgpu::CompareFunction::{GreaterEqual, LessEqual};
-    let is_prepass = variant.pass == MeshPass::Prepass;
-    let blend = match variant.pass {
-        MeshPass::Forward | MeshPass::DeferredEdges | MeshPass::Quantity => Blend::Opaque,
-        MeshPass::SeeThrough | MeshPass::Wireframe => Blend::Over,
-        _ => Blend::None,
-    };
+    let is_prepass = variant.pass.shader.purpose == Purpose::Prepass;
+    let blend = variant.pass.shader.blend;
     let masked = variant.material.as_ref().is_some_and(|material| material.alpha_mode == AlphaMode::Mask);
     let attribute =
         |index: usize| [wgpu::VertexAttribute { format: STREAMS[index].1, offset: 0, shader_location: index as u32 }];
@@ -178,7 +128,7 @@ fn mesh_state(variant: &MeshVariant, cull: Option<wgpu::Face>, mirrored: bool) -
         },
         blend,
         depth: DepthTest {
-            compare: if variant.pass == MeshPass::Depth { LessEqual } else { GreaterEqual },
+            compare: if variant.pass.shader.purpose == Purpose::DepthMap { LessEqual } else { GreaterEqual },
             write: blend != Blend::Over && !variant.is_lifted(),
         },
         alpha_to_coverage,
@@ -210,7 +160,7 @@ fn create(device: &wgpu::Device, shader: &Shader, formats: &Formats, groups: &[&
         Shader::Mesh { ref variant, cull, mirrored } => mesh_state(variant, cull, mirrored),
         Shader::Screen { variant, blend, depth } => State {
             source: variant.source(),
-            fragment_entry: Some(variant.fragment_entry()),
+            fragment_entry: Some(variant.pass.shader.entry),
             attributes: Vec::new(),
             primitive: wgpu::PrimitiveState::default(),
             blend,

@@ -35,12 +35,12 @@ impl Readback {
     pub fn record(recorder: &mut Recorder, color: &Target, mut spare: Option<wgpu::Buffer>) -> Result<Self, GpuError> {
         let [width, height] = color.spec.size;
         let bytes_per_row = (width * BYTES_A_PIXEL).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        recorder.context.check_buffer_size(bytes_per_row.into())?;
-        let rows_in_band = (recorder.context.limits.max_buffer_size.min(1 << 28) / u64::from(bytes_per_row)) as u32;
+        recorder.context().check_buffer_size(bytes_per_row.into())?;
+        let rows_in_band = (recorder.context().limits.max_buffer_size.min(1 << 28) / u64::from(bytes_per_row)) as u32;
         let band = |y: u32| {
             let rows = rows_in_band.min(height - y);
             let bytes = u64::from(rows * bytes_per_row);
-            let fresh = || recorder.context.empty_buffer("readback", wgpu::BufferUsages::MAP_READ, bytes);
+            let fresh = || recorder.context().empty_buffer("readback", wgpu::BufferUsages::MAP_READ, bytes);
             let buffer = spare.take_if(|spare| spare.size() == bytes).unwrap_or_else(fresh);
             let from = wgpu::TexelCopyTextureInfo {
                 origin: wgpu::Origin3d { x: 0, y, z: 0 },
@@ -49,7 +49,11 @@ impl Readback {
             let layout =
                 wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes_per_row), rows_per_image: None };
             let size = wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 };
-            recorder.encoder.copy_texture_to_buffer(from, wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, size);
+            recorder.encoder().copy_texture_to_buffer(
+                from,
+                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+                size,
+            );
             buffer
         };
         Ok(Self {

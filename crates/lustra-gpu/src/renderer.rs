@@ -1,36 +1,24 @@
-//! The order of a frame, and what is kept from one to the next.
+//! What is kept from one frame to the next.
 
 use std::sync::Arc;
 
-use glam::Vec2;
-use lustra_material::{Quantity, Shading};
+use lustra_material::Shading;
 use lustra_render::cache::ArcCache;
-use lustra_render::{DrawnTexture, Frame, Radiance, lights};
+use lustra_render::{DrawnTexture, Frame, Radiance, Shortfall, Statistics, lights};
 use lustra_scene::Stage;
 
 use crate::context::Context;
 use crate::draws::DrawList;
 use crate::lights::MAX_LIGHTS;
-use crate::passes::atlas::Atlas;
-use crate::passes::canvas::Canvas;
+use crate::passes::Scenery;
+use crate::passes::canvas::Picture;
 use crate::passes::present::{self, Presentation};
 use crate::passes::shadows::ShadowPlan;
-use crate::passes::{accumulate, occlusion, opaque, quantity, see_through, setup, wireframe};
-use crate::pipelines::{Blend, Pipelines};
-use crate::probe::Probe;
 use crate::readback::Readback;
-use crate::recorder::{Attachments, Constants, Inputs, Recorder, Screen, ViewSlot};
-use crate::resources::environment::{Environments, Part};
+use crate::recorder::{Equipment, Recorder, ViewSlot};
 use crate::resources::materials::Materials;
-use crate::resources::meshes::Meshes;
-use crate::resources::targets::Target;
-use crate::shader::Lighting;
-use crate::shader::screen::ScreenShader;
 use crate::tiles::Tiles;
-use crate::{Gpu, GpuError, Shortfall, Statistics};
-
-/// A bare floor shows the shadow of each direction on its own, and with fewer they stand out as bands.
-const FLOOR_DIRECTIONS: usize = 64;
+use crate::{Gpu, GpuError};
 
 /// Draws frames on one device.
 pub struct Renderer {
@@ -43,28 +31,10 @@ pub struct Renderer {
 }
 
 struct State {
-    context: Context,
-    constants: Constants,
-    probe: Option<Probe>,
-    pipelines: Pipelines,
+    equipment: Equipment,
     lists: ArcCache<Stage, Shading, Arc<DrawList>>,
     materials: Materials,
     scenery: Scenery,
-}
-
-/// What the passes keep.
-struct Scenery {
-    meshes: Meshes,
-    environments: Environments,
-    light_maps: Atlas,
-    environment_maps: Atlas,
-}
-
-/// A finished frame, still on the device.
-pub(crate) struct Picture {
-    pub color: Arc<Target>,
-    pub nearest_layer: Option<Arc<Target>>,
-    pub camera: ViewSlot,
 }
 
 impl Renderer {
@@ -142,7 +112,7 @@ impl Renderer {
             let mut state = kept.unwrap_or_else(|| State::new(self.gpu.clone()));
             work(&mut state).map(|result| (state, result))
         })?;
-        self.statistics = std::mem::take(&mut state.context.statistics);
+        self.statistics = std::mem::take(&mut state.equipment.context.statistics);
         self.state = Some(state);
         Ok(result)
     }
@@ -150,23 +120,8 @@ impl Renderer {
 
 impl State {
     fn new(gpu: Gpu) -> Self {
-        let mut context = Context::new(gpu);
-        let scenery = Scenery {
-            meshes: Meshes::default(),
-            environments: Environments::default(),
-            light_maps: Atlas::new("light maps"),
-            environment_maps: Atlas::new("environment maps"),
-        };
-        let constants = Constants::new(&mut context);
-        Self {
-            probe: Probe::new(&context),
-            context,
-            constants,
-            pipelines: Pipelines::default(),
-            lists: ArcCache::default(),
-            materials: Materials::default(),
-            scenery,
-        }
+        let (lists, materials) = Default::default();
+        Self { equipment: Equipment::new(Context::new(gpu)), lists, materials, scenery: Scenery::new() }
     }
 
     fn record<T>(
@@ -177,7 +132,7 @@ impl State {
         to: Option<&Presentation>,
         deliver: impl FnOnce(&mut Recorder, &Picture) -> Result<T, GpuError>,
     ) -> Result<T, GpuError> {
-        let (side, limit) = (frame.view.size.max_element(), self.context.limits.max_texture_dimension_2d);
+        let (side, limit) = (frame.view.size.max_element(), self.equipment.context.limits.max_texture_dimension_2d);
         if side > limit {
             return Err(GpuError::TooLarge {
                 what: "the picture's longer side in pixels",
@@ -186,25 +141,12 @@ impl State {
             });
         }
         let list = self.draw_list(frame)?;
-        let mut recorder = Recorder {
-            context: &mut self.context,
-            pipelines: &mut self.pipelines,
-            encoder,
-            constants: &self.constants,
-            frame,
-            list: &list,
-            lighting: Lighting::default(),
-            shared: Vec::new(),
-            occlusion: None,
-            views_used: 0,
-            probe: self.probe.as_ref().filter(|_| to.is_none()),
-            wireframe: to.is_some_and(|to| to.wireframe),
-        };
-        let picture = self.scenery.draw(&mut recorder, deferred)?;
+        let mut recorder = self.equipment.recorder(encoder, to.is_none(), frame, &list);
+        let picture = self.scenery.draw(&mut recorder, deferred, to.is_some_and(|to| to.wireframe))?;
         let delivered = deliver(&mut recorder, &picture)?;
-        self.context.finish_staging();
-        self.context.bindings.sweep();
-        self.context.targets.sweep();
+        self.equipment.context.finish_staging();
+        self.equipment.context.bindings.sweep();
+        self.equipment.context.targets.sweep();
         self.count(&list, &picture.camera, deferred);
         Ok(delivered)
     }
@@ -217,24 +159,30 @@ impl State {
         self.scenery.meshes.sweep();
         self.scenery.environments.sweep();
         let make = || {
-            DrawList::new(&mut self.context, &mut self.scenery.meshes, &mut self.materials, &frame.stage, frame.shading)
-                .map(Arc::new)
+            DrawList::new(
+                &mut self.equipment.context,
+                &mut self.scenery.meshes,
+                &mut self.materials,
+                &frame.stage,
+                frame.shading,
+            )
+            .map(Arc::new)
         };
         let list = self.lists.get_or_make(&frame.stage, frame.shading, make)?;
         // Only now, so that an edited material finds the textures and pipelines of the one that it replaces.
         self.materials.textures.sweep(true);
-        self.pipelines.sweep(|program| self.materials.has_program(program));
+        self.equipment.pipelines.sweep(|program| self.materials.has_program(program));
         Ok(list)
     }
 
     fn count(&mut self, list: &DrawList, camera: &ViewSlot, deferred: bool) {
-        let statistics = &mut self.context.statistics;
+        let statistics = &mut self.equipment.context.statistics;
         for draw in &list.draws {
             let drawn: u64 = camera.frustum.visible(draw).iter().map(|run| run.len() as u64).sum();
             statistics.instances_drawn += drawn;
             statistics.instances_culled += draw.instance_count() - drawn;
         }
-        statistics.resident_pipelines = self.pipelines.len() as u64;
+        statistics.resident_pipelines = self.equipment.pipelines.len() as u64;
         statistics.resident_textures = self.materials.textures.len() as u64;
         statistics.resident_materials = self.materials.len() as u64;
         statistics.resident_meshes = self.scenery.meshes.len() as u64;
@@ -242,69 +190,5 @@ impl State {
         if deferred {
             statistics.forward_materials.clone_from(&list.forward_materials);
         }
-    }
-}
-
-impl Scenery {
-    fn draw(&mut self, recorder: &mut Recorder, deferred: bool) -> Result<Picture, GpuError> {
-        let frame = recorder.frame;
-        self.light(recorder)?;
-        let camera = recorder.add_views(&[(frame.view.clip_from_world(), Vec2::ZERO)], frame.view.is_mirrored())?[0];
-        let canvas = Canvas::new(recorder);
-        if frame.is_occluded() {
-            let count =
-                frame.effort.occlusion_directions.max(if frame.ground.is_some() { FLOOR_DIRECTIONS } else { 0 });
-            let directions = self.environments.directions(&frame.environment, count);
-            occlusion::draw(recorder, &canvas, &camera, &directions, &mut self.environment_maps, &mut self.meshes)?;
-        }
-
-        let views = recorder.add_views(&accumulate::jittered_views(frame), frame.view.is_mirrored())?;
-        let (mut mean, mut nearest_layer) = (None, None);
-        for (index, view) in views.iter().enumerate() {
-            if frame.quantity == Quantity::Light {
-                opaque::draw(recorder, &canvas, view, deferred);
-                nearest_layer = see_through::draw(recorder, &canvas, view)?;
-            } else {
-                quantity::draw(recorder, &canvas, view);
-            }
-            if recorder.wireframe {
-                wireframe::draw(recorder, &canvas, view, &mut self.meshes)?;
-            }
-            if views.len() > 1 {
-                mean = Some(accumulate::add(recorder, &canvas, view, index == 0));
-            }
-        }
-        let picture = Picture { color: mean.unwrap_or_else(|| canvas.color(recorder).clone()), nearest_layer, camera };
-
-        // Last, so that glass can tell the sky from what is near, and look the sky up by direction.
-        if let Some((sky, _)) = &frame.sky {
-            let sky = self.environments.texture(recorder.context, sky, Part::Source);
-            let screen =
-                Screen::new(ScreenShader::Sky, Blend::Under, Inputs { color: Some(&sky.view), ..Inputs::default() });
-            recorder.screen_pass(
-                Attachments { colors: &[&picture.color.view], ..Attachments::default() },
-                &camera,
-                screen,
-            );
-        }
-        Ok(picture)
-    }
-
-    /// Binds the frame with its lights, and draws their shadows.
-    fn light(&mut self, recorder: &mut Recorder) -> Result<(), GpuError> {
-        let mut lights = lights::ranked(recorder.frame);
-        let left_out = lights.len().saturating_sub(MAX_LIGHTS);
-        lights.truncate(MAX_LIGHTS);
-        let shadows = ShadowPlan::new(recorder.frame, &lights, &recorder.context.limits);
-        let unshadowed = shadows.unshadowed(&lights);
-        let shortfalls = [
-            (left_out > 0).then_some(Shortfall::Lights(left_out)),
-            (unshadowed > 0).then_some(Shortfall::Shadows(unshadowed)),
-        ];
-        recorder.context.statistics.shortfalls.extend(shortfalls.into_iter().flatten());
-        let samples_lobes = recorder.frame.effort.lobe_samples > 1 && recorder.frame.shading == Shading::Physical;
-        recorder.lighting = Lighting { lights: !lights.is_empty(), samples_lobes };
-        setup::bind_frame(recorder, &mut self.environments, &lights, &shadows)?;
-        shadows.draw(recorder, &mut self.light_maps)
     }
 }

@@ -28,7 +28,7 @@ const DITHER_STEPS: f32 = 0.8;
 
 impl DisplayTransform {
     /// sRGB bytes with straight alpha, dithered against banding.
-    pub fn display(&self, radiance: &Radiance) -> Vec<[u8; 4]> {
+    pub fn to_srgb8(&self, radiance: &Radiance) -> Vec<[u8; 4]> {
         let mut bytes = vec![[0; 4]; radiance.pixels.len()];
         let width = radiance.width as usize;
         bytes.par_chunks_mut(width).zip(radiance.pixels.par_chunks(width)).enumerate().for_each(|(y, (out, row))| {
@@ -89,7 +89,7 @@ mod tests {
     fn flat(value: f32) -> Vec<[u8; 4]> {
         let radiance = Radiance { width: 32, height: 32, pixels: vec![[value, value, value, 1.0]; 1024] };
         DisplayTransform { shading: Shading::Physical, tone_map: ToneMap::None, backdrop: None, data: false }
-            .display(&radiance)
+            .to_srgb8(&radiance)
     }
 
     #[test]

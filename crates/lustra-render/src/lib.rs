@@ -12,6 +12,7 @@ pub mod mips;
 mod near_plane;
 pub mod occluder;
 pub mod shadow_view;
+mod statistics;
 mod stylized;
 mod view;
 
@@ -20,6 +21,7 @@ pub use drawn::{DrawnFactors, DrawnTexture, drawn_layers, may_be_bulb, shows_bac
 pub use frame::{COPLANAR, Effort, Frame, MAX_LIGHT, MAX_RADIANCE, MAX_SAMPLES, MULTISAMPLES, Quality, Radiance};
 pub use ground::Ground;
 pub use near_plane::Clusters;
+pub use statistics::{Shortfall, Statistics};
 pub use stylized::StylizedTerms;
 pub use view::View;
 

@@ -45,6 +45,7 @@ pub struct Diagnostic {
     line: Option<u64>,
     pointer: Option<String>,
     count: u64,
+    materials: Vec<usize>,
 }
 
 impl Diagnostic {
@@ -88,6 +89,11 @@ impl Diagnostic {
         self.count
     }
 
+    /// The materials that it is about, in rising order, each by its place among the scene's and the report's.
+    pub fn materials(&self) -> &[usize] {
+        &self.materials
+    }
+
     /// Every value that [`Self::code`] can have.
     pub fn codes() -> impl Iterator<Item = &'static str> {
         Code::ALL.iter().map(|code| code.name())
@@ -98,7 +104,7 @@ impl Diagnostic {
 #[doc(hidden)]
 impl Diagnostic {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), file: None, line: None, pointer: None, count: 1 }
+        Self { code, message: message.into(), file: None, line: None, pointer: None, count: 1, materials: Vec::new() }
     }
 
     pub fn in_file(self, file: impl Into<String>) -> Self {
@@ -119,6 +125,14 @@ impl Diagnostic {
 
     pub fn kind(&self) -> Code {
         self.code
+    }
+
+    pub fn add_materials(&mut self, materials: &[usize]) {
+        for material in materials {
+            if let Err(at) = self.materials.binary_search(material) {
+                self.materials.insert(at, *material);
+            }
+        }
     }
 
     pub fn add_repeats(&mut self, count: u64) {
@@ -147,6 +161,7 @@ pub struct Escaped<'a>(pub &'a str);
 
 impl Escaped<'_> {
     /// Whether `character` is shown as an escape: controls, line separators and bidirectional overrides.
+    #[doc(hidden)]
     pub fn hides(character: char) -> bool {
         character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     }

@@ -125,7 +125,10 @@ impl App {
             self.side_files.retain(|earlier| side_files.iter().all(|later| later.file_name() != earlier.file_name()));
             self.side_files.extend(side_files);
             if self.playlist.is_empty() {
-                self.fail("there is no model to use these files: drop an .obj, .gltf or .glb file with them");
+                self.fail(format!(
+                    "there is no model to use these files: drop it with them, as {}",
+                    lustra::ModelFormat::titles()
+                ));
             }
             self.step(0);
         }

@@ -67,7 +67,7 @@ impl Rig {
 
     /// Takes the place that a fit or the file gives it, so that the next drag starts from there.
     pub fn settle(&mut self, scene: &Scene, settings: Settings, size: [u32; 2], up: Axis) -> Result<(), Error> {
-        let up = lustra::internal::direction(up);
+        let up = DVec3::from(up.direction());
         if std::mem::replace(&mut self.up, up) != up && self.file_camera().is_none() {
             self.fit(None);
         }

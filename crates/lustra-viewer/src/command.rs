@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use glam::DVec3;
-use lustra::Quality;
-use lustra::internal::Worded;
+use lustra::{Named, Quality};
 
 use crate::app::App;
 use crate::files::{is_url, name_of};
@@ -62,12 +61,12 @@ pub fn command(app: &App) -> Option<String> {
 
 fn flags_of(look: &Look, quality: Option<Quality>) -> [(&'static str, String); 11] {
     [
-        ("quantity", look.quantity.word().to_owned()),
-        ("shading", look.shading.word().to_owned()),
-        ("pipeline", look.pipeline.word().to_owned()),
-        ("quality", quality.unwrap_or_default().word().to_owned()),
-        ("up", look.up.word().to_owned()),
-        ("tonemap", look.tone_map.word().to_owned()),
+        ("quantity", look.quantity.name().to_owned()),
+        ("shading", look.shading.name().to_owned()),
+        ("pipeline", look.pipeline.name().to_owned()),
+        ("quality", quality.unwrap_or_default().name().to_owned()),
+        ("up", look.up.name().to_owned()),
+        ("tonemap", look.tone_map.name().to_owned()),
         ("exposure", look.exposure.to_string()),
         ("env-intensity", look.environment_intensity.to_string()),
         ("env-rotation", look.environment_rotation.to_string()),

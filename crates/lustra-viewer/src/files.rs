@@ -10,14 +10,17 @@ pub enum Kind {
     Unknown,
 }
 
-pub const MODELS: &[&str] = lustra::internal::MODEL_EXTENSIONS;
 pub const ENVIRONMENTS: &[&str] = &["hdr", "exr"];
 pub const SIDE_FILES: &[&str] =
     &["mtl", "bin", "png", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "gif", "ktx2"];
 
+pub fn model_extensions() -> Vec<&'static str> {
+    lustra::ModelFormat::all().iter().flat_map(|format| format.extensions()).copied().collect()
+}
+
 pub fn kind_of(path: &Path) -> Kind {
-    let extension = path.extension().unwrap_or_default();
-    let kinds = [(MODELS, Kind::Model), (ENVIRONMENTS, Kind::Environment), (SIDE_FILES, Kind::SideFile)];
+    let (extension, models) = (path.extension().unwrap_or_default(), model_extensions());
+    let kinds = [(&models[..], Kind::Model), (ENVIRONMENTS, Kind::Environment), (SIDE_FILES, Kind::SideFile)];
     let found = kinds.into_iter().find(|(known, _)| known.iter().any(|known| extension.eq_ignore_ascii_case(known)));
     found.map_or(Kind::Unknown, |(_, kind)| kind)
 }

@@ -71,20 +71,21 @@ pub struct Look {
 impl Default for Look {
     /// The defaults of `lustra render`, but for the background.
     fn default() -> Self {
+        let defaults = Settings::new();
         Self {
-            quantity: Quantity::Light,
+            quantity: defaults.get_quantity(),
             wireframe: false,
-            shading: Shading::Physical,
-            pipeline: Pipeline::Forward,
+            shading: defaults.get_shading(),
+            pipeline: defaults.get_pipeline(),
             quality: None,
-            up: Axis::Y,
-            environment_intensity: 1.0,
-            environment_rotation: 0.0,
-            ambient: 0.3,
-            exposure: 0.0,
-            tone_map: ToneMap::Neutral,
-            shadows: true,
-            ground: false,
+            up: defaults.get_up(),
+            environment_intensity: defaults.get_environment_intensity(),
+            environment_rotation: defaults.get_environment_rotation(),
+            ambient: defaults.get_ambient(),
+            exposure: defaults.get_exposure(),
+            tone_map: defaults.get_tone_map(),
+            shadows: defaults.get_shadows(),
+            ground: defaults.get_ground(),
             sky: false,
             backdrop: SLATE,
         }
@@ -115,23 +116,26 @@ impl Look {
     /// Sets what an attribute of the element names. Without a value it goes back to its default.
     #[cfg(any(target_arch = "wasm32", test))]
     pub fn set(&mut self, name: &str, value: Option<&str>) -> Result<(), String> {
-        use lustra::internal::{Worded, hex_color};
+        use lustra::Named;
 
-        fn chosen<T: Worded + Default>(word: Option<&str>) -> Result<T, String> {
-            word.map_or(Ok(T::default()), T::from_word)
+        fn chosen<T: Named + Default>(word: Option<&str>) -> Result<T, String> {
+            let names = |_| T::NAMES.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" or ");
+            word.map_or(Ok(T::default()), T::from_name).map_err(names)
         }
         let stops = || value.unwrap_or("0").trim().parse().ok().filter(|stops: &f32| stops.abs() <= 64.0);
         let set = match name {
             "shading" => chosen(value).map(|it| self.shading = it),
             "pipeline" => chosen(value).map(|it| self.pipeline = it),
             "tonemap" => chosen(value).map(|it| self.tone_map = it),
-            "quality" => (value.filter(|word| *word != "auto").map(Quality::from_word).transpose())
+            "quality" => (value.filter(|word| *word != "auto").map(|word| chosen(Some(word))).transpose())
                 .map(|it| self.quality = it)
                 .map_err(|words| format!("auto or {words}")),
             "up" => chosen(value).map(|it| self.up = it),
             "exposure" => stops().map(|it| self.exposure = it).ok_or("stops from -64 to 64".to_owned()),
             "background" => {
                 self.sky = value == Some("env");
+                let hex_color =
+                    |text: &str| if let Ok(Background::Srgb(color)) = text.parse() { Some(color) } else { None };
                 let backdrop = value.filter(|_| !self.sky).map_or(Some(SLATE), hex_color);
                 backdrop.map(|it| self.backdrop = it).ok_or("env or #rrggbb".to_owned())
             }

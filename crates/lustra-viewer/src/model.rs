@@ -42,16 +42,8 @@ impl Model {
         self.report.diagnostics().iter().filter(|diagnostic| diagnostic.severity() > Severity::Note)
     }
 
-    /// The diagnostics that name a material, point into it, or tell what became of one of its properties.
     pub fn diagnostics_of(&self, material: usize) -> impl Iterator<Item = &Diagnostic> {
-        let (named, inside) =
-            (format!("material \"{}\"", self.materials[material].1.name()), format!("/materials/{material}/"));
-        let properties = self.report.materials().get(material).map_or(&[][..], |it| it.properties());
-        self.report.diagnostics().iter().filter(move |diagnostic| {
-            diagnostic.message().contains(&named)
-                || properties.iter().any(|property| property.became() == diagnostic.message())
-                || diagnostic.pointer().is_some_and(|pointer| format!("{pointer}/").starts_with(&inside))
-        })
+        self.report.diagnostics().iter().filter(move |diagnostic| diagnostic.materials().contains(&material))
     }
 
     /// A material with its edits.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use lustra_gpu::wgpu;
+use crate::Named;
 
 /// The interface that a [`Renderer`](crate::Renderer) draws through.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -25,60 +25,28 @@ pub enum Backend {
     Cpu,
 }
 
-impl Backend {
-    pub(crate) fn set(self) -> wgpu::Backends {
-        match self {
-            Self::Auto => wgpu::Backends::PRIMARY | wgpu::Backends::GL,
-            Self::Vulkan => wgpu::Backends::VULKAN,
-            Self::Metal => wgpu::Backends::METAL,
-            Self::Dx12 => wgpu::Backends::DX12,
-            Self::Gl => wgpu::Backends::GL,
-            Self::WebGpu => wgpu::Backends::BROWSER_WEBGPU,
-            Self::Cpu => wgpu::Backends::empty(),
-        }
-    }
-}
-
 impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Auto => "auto",
-            Self::Vulkan => "vulkan",
-            Self::Metal => "metal",
-            Self::Dx12 => "dx12",
-            Self::Gl => "gl",
-            Self::WebGpu => "webgpu",
-            Self::Cpu => "cpu",
-        })
+        f.pad(self.name())
     }
 }
 
 /// A GPU, a driver that stands in for one, or the CPU.
 #[derive(Clone, Debug)]
 pub struct Adapter {
-    name: String,
-    backend: Backend,
-    is_software: bool,
-    driver: String,
+    pub(crate) name: String,
+    pub(crate) backend: Backend,
+    pub(crate) is_software: bool,
+    pub(crate) driver: String,
 }
 
 impl Adapter {
     /// Every adapter of this machine: GPUs, the fastest kind first, then software drivers, then the CPU.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn all() -> Vec<Self> {
-        let drivers = pollster::block_on(lustra_gpu::adapters(Backend::Auto.set()));
+        let drivers = pollster::block_on(crate::gpu::drivers(Backend::Auto));
         let cpu = Self::cpu(lustra_cpu::Renderer::default().description());
-        drivers.iter().map(|adapter| Self::gpu(&adapter.get_info())).chain([cpu]).collect()
-    }
-
-    pub(crate) fn gpu(info: &wgpu::AdapterInfo) -> Self {
-        let named = [Backend::Vulkan, Backend::Metal, Backend::Dx12, Backend::Gl, Backend::WebGpu];
-        Self {
-            name: info.name.clone(),
-            backend: named.into_iter().find(|backend| backend.set() == info.backend.into()).unwrap_or_default(),
-            is_software: info.device_type == wgpu::DeviceType::Cpu,
-            driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
-        }
+        drivers.iter().map(crate::gpu::Driver::adapter).chain([cpu]).collect()
     }
 
     pub(crate) fn cpu(driver: String) -> Self {

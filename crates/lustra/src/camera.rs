@@ -7,7 +7,6 @@ use lustra_scene::{Bounds, Lens, PlacedCamera, Stage};
 use crate::distortion::Distortion;
 use crate::error::{no_such, require};
 use crate::framing::{self, Subject};
-use crate::internal::Viewpoint;
 use crate::node::affine;
 use crate::{Error, Matrix};
 
@@ -31,6 +30,11 @@ pub enum Axis {
 }
 
 impl Axis {
+    /// The unit vector along it.
+    pub fn direction(self) -> [f64; 3] {
+        self.world_from_upright().y_axis.as_dvec3().into()
+    }
+
     /// The turn that takes +Y to this axis, and +Z to the model's front.
     pub(crate) fn world_from_upright(self) -> Mat3 {
         let (up, front) = match self {
@@ -45,8 +49,8 @@ impl Axis {
     }
 }
 
-#[derive(Clone, Debug)]
-enum Place {
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Mount {
     /// Far enough to show the whole model, at this azimuth and elevation or at a good one.
     Orbit(Option<[f32; 2]>),
     Eye(DVec3),
@@ -61,12 +65,12 @@ enum Place {
 ///
 /// Of [`orbit`](Self::orbit), [`eye`](Self::eye), [`file_camera`](Self::file_camera) and
 /// [`view_matrix`](Self::view_matrix), the last one called places it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Camera {
-    place: Place,
+    pub(crate) place: Mount,
     pub(crate) target: Option<DVec3>,
-    fov: Option<f32>,
+    pub(crate) fov: Option<f32>,
     pub(crate) orthographic: bool,
     pub(crate) projection: Option<Matrix>,
     pub(crate) distortion: Option<Distortion>,
@@ -77,7 +81,7 @@ pub struct Camera {
 impl Default for Camera {
     fn default() -> Self {
         Self {
-            place: Place::Orbit(None),
+            place: Mount::Orbit(None),
             target: None,
             fov: None,
             orthographic: false,
@@ -99,12 +103,12 @@ impl Camera {
     /// Fits the model from a direction, in degrees: `azimuth` from the front (+Z) towards +X, and `elevation`
     /// above the horizon.
     pub fn orbit(self, azimuth: f32, elevation: f32) -> Self {
-        Self { place: Place::Orbit(Some([azimuth, elevation])), ..self }
+        Self { place: Mount::Orbit(Some([azimuth, elevation])), ..self }
     }
 
     /// Stands at `eye`.
     pub fn eye(self, eye: [f64; 3]) -> Self {
-        Self { place: Place::Eye(eye.into()), ..self }
+        Self { place: Mount::Eye(eye.into()), ..self }
     }
 
     /// Looks at `target` from its eye or orbit, and not at the middle of the model.
@@ -114,12 +118,12 @@ impl Camera {
 
     /// Takes the place and lens of one of the file's cameras, by its name, its node's name or its number.
     pub fn file_camera(self, name: &str) -> Self {
-        Self { place: Place::File(name.to_owned()), ..self }
+        Self { place: Mount::File(name.to_owned()), ..self }
     }
 
     /// Takes an affine map from the world to a space that looks along −Z with +Y up. It need not be rigid.
     pub fn view_matrix(self, view_from_world: Matrix) -> Self {
-        Self { place: Place::Matrix(view_from_world), ..self }
+        Self { place: Mount::Matrix(view_from_world), ..self }
     }
 
     /// The vertical field of view in degrees; 30 by default.
@@ -138,41 +142,69 @@ impl Camera {
         Self { projection: Some(clip_from_view), ..self }
     }
 
-    pub(crate) fn fixed(
-        &Viewpoint { file_from_view, clip_from_view, distortion, near, floor, .. }: &Viewpoint,
-    ) -> Self {
-        Self { place: Place::Fixed(file_from_view, floor), distortion, near, ..Self::new() }
-            .projection_matrix(clip_from_view.to_cols_array_2d())
+    /// Its vertical field of view in degrees, unless a camera of the file or a projection has another.
+    pub fn get_fov(&self) -> f32 {
+        self.fov.unwrap_or(DEFAULT_FOV)
+    }
+
+    /// Its eye, if [`eye`](Self::eye) placed it.
+    pub fn get_eye(&self) -> Option<[f64; 3]> {
+        if let Mount::Eye(eye) = self.place { Some(eye.into()) } else { None }
+    }
+
+    /// Its azimuth and elevation, if [`orbit`](Self::orbit) placed it.
+    pub fn get_orbit(&self) -> Option<[f32; 2]> {
+        if let Mount::Orbit(angles) = self.place { angles } else { None }
+    }
+
+    /// The camera of the file, if [`file_camera`](Self::file_camera) placed it.
+    pub fn get_file_camera(&self) -> Option<&str> {
+        if let Mount::File(name) = &self.place { Some(name) } else { None }
+    }
+
+    /// What [`target`](Self::target) has set.
+    pub fn get_target(&self) -> Option<[f64; 3]> {
+        self.target.map(Into::into)
+    }
+
+    /// What [`orthographic`](Self::orthographic) has set.
+    pub fn get_orthographic(&self) -> bool {
+        self.orthographic
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let fov = self.get_fov();
+        require(fov > 0.0 && fov < 180.0, format!("the field of view must be between 0 and 180 degrees, not {fov}"))?;
+        require(self.target.is_none_or(DVec3::is_finite), "the camera's target must be finite")
     }
 
     /// The depth before which it sees nothing of `stage`.
     pub(crate) fn near_in(&self, stage: &Stage) -> f32 {
-        let Place::File(name) = &self.place else { return self.near };
+        let Mount::File(name) = &self.place else { return self.near };
         camera_named(stage, name).map_or(0.0, |placed| placed.camera.near)
     }
 
     /// The box that stands on the floor, if it is not the stage's own. A series of poses shares one.
     pub(crate) fn floor(&self, stage: &Stage) -> Option<Bounds> {
-        let Place::Fixed(_, corners) = self.place else { return None };
+        let Mount::Fixed(_, corners) = self.place else { return None };
         corners.map(|corners| Bounds::around(corners.map(|corner| (corner - stage.origin).as_vec3())))
     }
 
     /// Its azimuth and elevation, if it is placed by fitting the model.
     pub(crate) fn orbit_around(&self, subject: Subject) -> Option<[f32; 2]> {
-        let Place::Orbit(angles) = self.place else { return None };
+        let Mount::Orbit(angles) = self.place else { return None };
         Some(angles.unwrap_or_else(|| framing::good_orbit(subject)))
     }
 
     /// The tangents of half its field of view, across and up.
     pub(crate) fn tangents(&self, aspect: f32) -> Vec2 {
-        Vec2::new(aspect, 1.0) * (0.5 * self.fov.unwrap_or(DEFAULT_FOV).to_radians()).tan()
+        Vec2::new(aspect, 1.0) * (0.5 * self.get_fov().to_radians()).tan()
     }
 
     /// The view matrix in the stage's space, and a projection whose depth row is not yet filled.
     pub(crate) fn matrices(&self, subject: Subject, aspect: f32) -> Result<(Mat4, Mat4), Error> {
-        let fov = self.fov.unwrap_or(DEFAULT_FOV);
-        require(fov > 0.0 && fov < 180.0, format!("the field of view must be between 0 and 180 degrees, not {fov}"))?;
-        require(self.target.is_none_or(DVec3::is_finite), "the camera's target must be finite")?;
+        let fov = self.get_fov();
+        self.check()?;
         let given = self.projection.map(checked_projection).transpose()?;
         let tangents = match given {
             Some(projection) if projection.z_axis.w != 0.0 => {
@@ -203,7 +235,7 @@ impl Camera {
         let (origin, upright) = (subject.stage.origin, subject.world_from_upright);
         let target = self.target.map(|target| target - origin);
         match &self.place {
-            Place::Orbit(angles) => {
+            Mount::Orbit(angles) => {
                 require(
                     angles.is_none_or(|angles| Vec2::from(angles).is_finite()),
                     "the camera's orbit must be finite",
@@ -214,7 +246,7 @@ impl Camera {
                 let view = look_to_mat4(eye.as_dvec3(), -axes.z_axis.as_dvec3(), axes.y_axis.as_dvec3());
                 Ok((view, self.orthographic.then_some(Lens::Orthographic { half_height })))
             }
-            Place::Eye(eye) => {
+            Mount::Eye(eye) => {
                 let direction = (target.unwrap_or(subject.center().as_dvec3()) - (eye - origin)).try_normalize();
                 let direction = direction
                     .ok_or_else(|| Error::invalid("the camera's eye must be finite, and apart from its target"))?;
@@ -223,10 +255,10 @@ impl Camera {
                 let up = if direction.cross(up).length() > 1e-7 { up } else { front * direction.dot(up) };
                 Ok((look_to_mat4(eye - origin, direction, up), None))
             }
-            Place::Fixed(file_from_view, _) => Ok((file_from_view.inverse() * DMat4::from_translation(origin), None)),
-            Place::File(name) => camera_named(subject.stage, name)
+            Mount::Fixed(file_from_view, _) => Ok((file_from_view.inverse() * DMat4::from_translation(origin), None)),
+            Mount::File(name) => camera_named(subject.stage, name)
                 .map(|placed| (placed.world_from_view.as_daffine3().inverse().into(), Some(placed.camera.lens))),
-            Place::Matrix(matrix) => {
+            Mount::Matrix(matrix) => {
                 let view = DMat4::from(affine(*matrix)?.as_daffine3());
                 require(view.determinant().is_normal(), "the view matrix must have an inverse")?;
                 Ok((view * DMat4::from_translation(origin), None))

@@ -3,9 +3,12 @@
 use std::f64::consts::PI;
 
 use glam::{DMat2, DVec2, DVec3};
+use serde::{Deserialize, Serialize};
 
 /// How a camera's rays depart from a pinhole's.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Distortion {
     /// A point at radius r from the axis, at depth 1, shows at r·(1 + k₁r² + k₂r⁴ + k₃r⁶ + k₄r⁸), and is then shifted by
     /// the tangential terms p₁ and p₂ (Brown 1966).
@@ -17,12 +20,22 @@ pub enum Distortion {
 }
 
 /// The terms of a [`Distortion`].
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Coefficients {
+    pub(crate) k: [f64; 4],
+    pub(crate) p: [f64; 2],
+}
+
+impl Coefficients {
     /// k₁ to k₄.
-    pub k: [f64; 4],
+    pub fn radial(&self) -> [f64; 4] {
+        self.k
+    }
+
     /// p₁ and p₂.
-    pub p: [f64; 2],
+    pub fn tangential(&self) -> [f64; 2] {
+        self.p
+    }
 }
 
 /// A [`Distortion`], ready to be inverted.

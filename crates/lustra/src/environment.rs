@@ -1,48 +1,153 @@
 //! Light from all around.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-use glam::Vec3;
+use lustra_formats::{Limits, decode_environment, read_file};
 use lustra_render::environment::Environment as Prefiltered;
+use serde::{Deserialize, Serialize};
 
+use crate::Error;
 use crate::error::{all_amounts, require};
-use crate::{Error, Loader};
 
 /// Light from all around, prepared once for any number of pictures. Clones are cheap.
+///
+/// Two are equal if they are the studio, the same radiance, the same file, or the same bytes in memory.
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
-    /// `None` is the studio, which is made when it is first drawn with.
-    made: Option<Arc<Prefiltered>>,
+    source: Source,
+    made: Arc<OnceLock<Result<Arc<Prefiltered>, Error>>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+enum Source {
+    #[default]
+    Studio,
+    Uniform([f32; 3]),
+    File(PathBuf),
+    /// With a hash of the bytes.
+    Memory(u64),
 }
 
 impl Environment {
     /// A neutral photographic studio. The default is the same, but is not prepared until it is first drawn with.
     pub fn studio() -> Self {
-        Self { made: Some(Prefiltered::studio()) }
+        Self { source: Source::Studio, made: Arc::new(Ok(Prefiltered::studio()).into()) }
     }
 
     /// No light.
     pub fn none() -> Self {
-        Self::of(Prefiltered::uniform(Vec3::ZERO))
+        Self::of(Source::Uniform([0.0; 3]))
     }
 
     /// The same radiance from every direction.
     pub fn uniform(radiance: [f32; 3]) -> Result<Self, Error> {
         require(all_amounts(&radiance), "an environment's radiance must be finite and not negative")?;
-        Ok(Self::of(Prefiltered::uniform(radiance.into())))
+        Ok(Self::of(Source::Uniform(radiance)))
     }
 
     /// Reads an equirectangular `.hdr` or `.exr` file, whose centre is +X and whose top is +Y.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Loader::new().load_environment(path)
+        Self::file(path.as_ref()).prepared(&Limits::default())
     }
 
-    pub(crate) fn of(prefiltered: Prefiltered) -> Self {
-        Self { made: Some(Arc::new(prefiltered)) }
+    /// The same, but the file is read when it is first drawn with, within the scene's limits.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self::of(Source::File(path.into()))
     }
 
-    pub(crate) fn prefiltered(&self) -> Arc<Prefiltered> {
-        self.made.clone().unwrap_or_else(Prefiltered::studio)
+    /// The file that it is read from, if any.
+    pub fn path(&self) -> Option<&Path> {
+        if let Source::File(path) = &self.source { Some(path) } else { None }
+    }
+
+    fn of(source: Source) -> Self {
+        Self { source, made: Arc::default() }
+    }
+
+    pub(crate) fn of_bytes(name: &str, bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
+        Ok(Self {
+            source: Source::Memory(xxhash_rust::xxh3::xxh3_64(bytes)),
+            made: Arc::new(Ok(decoded(name, bytes, limits)?).into()),
+        })
+    }
+
+    /// With the path of its file starting at `folder`.
+    pub(crate) fn under(&self, folder: &Path) -> Self {
+        self.path().map_or_else(|| self.clone(), |path| Self::file(folder.join(path)))
+    }
+
+    pub(crate) fn prepared(self, limits: &Limits) -> Result<Self, Error> {
+        self.prefiltered(limits).map(|_| self)
+    }
+
+    pub(crate) fn prefiltered(&self, limits: &Limits) -> Result<Arc<Prefiltered>, Error> {
+        let make = || match &self.source {
+            Source::Studio | Source::Memory(_) => Ok(Prefiltered::studio()),
+            Source::Uniform(radiance) => Ok(Arc::new(Prefiltered::uniform((*radiance).into()))),
+            Source::File(path) => {
+                decoded(&path.to_string_lossy(), &read_file(path, limits).map_err(Error::input)?, limits)
+            }
+        };
+        // Filtering runs on the thread pool, whose threads must not wait here for each other.
+        let made = self.made.get().cloned().unwrap_or_else(make);
+        self.made.get_or_init(|| made).clone()
+    }
+
+    /// Of the bytes that it was read from, if they were in memory.
+    pub(crate) fn content_hash(&self) -> Option<u64> {
+        if let Source::Memory(hash) = self.source { Some(hash) } else { None }
+    }
+
+    /// With a path that holds in any working folder.
+    fn absolute(&self) -> Source {
+        self.path().and_then(|path| std::path::absolute(path).ok()).map_or_else(|| self.source.clone(), Source::File)
+    }
+}
+
+fn decoded(name: &str, bytes: &[u8], limits: &Limits) -> Result<Arc<Prefiltered>, Error> {
+    Ok(Arc::new(Prefiltered::new(decode_environment(name, bytes, limits).map_err(Error::input)?)))
+}
+
+impl PartialEq for Environment {
+    fn eq(&self, other: &Self) -> bool {
+        self.absolute() == other.absolute()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected \"studio\", \"none\", a path, or three numbers")]
+enum Saved {
+    Radiance([f32; 3]),
+    Text(String),
+    /// A path that is not Unicode.
+    Path(OsString),
+}
+
+impl Serialize for Environment {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let saved = match self.absolute() {
+            Source::Studio => Saved::Text("studio".to_owned()),
+            Source::Uniform([0.0, 0.0, 0.0]) => Saved::Text("none".to_owned()),
+            Source::Uniform(radiance) => Saved::Radiance(radiance),
+            Source::File(path) => path.into_os_string().into_string().map_or_else(Saved::Path, Saved::Text),
+            Source::Memory(_) => {
+                return Err(serde::ser::Error::custom("an environment that was read from memory cannot be saved"));
+            }
+        };
+        saved.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Environment {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(match Saved::deserialize(deserializer)? {
+            Saved::Radiance(radiance) => Self::uniform(radiance).map_err(serde::de::Error::custom)?,
+            Saved::Text(text) if text == "studio" => Self::default(),
+            Saved::Text(text) if text == "none" => Self::none(),
+            Saved::Text(path) => Self::file(path),
+            Saved::Path(path) => Self::file(path),
+        })
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
+use lustra_cpu::CpuError;
 use lustra_formats::LoadError;
-use lustra_gpu::{GpuError, ShaderError};
 use lustra_scene::{Code, Diagnostic, Escaped, StageError};
 
 /// What an [`Error`] is about.
@@ -25,6 +25,8 @@ pub enum ErrorKind {
     DeviceLost,
     /// The device refused the work, or it is beyond the device's limits.
     Device,
+    /// A [`Cancellation`](crate::Cancellation) stopped the work.
+    Cancelled,
 }
 
 /// Why something could not be done. It displays as one line that is safe to print on a terminal.
@@ -75,21 +77,13 @@ impl Error {
         Self::input(LoadError::new(code, error.to_string()))
     }
 
-    pub(crate) fn shader(error: ShaderError) -> Self {
-        Self { line: Some(error.line.into()), ..Self::new(ErrorKind::Shader, error) }
+    #[cfg(feature = "gpu")]
+    pub(crate) fn at_line(self, line: u64) -> Self {
+        Self { line: Some(line), ..self }
     }
 
-    pub(crate) fn cpu(error: lustra_cpu::CpuError) -> Self {
-        Self::new(ErrorKind::Device, error)
-    }
-
-    pub(crate) fn gpu(error: GpuError) -> Self {
-        match error {
-            GpuError::Shader(error) => Self::shader(error),
-            GpuError::NoDevice { .. } => Self::new(ErrorKind::NoAdapter, error),
-            GpuError::Lost(_) => Self::new(ErrorKind::DeviceLost, error),
-            GpuError::TooLarge { .. } | GpuError::Refused(_) => Self::new(ErrorKind::Device, error),
-        }
+    pub(crate) fn cpu(error: CpuError) -> Self {
+        Self::new(if matches!(error, CpuError::Stopped) { ErrorKind::Cancelled } else { ErrorKind::Device }, error)
     }
 }
 

@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::Path;
 
 use glam::Vec3;
-use lustra_formats::{encode, write_whole};
+use lustra_formats::encode;
 use lustra_render::{DisplayTransform, Radiance};
 
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, outputs};
 
 /// A kind of picture file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +40,7 @@ impl ImageFormat {
 #[derive(Clone)]
 pub struct Image {
     pub(crate) radiance: Radiance,
-    pub(crate) finish: DisplayTransform,
+    pub(crate) display: DisplayTransform,
 }
 
 impl fmt::Debug for Image {
@@ -62,21 +62,21 @@ impl Image {
 
     /// Tone-mapped sRGB pixels with straight alpha, top row first.
     pub fn to_srgb8(&self) -> Vec<[u8; 4]> {
-        self.finish.display(&self.radiance)
+        self.display.to_srgb8(&self.radiance)
     }
 
     /// Linear premultiplied pixels, exposed but not tone mapped, top row first.
     pub fn to_linear(&self) -> Vec<[f32; 4]> {
-        self.finish.linear(&self.radiance)
+        self.display.linear(&self.radiance)
     }
 
     /// The bytes of a picture file.
     pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>, Error> {
         let size = [self.width(), self.height()];
-        let opaque = DisplayTransform { backdrop: self.finish.backdrop.or(Some(Vec3::ONE)), ..self.finish };
+        let opaque = DisplayTransform { backdrop: self.display.backdrop.or(Some(Vec3::ONE)), ..self.display };
         let bytes = match format {
             ImageFormat::Png => encode::png(size, &self.to_srgb8()),
-            ImageFormat::Jpeg => encode::jpeg(size, &opaque.display(&self.radiance)),
+            ImageFormat::Jpeg => encode::jpeg(size, &opaque.to_srgb8(&self.radiance)),
             ImageFormat::WebP => encode::webp(size, &self.to_srgb8()),
             ImageFormat::Exr => encode::exr(size, &self.to_linear()),
         };
@@ -85,10 +85,20 @@ impl Image {
 
     /// Writes the picture in the format of the path's extension. The file appears whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        let format = ImageFormat::from_path(path)
-            .ok_or_else(|| Error::output(path, "the name must end in .png, .jpg, .webp or .exr"))?;
-        let bytes = self.encode(format).map_err(|cause| Error::output(path, cause))?;
-        write_whole(path, &bytes).map_err(|cause| Error::output(path, format!("cannot be written: {}", cause.kind())))
+        save_picture(path.as_ref(), |format| self.encode(format))
     }
+
+    /// Whether nothing covers any pixel, whatever colour is put behind it.
+    pub fn is_blank(&self) -> bool {
+        self.radiance.pixels.iter().all(|pixel| pixel[3] <= 0.0)
+    }
+}
+
+pub(crate) fn save_picture(
+    path: &Path,
+    encode: impl FnOnce(ImageFormat) -> Result<Vec<u8>, Error>,
+) -> Result<(), Error> {
+    let format = ImageFormat::from_path(path)
+        .ok_or_else(|| Error::output(path, "the name must end in .png, .jpg, .webp or .exr"))?;
+    outputs::save(path, &encode(format).map_err(|cause| Error::output(path, cause))?)
 }

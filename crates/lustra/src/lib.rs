@@ -11,65 +11,102 @@
 //!
 //! [`Scene::diagnostics`] tells what was ignored or repaired. A scene can also be built and edited in code, a
 //! [`Material`] can carry a [`Shader`] of your own, and with the `wgpu31` feature a [`Renderer`] draws into your
-//! own device.
+//! own device. A [`Series`] has many views of a model, [`Channels`] the depth and ids of one, and a [`batch`] turns
+//! folders of models into files. Without the default feature `gpu`, only the CPU draws and wgpu is not built.
 //!
 //! Colours are linear unless their documentation says otherwise. Space is right-handed, and a [`Matrix`] is a
 //! list of columns.
 
+// A browser has no batches, which alone use some of what is here.
+#![cfg_attr(target_arch = "wasm32", allow(dead_code))]
+
 mod adapter;
+mod aov;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod batch;
+mod bitmap;
 mod camera;
+mod camera_fields;
+mod cancellation;
+mod channels;
 mod conversion;
 mod distortion;
 mod environment;
 mod error;
 mod fallback;
+mod flip;
 mod framing;
+#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
+mod gpu;
 mod image;
-#[doc(hidden)]
-pub mod internal;
+mod json;
 mod light;
 mod loader;
 mod material;
 mod mesh;
+mod named;
 mod node;
+mod outputs;
 mod overrides;
 mod picking;
 mod plan;
+mod policy;
+mod provenance;
 mod renderer;
+mod renderer_builder;
 mod report;
 mod scene;
+mod scene_choice;
+mod series;
 mod settings;
+mod settings_file;
+#[cfg(feature = "gpu")]
 mod shader;
 mod statistics;
 mod texture;
+mod viewpoint;
 mod warp;
 #[cfg(feature = "wgpu31")]
 pub mod wgpu31;
+mod workload;
 
 pub use adapter::{Adapter, Backend};
+pub use aov::Aov;
+pub use bitmap::{Bitmap, Difference};
 pub use camera::{Axis, Camera};
+pub use cancellation::Cancellation;
+pub use channels::{ChannelFormat, Channels};
 pub use conversion::Conversion;
+pub use distortion::{Coefficients, Distortion};
 pub use environment::Environment;
 pub use error::{Error, ErrorKind};
 pub use image::{Image, ImageFormat};
 pub use light::Light;
 pub use loader::Loader;
-pub use lustra_formats::{MtlDialect, Outcome};
+pub use lustra_formats::{ModelFormat, MtlDialect, Outcome};
 pub use lustra_material::{Quantity, Shading, ToneMap};
 pub use lustra_render::Quality;
-pub use lustra_scene::{AlphaMode, Channel, Diagnostic, Filter, Property, Severity, Slot, Wrap};
+pub use lustra_scene::{AlphaMode, Channel, Diagnostic, Escaped, Filter, Property, Severity, Slot, Wrap};
 pub use material::{Material, PropertyValue};
 pub use mesh::Mesh;
+pub use named::Named;
 pub use node::{Instance, Node};
+pub use outputs::check_output;
 pub use overrides::Override;
 pub use picking::{Hit, Ray};
-pub use renderer::{Renderer, RendererBuilder};
+pub use policy::Policy;
+pub use renderer::Renderer;
+pub use renderer_builder::RendererBuilder;
 pub use report::{AnimationReport, CameraReport, MaterialReport, PropertyReport, Report, TextureReport};
 pub use scene::{MaterialId, MeshId, NodeId, Scene};
+pub use scene_choice::SceneChoice;
+pub use series::{Series, Shot, Transforms};
 pub use settings::{Background, Pipeline, Settings};
+#[cfg(feature = "gpu")]
 pub use shader::Shader;
 pub use statistics::Statistics;
 pub use texture::Texture;
+pub use viewpoint::{Intrinsics, Viewpoint};
 
 /// Four columns of four numbers; the last column holds a translation.
 pub type Matrix = [[f32; 4]; 4];

@@ -3,18 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use lustra_formats::{Limit, Listings, LoadError, LoadOptions, MemoryResolver, MtlDialect, Resolver};
-use lustra_render::environment::Environment as Prefiltered;
 
 use crate::fallback::Fallback;
-use crate::{Conversion, Environment, Error, Filter, Scene, Texture};
+use crate::{Bitmap, Conversion, Environment, Error, Filter, Scene, Texture};
 
 /// Reads files under chosen rules. Files are untrusted: a bad one gives an [`Error`], never a panic.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Loader {
-    root: Option<PathBuf>,
+    pub(crate) root: Option<PathBuf>,
     pub(crate) options: LoadOptions,
-    fallback: Option<Fallback>,
+    pub(crate) fallback: Option<Fallback>,
 }
 
 impl Loader {
@@ -69,7 +68,7 @@ impl Loader {
         Ok(self)
     }
 
-    /// Reads an OBJ, glTF or GLB file and the files that it names.
+    /// Reads a model of any [`ModelFormat`](crate::ModelFormat), and the files that it names.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Scene, Error> {
         let path = path.as_ref();
         let loaded = match &self.fallback {
@@ -97,18 +96,17 @@ impl Loader {
             Some(fallback) => self.read_with(fallback, path, lustra_formats::convert, |it| &mut it.inputs),
             None => lustra_formats::convert_path(path, self.root.as_deref(), &self.options),
         };
-        converted.map(Conversion).map_err(Error::input)
+        converted.map(|converted| Conversion { converted, model: path.to_owned() }).map_err(Error::input)
     }
 
     /// Reads an equirectangular `.hdr` or `.exr` file.
     pub fn load_environment(&self, path: impl AsRef<Path>) -> Result<Environment, Error> {
-        self.load_environment_bytes(&path.as_ref().to_string_lossy(), &self.read(path.as_ref())?)
+        Environment::file(path.as_ref()).prepared(&self.options.limits)
     }
 
     /// The same from memory; `name` is for messages.
     pub fn load_environment_bytes(&self, name: &str, bytes: &[u8]) -> Result<Environment, Error> {
-        let image = lustra_formats::decode_environment(name, bytes, &self.options.limits).map_err(Error::input)?;
-        Ok(Environment::of(Prefiltered::new(image)))
+        Environment::of_bytes(name, bytes, &self.options.limits)
     }
 
     /// Reads a PNG, JPEG, WebP, TGA, BMP, TIFF, GIF or KTX2 file.
@@ -119,6 +117,14 @@ impl Loader {
     /// The same from memory; `name` is for messages.
     pub fn load_texture_bytes(&self, name: &str, bytes: &[u8]) -> Result<Texture, Error> {
         lustra_formats::decode_image(name, bytes, &self.options.limits).map(Texture::of).map_err(Error::input)
+    }
+
+    /// Reads a picture to compare, from any file that a texture can be.
+    pub fn load_bitmap(&self, path: impl AsRef<Path>) -> Result<Bitmap, Error> {
+        let (path, limits) = (path.as_ref(), &self.options.limits);
+        let image =
+            lustra_formats::decode_image(&path.to_string_lossy(), &self.read(path)?, limits).map_err(Error::input)?;
+        Bitmap::new(image.width, image.height, image.texels)
     }
 
     /// Gives `take` the model at `path`, with side files from its folder and then from `fallback`. The model

@@ -7,7 +7,7 @@ use lustra_render::StylizedTerms;
 use lustra_scene::{AlphaMode, Property, Slot};
 
 use crate::error::{all_amounts, require};
-use crate::{Error, Shader, Texture};
+use crate::{Error, Texture};
 
 /// The value of a [`Property`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -180,7 +180,8 @@ impl Material {
     }
 
     /// Adds or, with `None`, removes WGSL of your own.
-    pub fn with_shader(self, shader: impl Into<Option<Shader>>) -> Self {
+    #[cfg(feature = "gpu")]
+    pub fn with_shader(self, shader: impl Into<Option<crate::Shader>>) -> Self {
         self.edited(|material| material.custom = shader.into().map(|shader| shader.custom))
     }
 }

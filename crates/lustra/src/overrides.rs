@@ -6,7 +6,7 @@ use std::str::FromStr;
 use lustra_scene::{AlphaMode, Code, Property, Slot, srgb_decode};
 
 use crate::error::no_such;
-use crate::internal::{Worded, hex_color};
+use crate::named::{Named, hex_color, names};
 use crate::{Diagnostic, Error, Material, MaterialId, PropertyValue, Scene};
 
 /// What can be set besides a [`Property`].
@@ -23,7 +23,7 @@ const OTHER_NAMES: [&str; 6] = ["alpha_mode", "double_sided", "unlit", "color", 
 /// "glass.ior=1.33".parse::<lustra::Override>()?.apply(&mut scene)?;
 /// # Ok::<(), lustra::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Override {
     material: String,
     property: String,
@@ -62,7 +62,7 @@ impl Override {
     }
 
     /// A warning if `scene` draws none of the materials that it names: as it is or, with `in_any_variant`, in any variant.
-    pub fn idleness(&self, scene: &Scene, in_any_variant: bool) -> Result<Option<Diagnostic>, Error> {
+    pub(crate) fn idleness(&self, scene: &Scene, in_any_variant: bool) -> Result<Option<Diagnostic>, Error> {
         let mut drawn: HashSet<usize> = scene.staged()?.stage.sources.iter().map(|source| source.material).collect();
         let primitives = scene.inner.meshes.iter().flat_map(|mesh| &mesh.primitives).filter(|_| in_any_variant);
         drawn.extend(primitives.flat_map(|primitive| &primitive.variants).map(|&(_, material)| material));
@@ -83,9 +83,8 @@ impl Override {
 
     fn edit(&self, material: Material) -> Result<Material, Error> {
         match self.property.as_str() {
-            "alpha_mode" => {
-                Ok(material.with_alpha_mode(AlphaMode::from_word(&self.value).map_err(|words| self.wrong(&words))?))
-            }
+            "alpha_mode" => Ok(material
+                .with_alpha_mode(AlphaMode::from_name(&self.value).map_err(|_| self.wrong(&names::<AlphaMode>()))?)),
             "double_sided" => Ok(material.with_double_sided(self.switch()?)),
             "unlit" => Ok(material.with_unlit(self.switch()?)),
             "color" => material.with_stylized_color(self.display_color()?),

@@ -1,11 +1,11 @@
 //! Finding what lies under a pixel.
 
-use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
-use lustra_cpu::{FAINTEST, Presence};
-use lustra_scene::{Batch, Bounds, Instance, Topology};
+use glam::{DVec3, UVec2, Vec2};
+use lustra_cpu::Picker;
 
 use crate::error::require;
 use crate::plan::view_of;
+use crate::scene::Staged;
 use crate::{Error, MaterialId, Scene, Settings};
 
 /// A half-line in the file's own coordinates.
@@ -65,53 +65,18 @@ impl Scene {
         Ray::new((start + self.staged()?.stage.origin).into(), along.into())
     }
 
-    /// The first triangle on `ray` that is drawn: holes in masks, and the backs of single-sided materials, are
-    /// passed through. Custom shaders are not run. It tests every triangle of each mesh whose box is on the ray.
+    /// The first triangle on `ray` that is drawn: holes in masks, and the backs of single-sided materials, are passed
+    /// through, as in [`Channels`](crate::Channels). Custom shaders are not run. The first ray after an edit takes longer.
     pub fn pick(&self, ray: Ray) -> Result<Option<Hit>, Error> {
-        let stage = &self.staged()?.stage;
-        let (mut nearest, mut material) = (f64::INFINITY, None);
-        let batches = stage.batches.iter().zip(&stage.sources);
-        for (batch, source) in batches.filter(|(batch, _)| batch.geometry.topology == Topology::Triangles) {
-            let presence = Presence::of(batch);
-            for instance in &batch.instances {
-                let distance = first_hit(batch, &presence, instance, Ray { origin: ray.origin - stage.origin, ..ray });
-                // On a tie the later one wins, as it does in the picture.
-                if let Some(distance) = distance.filter(|distance| *distance <= nearest) {
-                    (nearest, material) = (distance, Some(MaterialId(source.material)));
-                }
-            }
-        }
-        Ok(material.map(|material| Hit { position: ray.origin + nearest * ray.direction, material }))
+        let Staged { stage, picker, .. } = self.staged()?;
+        // The ray starts again just outside the model, where 32 bits hold its origin.
+        let to_centre = stage.bounds.center().as_dvec3() + stage.origin - ray.origin;
+        let skipped = (to_centre.dot(ray.direction) - f64::from(stage.bounds.size().length())).max(0.0);
+        let (start, picker) = (ray.origin + skipped * ray.direction, picker.get_or_init(|| Picker::new(stage).into()));
+        let found = picker.pick(stage, (start - stage.origin).as_vec3(), ray.direction.as_vec3());
+        Ok(found.map(|(distance, batch)| Hit {
+            position: start + f64::from(distance) * ray.direction,
+            material: MaterialId(stage.sources[batch].material),
+        }))
     }
-}
-
-fn first_hit(batch: &Batch, presence: &Presence, instance: &Instance, ray: Ray) -> Option<f64> {
-    if !crosses(ray, batch.bounds.transformed(&instance.world_from_mesh)) {
-        return None;
-    }
-    let world_from_mesh = instance.world_from_mesh.as_daffine3();
-    let handedness = world_from_mesh.matrix3.determinant().signum();
-    let hit = |(triangle, corners): (u32, &[u32; 3])| {
-        let [a, b, c] = corners.map(|index| {
-            world_from_mesh.transform_point3(Vec3::from(batch.geometry.positions[index as usize]).as_dvec3())
-        });
-        // Möller and Trumbore 1997, "Fast, Minimum Storage Ray/Triangle Intersection".
-        let (across, offset) = (ray.direction.cross(c - a), ray.origin - a);
-        let (facing, upward) = ((b - a).dot(across), offset.cross(b - a));
-        let [u, v, distance] =
-            [offset.dot(across), ray.direction.dot(upward), (c - a).dot(upward)].map(|it| it / facing);
-        let met = u.min(v).min(1.0 - u - v) >= -1e-9 && distance > 0.0 && distance.is_finite();
-        let shows =
-            || presence.at(instance, triangle, DVec2::new(u, v).as_vec2(), facing * handedness > 0.0) >= FAINTEST;
-        (met && shows()).then_some(distance)
-    };
-    (0..).zip(batch.geometry.indices.as_chunks().0).filter_map(hit).min_by(f64::total_cmp)
-}
-
-fn crosses(ray: Ray, bounds: Bounds) -> bool {
-    // The margin gives a flat box some depth, and covers the rounding of its corners.
-    let margin = f64::from(1e-5 * bounds.min.abs().max(bounds.max.abs()).max_element());
-    let [low, high] = [bounds.min.as_dvec3() - margin, bounds.max.as_dvec3() + margin]
-        .map(|side| (side - ray.origin) / ray.direction);
-    low.min(high).max_element().max(0.0) <= low.max(high).min_element()
 }

@@ -1,38 +1,34 @@
 //! From a scene and its settings to what a back end draws.
 
 use glam::{Mat3, Mat4, UVec2, Vec3};
-use lustra_cpu::MAX_PATH_SAMPLES;
 use lustra_formats::Limit;
 use lustra_material::{Quantity, Shading, ToneMap};
 use lustra_render::environment::Environment;
-use lustra_render::{Clusters, DisplayTransform, Effort, Frame, Ground, MAX_LIGHT, MAX_SAMPLES, View};
+use lustra_render::{Clusters, DisplayTransform, Effort, Frame, Ground, MAX_LIGHT, View};
 use lustra_scene::{Light, LightKind, PlacedLight};
 
-use crate::error::{all_amounts, require};
+use crate::error::require;
 use crate::framing::Subject;
 use crate::scene::Staged;
 use crate::warp::{Face, Warp};
 use crate::{Background, Error, Pipeline, Scene, Settings};
 
-const SUN_LUX: f32 = 3.0;
-const STYLIZED_SUN: f32 = 0.7;
 /// Where the sun of a stylized scene with no light lies, in view space: above and left of the camera.
 const DEFAULT_SUN: Vec3 = Vec3::new(-0.45, 0.6, 0.66);
-const MAX_STOPS: f32 = 64.0;
 
 pub(crate) struct Plan {
     pub frame: Frame,
     pub deferred: bool,
     /// The paths a pixel, if it is to be path traced.
     pub paths: Option<u32>,
-    pub finish: DisplayTransform,
+    pub display: DisplayTransform,
     /// If the lens distorts. The frame's view then is not drawn itself.
     pub warp: Option<Warp>,
 }
 
 impl Plan {
     pub fn new(scene: &Scene, settings: &Settings, size: [u32; 2]) -> Result<Self, Error> {
-        check(settings)?;
+        settings.clone().size(size[0], size[1]).check()?;
         scene
             .limits
             .check(Limit::PicturePixels, UVec2::from(size).as_u64vec2().element_product())
@@ -47,16 +43,16 @@ impl Plan {
         let shadows = settings.shadows || paths.is_some();
         let stylized = settings.shading == Shading::Stylized;
         let exposure = if stylized { 1.0 } else { settings.exposure.exp2() };
-        let surroundings = || {
-            let environment = settings.environment.prefiltered();
+        let surroundings = || -> Result<_, Error> {
+            let environment = settings.environment.prefiltered(&scene.limits)?;
             let most = MAX_LIGHT / exposure / environment.mean.max_element();
-            (environment, settings.environment_intensity.min(most))
+            Ok((environment, settings.environment_intensity.min(most)))
         };
         let (environment, environment_intensity) =
-            if stylized { (Environment::white(), settings.ambient.min(MAX_LIGHT)) } else { surroundings() };
+            if stylized { (Environment::white(), settings.ambient.min(MAX_LIGHT)) } else { surroundings()? };
         let default_sun =
             (stylized && stage.lights.is_empty()).then(|| view.world_from_view.transform_vector3(DEFAULT_SUN));
-        let sun = settings.sun.map(Vec3::from).or(default_sun).map(|toward| sun(toward, settings.sun_intensity));
+        let sun = settings.sun.map(Vec3::from).or(default_sun).map(|toward| sun(toward, settings.sun_strength()));
         let frame = Frame {
             stage: stage.clone(),
             lights: stage.lights.iter().cloned().chain(sun).filter(|_| lit).collect(),
@@ -67,7 +63,7 @@ impl Plan {
             environment_intensity,
             environment_from_world: Mat3::from_rotation_y(-settings.environment_rotation.to_radians())
                 * upright.transpose(),
-            sky: (settings.background == Background::Environment).then(surroundings),
+            sky: (settings.background == Background::Environment).then(surroundings).transpose()?,
             exposure,
             shadows,
             ground: (settings.ground && shadows && !bounds.is_empty())
@@ -79,14 +75,14 @@ impl Plan {
             Background::Srgb(bytes) => Some(Vec3::from(bytes.map(f32::from)) / 255.0),
             Background::Transparent | Background::Environment => None,
         };
-        let finish = DisplayTransform {
+        let display = DisplayTransform {
             shading: settings.shading,
             tone_map: settings.tone_map,
             backdrop,
             data: settings.quantity.is_data(),
         };
         let warp = settings.camera.distortion.map(|distortion| Warp::new(&view, distortion));
-        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, paths, finish, warp })
+        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, paths, display, warp })
     }
 
     /// The frame of each of the warp's `faces`.
@@ -125,34 +121,7 @@ fn unlit(settings: &Settings) -> Settings {
     plain.shadows(false).ground(false).exposure(0.0).tone_map(ToneMap::None)
 }
 
-fn sun(toward: Vec3, intensity: Option<f32>) -> PlacedLight {
-    let light = Light {
-        intensity: intensity.unwrap_or(SUN_LUX),
-        stylized_intensity: intensity.unwrap_or(STYLIZED_SUN),
-        ..Light::new(LightKind::Directional)
-    };
+fn sun(toward: Vec3, [intensity, stylized_intensity]: [f32; 2]) -> PlacedLight {
+    let light = Light { intensity, stylized_intensity, ..Light::new(LightKind::Directional) };
     PlacedLight { light, position: Vec3::ZERO, direction: -toward.as_dvec3().normalize().as_vec3() }
-}
-
-fn check(settings: &Settings) -> Result<(), Error> {
-    require(
-        (1..=MAX_SAMPLES).contains(&settings.samples),
-        format!("the samples a pixel must be from 1 to {MAX_SAMPLES}"),
-    )?;
-    require(settings.path_trace <= MAX_PATH_SAMPLES, format!("the paths a pixel must be at most {MAX_PATH_SAMPLES}"))?;
-    require(
-        settings.path_trace == 0 || settings.shading == Shading::Physical,
-        "the path tracer needs physical shading",
-    )?;
-    let intensities = [settings.environment_intensity, settings.ambient, settings.sun_intensity.unwrap_or(0.0)];
-    require(
-        all_amounts(&intensities),
-        "the intensities of the environment, the sun and the ambient term must be finite and not negative",
-    )?;
-    require(settings.environment_rotation.is_finite(), "the environment's rotation must be finite")?;
-    require(settings.exposure.abs() <= MAX_STOPS, format!("the exposure must be within {MAX_STOPS} stops of 0"))?;
-    require(
-        settings.sun.map(Vec3::from).is_none_or(|sun| sun.is_finite() && sun != Vec3::ZERO),
-        "the sun's direction must be finite and not zero",
-    )
 }

@@ -54,7 +54,7 @@ impl Scene {
         };
         let animation = |(name, seconds): (&str, f32)| AnimationReport { name: name.to_owned(), seconds };
         Ok(Report {
-            format: loaded.map(|loaded| loaded.format.name()),
+            format: loaded.map(|loaded| loaded.format),
             generator: loaded.and_then(|loaded| loaded.generator.clone()),
             mtl_dialect: loaded.and_then(|loaded| loaded.mtl_dialect),
             triangles: stage.triangle_count(),
@@ -80,7 +80,7 @@ fn drawn(stage: &Stage, topology: Topology) -> u64 {
 }
 
 impl Report {
-    /// `obj`, `gltf` or `glb`; `None` for a scene built in code.
+    /// The [name](crate::ModelFormat::name) of its format; `None` for a scene built in code.
     pub fn format(&self) -> Option<&str> {
         self.format
     }

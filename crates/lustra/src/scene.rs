@@ -1,5 +1,6 @@
 //! Models, loaded or built.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -48,6 +49,7 @@ pub(crate) struct Staged {
     pub bounds: Bounds,
     /// Made when a camera first stands within the stage.
     pub clusters: OnceLock<Clusters>,
+    pub picker: OnceLock<Arc<lustra_cpu::Picker>>,
 }
 
 impl Scene {
@@ -56,7 +58,7 @@ impl Scene {
         Self::default()
     }
 
-    /// Reads an OBJ, glTF or GLB file. A [`Loader`] has more choices.
+    /// Reads a model of any [`ModelFormat`](crate::ModelFormat). A [`Loader`] has more choices.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Loader::new().load(path)
     }
@@ -138,6 +140,26 @@ impl Scene {
     /// Goes back to the rest pose.
     pub fn rest_pose(&mut self) {
         *self.select() = Selection { animation: None, time: None, ..self.selection };
+    }
+
+    /// The names of the material variants.
+    pub fn variants(&self) -> &[String] {
+        &self.inner.variants
+    }
+
+    /// The length in seconds of the animation that it is posed by, or else of its first.
+    pub(crate) fn animation_length(&self) -> Option<f32> {
+        self.inner.animations.get(self.selection.animation.unwrap_or(0)).map(|animation| animation.duration())
+    }
+
+    /// With the variant of this number and at this time of that animation, where they are given.
+    pub(crate) fn showing(&self, variant: Option<usize>, time: Option<f32>) -> Cow<'_, Self> {
+        let mut shown = Cow::Borrowed(self);
+        if variant.is_some() || time.is_some() {
+            let selection = shown.to_mut().select();
+            (selection.variant, selection.time) = (variant.or(selection.variant), time.or(selection.time));
+        }
+        shown
     }
 
     /// Each animation's name, which may be empty, and its length in seconds.
@@ -271,5 +293,5 @@ fn with_reach(mut stage: Stage) -> Staged {
                 .fold(stage.bounds, |all, instance| all.union(batch.bounds.transformed(&instance.world_from_mesh)));
         }
     }
-    Staged { stage: Arc::new(stage), bounds, clusters: OnceLock::new() }
+    Staged { stage: Arc::new(stage), bounds, clusters: OnceLock::new(), picker: OnceLock::new() }
 }

@@ -1,6 +1,18 @@
 //! How a picture is to look.
 
-use crate::{Axis, Camera, Environment, Quality, Quantity, Shading, ToneMap};
+use std::fmt;
+use std::str::FromStr;
+
+use glam::Vec3;
+use lustra_cpu::MAX_PATH_SAMPLES;
+use lustra_render::MAX_SAMPLES;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{all_amounts, require};
+use crate::named::{by_name, hex_color};
+use crate::{Axis, Camera, Environment, Error, Quality, Quantity, Shading, ToneMap};
+
+const MAX_STOPS: f32 = 64.0;
 
 /// The order in which surfaces are drawn and lit. Both give the same picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,65 +38,141 @@ pub enum Background {
     Srgb([u8; 3]),
 }
 
-/// The camera, light and finish of a picture. Values are checked when it is drawn.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Settings {
-    pub(crate) size: [u32; 2],
-    pub(crate) camera: Camera,
-    pub(crate) up: Axis,
-    pub(crate) shading: Shading,
-    pub(crate) quantity: Quantity,
-    pub(crate) pipeline: Pipeline,
-    pub(crate) quality: Quality,
-    pub(crate) environment: Environment,
-    pub(crate) environment_intensity: f32,
-    pub(crate) environment_rotation: f32,
-    pub(crate) sun: Option<[f32; 3]>,
-    pub(crate) sun_intensity: Option<f32>,
-    pub(crate) ambient: f32,
-    pub(crate) shadows: bool,
-    pub(crate) ground: bool,
-    pub(crate) background: Background,
-    pub(crate) tone_map: ToneMap,
-    pub(crate) exposure: f32,
-    pub(crate) samples: u32,
-    pub(crate) path_trace: u32,
-}
+impl FromStr for Background {
+    type Err = Error;
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            size: [1024; 2],
-            camera: Camera::new(),
-            up: Axis::Y,
-            shading: Shading::Physical,
-            quantity: Quantity::Light,
-            pipeline: Pipeline::Forward,
-            quality: Quality::Standard,
-            environment: Environment::default(),
-            environment_intensity: 1.0,
-            environment_rotation: 0.0,
-            sun: None,
-            sun_intensity: None,
-            ambient: 0.3,
-            shadows: true,
-            ground: false,
-            background: Background::Transparent,
-            tone_map: ToneMap::Neutral,
-            exposure: 0.0,
-            samples: 4,
-            path_trace: 0,
+    /// Reads `transparent`, `env`, `#rrggbb` or `#rgb`. A shell takes `#` for a comment, so it may be left out.
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text {
+            "transparent" => Ok(Self::Transparent),
+            "env" => Ok(Self::Environment),
+            _ => hex_color(&format!("#{}", text.trim_start_matches('#')))
+                .map(Self::Srgb)
+                .ok_or_else(|| Error::invalid("expected transparent, env or #rrggbb")),
         }
     }
 }
 
-macro_rules! setters {
-    ($($(#[$doc:meta])+ $name:ident: $type:ty;)+) => {
-        $($(#[$doc])+ pub fn $name(self, $name: $type) -> Self {
-            Self { $name: $name.into(), ..self }
-        })+
+impl fmt::Display for Background {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Transparent => f.write_str("transparent"),
+            Self::Environment => f.write_str("env"),
+            Self::Srgb([red, green, blue]) => write!(f, "#{red:02x}{green:02x}{blue:02x}"),
+        }
+    }
+}
+
+impl Serialize for Background {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Background {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+/// A row is the name of the field, the setter and the key; the getter's name; the type and default; and what the setter takes.
+macro_rules! settings {
+    ($($(#[doc = $doc:literal])+ $(#[serde($($serde:tt)+)])? $name:ident $getter:ident: $type:ty = $default:expr $(, $given:ty)?;)+) => {
+        /// The camera, light and display transform of a picture. Values are checked when it is drawn.
+        ///
+        /// Each setting has a method that sets it, one that starts with `get_`, and a key of the same name in JSON and TOML.
+        ///
+        /// ```
+        /// use lustra::Settings;
+        ///
+        /// let settings = Settings::from_toml("exposure = 1.5\nground = true")?;
+        /// assert_eq!(settings, Settings::new().exposure(1.5).ground(true));
+        /// assert_eq!(settings.get_size(), [1024, 1024]);
+        /// # Ok::<(), lustra::Error>(())
+        /// ```
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[must_use]
+        pub struct Settings {
+            $($(#[serde($($serde)+)])? pub(crate) $name: $type,)+
+        }
+
+        impl Default for Settings {
+            fn default() -> Self {
+                Self { $($name: $default,)+ }
+            }
+        }
+
+        impl Settings {
+            $(settings!(@setter $(#[doc = $doc])+ $name $($given)?);
+
+            #[doc = concat!("What [`", stringify!($name), "`](Self::", stringify!($name), ") has set.")]
+            pub fn $getter(&self) -> $type {
+                Clone::clone(&self.$name)
+            })+
+        }
     };
+    (@setter $(#[$doc:meta])+ $name:ident $given:ty) => {
+        $(#[$doc])+ pub fn $name(self, $name: $given) -> Self {
+            Self { $name: $name.into(), ..self }
+        }
+    };
+    (@setter $(#[$doc:meta])+ $name:ident) => {
+        $(#[$doc])+ pub fn $name(self, width: u32, height: u32) -> Self {
+            Self { $name: [width, height], ..self }
+        }
+    };
+}
+
+settings! {
+    /// The picture's size in pixels.
+    size get_size: [u32; 2] = [1024; 2];
+    /// The model's up axis, which the camera, the environment and the ground follow. +Y by default.
+    #[serde(with = "by_name")]
+    up get_up: Axis = Axis::Y, Axis;
+    /// The shading model. Stylized shading is not exposed or tone mapped, and takes no light from the
+    /// environment; it gets a sun over the camera's shoulder when there is no other light.
+    #[serde(with = "by_name")]
+    shading get_shading: Shading = Shading::default(), Shading;
+    /// What is shown of each surface: its light, or one input of its material.
+    #[serde(with = "by_name")]
+    quantity get_quantity: Quantity = Quantity::default(), Quantity;
+    /// Forward or deferred.
+    #[serde(with = "by_name")]
+    pipeline get_pipeline: Pipeline = Pipeline::default(), Pipeline;
+    /// The effort spent on shadows, occlusion and transparency.
+    #[serde(with = "by_name")]
+    quality get_quality: Quality = Quality::default(), Quality;
+    /// The light from all around.
+    environment get_environment: Environment = Environment::default(), Environment;
+    /// Multiplies the environment; 1 by default.
+    environment_intensity get_environment_intensity: f32 = 1.0, f32;
+    /// Turns the environment about the up axis, in degrees, counter-clockwise seen from above.
+    environment_rotation get_environment_rotation: f32 = 0.0, f32;
+    /// Adds a white directional light that lies in this direction.
+    sun get_sun: Option<[f32; 3]> = None, [f32; 3];
+    /// The sun's lux, 3 by default; under stylized shading a plain factor, 0.7 by default.
+    sun_intensity get_sun_intensity: Option<f32> = None, f32;
+    /// The ambient term of stylized shading; 0.3 by default.
+    ambient get_ambient: f32 = 0.3, f32;
+    /// Whether lights cast shadows and the model occludes the environment; on by default.
+    shadows get_shadows: bool = true, bool;
+    /// Whether the model casts a shadow on an invisible floor. It needs shadows.
+    ground get_ground: bool = false, bool;
+    /// What shows where the model does not.
+    background get_background: Background = Background::default(), Background;
+    /// The tone curve.
+    #[serde(with = "by_name")]
+    tone_map get_tone_map: ToneMap = ToneMap::default(), ToneMap;
+    /// Brightens the picture by this many stops before the tone curve.
+    exposure get_exposure: f32 = 0.0, f32;
+    /// Samples a pixel, from 1 (no anti-aliasing) to 64; 4 by default. Above 1 they round up to a multiple of 4.
+    samples get_samples: u32 = 4, u32;
+    /// Draws with the reference path tracer, on the CPU, with so many paths a pixel up to 65,536; 0, the default,
+    /// is off. It needs physical shading, always has shadows, and takes no notice of quality or samples.
+    path_trace get_path_trace: u32 = 0, u32;
+    /// Where the picture is taken from.
+    camera get_camera: Camera = Camera::new(), Camera;
 }
 
 impl Settings {
@@ -93,51 +181,32 @@ impl Settings {
         Self::default()
     }
 
-    /// The picture's size in pixels.
-    pub fn size(self, width: u32, height: u32) -> Self {
-        Self { size: [width, height], ..self }
+    pub(crate) fn sun_strength(&self) -> [f32; 2] {
+        const LUX: f32 = 3.0;
+        const STYLIZED: f32 = 0.7;
+        [LUX, STYLIZED].map(|default| self.sun_intensity.unwrap_or(default))
     }
 
-    setters! {
-        /// Where the picture is taken from.
-        camera: Camera;
-        /// The model's up axis, which the camera, the environment and the ground follow. +Y by default.
-        up: Axis;
-        /// The shading model. Stylized shading is not exposed or tone mapped, and takes no light from the
-        /// environment; it gets a sun over the camera's shoulder when there is no other light.
-        shading: Shading;
-        /// What is shown of each surface: its light, or one input of its material.
-        quantity: Quantity;
-        /// Forward or deferred.
-        pipeline: Pipeline;
-        /// The effort spent on shadows, occlusion and transparency.
-        quality: Quality;
-        /// The light from all around.
-        environment: Environment;
-        /// Multiplies the environment; 1 by default.
-        environment_intensity: f32;
-        /// Turns the environment about the up axis, in degrees, counter-clockwise seen from above.
-        environment_rotation: f32;
-        /// Adds a white directional light that lies in this direction.
-        sun: [f32; 3];
-        /// The sun's lux, 3 by default; under stylized shading a plain factor, 0.7 by default.
-        sun_intensity: f32;
-        /// The ambient term of stylized shading; 0.3 by default.
-        ambient: f32;
-        /// Whether lights cast shadows and the model occludes the environment; on by default.
-        shadows: bool;
-        /// Whether the model casts a shadow on an invisible floor. It needs shadows.
-        ground: bool;
-        /// What shows where the model does not.
-        background: Background;
-        /// The tone curve.
-        tone_map: ToneMap;
-        /// Brightens the picture by this many stops before the tone curve.
-        exposure: f32;
-        /// Samples a pixel, from 1 (no anti-aliasing) to 64; 4 by default. Above 1 they round up to a multiple of 4.
-        samples: u32;
-        /// Draws with the reference path tracer, on the CPU, with so many paths a pixel up to 65,536; 0, the default,
-        /// is off. It needs physical shading, always has shadows, and takes no notice of quality or samples.
-        path_trace: u32;
+    /// Fails if a value is out of range, as drawing would.
+    pub fn check(&self) -> Result<(), Error> {
+        require(!self.size.contains(&0), "a picture must be at least 1 pixel each way")?;
+        self.camera.check()?;
+        require(
+            (1..=MAX_SAMPLES).contains(&self.samples),
+            format!("the samples a pixel must be from 1 to {MAX_SAMPLES}"),
+        )?;
+        require(self.path_trace <= MAX_PATH_SAMPLES, format!("the paths a pixel must be at most {MAX_PATH_SAMPLES}"))?;
+        require(self.path_trace == 0 || self.shading == Shading::Physical, "the path tracer needs physical shading")?;
+        let intensities = [self.environment_intensity, self.ambient, self.sun_intensity.unwrap_or(0.0)];
+        require(
+            all_amounts(&intensities),
+            "the intensities of the environment, the sun and the ambient term must be finite and not negative",
+        )?;
+        require(self.environment_rotation.is_finite(), "the environment's rotation must be finite")?;
+        require(self.exposure.abs() <= MAX_STOPS, format!("the exposure must be within {MAX_STOPS} stops of 0"))?;
+        require(
+            self.sun.map(Vec3::from).is_none_or(|sun| sun.is_finite() && sun != Vec3::ZERO),
+            "the sun's direction must be finite and not zero",
+        )
     }
 }

@@ -3,7 +3,7 @@
 /// The counts of one frame. A frame in which nothing changed creates and uploads nothing. They count a GPU's
 /// work, and are all 0 for a picture that the CPU drew.
 #[derive(Clone, Debug)]
-pub struct Statistics(pub(crate) lustra_gpu::Statistics);
+pub struct Statistics(pub(crate) lustra_render::Statistics);
 
 macro_rules! counts {
     ($($(#[$doc:meta])+ $name:ident;)+) => {
@@ -17,6 +17,8 @@ impl Statistics {
     counts! {
         /// Draw calls of meshes, in all passes.
         draw_calls;
+        /// Compute shaders run. A device that gains nothing by them runs none.
+        compute_dispatches;
         /// Instances that may be in view. Those of one mesh are culled in runs, 256 at most.
         instances_drawn;
         /// Instances that were left out because the camera cannot see them.

@@ -15,12 +15,21 @@ pub use lustra_gpu::wgpu;
 use lustra_gpu::{DepthTarget, Gpu, Presentation};
 
 use crate::error::require;
+use crate::gpu::GpuRenderer;
 use crate::plan::Plan;
 use crate::{Error, Renderer, Scene, Settings};
 
 /// A renderer on your device, which needs no features and no more than WebGL2's limits.
 pub fn renderer(device: &wgpu::Device, queue: &wgpu::Queue) -> Renderer {
-    Renderer::on(Some(Gpu::borrowed(device.clone(), queue.clone())), Default::default())
+    Renderer::on(
+        Some(GpuRenderer(lustra_gpu::Renderer::new(Gpu::borrowed(device.clone(), queue.clone())))),
+        Default::default(),
+    )
+}
+
+/// Polls `device`. On a lost one wgpu 31 panics, and this gives [`ErrorKind::DeviceLost`](crate::ErrorKind::DeviceLost).
+pub fn poll(device: &wgpu::Device, kind: wgpu::PollType) -> Result<(), Error> {
+    lustra_gpu::poll(device, kind).map_err(Error::gpu)
 }
 
 /// Your colour target, and optionally your depth buffer. Neither is cleared.
@@ -101,12 +110,13 @@ pub fn draw(
         color: target.color,
         format: target.format,
         depth: target.depth.map(depth).transpose()?,
-        finish: plan.finish,
+        display: plan.display,
         linear: target.linear,
         wireframe: target.wireframe,
     };
     require(plan.paths.is_none(), "a path-traced picture cannot be recorded into an encoder; use Renderer::render")?;
-    let gpu = renderer.gpu.as_mut().ok_or_else(|| Error::invalid("the renderer must come from wgpu31::renderer"))?;
+    let GpuRenderer(gpu) =
+        renderer.gpu.as_mut().ok_or_else(|| Error::invalid("the renderer must come from wgpu31::renderer"))?;
     gpu.draw(encoder, &plan.frame, plan.deferred, &to).map_err(Error::gpu)?;
     renderer.statistics.clone_from(gpu.statistics());
     Ok(())

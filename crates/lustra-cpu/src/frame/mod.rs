@@ -34,12 +34,12 @@ pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>) -> Vec<[f32
         let tracer = gathers.then(|| Tracer::new(world, frame, &sky, &lights));
         Occlusion::new(world, frame, &sky, patches, tracer.as_ref())
     });
-    let one_view = |jitter: &Vec2| {
-        let sight = Sight::new(world, &frame.view, frame.samples > 1, *jitter);
-        match frame.quantity {
-            Quantity::Light => draw_light(&Shader::new(frame, &sight, &sky, &lights, occlusion.as_ref())),
-            quantity => draw_quantity(&sight, quantity),
+    let one_view = |jitter: &Vec2| match frame.quantity {
+        Quantity::Light => {
+            let sight = Sight::new(world, &frame.view, frame.samples > 1, *jitter);
+            draw_light(&Shader::new(frame, &sight, &sky, &lights, occlusion.as_ref()))
         }
+        quantity => draw_quantity(&Sight::of_strokes(world, &frame.view, frame.samples > 1, *jitter), quantity),
     };
     let jitters = frame.jitters();
     let mut pixels = one_view(&jitters[0]);

@@ -52,20 +52,25 @@ impl<'a> Scratch<'a> {
     }
 }
 
-pub fn draw(world: &World, frame: &Frame, samples: u32, progress: &(dyn Fn(f32) + Sync)) -> Vec<[f32; 4]> {
+/// Hears the share that is done, from any thread, and may stop the work.
+pub type Progress<'a> = &'a (dyn Fn(f32) -> std::ops::ControlFlow<()> + Sync);
+
+/// `None` if it was stopped.
+pub fn draw(world: &World, frame: &Frame, samples: u32, progress: Progress) -> Option<Vec<[f32; 4]>> {
     let (sky, lights) = (Sky::new(frame), Lights::new(frame));
-    let (tracer, sight) = (Tracer::new(world, frame, &sky, &lights), Sight::of_strokes(world, &frame.view));
+    let (tracer, sight) =
+        (Tracer::new(world, frame, &sky, &lights), Sight::of_strokes(world, &frame.view, true, Vec2::ZERO));
     let (size, done) = (frame.view.size, AtomicU32::new(0));
     let mut pixels = vec![[0.0; 4]; size.as_usizevec2().element_product()];
-    pixels.par_chunks_mut(size.x as usize).enumerate().with_max_len(1).for_each(|(y, row)| {
+    let rows = pixels.par_chunks_mut(size.x as usize).enumerate().with_max_len(1).try_for_each(|(y, row)| {
         let (mut scratch, mut strokes) = (Scratch::new(world), Band::default());
         sight.fill(&mut strokes, y, |hit, _, _| tracer.cover(hit));
         for (x, pixel) in (0..).zip(row) {
             *pixel = tracer.pixel(&mut scratch, &sight, &strokes, UVec2::new(x, y as u32), samples).into();
         }
-        progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / size.y as f32);
+        progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / size.y as f32).continue_value()
     });
-    pixels
+    rows.map(|()| pixels)
 }
 
 impl<'a> Tracer<'a> {

@@ -17,7 +17,7 @@ use serde_json::json;
 
 use crate::error::{LoadError, Result};
 use crate::session::{Place, Session};
-use crate::{Format, LoadOptions, Loaded, Resolver, gltf, load, load_path, read_file};
+use crate::{LoadOptions, Loaded, Resolver, gltf, load, load_path, read_file};
 use glb::Glb;
 use textures::Textures;
 
@@ -53,8 +53,8 @@ fn with_objects(options: &LoadOptions) -> LoadOptions {
 
 fn write<B: AsRef<[u8]>>(loaded: Loaded, source: impl FnOnce() -> Result<B>, session: Session) -> Result<Converted> {
     let glb = match loaded.report.format {
-        Format::Obj => from_obj(&loaded, &session),
-        Format::Gltf | Format::Glb => source().and_then(|bytes| gltf::pack(bytes.as_ref(), &session)),
+        "gltf" | "glb" => source().and_then(|bytes| gltf::pack(bytes.as_ref(), &session)),
+        _ => from_scene(&loaded, &session),
     };
     let bytes = glb.and_then(Glb::finish).map_err(|error| error.in_file(session.name))?;
     let Loaded { mut diagnostics, mut inputs, digest, .. } = loaded;
@@ -68,7 +68,7 @@ fn write<B: AsRef<[u8]>>(loaded: Loaded, source: impl FnOnce() -> Result<B>, ses
     Ok(Converted { bytes, diagnostics, inputs, digest })
 }
 
-fn from_obj(Loaded { scene, report, .. }: &Loaded, session: &Session) -> Result<Glb> {
+fn from_scene(Loaded { scene, report, .. }: &Loaded, session: &Session) -> Result<Glb> {
     let mut glb = Glb::new(json!({
         "asset": {"version": "2.0", "generator": concat!("Lustra ", env!("CARGO_PKG_VERSION"))},
     }));

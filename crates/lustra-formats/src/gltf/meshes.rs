@@ -43,7 +43,7 @@ pub(super) fn read(document: &Document, uv_sets: [usize; MAX_UV_SETS], scene: &m
             materials.sort_unstable();
             materials.dedup();
             for material in materials {
-                check_uvs(&primitive.geometry, &scene.materials[material], document.session, at.place());
+                check_uvs(&primitive.geometry, &scene.materials, material, document.session, at.place());
             }
             primitives.push(primitive);
         }

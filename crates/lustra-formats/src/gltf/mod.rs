@@ -27,14 +27,23 @@ use lustra_scene::Scene;
 
 use crate::error::Result;
 use crate::session::Session;
-use crate::{Format, MaterialReport, Report};
+use crate::source::{Likeness, Source};
+use crate::{MaterialReport, Report};
 use document::Document;
 pub(crate) use pack::pack;
 use textures::Textures;
 
-pub(crate) fn load(bytes: &[u8], session: &Session) -> Result<(Scene, Report)> {
-    let format = if bytes.starts_with(b"glTF") { Format::Glb } else { Format::Gltf };
-    let (text, binary_chunk) = if format == Format::Glb { container::split_glb(bytes)? } else { (bytes, None) };
+pub(crate) fn sniff_text(start: &[u8]) -> Likeness {
+    if start.starts_with(b"{") { Likeness::Certain } else { Likeness::None }
+}
+
+pub(crate) fn sniff_binary(start: &[u8]) -> Likeness {
+    if start.starts_with(b"glTF") { Likeness::Certain } else { Likeness::None }
+}
+
+pub(crate) fn load(source: &mut Source, session: &Session) -> Result<(Scene, Report)> {
+    let bytes = source.bytes()?;
+    let (text, binary_chunk) = if bytes.starts_with(b"glTF") { container::split_glb(bytes)? } else { (bytes, None) };
     let (text, mended) = (container::utf8(text, session), std::cell::OnceCell::new());
     let json = container::parse(&text).or_else(|error| {
         let text = container::mended(&text).ok_or(error)?;
@@ -46,7 +55,7 @@ pub(crate) fn load(bytes: &[u8], session: &Session) -> Result<(Scene, Report)> {
     extensions::check(&document)?;
 
     let generator = json.get("asset").and_then(|asset| asset.get("generator")?.text()).map(str::to_owned);
-    let (mut scene, mut report) = (Scene::default(), Report { format, generator, ..Report::default() });
+    let (mut scene, mut report) = (Scene::default(), Report { generator, ..Report::default() });
     let textures = Textures::load(&document, &mut report.textures)?;
     let mut placements = Vec::new();
     for at in root.list("materials")? {

@@ -75,15 +75,23 @@ pub(crate) fn load(request: &Request, session: &Session, report: &mut Report) ->
     let (mut wanted, mut places) = (Vec::new(), FxHashMap::default());
     let mut chosen = Vec::with_capacity(request.uses.len());
     for used in request.uses {
-        let choice = match &used.name {
-            Some(name) => index.choose(name, request.encoding, Place::Line(session.name, used.line), session),
-            None if request.uses.len() == 1 => without_usemtl(&libraries, used, session),
-            None => Err(DEFAULT.to_owned()),
+        let (choice, remark) = match &used.name {
+            Some(name) => index.choose(name, request.encoding),
+            None if request.uses.len() == 1 => {
+                let _about = session.about_material(0);
+                (without_usemtl(&libraries, used, session), None)
+            }
+            None => (Err(DEFAULT.to_owned()), None),
         };
-        chosen.push(*places.entry(choice.clone()).or_insert_with(|| {
+        let place = *places.entry(choice.clone()).or_insert_with(|| {
             wanted.push(choice);
             wanted.len() - 1
-        }));
+        });
+        let _about = session.about_material(place);
+        remark
+            .into_iter()
+            .for_each(|(code, message)| session.report(code, Place::Line(session.name, used.line), message));
+        chosen.push(place);
     }
     for (at, library) in libraries.iter().enumerate() {
         for (_, unused) in
@@ -101,7 +109,8 @@ pub(crate) fn load(request: &Request, session: &Session, report: &mut Report) ->
     });
     let mut textures = Textures::load(drawn, session, &mut report.textures)?;
     let mut materials = Vec::with_capacity(wanted.len());
-    for choice in &wanted {
+    for (index, choice) in wanted.iter().enumerate() {
+        let _about = session.about_material(index);
         let (material, properties) = match choice {
             Ok(defined) => {
                 let (library, definition) = look_up(defined);
@@ -175,13 +184,7 @@ impl NameIndex {
     }
 
     /// The definition, or the name of the default material that stands in.
-    fn choose(
-        &self,
-        name: &[u8],
-        encoding: &'static Encoding,
-        place: Place,
-        session: &Session,
-    ) -> Result<Defined, String> {
+    fn choose(&self, name: &[u8], encoding: &'static Encoding) -> (Result<Defined, String>, Option<(Code, String)>) {
         let look_up = |encoding: &&'static Encoding| {
             let spellings = Self::spellings(encoding.decode_without_bom_handling(name).0.trim());
             let found = (0..3).find_map(|level| Some((level, *self.spellings[level].get(&spellings[level])?)));
@@ -195,16 +198,14 @@ impl NameIndex {
         match found {
             Some((2, defined)) => {
                 let message = format!("material {} is defined in another letter case or spacing", quoted(bare));
-                session.report(Code::Interpreted, place, message);
-                Ok(defined)
+                (Ok(defined), Some((Code::Interpreted, message)))
             }
-            Some((_, defined)) => Ok(defined),
+            Some((_, defined)) => (Ok(defined), None),
             // How exporters say that the faces after it have no material.
-            None if matches!(bare.as_str(), "" | "(null)" | "None") => Err(DEFAULT.to_owned()),
+            None if matches!(bare.as_str(), "" | "(null)" | "None") => (Err(DEFAULT.to_owned()), None),
             None => {
                 let message = format!("material {} is not defined; the default material is used", quoted(bare));
-                session.report(Code::UndefinedMaterial, place, message);
-                Err(bare.clone())
+                (Err(bare.clone()), Some((Code::UndefinedMaterial, message)))
             }
         }
     }

@@ -19,8 +19,9 @@ use lustra_scene::{Mesh, Node, Primitive, Scene, SubScene};
 use crate::error::Result;
 use crate::resolve::unreadable;
 use crate::session::{Place, Session};
+use crate::source::{Likeness, Source};
 use crate::text::{self, Statements};
-use crate::{Format, Report, mtl, repair};
+use crate::{Report, mtl, repair};
 use assemble::Model;
 use build::Built;
 use scan::Piece;
@@ -29,7 +30,7 @@ const BLOCK_BYTES: u64 = 4 << 20;
 const PIECE_BYTES: usize = 256 << 10;
 
 /// Whether the start of a text has a statement that only an OBJ file would.
-pub(crate) fn starts_like_obj(start: &[u8]) -> bool {
+fn starts_like_obj(start: &[u8]) -> bool {
     let mut statements = Statements::new(start);
     while let Some((_, statement)) = statements.next_statement() {
         let (keyword, rest) = text::split_word(statement);
@@ -42,7 +43,7 @@ pub(crate) fn starts_like_obj(start: &[u8]) -> bool {
 }
 
 /// `head` is the start of the file as stored, and `text` all of it in an encoding that agrees with ASCII.
-pub(crate) fn load(head: &[u8], text: &mut (dyn Read + Send), session: &Session) -> Result<(Scene, Report)> {
+fn load_text(head: &[u8], text: &mut (dyn Read + Send), session: &Session) -> Result<(Scene, Report)> {
     let mut model = read(text, Model::new(session.options.separate_objects), session)?;
     build::ensure_elements(&mut model, session)?;
     let (libraries, uses) = (std::mem::take(&mut model.libraries), std::mem::take(&mut model.uses));
@@ -56,7 +57,7 @@ pub(crate) fn load(head: &[u8], text: &mut (dyn Read + Send), session: &Session)
     let (parts, origin) = build::geometries(model, session)?;
     let mut geometries = vec![Vec::new(); uses.len()];
     parts.iter().for_each(|part| geometries[part.material].push(&part.geometry));
-    let mut report = Report { format: Format::Obj, ..Report::default() };
+    let mut report = Report::default();
     let request = mtl::Request { libraries: &libraries, uses: &uses, geometries: &geometries, head: &head, encoding };
     let (materials, chosen) = mtl::load(&request, session, &mut report)?;
 
@@ -66,7 +67,7 @@ pub(crate) fn load(head: &[u8], text: &mut (dyn Read + Send), session: &Session)
     };
     let mut meshes: Vec<_> = objects.iter().map(|name| Mesh { name: named(name), ..Mesh::default() }).collect();
     for Built { geometry, material: used, object, is_backed } in parts {
-        repair::check_uvs(&geometry, &materials[chosen[used]], session, Place::Line(session.name, uses[used].line));
+        repair::check_uvs(&geometry, &materials, chosen[used], session, Place::Line(session.name, uses[used].line));
         let mut primitive = Primitive::new(Arc::new(geometry), chosen[used]);
         primitive.is_backed = is_backed;
         meshes[object].primitives.push(primitive);
@@ -135,4 +136,17 @@ fn pieces(mut text: &[u8]) -> Vec<&[u8]> {
         text = rest;
     }
     pieces
+}
+
+pub(crate) fn sniff(start: &[u8]) -> Likeness {
+    if starts_like_obj(start) { Likeness::Likely } else { Likeness::None }
+}
+
+pub(crate) fn load(source: &mut Source, session: &Session) -> Result<(Scene, Report)> {
+    let head = source.head().to_vec();
+    if text::is_utf16(&head) {
+        return load_text(&head, &mut &*text::narrow(source.bytes()?), session);
+    }
+    // The text is several times the size of its mesh, so it is never held whole.
+    load_text(&head, &mut source.stream(), session)
 }

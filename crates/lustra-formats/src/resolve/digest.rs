@@ -1,7 +1,6 @@
 //! A number that tells whether any file of a model has changed.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
@@ -50,14 +49,5 @@ impl Resolver for Digesting<'_> {
 
     fn location(&self, path: &str) -> Option<PathBuf> {
         self.inner.location(path)
-    }
-}
-
-/// A reader that hashes what is read through it.
-pub(crate) struct Hashing<R>(pub R, pub Xxh3);
-
-impl<R: Read> Read for Hashing<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&count| self.1.update(&buffer[..count]))
     }
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{MODEL_EXTENSIONS, OTHER_MODEL_EXTENSIONS, text};
+use crate::{is_model_extension, text};
 
 /// The entries and levels that the search by name looks at, since the root may be someone's home folder.
 const SEARCH_ENTRIES: usize = 20_000;
@@ -75,7 +75,7 @@ impl Listing {
         entries.sort();
         for (name, is_folder) in entries {
             let folded = fold(&name);
-            let is_of_model = |(_, end)| MODEL_EXTENSIONS.contains(&end) || OTHER_MODEL_EXTENSIONS.contains(&end);
+            let is_of_model = |(_, end)| is_model_extension(end);
             if is_folder && is_texture_folder(name.as_ref()) {
                 listing.texture_folders.push(name.clone());
             } else if !is_folder && !name.starts_with('.') && folded.rsplit_once('.').is_some_and(is_of_model) {

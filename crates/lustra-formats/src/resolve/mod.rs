@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use lustra_scene::Code;
 
-pub(crate) use digest::{Digesting, Hashing};
+pub(crate) use digest::Digesting;
 pub use folder::{FolderResolver, read_file};
 pub(crate) use folder::{open_file, unreadable};
 pub use listings::{Listings, is_texture_folder};

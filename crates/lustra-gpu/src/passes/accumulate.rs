@@ -6,10 +6,16 @@ use glam::{Mat4, Vec2};
 use lustra_render::Frame;
 
 use super::canvas::{Canvas, color_spec};
-use crate::pipelines::Blend;
-use crate::recorder::{Attachments, Inputs, Recorder, Screen, ViewSlot};
+use crate::fixed_state::Blend;
+use crate::pass::{COLOR_FORMAT, Color, ScreenShader, declare_pass};
+use crate::recorder::{Attachments, Recorder, ViewSlot};
 use crate::resources::targets::Target;
-use crate::shader::screen::ScreenShader;
+
+declare_pass! {
+    Accumulate<'a>: ScreenShader = ScreenShader::PLAIN, ["accumulate.wgsl"],
+    reads { picture: Color }
+    writes { mean: COLOR_FORMAT }
+}
 
 /// The camera's matrix and shift, in pixels, for each time.
 pub fn jittered_views(frame: &Frame) -> Vec<(Mat4, Vec2)> {
@@ -22,13 +28,15 @@ pub fn jittered_views(frame: &Frame) -> Vec<(Mat4, Vec2)> {
 
 /// Adds the canvas to the mean of all views, and returns that.
 pub fn add(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, first: bool) -> Arc<Target> {
-    let mean = recorder.context.target("mean", color_spec(recorder.frame.view.size.into()));
+    let spec = color_spec(recorder.size());
+    let mean = recorder.context().target("mean", spec);
     let attachments = Attachments {
         colors: &[&mean.view],
         clear_color: first.then_some(wgpu::Color::TRANSPARENT),
         ..Attachments::default()
     };
-    let inputs = Inputs { color: Some(&canvas.color(recorder).view), ..Inputs::default() };
-    recorder.screen_pass(attachments, view, Screen::new(ScreenShader::Accumulate, Blend::Add, inputs));
+    let picture = Some(&canvas.color(recorder).view);
+    let accumulate = recorder.bind(Accumulate { picture });
+    recorder.screen_pass(attachments, view, &accumulate, Blend::Add);
     mean
 }

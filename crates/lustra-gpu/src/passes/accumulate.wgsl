@@ -1,5 +1,5 @@
-// Adds this view's share of `color_input`.
+// Adds this view's share of `picture`.
 @fragment
 fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    return view.weight * textureLoad(color_input, vec2u(pixel.xy), 0);
+    return view.weight * textureLoad(picture, vec2u(pixel.xy), 0);
 }

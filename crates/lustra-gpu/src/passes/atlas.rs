@@ -7,13 +7,13 @@ use lustra_material::Shading;
 use lustra_render::shadow_view::ShadowView;
 use lustra_scene::Stage;
 
-use super::DEPTH_FORMAT;
 use crate::GpuError;
 use crate::context::TextureSpec;
-use crate::recorder::{Attachments, Inputs, Item, Recorder};
+use crate::fixed_state::Blend;
+use crate::pass::{DEPTH_FORMAT, MeshShader, Purpose, declare_pass};
+use crate::recorder::{Attachments, Item, Recorder};
 use crate::resources::meshes::{Indices, Meshes};
 use crate::resources::targets::Target;
-use crate::shader::variant::MeshPass;
 
 /// The greatest side of an atlas, if the device allows it.
 const MAX_SIDE: u32 = 4096;
@@ -59,6 +59,12 @@ pub struct Atlas {
     contents: Option<Contents>,
 }
 
+declare_pass! {
+    DepthMap: MeshShader = MeshShader::new(Purpose::DepthMap, Blend::None), ["depth.wgsl"],
+    reads {}
+    writes {}
+}
+
 impl Atlas {
     pub fn new(name: &'static str) -> Self {
         Self { name, contents: None }
@@ -72,8 +78,8 @@ impl Atlas {
         views: &[ShadowView],
         coarse: Option<&mut Meshes>,
     ) -> Result<Arc<Target>, GpuError> {
-        let (frame, list) = (recorder.frame, recorder.list);
-        let target = recorder.context.target(self.name, TextureSpec::drawn(grid.size().into(), DEPTH_FORMAT));
+        let (frame, draws) = (recorder.frame(), recorder.draws());
+        let target = recorder.context().target(self.name, TextureSpec::drawn(grid.size().into(), DEPTH_FORMAT));
         let now = Contents {
             stage: Arc::downgrade(&frame.stage),
             shading: frame.shading,
@@ -93,20 +99,20 @@ impl Atlas {
         let occluders = coarse.map(|meshes| occluders(recorder, meshes, 2.0 * texel)).transpose()?.unwrap_or_default();
         let slots = recorder
             .add_views(&views.iter().map(|view| (view.clip_from_world, Vec2::ZERO)).collect::<Vec<_>>(), false)?;
+        let depth_map = recorder.bind(DepthMap {});
         let mut pass =
             recorder.begin(self.name, Attachments { is_depth_map: true, ..Attachments::cleared(&[], Some(&target)) });
         for (index, (view, slot)) in views.iter().zip(&slots).enumerate() {
             let (origin, size) = (grid.origin(index), grid.map_size as f32);
             pass.raw.set_viewport(origin.x, origin.y, size, size, 0.0, 1.0);
             pass.raw.set_scissor_rect(origin.x as u32, origin.y as u32, grid.map_size, grid.map_size);
-            let casters =
-                list.draws.iter().enumerate().filter(|(_, draw)| draw.casts_shadow()).map(|(index, draw)| Item {
-                    draw,
-                    indices: occluders.get(index).and_then(Option::as_ref).unwrap_or(&draw.mesh.indices),
-                    // Either side of a face stops light, but a glowing bulb lets out the light inside it.
-                    cull: (draw.glows && !view.parallel).then_some(wgpu::Face::Back),
-                });
-            recorder.draw_meshes(&mut pass, slot, MeshPass::Depth, Inputs::default(), casters);
+            let casters = draws.iter().enumerate().filter(|(_, draw)| draw.casts_shadow()).map(|(index, draw)| Item {
+                draw,
+                indices: occluders.get(index).and_then(Option::as_ref).unwrap_or(&draw.mesh.indices),
+                // Either side of a face stops light, but a glowing bulb lets out the light inside it.
+                cull: (draw.glows && !view.parallel).then_some(wgpu::Face::Back),
+            });
+            recorder.draw_meshes(&mut pass, slot, &depth_map, casters);
         }
         self.contents = Some(now);
         Ok(target)
@@ -115,15 +121,16 @@ impl Atlas {
 
 /// For each draw, the triangles that stand for it to within `cell` world units.
 fn occluders(recorder: &mut Recorder, meshes: &mut Meshes, cell: f32) -> Result<Vec<Option<Indices>>, GpuError> {
+    let draws = recorder.draws();
     let occluder = |draw: &crate::draws::Draw| {
-        let (key, geometry) = (&draw.material.key, &recorder.frame.stage.batches[draw.batch].geometry);
+        let (key, geometry) = (&draw.material.key, &recorder.frame().stage.batches[draw.batch].geometry);
         // Merged vertices would scramble a mask's coordinates, and a custom shader's moves.
         let plain = key.program.is_none() && key.alpha_mode == lustra_scene::AlphaMode::Opaque;
         if plain && geometry.triangle_count() as u64 * draw.instance_count() > DENSE_TRIANGLES && draw.scale > 0.0 {
-            meshes.occluder(recorder.context, geometry, cell / draw.scale)
+            meshes.occluder(recorder.context(), geometry, cell / draw.scale)
         } else {
             Ok(None)
         }
     };
-    recorder.list.draws.iter().map(occluder).collect()
+    draws.iter().map(occluder).collect()
 }

@@ -1,12 +1,12 @@
 // Finds what the blockers look like, where the camera sees them: rays from each surface in the guide
-// (`first_input`) are marched across it, and a hit takes its colour from a first picture (`color_input`).
+// (`guide_image`) are marched across it, and a hit takes its colour from a first picture (`picture`).
 
 const BOUNCE_RAYS = 12u;
 const BOUNCE_STEPS = 14u;
 
 // The colour that a ray meets, with alpha 1; zero if it meets nothing that the camera sees.
 fn march(start: vec3f, direction: vec3f, first_step: f32, growth: f32, phase: f32) -> vec4f {
-    let size = vec2f(textureDimensions(first_input));
+    let size = vec2f(textureDimensions(guide_image));
     let clip_start = view.clip_from_world * vec4f(frame.eye + start, 1.0);
     let clip_step = view.clip_from_world * vec4f(direction, 0.0);
     var distance = first_step * pow(growth, phase);
@@ -14,14 +14,14 @@ fn march(start: vec3f, direction: vec3f, first_step: f32, growth: f32, phase: f3
         let clip = clip_start + distance * clip_step;
         if max(abs(clip.x), abs(clip.y)) >= clip.w { break; }
         let uv = 0.5 + vec2f(0.5, -0.5) * clip.xy / clip.w;
-        let guide = textureLoad(first_input, vec2u(uv * size), 0);
+        let guide = textureLoad(guide_image, vec2u(uv * size), 0);
         let normal = unpack_direction_12(guide.z);
         let seen = unproject((floor(uv * size) + 0.5) / size, bitcast<f32>(guide.w));
         // The ray has passed through the front of the surface, and no longer ago than the last step.
         let sunk = dot(seen - start - distance * direction, normal);
         let approach = -dot(direction, normal);
         if guide.w != 0u && approach > 0.0 && sunk > 0.0 && sunk < approach * distance * (1.0 - 0.7 / growth) {
-            let color = textureSampleLevel(color_input, smooth_sampler, uv, 0.0);
+            let color = textureSampleLevel(picture, smooth_sampler, uv, 0.0);
             return vec4f(color.rgb, 1.0 - color.a);
         }
         distance *= growth;
@@ -30,11 +30,11 @@ fn march(start: vec3f, direction: vec3f, first_step: f32, growth: f32, phase: f3
 }
 
 fn texel_at(pixel: vec2f) -> vec4f {
-    let guide = textureLoad(first_input, vec2u(pixel), 0);
+    let guide = textureLoad(guide_image, vec2u(pixel), 0);
     let depth = bitcast<f32>(guide.w);
     let normal = unpack_direction_12(guide.z);
     let first_step = frame.occlusion_stride * pixel_footprint(depth);
-    let start = unproject(pixel / vec2f(textureDimensions(first_input)), depth) + 0.5 * first_step * normal;
+    let start = unproject(pixel / vec2f(textureDimensions(guide_image)), depth) + 0.5 * first_step * normal;
     // The steps grow from one texel to half the picture.
     let growth = pow(max(0.5 * frame.size.y / frame.occlusion_stride, 2.0), 1.0 / f32(BOUNCE_STEPS));
     let tangent = any_perpendicular(normal);
@@ -43,7 +43,7 @@ fn texel_at(pixel: vec2f) -> vec4f {
     // A block of 4 x 4 pixels shares one spiral of rays over the cosine lobe.
     let level = ordered_dither(vec2u(pixel));
     // So few rays would turn a lamp or a highlight into blotches, most of all on a dim surface.
-    let own = textureSampleLevel(color_input, smooth_sampler, pixel / vec2f(textureDimensions(first_input)), 0.0);
+    let own = textureSampleLevel(picture, smooth_sampler, pixel / vec2f(textureDimensions(guide_image)), 0.0);
     let brightest = min(3.0 * max3(own.rgb) + 0.02 * max3(frame.environment_mean), 2.0 * max3(frame.environment_mean));
     var sum = vec4f(0.0);
     for (var ray = 0u; ray < BOUNCE_RAYS; ray++) {

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use lustra_render::MULTISAMPLES;
 
-use super::{COLOR_FORMAT, DEPTH_FORMAT};
-use crate::context::{Context, TextureSpec};
+use crate::context::{COLOR_FORMAT, Context, DEPTH_FORMAT, TextureSpec};
 use crate::draws::Draw;
-use crate::recorder::{Attachments, Pass, Recorder};
+use crate::recorder::{Attachments, Pass, Recorder, ViewSlot};
 use crate::resources::bindings::Binding;
 use crate::resources::targets::Target;
 use crate::shader::compute::ComputeShader;
@@ -25,6 +24,13 @@ pub struct Canvas {
     pub depth: Arc<Target>,
 }
 
+/// A finished frame, still on the device.
+pub struct Picture {
+    pub color: Arc<Target>,
+    pub nearest_layer: Option<Arc<Target>>,
+    pub camera: ViewSlot,
+}
+
 /// A picture that passes may draw, sample and copy.
 pub fn color_spec(size: [u32; 2]) -> TextureSpec {
     let drawn = TextureSpec::drawn(size, COLOR_FORMAT);
@@ -37,18 +43,17 @@ pub fn scratch_depth(context: &mut Context, size: [u32; 2]) -> Arc<Target> {
 }
 
 impl Canvas {
-    pub fn new(recorder: &mut Recorder) -> Self {
-        let (size, multisampled) = (recorder.size(), recorder.frame.samples > 1);
-        let resolves = multisampled && recorder.context.computes;
-        let blends = recorder.frame.ground.is_some()
-            || recorder.wireframe
-            || recorder.list.draws.iter().any(Draw::is_see_through);
+    pub fn new(recorder: &mut Recorder, has_wireframe: bool) -> Self {
+        let (size, multisampled) = (recorder.size(), recorder.frame().samples > 1);
+        let resolves = multisampled && recorder.context().computes;
+        let blends =
+            recorder.frame().ground.is_some() || has_wireframe || recorder.draws().iter().any(Draw::is_see_through);
         let sampled = |format| {
             let mut spec = TextureSpec::attachment(size, format, if multisampled { MULTISAMPLES } else { 1 });
             spec.usage.set(wgpu::TextureUsages::TEXTURE_BINDING, resolves);
             spec
         };
-        let context = &mut *recorder.context;
+        let context = recorder.context();
         Self {
             color: context.target("color", context.computable(color_spec(size))),
             samples: multisampled.then(|| context.target("color samples", sampled(COLOR_FORMAT))),
@@ -62,7 +67,7 @@ impl Canvas {
     pub fn color(&self, recorder: &mut Recorder) -> &Arc<Target> {
         if let Some(samples) = self.samples.as_ref().filter(|_| self.is_stale.take()) {
             let [samples, depths] = [samples, &self.depth].map(|target| Binding::Samples(target.view.clone()));
-            let group = recorder.context.shared_group(&[samples, depths, Binding::Storage(self.color.view.clone())]);
+            let group = recorder.context().shared_group(&[samples, depths, Binding::Storage(self.color.view.clone())]);
             recorder.dispatch(ComputeShader::Resolve { by_depth: self.by_depth }, &[&group], &[], self.color.spec.size);
         }
         &self.color
@@ -73,7 +78,7 @@ impl Canvas {
     }
 
     pub fn begin(&self, recorder: &mut Recorder, label: &str, clear_color: bool, clear_depth: bool) -> Pass {
-        let computes = recorder.context.computes;
+        let computes = recorder.context().computes;
         self.is_stale.set(computes);
         let attachments = Attachments {
             colors: &[&self.samples.as_ref().unwrap_or(&self.color).view],

@@ -1,18 +1,105 @@
-//! The passes of a frame, each beside its WGSL.
+//! The passes of a frame, each beside its WGSL, and their order.
 
-pub mod accumulate;
-pub mod atlas;
+mod accumulate;
+mod atlas;
 pub mod canvas;
 mod nearest;
-pub mod occlusion;
-pub mod opaque;
+mod occlusion;
+mod opaque;
 pub mod present;
-pub mod quantity;
-pub mod see_through;
-pub mod setup;
+mod quantity;
+mod see_through;
+mod setup;
 pub mod shadows;
-pub mod wireframe;
+mod sky;
+mod wireframe;
 
-pub const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
-pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-pub const PACKED_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
+use atlas::Atlas;
+use canvas::{Canvas, Picture};
+use glam::Vec2;
+use lustra_material::Quantity;
+
+use crate::GpuError;
+use crate::recorder::Recorder;
+use crate::resources::environment::Environments;
+use crate::resources::meshes::Meshes;
+
+/// A bare floor shows the shadow of each direction on its own, and with fewer they stand out as bands.
+const FLOOR_DIRECTIONS: usize = 64;
+
+/// What the passes keep from one frame to the next.
+pub struct Scenery {
+    pub meshes: Meshes,
+    pub environments: Environments,
+    light_maps: Atlas,
+    environment_maps: Atlas,
+}
+
+impl Scenery {
+    pub fn new() -> Self {
+        let (meshes, environments) = Default::default();
+        Self {
+            meshes,
+            environments,
+            light_maps: Atlas::new("light maps"),
+            environment_maps: Atlas::new("environment maps"),
+        }
+    }
+
+    pub fn draw(&mut self, recorder: &mut Recorder, deferred: bool, wireframe: bool) -> Result<Picture, GpuError> {
+        let frame = recorder.frame();
+        setup::light(recorder, &mut self.environments, &mut self.light_maps)?;
+        let camera = recorder.add_views(&[(frame.view.clip_from_world(), Vec2::ZERO)], frame.view.is_mirrored())?[0];
+        let (canvas, mut occlusion) = (Canvas::new(recorder, wireframe), None);
+        if frame.is_occluded() {
+            let count =
+                frame.effort.occlusion_directions.max(if frame.ground.is_some() { FLOOR_DIRECTIONS } else { 0 });
+            let (directions, maps) =
+                (self.environments.directions(&frame.environment, count), &mut self.environment_maps);
+            occlusion = Some(occlusion::draw(recorder, &canvas, &camera, &directions, maps, &mut self.meshes)?);
+        }
+        let occlusion = occlusion.as_ref().map(|occlusion| &occlusion.view);
+
+        let views = recorder.add_views(&accumulate::jittered_views(frame), frame.view.is_mirrored())?;
+        let (mut mean, mut nearest_layer) = (None, None);
+        for (index, view) in views.iter().enumerate() {
+            if frame.quantity == Quantity::Light {
+                opaque::draw(recorder, &canvas, view, occlusion, deferred);
+                nearest_layer = see_through::draw(recorder, &canvas, view, occlusion)?;
+            } else {
+                quantity::draw(recorder, &canvas, view);
+            }
+            if wireframe {
+                wireframe::draw(recorder, &canvas, view, &mut self.meshes)?;
+            }
+            if views.len() > 1 {
+                mean = Some(accumulate::add(recorder, &canvas, view, index == 0));
+            }
+        }
+        let picture = Picture { color: mean.unwrap_or_else(|| canvas.color(recorder).clone()), nearest_layer, camera };
+        // Last, so that glass can tell the sky from what is near, and look the sky up by direction.
+        sky::draw(recorder, &picture, &mut self.environments);
+        Ok(picture)
+    }
+}
+
+/// For the test that translates every shader for every graphics interface.
+#[cfg(test)]
+macro_rules! listed {
+    ($list:ident of $shader:ident: $($pass:ty),+) => {
+        pub const $list: &[&crate::pass::Declaration<crate::pass::$shader>] = &[$(<$pass as crate::pass::Inputs>::DECLARATION),+];
+    };
+}
+
+#[cfg(test)]
+listed! {
+    MESH_PASSES of MeshShader: atlas::DepthMap, nearest::Prepass, occlusion::Guide, opaque::Forward, opaque::DeferredGeometry,
+    opaque::DeferredEdges, quantity::ShowQuantity, see_through::Peel, see_through::SeeThrough, wireframe::Wireframe
+}
+
+#[cfg(test)]
+listed! {
+    SCREEN_PASSES of ScreenShader: accumulate::Accumulate, occlusion::GroundGuide, occlusion::Gather, occlusion::Divide,
+    occlusion::Blur, occlusion::Bounce, opaque::GroundShadow, opaque::DeferredLighting, present::Present,
+    present::PresentSolid, present::PresentRest, see_through::Shrink, sky::Sky
+}

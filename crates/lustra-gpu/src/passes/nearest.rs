@@ -5,26 +5,33 @@
 //! order of the file. That is the CPU's rule. It also shades nothing that is hidden.
 
 use crate::draws::Draw;
-use crate::recorder::{Inputs, Item, Pass, Recorder, ViewSlot};
-use crate::shader::variant::MeshPass;
+use crate::fixed_state::Blend;
+use crate::pass::{Bound, MeshShader, Purpose, declare_pass};
+use crate::recorder::{Item, Pass, Recorder, ViewSlot};
+
+declare_pass! {
+    Prepass: MeshShader = MeshShader::new(Purpose::Prepass, Blend::None), ["prepass.wgsl"],
+    reads {}
+    writes {}
+}
 
 /// `kind_of` tells what each of `draws` is drawn for.
-pub fn draw(
+pub fn draw<'a>(
     recorder: &mut Recorder,
     pass: &mut Pass,
     view: &ViewSlot,
-    inputs: Inputs,
     draws: &[&Draw],
-    kind_of: impl Fn(&Draw) -> MeshPass,
+    kind_of: impl Fn(&Draw) -> &'a Bound<MeshShader>,
 ) {
     let (mut surfaces, strokes): (Vec<&Draw>, Vec<&Draw>) = draws.iter().partition(|draw| draw.casts_shadow());
-    recorder.draw_meshes(pass, view, MeshPass::Prepass, inputs, surfaces.iter().copied());
+    let prepass = recorder.bind(Prepass {});
+    recorder.draw_meshes(pass, view, &prepass, surfaces.iter().copied());
     surfaces.sort_by_key(|draw| draw.batch);
     let culled = |draw, face| Item { cull: Some(face), ..Item::from(draw) };
     let backs = surfaces.iter().filter(|draw| !draw.single_sided).map(|&draw| culled(draw, wgpu::Face::Front));
     let fronts = surfaces.iter().map(|&draw| culled(draw, wgpu::Face::Back));
     let items: Vec<Item> = backs.chain(fronts).chain(strokes.into_iter().map(Item::from)).collect();
-    for alike in items.chunk_by(|a, b| kind_of(a.draw) == kind_of(b.draw)) {
-        recorder.draw_meshes(pass, view, kind_of(alike[0].draw), inputs, alike.iter().copied());
+    for alike in items.chunk_by(|a, b| kind_of(a.draw).declaration == kind_of(b.draw).declaration) {
+        recorder.draw_meshes(pass, view, kind_of(alike[0].draw), alike.iter().copied());
     }
 }

@@ -16,22 +16,70 @@ use lustra_render::shadow_view::{ShadowView, focus};
 
 use super::atlas::{Atlas, Grid};
 use super::canvas::Canvas;
-use super::{DEPTH_FORMAT, PACKED_FORMAT, opaque};
+use super::opaque;
 use crate::GpuError;
 use crate::context::TextureSpec;
-use crate::pipelines::Blend;
-use crate::recorder::{Attachments, Inputs, Recorder, Screen, ViewSlot};
-use crate::resources::bindings::Binding;
+use crate::fixed_state::{Blend, DepthTest};
+use crate::pass::{
+    COLOR_FORMAT, Color, DEPTH_FORMAT, MeshShader, Nearest, PACKED_FORMAT, Packed, Purpose, RawDepth, ScreenShader,
+    Uniform, declare_pass,
+};
+use crate::recorder::{Attachments, Recorder, ViewSlot};
 use crate::resources::meshes::Meshes;
 use crate::resources::targets::Target;
-use crate::shader::screen::ScreenShader;
-use crate::shader::variant::MeshPass;
 use crate::uniforms::{DirectionBlock, DirectionsBlock, MAPS_IN_ATLAS};
 
 /// What the directions' light sums to, which puts the sums in the middle of a 16-bit float's range.
 const TOTAL_FLUX: f32 = 1000.0;
 
-/// Works out the occlusion, and binds it for the passes after.
+declare_pass! {
+    Guide: MeshShader = MeshShader::new(Purpose::Coverage(&[lustra_scene::Slot::Roughness]), Blend::None), ["guide.wgsl"],
+    reads {}
+    writes { guide: PACKED_FORMAT }
+}
+
+declare_pass! {
+    GroundGuide: ScreenShader = ScreenShader::PLAIN, ["ground.wgsl", "ground_guide.wgsl"],
+    reads {}
+    writes { guide: PACKED_FORMAT }
+}
+
+declare_pass! {
+    Gather<'a>: ScreenShader = ScreenShader::PER_SURFACE, ["occlusion_gather.wgsl"],
+    reads {
+        guide_image: Packed,
+        batch: Uniform<DirectionsBlock>,
+        direction_maps: RawDepth,
+        nearest_sampler: Nearest,
+        /// Of the batches before: the light that arrives, in RGB over the cosine lobe and in alpha over the specular one.
+        arriving_sums: Color,
+        /// The same with nothing in the way.
+        possible_sums: Color,
+        /// The open part of the cosine lobe, and the whole of it.
+        open_sums: Color,
+    }
+    writes { arriving_sums: COLOR_FORMAT, possible_sums: COLOR_FORMAT, open_sums: COLOR_FORMAT }
+}
+
+declare_pass! {
+    Divide<'a>: ScreenShader = ScreenShader::PER_SURFACE, ["occlusion_divide.wgsl"],
+    reads { guide_image: Packed, arriving_sums: Color, possible_sums: Color, open_sums: Color, bounced_light: Color }
+    writes { raw_occlusion: PACKED_FORMAT }
+}
+
+declare_pass! {
+    Blur<'a>: ScreenShader = ScreenShader::PER_SURFACE, ["occlusion_blur.wgsl"],
+    reads { raw_occlusion: Packed }
+    writes { occlusion_image: PACKED_FORMAT }
+}
+
+declare_pass! {
+    Bounce<'a>: ScreenShader = ScreenShader::PER_SURFACE, ["bounce.wgsl"],
+    reads { guide_image: Packed, picture: Color }
+    writes { bounced_light: COLOR_FORMAT }
+}
+
+/// Gives the `occlusion_image` that shading reads.
 pub fn draw(
     recorder: &mut Recorder,
     canvas: &Canvas,
@@ -39,58 +87,58 @@ pub fn draw(
     directions: &[Direction],
     atlas: &mut Atlas,
     meshes: &mut Meshes,
-) -> Result<(), GpuError> {
-    let frame = recorder.frame;
+) -> Result<Arc<Target>, GpuError> {
+    let frame = recorder.frame();
     let size = recorder.size().map(|side| side.div_ceil(frame.effort.occlusion_stride));
     let guide = draw_guide(recorder, camera, size);
-    let from_guide = Inputs { first: Some(&guide.view), ..Inputs::default() };
-
-    let mut sums = [(); 3].map(|()| Binding::Color(recorder.constants.no_color.clone()));
+    let (guide_image, mut sums) = (Some(&guide.view), None);
     let grid =
-        Grid::new(directions.len().min(MAPS_IN_ATLAS), frame.effort.occlusion_map_size, &recorder.context.limits);
+        Grid::new(directions.len().min(MAPS_IN_ATLAS), frame.effort.occlusion_map_size, &recorder.context().limits);
     for (index, batch) in directions.chunks(MAPS_IN_ATLAS).enumerate() {
         let (views, block) = plan_batch(frame, grid, batch, directions.len());
         let maps = atlas.draw(recorder, grid, &views, Some(meshes))?;
-        let own = [
-            recorder.uniform("directions", &block)?,
-            Binding::RawDepth(maps.view.clone()),
-            Binding::Nearest(recorder.constants.nearest.clone()),
-        ];
+        let (batch, nearest_sampler) = (&recorder.uniform("directions", &block)?, &recorder.placeholders().nearest);
+        let [arriving_sums, possible_sums, open_sums] = views_of(&sums);
+        let direction_maps = &maps.view;
+        let gather =
+            Gather { guide_image, batch, direction_maps, nearest_sampler, arriving_sums, possible_sums, open_sums };
         // Each batch adds to the sums of the one before, so two sets of targets take turns.
-        let (name, own) = (("occlusion sums", index % 2 * sums.len()), [&own[..], &sums].concat());
-        let added = recorder.surface_pass(name, camera, ScreenShader::OcclusionGather, from_guide, &own);
-        sums = added.map(|sum| Binding::Color(sum.view.clone()));
+        sums = Some(recorder.surface_pass(camera, gather, size, index % 2));
     }
 
-    smooth(recorder, camera, from_guide, &sums);
-    if frame.effort.gathers_bounce && frame.shading == Shading::Physical {
-        // A first picture, in which the blockers' light is only estimated, tells what they really send.
-        opaque::draw(recorder, canvas, camera, false);
-        let inputs = Inputs { color: Some(&canvas.color(recorder).view), ..from_guide };
-        let [bounced] = recorder.surface_pass(("bounce", 0), camera, ScreenShader::Bounce, inputs, &[]);
-        smooth(recorder, camera, Inputs { color: Some(&bounced.view), ..from_guide }, &sums);
+    let [arriving_sums, possible_sums, open_sums] = views_of(&sums);
+    let divide = Divide { guide_image, arriving_sums, possible_sums, open_sums, bounced_light: None };
+    let occlusion = smooth(recorder, camera, divide, size);
+    if !frame.effort.gathers_bounce || frame.shading != Shading::Physical {
+        return Ok(occlusion);
     }
-    Ok(())
+    // A first picture, in which the blockers' light is only estimated, tells what they really send.
+    opaque::draw(recorder, canvas, camera, Some(&occlusion.view), false);
+    let bounce = Bounce { guide_image, picture: Some(&canvas.color(recorder).view) };
+    let [bounced] = recorder.surface_pass(camera, bounce, size, 0);
+    Ok(smooth(recorder, camera, Divide { bounced_light: Some(&bounced.view), ..divide }, size))
 }
 
-/// Divides the sums, and blurs the result into the image that shading reads.
-fn smooth(recorder: &mut Recorder, camera: &ViewSlot, inputs: Inputs, sums: &[Binding]) {
-    recorder.occlusion = None;
-    let [raw] = recorder.surface_pass(("occlusion", 0), camera, ScreenShader::OcclusionDivide, inputs, sums);
-    let inputs = Inputs { first: Some(&raw.view), ..Inputs::default() };
-    let [smooth] = recorder.surface_pass(("occlusion", 1), camera, ScreenShader::OcclusionBlur, inputs, &[]);
-    recorder.occlusion = Some(smooth.view.clone());
+fn views_of(sums: &Option<[Arc<Target>; 3]>) -> [Option<&wgpu::TextureView>; 3] {
+    [0, 1, 2].map(|index| sums.as_ref().map(|sums| &sums[index].view))
+}
+
+fn smooth(recorder: &mut Recorder, camera: &ViewSlot, divide: Divide, size: [u32; 2]) -> Arc<Target> {
+    let [raw] = recorder.surface_pass(camera, divide, size, 0);
+    let [smooth] = recorder.surface_pass(camera, Blur { raw_occlusion: Some(&raw.view) }, size, 0);
+    smooth
 }
 
 fn draw_guide(recorder: &mut Recorder, camera: &ViewSlot, size: [u32; 2]) -> Arc<Target> {
-    let guide = recorder.context.target("guide", TextureSpec::drawn(size, PACKED_FORMAT));
-    let depth = recorder.context.target("guide depth", TextureSpec::attachment(size, DEPTH_FORMAT, 1));
+    let (meshes, ground) = (recorder.bind(Guide {}), recorder.bind(GroundGuide {}));
+    let [guide] = recorder.outputs(&meshes, size, 0);
+    let depth = recorder.context().target("guide depth", TextureSpec::attachment(size, DEPTH_FORMAT, 1));
     let mut pass = recorder.begin("guide", Attachments::cleared(&[&guide.view], Some(&depth)));
-    if recorder.frame.ground.is_some() {
-        recorder.draw_screen(&mut pass, camera, Screen::new(ScreenShader::GroundGuide, Blend::None, Inputs::default()));
+    if recorder.frame().ground.is_some() {
+        recorder.draw_screen(&mut pass, camera, &ground, Blend::None, DepthTest::IGNORE);
     }
-    let surfaces = recorder.list.draws.iter().filter(|draw| draw.casts_shadow());
-    recorder.draw_meshes(&mut pass, camera, MeshPass::Guide, Inputs::default(), surfaces);
+    let surfaces = recorder.draws().iter().filter(|draw| draw.casts_shadow());
+    recorder.draw_meshes(&mut pass, camera, &meshes, surfaces);
     guide
 }
 

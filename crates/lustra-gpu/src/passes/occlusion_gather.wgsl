@@ -1,15 +1,6 @@
-// Tests each surface in the guide (`first_input`) against the depth maps of one batch of directions. Light
+// Tests each surface in the guide (`guide_image`) against the depth maps of one batch of directions. Light
 // that arrives and light that would arrive are summed apart; their ratio then scales the exact unshadowed
 // result, as in Heitz et al. 2018, "Combining Analytic Direct Illumination and Stochastic Shadows".
-
-@group(2) @binding(0) var<uniform> batch: DirectionsBlock;
-@group(2) @binding(1) var direction_maps: texture_2d<f32>;
-@group(2) @binding(2) var nearest_sampler: sampler;
-// The sums of the batches before. Arriving and possible light have the diffuse in RGB and the specular in alpha.
-@group(2) @binding(3) var arriving_sums: texture_2d<f32>;
-@group(2) @binding(4) var possible_sums: texture_2d<f32>;
-// Open and possible solid angle under the cosine.
-@group(2) @binding(5) var open_sums: texture_2d<f32>;
 
 // How far along the direction its outermost blocker lies; 0 or less when the way is free.
 fn blocker_distance(index: u32, position: vec3f) -> f32 {
@@ -55,8 +46,8 @@ fn open_from_floor(index: u32, position: vec3f, turn: vec2f, typical: f32) -> f3
 }
 
 fn texel_at(pixel: vec2f) -> mat3x4f {
-    let guide = textureLoad(first_input, vec2u(pixel), 0);
-    let offset = unproject(pixel / vec2f(textureDimensions(first_input)), bitcast<f32>(guide.w));
+    let guide = textureLoad(guide_image, vec2u(pixel), 0);
+    let offset = unproject(pixel / vec2f(textureDimensions(guide_image)), bitcast<f32>(guide.w));
     let position = frame.eye + offset;
     let normal = unpack_direction_16(guide.x);
     let face_normal = unpack_direction_12(guide.z);

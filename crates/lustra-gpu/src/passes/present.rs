@@ -4,13 +4,13 @@ use glam::{Mat4, Vec2, Vec3, Vec4};
 use lustra_render::DisplayTransform;
 use lustra_scene::srgb_decode;
 
+use super::canvas::Picture;
 use super::see_through::peel;
 use crate::GpuError;
 use crate::draws::Draw;
-use crate::pipelines::{Blend, DepthTest};
-use crate::recorder::{Attachments, Inputs, Recorder, Screen};
-use crate::renderer::Picture;
-use crate::shader::screen::ScreenShader;
+use crate::fixed_state::{Blend, DepthTest};
+use crate::pass::{Color, Packed, ScreenShader, Uniform, declare_pass};
+use crate::recorder::{Attachments, Recorder};
 use crate::uniforms::PresentBlock;
 
 /// The caller's depth buffer.
@@ -32,11 +32,29 @@ pub struct Presentation<'a> {
     /// Without one, the picture goes over everything.
     pub depth: Option<DepthTarget<'a>>,
     /// The curve and the backdrop.
-    pub finish: DisplayTransform,
+    pub display: DisplayTransform,
     /// Whether to write radiance, with no curve or encoding.
     pub linear: bool,
     /// Whether to draw the edges of triangles over the picture.
     pub wireframe: bool,
+}
+
+declare_pass! {
+    Present<'a>: ScreenShader = ScreenShader::COLORED, ["present.wgsl"],
+    reads { present: Uniform<PresentBlock>, picture: Color }
+    writes {}
+}
+
+declare_pass! {
+    PresentSolid<'a>: ScreenShader = ScreenShader { entry: "fragment_solid", ..ScreenShader::COLORED }, ["present.wgsl", "present_depth.wgsl"],
+    reads { present: Uniform<PresentBlock>, picture: Color, solid_layer: Packed, clear_layer: Packed }
+    writes {}
+}
+
+declare_pass! {
+    PresentRest<'a>: ScreenShader = ScreenShader { entry: "fragment_rest", ..ScreenShader::COLORED }, ["present.wgsl", "present_depth.wgsl"],
+    reads { present: Uniform<PresentBlock>, picture: Color, solid_layer: Packed, clear_layer: Packed }
+    writes {}
 }
 
 pub(crate) fn draw(recorder: &mut Recorder, picture: &Picture, to: &Presentation) -> Result<(), GpuError> {
@@ -48,42 +66,39 @@ pub(crate) fn draw(recorder: &mut Recorder, picture: &Picture, to: &Presentation
     let block = PresentBlock {
         clip_from_view,
         backdrop: to
-            .finish
+            .display
             .backdrop
             .map_or(Vec4::ZERO, |color| (if in_linear_light { color.map(srgb_decode) } else { color }).extend(1.0)),
-        tone_map: to.finish.tone_map as u32,
+        tone_map: to.display.tone_map as u32,
         linear_output: to.linear.into(),
         target_encodes: to.format.has_srgb_suffix().into(),
         dither: if eight_bits { 0.8 / 255.0 } else { 0.0 },
         unused: Vec2::ZERO,
-        data: to.finish.data.into(),
+        data: to.display.data.into(),
         far_depth: f32::from(!reversed),
     };
-    let own = [recorder.uniform("present", &block)?];
-    let opaque: Vec<&Draw> = recorder.list.draws.iter().filter(|draw| !draw.is_see_through()).collect();
-    let solid = to.depth.map(|_| peel(recorder, &picture.camera, ("solid depth", 0), None, &opaque));
-    let inputs = Inputs {
-        first: solid.as_ref().map(|solid| &solid.view),
-        second: picture.nearest_layer.as_ref().map(|layer| &layer.view),
-        color: Some(&picture.color.view),
-    };
+    let (present, camera) = (&recorder.uniform("present", &block)?, &picture.camera);
+    let opaque: Vec<&Draw> = recorder.draws().iter().filter(|draw| !draw.is_see_through()).collect();
+    let turn = recorder.frame().effort.exact_layers;
+    let solid = to.depth.map(|_| peel(recorder, camera, turn, None, &opaque));
+    let [solid_layer, clear_layer] = [&solid, &picture.nearest_layer].map(|layer| layer.as_ref().map(|it| &it.view));
+    let picture = Some(&picture.color.view);
 
     let compare = if reversed { wgpu::CompareFunction::GreaterEqual } else { wgpu::CompareFunction::LessEqual };
-    let steps: &[(ScreenShader, bool)] = match to.depth {
-        Some(_) => &[(ScreenShader::PresentSolid, true), (ScreenShader::PresentRest, false)],
-        None => &[(ScreenShader::Present, false)],
+    let steps = match to.depth {
+        Some(_) => vec![
+            (recorder.bind(PresentSolid { present, picture, solid_layer, clear_layer }), true),
+            (recorder.bind(PresentRest { present, picture, solid_layer, clear_layer }), false),
+        ],
+        None => vec![(recorder.bind(Present { present, picture }), false)],
     };
     let mut pass = recorder.begin(
         "present",
         Attachments { colors: &[to.color], depth: to.depth.map(|depth| depth.view), ..Attachments::default() },
     );
     pass.formats.colors = vec![to.format];
-    for &(shader, write) in steps {
-        recorder.draw_screen(
-            &mut pass,
-            &picture.camera,
-            Screen { shader, blend: Blend::Present, depth: DepthTest { compare, write }, inputs, own: &own },
-        );
+    for (step, write) in steps {
+        recorder.draw_screen(&mut pass, camera, &step, Blend::Present, DepthTest { compare, write });
     }
     Ok(())
 }

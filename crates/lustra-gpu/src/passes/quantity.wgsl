@@ -1,6 +1,4 @@
 // Every surface as an opaque one that shows one input of its material.
-}
-
 @fragment
 fn fragment_main(in: Varyings, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
     let hit = evaluate(in, front_facing);

@@ -6,52 +6,70 @@
 
 use std::sync::Arc;
 
-use super::COLOR_FORMAT;
 use super::canvas::{Canvas, scratch_depth};
 use crate::GpuError;
 use crate::context::TextureSpec;
 use crate::draws::Draw;
-use crate::pipelines::Blend;
-use crate::recorder::{Attachments, Inputs, Recorder, Screen, ViewSlot};
+use crate::fixed_state::Blend;
+use crate::pass::{COLOR_FORMAT, Color, MeshShader, Packed, Purpose, ScreenShader, declare_pass};
+use crate::recorder::{Attachments, Recorder, ViewSlot};
 use crate::resources::targets::Target;
-use crate::shader::screen::ScreenShader;
-use crate::shader::variant::MeshPass;
 
 /// How many draws one may pass to get under those in its plane, which keeps the ordering linear.
 const MOST_IN_PLANE: usize = 32;
 
-/// The depths of the nearest of `draws` behind `before`, or of the nearest of all.
+declare_pass! {
+    Peel<'a>: MeshShader = MeshShader::new(Purpose::Coverage(&[]), Blend::None), ["peel.wgsl"],
+    reads { layer_before: Packed }
+    writes { layer: wgpu::TextureFormat::Rg32Uint }
+}
+
+declare_pass! {
+    SeeThrough<'a>: MeshShader = MeshShader::new(Purpose::Shading, Blend::Over), ["see_through.wgsl"],
+    reads { own_layer: Packed, next_layer: Packed, occlusion_image: Packed, backdrop_image: Color }
+    writes { color: COLOR_FORMAT }
+}
+
+declare_pass! {
+    Shrink<'a>: ScreenShader = ScreenShader::PLAIN, ["backdrop.wgsl"],
+    reads { larger_mip: Color }
+    writes { smaller_mip: COLOR_FORMAT }
+}
+
+/// The depths of the nearest of `draws` behind `before`, or of the nearest of all. Each `turn` has its own target.
 pub fn peel(
     recorder: &mut Recorder,
     view: &ViewSlot,
-    name: (&'static str, usize),
+    turn: usize,
     before: Option<&Target>,
     draws: &[&Draw],
 ) -> Arc<Target> {
-    let size = recorder.size();
-    let layer = recorder.context.nth_target(name.0, name.1, TextureSpec::drawn(size, wgpu::TextureFormat::Rg32Uint));
-    let depth = scratch_depth(recorder.context, size);
+    let (size, before_all) = (recorder.size(), &recorder.placeholders().before_all);
+    let peel = recorder.bind(Peel { layer_before: Some(before.map_or(before_all, |before| &before.view)) });
+    let [layer] = recorder.outputs(&peel, size, turn);
+    let depth = scratch_depth(recorder.context(), size);
     let mut pass = recorder
-        .begin("peel", Attachments { probe: recorder.probe, ..Attachments::cleared(&[&layer.view], Some(&depth)) });
-    if recorder.probe.is_some() {
+        .begin("peel", Attachments { probe: recorder.probe(), ..Attachments::cleared(&[&layer.view], Some(&depth)) });
+    if recorder.probe().is_some() {
         pass.raw.begin_occlusion_query(0);
     }
-    let inputs = Inputs {
-        first: Some(before.map_or(&recorder.constants.before_all, |before| &before.view)),
-        ..Inputs::default()
-    };
-    recorder.draw_meshes(&mut pass, view, MeshPass::Peel, inputs, draws.iter().copied());
-    if recorder.probe.is_some() {
+    recorder.draw_meshes(&mut pass, view, &peel, draws.iter().copied());
+    if recorder.probe().is_some() {
         pass.raw.end_occlusion_query();
     }
     layer
 }
 
 /// Returns the depths of the nearest layer, if there is anything to draw.
-pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> Result<Option<Arc<Target>>, GpuError> {
-    let (frame, constants) = (recorder.frame, recorder.constants);
+pub fn draw(
+    recorder: &mut Recorder,
+    canvas: &Canvas,
+    view: &ViewSlot,
+    occlusion_image: Option<&wgpu::TextureView>,
+) -> Result<Option<Arc<Target>>, GpuError> {
+    let (frame, placeholders) = (recorder.frame(), recorder.placeholders());
     let mut draws: Vec<&Draw> =
-        recorder.list.draws.iter().filter(|draw| draw.is_see_through() && view.frustum.touches(draw.bounds)).collect();
+        recorder.draws().iter().filter(|draw| draw.is_see_through() && view.frustum.touches(draw.bounds)).collect();
     let height = |draw: &Draw| frame.view.view_from_world.transform_point3(draw.bounds.center()).z;
     draws.sort_by(|a, b| height(a).total_cmp(&height(b)).then(a.batch.cmp(&b.batch)));
     let primitives: u64 = draws
@@ -62,11 +80,8 @@ pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> Result
 
     let mut layers: Vec<Arc<Target>> = Vec::new();
     for index in 0..count {
-        let layer = peel(recorder, view, ("layer", index), layers.last().map(Arc::as_ref), &draws);
-        if let Some(probe) = recorder.probe
-            && index > 0
-            && !probe.anything_drawn(recorder.context, recorder.encoder)?
-        {
+        let layer = peel(recorder, view, index, layers.last().map(Arc::as_ref), &draws);
+        if index > 0 && !recorder.may_have_drawn()? {
             break;
         }
         layers.push(layer);
@@ -88,15 +103,16 @@ pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> Result
             pass = None;
             backdrop = Some(draw_backdrop(recorder, canvas, view));
         }
-        let inputs = Inputs {
+        let layer = recorder.bind(SeeThrough {
             // The first layer also takes the fragments in pixels whose centre nothing covers.
-            first: Some(if index == 0 { &constants.before_all } else { &layers[index].view }),
-            second: layers.get(index + 1).map(|next| &next.view),
-            color: backdrop.as_ref().map(|backdrop| &backdrop.view),
-        };
+            own_layer: Some(if index == 0 { &placeholders.before_all } else { &layers[index].view }),
+            occlusion_image,
+            next_layer: layers.get(index + 1).map(|next| &next.view),
+            backdrop_image: backdrop.as_ref().map(|backdrop| &backdrop.view),
+        });
         let pass = pass.get_or_insert_with(|| canvas.begin(recorder, "see-through", false, false));
         let order = if index + 1 < frame.effort.exact_layers { &in_plane } else { &draws };
-        recorder.draw_meshes(pass, view, MeshPass::SeeThrough, inputs, order.iter().copied());
+        recorder.draw_meshes(pass, view, &layer, order.iter().copied());
     }
     Ok(layers.into_iter().next())
 }
@@ -108,14 +124,13 @@ fn draw_backdrop(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot) -> A
     // The widest blur is about a sixteenth of the picture.
     let mips = size[1].ilog2().saturating_sub(2).max(1);
     let backdrop = recorder
-        .context
+        .context()
         .target("backdrop", TextureSpec { usage: drawn.usage | wgpu::TextureUsages::COPY_DST, mips, ..drawn });
     let color = &canvas.color(recorder).texture;
-    recorder.encoder.copy_texture_to_texture(color.as_image_copy(), backdrop.texture.as_image_copy(), color.size());
+    recorder.encoder().copy_texture_to_texture(color.as_image_copy(), backdrop.texture.as_image_copy(), color.size());
     for pair in backdrop.levels.windows(2) {
-        let shrink =
-            Screen::new(ScreenShader::Backdrop, Blend::None, Inputs { color: Some(&pair[0]), ..Inputs::default() });
-        recorder.screen_pass(Attachments::cleared(&[&pair[1]], None), view, shrink);
+        let shrink = recorder.bind(Shrink { larger_mip: Some(&pair[0]) });
+        recorder.screen_pass(Attachments::cleared(&[&pair[1]], None), view, &shrink, Blend::None);
     }
     backdrop
 }

@@ -1,64 +1,77 @@
 //! Fills the bindings that every pass shares.
 
 use glam::{Mat4, UVec2, Vec2};
-use lustra_render::{COPLANAR, Frame};
-use lustra_scene::PlacedLight;
+use lustra_material::Shading;
+use lustra_render::{COPLANAR, Frame, Shortfall, lights};
 
-use super::PACKED_FORMAT;
+use super::atlas::Atlas;
 use super::shadows::ShadowPlan;
 use crate::GpuError;
-use crate::context::TextureSpec;
-use crate::lights::{LightTable, TABLE_WIDTH, slices_per_octave};
-use crate::recorder::Recorder;
-use crate::resources::bindings::Binding;
+use crate::context::{PACKED_FORMAT, TextureSpec};
+use crate::lights::{LightTable, MAX_LIGHTS, TABLE_WIDTH, slices_per_octave};
+use crate::recorder::{FrameInputs, Recorder};
 use crate::resources::environment::{Environments, Part};
+use crate::shader::Lighting;
 use crate::uniforms::FrameBlock;
 
-/// The place of `shadow_atlas` among the shared bindings.
-pub const SHADOW_ATLAS: usize = 7;
+/// Binds the frame with its lights, and draws their shadows.
+pub fn light(recorder: &mut Recorder, environments: &mut Environments, maps: &mut Atlas) -> Result<(), GpuError> {
+    let mut lights = lights::ranked(recorder.frame());
+    let left_out = lights.len().saturating_sub(MAX_LIGHTS);
+    lights.truncate(MAX_LIGHTS);
+    let shadows = ShadowPlan::new(recorder.frame(), &lights, &recorder.context().limits);
+    let unshadowed = shadows.unshadowed(&lights);
+    let shortfalls = [
+        (left_out > 0).then_some(Shortfall::Lights { left_out, most: MAX_LIGHTS }),
+        (unshadowed > 0).then_some(Shortfall::Shadows(unshadowed)),
+    ];
+    recorder.context().statistics.shortfalls.extend(shortfalls.into_iter().flatten());
+    let inputs = frame_inputs(recorder, environments, &lights, &shadows)?;
+    recorder.bind_frame(&inputs);
+    if let Some(shadow_atlas) = shadows.draw(recorder, maps)? {
+        recorder.bind_frame(&FrameInputs { shadow_atlas, ..inputs });
+    }
+    Ok(())
+}
 
-pub fn bind_frame(
+fn frame_inputs(
     recorder: &mut Recorder,
     environments: &mut Environments,
-    lights: &[PlacedLight],
+    lights: &[lustra_scene::PlacedLight],
     shadows: &ShadowPlan,
-) -> Result<(), GpuError> {
-    let frame = recorder.frame;
+) -> Result<FrameInputs, GpuError> {
+    let frame = recorder.frame();
     let table = LightTable::new(frame, lights, &shadows.maps_of_light);
-    let atlas = environments.texture(recorder.context, &frame.environment, Part::Atlas);
+    let atlas = environments.texture(recorder.context(), &frame.environment, Part::Atlas);
     let mut block = frame_block(frame, &table);
     block.environment_scale *= atlas.scale;
-    if recorder.context.gpu.info().backend == wgpu::Backend::Gl {
+    if recorder.context().gpu.info().backend == wgpu::Backend::Gl {
         // GL takes depth through a range of −1 to 1, which leaves it even steps of this size.
         block.lift.y = f32::EPSILON;
     }
     if let Some((sky, intensity)) = &frame.sky {
-        block.sky_scale = intensity * frame.exposure * environments.texture(recorder.context, sky, Part::Source).scale;
+        block.sky_scale =
+            intensity * frame.exposure * environments.texture(recorder.context(), sky, Part::Source).scale;
     }
-    let constants = recorder.constants;
-    recorder.shared = vec![
-        recorder.uniform("frame", &block)?,
-        Binding::View(recorder.view_buffer()),
-        recorder.uniform("shadow maps", &shadows.block())?,
-        Binding::Sampler(constants.smooth.clone()),
-        Binding::Color(atlas.view),
-        Binding::Color(environments.albedo_table(recorder.context)),
-        Binding::Uint(if lights.is_empty() { constants.nothing.clone() } else { upload_table(recorder, &table)? }),
-        Binding::Depth(constants.no_depth.clone()),
-        Binding::Comparison(constants.comparison.clone()),
-        // No shader reads this. Lavapipe 22.3 overruns a table and crashes when a branch depends on a pipeline's
-        // fourth uniform buffer, so that place is kept from the material.
-        Binding::Uniform(recorder.context.uniform_buffer("fourth", 16)),
-    ];
-    Ok(())
+    let placeholders = recorder.placeholders();
+    let samples_lobes = frame.effort.lobe_samples > 1 && frame.shading == Shading::Physical;
+    Ok(FrameInputs {
+        frame: recorder.uniform("frame", &block)?,
+        shadow_maps: recorder.uniform("shadow maps", &shadows.block())?,
+        environment_atlas: atlas.view,
+        albedo_table: environments.albedo_table(recorder.context()),
+        light_table: if lights.is_empty() { placeholders.nothing.clone() } else { upload_table(recorder, &table)? },
+        shadow_atlas: placeholders.no_depth.clone(),
+        lighting: Lighting { lights: !lights.is_empty(), samples_lobes },
+    })
 }
 
 fn upload_table(recorder: &mut Recorder, table: &LightTable) -> Result<wgpu::TextureView, GpuError> {
     let size = [TABLE_WIDTH as u32, (table.texels.len() / TABLE_WIDTH) as u32];
-    let target = recorder.context.target("lights", TextureSpec::data(size, PACKED_FORMAT));
-    let (buffer, offset) = recorder.context.stage(bytemuck::cast_slice(&table.texels))?;
+    let target = recorder.context().target("lights", TextureSpec::data(size, PACKED_FORMAT));
+    let (buffer, offset) = recorder.context().stage(bytemuck::cast_slice(&table.texels))?;
     let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(16 * size[0]), rows_per_image: None };
-    recorder.encoder.copy_buffer_to_texture(
+    recorder.encoder().copy_buffer_to_texture(
         wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
         target.texture.as_image_copy(),
         target.texture.size(),

@@ -8,10 +8,8 @@ use lustra_render::shadow_view::{ShadowView, cascades, light_views};
 use lustra_scene::PlacedLight;
 
 use super::atlas::{Atlas, Grid};
-use super::setup::SHADOW_ATLAS;
 use crate::GpuError;
 use crate::recorder::Recorder;
-use crate::resources::bindings::Binding;
 use crate::uniforms::{MAPS_IN_ATLAS, ShadowBlock, ShadowMapBlock};
 
 pub struct ShadowPlan {
@@ -67,12 +65,11 @@ impl ShadowPlan {
         block
     }
 
-    /// Draws the maps, and binds them for the passes after.
-    pub fn draw(&self, recorder: &mut Recorder, atlas: &mut Atlas) -> Result<(), GpuError> {
-        if !self.views.is_empty() {
-            let target = atlas.draw(recorder, self.grid, &self.views, None)?;
-            recorder.shared[SHADOW_ATLAS] = Binding::Depth(target.view.clone());
+    /// Draws the maps, if there are any, and gives their atlas.
+    pub fn draw(&self, recorder: &mut Recorder, atlas: &mut Atlas) -> Result<Option<wgpu::TextureView>, GpuError> {
+        if self.views.is_empty() {
+            return Ok(None);
         }
-        Ok(())
+        Ok(Some(atlas.draw(recorder, self.grid, &self.views, None)?.view.clone()))
     }
 }

@@ -4,17 +4,24 @@ use lustra_scene::Topology;
 
 use super::canvas::Canvas;
 use crate::GpuError;
-use crate::recorder::{Inputs, Item, Recorder, ViewSlot};
+use crate::fixed_state::Blend;
+use crate::pass::{COLOR_FORMAT, MeshShader, Purpose, declare_pass};
+use crate::recorder::{Item, Recorder, ViewSlot};
 use crate::resources::meshes::Meshes;
-use crate::shader::variant::MeshPass;
+
+declare_pass! {
+    Wireframe: MeshShader = MeshShader::new(Purpose::Wireframe, Blend::Over), ["wireframe.wgsl"],
+    reads {}
+    writes { color: COLOR_FORMAT }
+}
 
 pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, meshes: &mut Meshes) -> Result<(), GpuError> {
-    let mut edges = Vec::new();
-    for draw in recorder.list.draws.iter().filter(|draw| draw.mesh.topology == Topology::Triangles) {
-        edges.push((draw, meshes.edges(recorder.context, &recorder.frame.stage.batches[draw.batch].geometry)?));
+    let (mut edges, frame, wireframe) = (Vec::new(), recorder.frame(), recorder.bind(Wireframe {}));
+    for draw in recorder.draws().iter().filter(|draw| draw.mesh.topology == Topology::Triangles) {
+        edges.push((draw, meshes.edges(recorder.context(), &frame.stage.batches[draw.batch].geometry)?));
     }
     let mut pass = canvas.begin(recorder, "wireframe", false, false);
     let items = edges.iter().map(|(draw, indices)| Item { draw, indices, cull: None });
-    recorder.draw_meshes(&mut pass, view, MeshPass::Wireframe, Inputs::default(), items);
+    recorder.draw_meshes(&mut pass, view, &wireframe, items);
     Ok(())
 }

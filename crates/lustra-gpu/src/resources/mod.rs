@@ -5,5 +5,6 @@ pub mod environment;
 pub mod material_block;
 pub mod materials;
 pub mod meshes;
+pub mod placeholders;
 pub mod targets;
 pub mod textures;

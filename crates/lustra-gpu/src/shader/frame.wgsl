@@ -10,12 +10,6 @@
 @group(0) @binding(7) var shadow_atlas: texture_depth_2d;
 @group(0) @binding(8) var shadow_sampler: sampler_comparison;
 
-// What earlier passes left; each pass says what it finds in the last three.
-@group(1) @binding(0) var occlusion_image: texture_2d<u32>;
-@group(1) @binding(1) var first_input: texture_2d<u32>;
-@group(1) @binding(2) var second_input: texture_2d<u32>;
-@group(1) @binding(3) var color_input: texture_2d<f32>;
-
 // Just under the largest 16-bit float: an infinity would spread through every filter after it.
 const MAX_RADIANCE = 65000.0;
 

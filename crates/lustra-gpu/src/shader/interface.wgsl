@@ -1,4 +1,4 @@
-// The material model's interface to the environment, the albedo table and the backdrop, which is in `color_input`.
+// The material model's interface to the environment, the albedo table and the backdrop.
 
 fn environment_direction(direction: vec3f) -> vec3f { return (frame.environment_from_world * vec4f(direction, 0.0)).xyz; }
 fn lobe_samples() -> f32 { return select(1.0, f32(frame.lobe_samples), SAMPLES_LOBES); }
@@ -13,7 +13,7 @@ fn table_entry(n_dot_v: f32, roughness: f32) -> vec3f {
     return textureSampleLevel(albedo_table, smooth_sampler, uv, 0.0).rgb;
 }
 
-fn backdrop_at(uv: vec2f, level: f32) -> vec4f { return textureSampleLevel(color_input, smooth_sampler, uv, level); }
+fn backdrop_at(uv: vec2f, level: f32) -> vec4f { return textureSampleLevel(backdrop_image, smooth_sampler, uv, level); }
 fn backdrop_size() -> vec2f { return frame.size; }
 fn glass_reveal() -> f32 { return frame.glass_reveal; }
 

@@ -3,8 +3,9 @@
 use lustra_scene::{AlphaMode, Slot, SlotKind, Topology};
 
 use super::custom::glue;
-use super::variant::{MaterialKey, MeshPass, MeshVariant, SlotKey};
+use super::variant::{MaterialKey, MeshVariant, SlotKey};
 use super::{shading_source, switches};
+use crate::pass::Purpose;
 use crate::resources::material_block::slot_field;
 use crate::resources::meshes::{STREAMS, Streams};
 
@@ -12,18 +13,6 @@ impl MeshVariant {
     pub fn source(&self) -> String {
         let plain = MaterialKey::default();
         let material = self.material.as_ref().unwrap_or(&plain);
-        let fragment = match self.pass {
-            MeshPass::Depth => include_str!("../passes/depth.wgsl"),
-            MeshPass::Guide => include_str!("../passes/guide.wgsl"),
-            MeshPass::Peel => include_str!("../passes/peel.wgsl"),
-            MeshPass::Forward => include_str!("../passes/forward.wgsl"),
-            MeshPass::DeferredGeometry => include_str!("../passes/deferred_geometry.wgsl"),
-            MeshPass::DeferredEdges => include_str!("../passes/deferred_edges.wgsl"),
-            MeshPass::SeeThrough => include_str!("../passes/see_through.wgsl"),
-            MeshPass::Wireframe => include_str!("../passes/wireframe.wgsl"),
-            MeshPass::Prepass => include_str!("../passes/prepass.wgsl"),
-            MeshPass::Quantity => include_str!("../passes/quantity.wgsl"),
-        };
         // A custom shader goes first, where its directives must be.
         let mut source = glue(material.program.as_deref()) + &self.switches(material);
         source += &shading_source(material.shading, material.layers, self.lighting);
@@ -35,7 +24,7 @@ impl MeshVariant {
             include_str!("slots.wgsl"),
             include_str!("cutout.wgsl"),
             include_str!("material.wgsl"),
-            fragment,
+            &self.pass.wgsl(),
         ]);
         source
     }
@@ -48,7 +37,7 @@ impl MeshVariant {
         );
         switches(&[
             ("TRIANGLES", triangles),
-            ("WIREFRAME", self.pass == MeshPass::Wireframe),
+            ("WIREFRAME", self.pass.shader.purpose == Purpose::Wireframe),
             ("LIFTED", self.is_lifted()),
             ("HAS_NORMALS", normals),
             ("HAS_TANGENTS", tangents),

@@ -4,6 +4,7 @@ pub mod compute;
 pub mod custom;
 mod mesh;
 pub mod screen;
+mod surface_pass;
 #[cfg(test)]
 mod sweep;
 #[cfg(test)]

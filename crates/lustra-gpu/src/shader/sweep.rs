@@ -6,7 +6,7 @@ use lustra_scene::Layers;
 
 use super::{shading_source, switches};
 use crate::context::{Context, TextureSpec};
-use crate::passes::PACKED_FORMAT;
+use crate::pass::PACKED_FORMAT;
 use crate::resources::bindings::Binding;
 use crate::{Gpu, adapters};
 
@@ -21,6 +21,7 @@ pub fn sweep(shading: Shading, layers: Layers, body: &str, cases: &[Case], check
         &shading_source(shading, layers, Default::default()),
         include_str!("screen.wgsl"),
         super::screen::NO_MATERIAL,
+        &crate::pass::input_declarations(&[]),
         &format!(
             "@group(2) @binding(0) var cases: texture_2d<u32>;
             @fragment fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4u {{

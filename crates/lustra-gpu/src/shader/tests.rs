@@ -12,9 +12,10 @@ use rayon::prelude::*;
 use super::Lighting;
 use super::compute::ComputeShader;
 use super::custom::Program;
-use super::screen::{ScreenShader, ScreenVariant};
+use super::screen::ScreenVariant;
 use super::texture_plan::TexturePlan;
-use super::variant::{MaterialKey, MeshPass, MeshVariant};
+use super::variant::{MaterialKey, MeshVariant};
+use crate::passes::{MESH_PASSES, SCREEN_PASSES};
 use crate::resources::material_block;
 use crate::resources::meshes::Streams;
 use crate::uniforms;
@@ -45,7 +46,7 @@ fn translate(source: &str) {
     let validated = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
     let info = validated.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap();
-    let metal = msl::Options { lang_version: (2, 0), fake_missing_bindings: true, ..Default::default() };
+    let metal = msl::Options { lang_version: (2, 1), fake_missing_bindings: true, ..Default::default() };
     let (_, written) = msl::write_string(&module, &info, &metal, &msl::PipelineOptions::default()).unwrap();
     assert!(written.entry_point_names.iter().all(Result::is_ok));
     let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), hlsl::PipelineOptions::default());
@@ -94,12 +95,10 @@ const CUSTOM: &str = "
 
 #[test]
 fn mesh_variants_translate() {
-    use MeshPass::*;
     let (program, all_streams) = (Arc::new(Program::new(CUSTOM).unwrap()), Streams(0x7f));
     assert_eq!(key_of(&everything(), Shading::Physical, None).layers, Layers::ALL);
     let mut variants = Vec::new();
-    for pass in [Depth, Guide, Peel, Prepass, Forward, DeferredGeometry, DeferredEdges, SeeThrough, Quantity, Wireframe]
-    {
+    for &pass in MESH_PASSES {
         for (shading, alpha_mode, topology) in [
             (Shading::Physical, AlphaMode::Opaque, Topology::Triangles),
             (Shading::Physical, AlphaMode::Mask, Topology::Lines),
@@ -133,26 +132,10 @@ fn mesh_variants_translate() {
 
 #[test]
 fn screen_variants_translate() {
-    use ScreenShader::*;
-    let shaders = [
-        DeferredLighting,
-        Backdrop,
-        Accumulate,
-        Sky,
-        GroundGuide,
-        GroundShadow,
-        OcclusionGather,
-        OcclusionDivide,
-        OcclusionBlur,
-        Bounce,
-        Present,
-        PresentSolid,
-        PresentRest,
-    ];
-    shaders.par_iter().for_each(|&shader| {
+    SCREEN_PASSES.par_iter().for_each(|&shader| {
         translate(&ScreenVariant::new(shader, Shading::Physical, FULL).source());
         translate(&ScreenVariant::new(shader, Shading::Stylized, Lighting::default()).source());
-        if !shader.outputs().is_empty() {
+        if shader.shader.per_surface {
             translate(&ComputeShader::Surfaces(ScreenVariant::new(shader, Shading::Physical, FULL)).source());
         }
     });

@@ -16,7 +16,7 @@ const INPUTS: &str = "
     s.absorption = g[6].rgb; s.anisotropy_tangent = any_perpendicular(n); s.anisotropy_bitangent = cross(n, s.anisotropy_tangent);
     s.anisotropy = g[6].w; s.clearcoat = Clearcoat(g[7].w, 0.1 + 0.9 * g[8].w, g[7].xyz); s.sheen = Sheen(g[8].rgb, 0.2 + 0.8 * g[9].x);
     var r: Response;
-    r.n_dot_v = dot(n, v); r.split = 0.4 * g[10].xy; r.dielectric_gain = 1.0 + g[10].rgb; r.metal_gain = 1.0 + g[11].rgb;
+    r.n_dot_v = dot(n, v); r.split = 0.1 + 0.4 * g[10].xy; r.dielectric_gain = 1.0 + g[10].rgb; r.metal_gain = 1.0 + g[11].rgb;
     r.film = g[9].y; r.metal_film = g[12].rgb; r.sheen.under_direct = g[9].z; r.clearcoat.under_direct = g[9].w;
     let cell = vec2u(g[13].xy * 4000.0);";
 
@@ -56,7 +56,7 @@ impl Inputs {
         };
         let r = Response {
             n_dot_v: n.dot(v),
-            split: 0.4 * g[10].xy(),
+            split: 0.1 + 0.4 * g[10].xy(),
             dielectric_gain: 1.0 + rgb[10],
             metal_gain: 1.0 + rgb[11],
             film: g[9].y,

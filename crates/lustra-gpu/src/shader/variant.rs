@@ -9,6 +9,7 @@ use lustra_scene::{AlphaMode, Material, Slot, Topology};
 use super::Lighting;
 use super::custom::Program;
 use super::texture_plan::{TexturePlan, Unit};
+use crate::pass::{Declaration, MeshShader, Purpose};
 use crate::resources::meshes::Streams;
 
 /// How a shader reads one slot.
@@ -66,10 +67,6 @@ impl MaterialKey {
         self.alpha_mode == AlphaMode::Opaque && !self.layers.transmission && self.program.is_none()
     }
 
-    pub fn has(&self, slot: Slot) -> bool {
-        self.slots.iter().any(|key| key.slot == slot)
-    }
-
     /// Forgets what a pass without colour does not read, so that more materials share its pipelines.
     fn keep_only(&mut self, wanted: &[Slot]) {
         if self.program.is_some() {
@@ -89,24 +86,9 @@ impl MaterialKey {
     }
 }
 
-/// What a mesh is drawn for. Each has a fragment shader in `passes/`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum MeshPass {
-    Depth,
-    Guide,
-    Peel,
-    Prepass,
-    Forward,
-    DeferredGeometry,
-    DeferredEdges,
-    SeeThrough,
-    Quantity,
-    Wireframe,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MeshVariant {
-    pub pass: MeshPass,
+    pub pass: &'static Declaration<MeshShader>,
     /// `None` draws depth alone, with no material bound.
     pub material: Option<MaterialKey>,
     pub topology: Topology,
@@ -118,21 +100,20 @@ pub struct MeshVariant {
 impl MeshVariant {
     /// Whether it is drawn a little nearer than it is, over a depth that is already there.
     pub fn is_lifted(&self) -> bool {
-        use MeshPass::{DeferredEdges, DeferredGeometry, Forward, Quantity, SeeThrough};
-        self.topology == Topology::Triangles
-            && matches!(self.pass, Forward | DeferredGeometry | DeferredEdges | SeeThrough | Quantity)
+        self.topology == Topology::Triangles && matches!(self.pass.shader.purpose, Purpose::Surface | Purpose::Shading)
     }
 
     /// `offered` are the mesh's streams.
     pub fn new(
-        pass: MeshPass,
+        pass: &'static Declaration<MeshShader>,
         material: &MaterialKey,
         topology: Topology,
         offered: Streams,
         lighting: Lighting,
         multisampled: bool,
     ) -> Self {
-        if matches!(pass, MeshPass::Depth | MeshPass::Prepass) && material.is_solid() {
+        let purpose = pass.shader.purpose;
+        if matches!(purpose, Purpose::DepthMap | Purpose::Prepass) && material.is_solid() {
             return Self {
                 pass,
                 material: None,
@@ -143,27 +124,28 @@ impl MeshVariant {
             };
         }
         let mut material = material.clone();
-        match pass {
-            MeshPass::Depth | MeshPass::Peel | MeshPass::Prepass | MeshPass::Wireframe => material.keep_only(&[]),
-            MeshPass::Guide => material.keep_only(&[Slot::Roughness]),
-            _ => {}
+        match purpose {
+            Purpose::DepthMap | Purpose::Prepass | Purpose::Wireframe => material.keep_only(&[]),
+            Purpose::Coverage(slots) => material.keep_only(slots),
+            Purpose::Surface | Purpose::Shading => {}
         }
         let mut wanted = Streams::POSITION.with(Streams::NORMAL).with(Streams::COLOR);
-        if material.has(Slot::Normal) || material.has(Slot::ClearcoatNormal) || material.layers.anisotropy {
+        if material.slots.iter().any(|key| key.slot.info().kind == lustra_scene::SlotKind::Vector)
+            || material.layers.anisotropy
+        {
             wanted = wanted.with(Streams::TANGENT);
         }
         if material.program.is_some() {
             wanted = wanted.with(Streams::TANGENT).with(Streams::uv_set(0)).with(Streams::uv_set(1));
         }
-        if pass == MeshPass::Quantity {
+        if pass.shader.reads_uv {
             wanted = wanted.with(Streams::uv_set(0));
         }
         wanted = material.slots.iter().fold(wanted, |streams, key| streams.with(Streams::uv_set(key.uv_set)));
-        let shades =
-            matches!(pass, MeshPass::Forward | MeshPass::DeferredEdges | MeshPass::SeeThrough) && !material.unlit;
+        let shades = purpose == Purpose::Shading && !material.unlit;
         Self {
             pass,
-            topology: if pass == MeshPass::Wireframe { Topology::Lines } else { topology },
+            topology: if purpose == Purpose::Wireframe { Topology::Lines } else { topology },
             streams: Streams(wanted.0 & offered.0),
             lighting: if shades { lighting } else { Lighting::default() },
             multisampled: multisampled && material.alpha_mode == AlphaMode::Mask,

@@ -17,7 +17,7 @@ pub fn open(app: &mut App, paths: &[PathBuf]) {
     for path in paths {
         let found = if path.is_dir() { models_in(path, true) } else { vec![path.clone()] };
         if found.is_empty() {
-            app.fail(format!("{}: there is no .obj, .gltf or .glb file in this folder", path.display()));
+            app.fail(format!("{}: there is no {} file in this folder", path.display(), lustra::ModelFormat::titles()));
         }
         files.extend(found);
     }

@@ -12,7 +12,7 @@ use winit::event_loop::EventLoopProxy;
 use super::disk::{self, Watch};
 use super::{Message, Review};
 use crate::app::{App, Errand, Job, Loaded};
-use crate::files::{ENVIRONMENTS, MODELS, SIDE_FILES, name_of, side_file};
+use crate::files::{ENVIRONMENTS, SIDE_FILES, model_extensions, name_of, side_file};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(300);
 
@@ -40,7 +40,10 @@ impl Errands {
             Errand::Load(job) => drop(self.tasks.send((job, renderer.clone(), app.settings()))),
             Errand::ChooseFiles => self.choose(|dialog| {
                 dialog
-                    .add_filter("Models, side files and environments", &[MODELS, SIDE_FILES, ENVIRONMENTS].concat())
+                    .add_filter(
+                        "Models, side files and environments",
+                        &[&model_extensions(), SIDE_FILES, ENVIRONMENTS].concat(),
+                    )
                     .pick_files()
             }),
             Errand::ChooseFolder => self.choose(|dialog| dialog.pick_folder().map(|folder| vec![folder])),

@@ -92,7 +92,7 @@ impl Screen {
     /// Whether the last picture is still being drawn. Frames wait for it, or they would pile up behind the input.
     pub fn is_busy(&self) -> bool {
         self.loss().is_none()
-            && lustra::internal::poll(&self.device, wgpu::PollType::Poll).is_ok()
+            && lustra::wgpu31::poll(&self.device, wgpu::PollType::Poll).is_ok()
             && self.picture.is_in_flight()
     }
 

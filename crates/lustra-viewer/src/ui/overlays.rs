@@ -55,7 +55,7 @@ pub fn show(app: &mut App, ui: &Ui, area: Rect) {
 
 fn welcome(app: &mut App, ui: &mut Ui) {
     ui.heading("Drop a model here");
-    ui.label("OBJ, glTF or GLB, with its MTL, buffers and textures, or a whole folder.");
+    ui.label(format!("{}, with its side files, or a whole folder.", lustra::ModelFormat::titles()));
     ui.label("An .hdr or .exr file becomes the environment.");
     if cfg!(target_arch = "wasm32") {
         ui.weak("Your files stay on this machine.");

@@ -73,12 +73,6 @@ fn a_custom_shader_is_a_clear_error() {
 }
 
 #[test]
-fn auto_never_takes_a_software_driver() {
-    let adapter = Renderer::new().unwrap().adapter();
-    assert!(adapter.backend() == Backend::Cpu || !adapter.is_software(), "{adapter:?}");
-}
-
-#[test]
 fn a_decal_in_the_plane_of_its_wall_lies_on_top() {
     let tilt = Mat4::from_rotation_y(0.7) * Mat4::from_rotation_x(0.3);
     let scene = scene_of([

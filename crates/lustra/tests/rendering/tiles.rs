@@ -63,8 +63,9 @@ fn the_floors_shadow_has_no_seams() {
 
 #[test]
 fn auto_has_the_cpu_draw_what_a_gpu_could_not_draw_whole() {
-    let (plain, mut renderer) = (scene_of([(square(), matte(0.5))]), fresh_renderer());
-    internal::fall_back(&mut renderer);
+    let plain = scene_of([(square(), matte(0.5))]);
+    let mut renderer =
+        Renderer::builder().backend(fresh_renderer().adapter().backend()).cpu_fallback(true).build().unwrap();
     let lit_by = |count: u32| {
         let mut scene = plain.clone();
         let at = Mat4::from_translation(Vec3::Z * 0.1).to_cols_array_2d();

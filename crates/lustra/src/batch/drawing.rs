@@ -1,0 +1,159 @@
+//! The worker's second stage: drawing the shots of a model.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::SyncSender;
+use std::time::Instant;
+
+use lustra_scene::Code;
+
+use super::job::{Job, PlannedShot};
+use super::loading::LoadedModel;
+use super::options::Batch;
+use super::record::{Fault, Record, WorkerEvent};
+use super::record::{Tell, contained};
+use super::writing::{FilePosition, WriterMessage};
+use crate::Aov;
+use crate::renderer::blank;
+use crate::renderer_builder::Choice;
+use crate::{Backend, Error, Renderer, RendererBuilder, Scene, Settings};
+
+pub struct ModelRenderer<'a> {
+    job: &'a Job,
+    tell: Tell<'a>,
+    to_writer: SyncSender<WriterMessage>,
+    /// `None` before the first picture, and after a failure that may have spoilt it.
+    renderer: Option<(Renderer, RendererBuilder)>,
+    /// Draws the rest of a model once the GPU could not draw a picture of it whole, so that the series looks alike.
+    stand_in: Option<Renderer>,
+}
+
+impl<'a> ModelRenderer<'a> {
+    pub fn new(job: &'a Job, tell: Tell<'a>, to_writer: SyncSender<WriterMessage>) -> Self {
+        Self { job, tell, to_writer, renderer: None, stand_in: None }
+    }
+
+    /// Gets ready to draw so many pictures of each of so many models.
+    pub fn open(&mut self, models: usize, pictures: usize) -> Result<(), Error> {
+        let Batch { settings, loader, renderer, .. } = &self.job.batch;
+        settings.environment.prefiltered(&loader.options.limits)?;
+        let builder = renderer.clone().expecting(settings, models, pictures);
+        let builder = if self.job.batch.aovs().contains(&Aov::Color) { builder } else { builder.on_cpu() };
+        // A GPU that has started stays.
+        if self
+            .renderer
+            .as_ref()
+            .is_none_or(|(_, old)| (old.choice(), builder.choice()) == (Choice::CpuForSpeed, Choice::Gpu))
+        {
+            self.renderer = Some((builder.clone().build()?, builder));
+        }
+        Ok(())
+    }
+
+    pub fn send(&self, message: WriterMessage) {
+        // The writer contains its panics, and stays for as long as this sender does.
+        let _ = self.to_writer.send(message);
+    }
+
+    pub fn draw(&mut self, model: &LoadedModel, record: &mut Record) {
+        (self.tell)(WorkerEvent::Clock(record.index, true));
+        if let Err(fault) = contained(|| self.draw_plan(model, record)) {
+            if matches!(fault.code(), Code::DeviceFailed | Code::Crashed) {
+                self.renderer = None;
+            }
+            record.fail(fault);
+        } else if let Some((renderer, builder)) = self.renderer.as_ref().filter(|_| self.job.batch.policy.verbose) {
+            let fell_back =
+                self.stand_in.is_some().then_some("auto takes the CPU, since the GPU could not draw this model whole");
+            fell_back.or(builder.reason()).into_iter().for_each(|reason| record.note(reason.to_owned()));
+            note_costs(renderer, record);
+        }
+        self.stand_in = None;
+    }
+
+    fn draw_plan(&mut self, model: &LoadedModel, record: &mut Record) -> Result<(), Fault> {
+        let (LoadedModel { scene, plan, due_files, .. }, has_failed) = (model, Arc::new(AtomicBool::new(false)));
+        self.send(WriterMessage::Open(due_files.clone(), has_failed.clone()));
+        let (settings, tell) = (&self.job.batch.settings, self.tell);
+        let (mut shown, mut drawn) = (((None, None), Cow::Borrowed(scene)), 0);
+        for shots in plan.shots.chunk_by(|a, b| a.files == b.files) {
+            let (wanted, kept): (Vec<_>, _) =
+                shots[0].files.iter().cloned().partition(|(_, path)| due_files.due.contains_key(path));
+            kept.into_iter().for_each(|(_, path)| self.send(WriterMessage::Kept(path)));
+            for (number, &PlannedShot { variant, frame, .. }) in shots.iter().enumerate().filter(|_| !wanted.is_empty())
+            {
+                if has_failed.load(Ordering::Relaxed) {
+                    return Ok(());
+                }
+                // A renderer keeps its shadow maps and draw lists for as long as it is shown the same scene.
+                let choice = (variant, plan.moments[frame].time);
+                if shown.0 != choice {
+                    shown = (choice, scene.showing(choice.0, choice.1));
+                }
+                let settings = plan.viewpoints.get(frame).map_or_else(|| settings.clone(), |it| it.apply(settings));
+                let place = FilePosition { number, count: shots.len(), frames: plan.moments.len() };
+                let progress = |share: f32| tell(WorkerEvent::Progress(drawn + number, plan.shots.len(), share));
+                self.shoot((&shown.1, &settings), &wanted, place, progress, record)?;
+                tell(WorkerEvent::Progress(drawn + number + 1, plan.shots.len(), 0.0));
+            }
+            drawn += shots.len();
+        }
+        let path = plan.transforms.clone();
+        match due_files.transforms.clone() {
+            Some(bytes) => self.send(WriterMessage::File(path, bytes)),
+            None if plan.is_dataset => self.send(WriterMessage::Kept(path)),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn shoot(
+        &mut self,
+        (scene, settings): (&Scene, &Settings),
+        files: &[(Aov, PathBuf)],
+        position: FilePosition,
+        progress: impl Fn(f32) + Sync,
+        record: &mut Record,
+    ) -> Result<(), Fault> {
+        let (batch, started) = (&self.job.batch, Instant::now());
+        let (colors, aovs): (Vec<_>, _) = files.iter().cloned().partition(|(aov, _)| *aov == Aov::Color);
+        let Some(renderer) = self.stand_in.as_mut().or(self.renderer.as_mut().map(|(renderer, _)| renderer)) else {
+            return Err(Fault::new(Code::DeviceFailed, "no renderer is open"));
+        };
+        let (mut messages, mut falls_back) = (Vec::new(), false);
+        for (_, path) in colors {
+            let image = renderer.render_with_progress(scene, settings, &progress)?;
+            record.hear(&renderer.diagnostics_of(&image), &batch.policy)?;
+            let backend = renderer.last_adapter().backend();
+            (record.backend, falls_back) = (Some(backend.to_string()), backend != renderer.adapter().backend());
+            messages.push(WriterMessage::Picture(path, image, position));
+        }
+        if !aovs.is_empty() {
+            let channels = renderer.channels(scene, settings)?;
+            record.hear(channels.is_blank().then(blank).as_slice(), &batch.policy)?;
+            record.backend.get_or_insert_with(|| Backend::Cpu.to_string());
+            messages.push(WriterMessage::Channels(aovs, channels));
+        }
+        if falls_back {
+            self.stand_in = Some(batch.renderer.clone().on_cpu().build()?);
+        }
+        record.seconds.draw += started.elapsed().as_secs_f64();
+        messages.into_iter().for_each(|message| self.send(message));
+        Ok(())
+    }
+}
+
+fn note_costs(renderer: &Renderer, record: &mut Record) {
+    let (statistics, adapter) = (renderer.statistics(), renderer.last_adapter());
+    for (material, reason) in statistics.forward_materials() {
+        record.note(format!("material \"{material}\" was drawn forward, for its {}", reason.replace('_', " ")));
+    }
+    let times = format!("loaded in {:.0}ms, drawn in {:.0}ms", 1e3 * record.seconds.load, 1e3 * record.seconds.draw);
+    let calls = match statistics.draw_calls() {
+        0 => String::new(),
+        calls => format!(" with {calls} draw calls"),
+    };
+    record.note(format!("{times}{calls} on {} ({})", adapter.name(), adapter.backend()));
+}

@@ -1,0 +1,173 @@
+//! The names of the outputs.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf, is_separator};
+
+use lustra_formats::folder_of;
+
+use super::format::{Encoding, OutputFormat};
+use super::options::Batch;
+use crate::{Aov, ChannelFormat, Named, outputs};
+
+#[derive(Clone, PartialEq)]
+enum Piece {
+    Text(OsString),
+    Model,
+    Variant,
+    Frame,
+    Channel,
+}
+
+const PLACEHOLDERS: [(&str, Piece); 4] =
+    [("model", Piece::Model), ("variant", Piece::Variant), ("frame", Piece::Frame), ("channel", Piece::Channel)];
+
+pub struct Naming {
+    /// All of a name but its extension.
+    pieces: Vec<Piece>,
+    /// The extension with its dot, as it was given.
+    ending: OsString,
+    /// That of the pictures in colour.
+    pub format: Encoding,
+    depth: ChannelFormat,
+    /// The file, if the output names one outright.
+    outright: Option<PathBuf>,
+}
+
+impl Naming {
+    /// The error says what is wrong with the options.
+    pub fn new(batch: &Batch) -> Result<Self, String> {
+        let (output, format, series) = (batch.output.as_ref().map(Path::new), batch.format, &batch.series);
+        let aovs = batch.aovs();
+        let given = output.unwrap_or(Path::new(""));
+        let wrong = |what: &str| output.map_or(what.to_owned(), |path| format!("-o {}: {what}", path.display()));
+        let is_folder = output.is_none_or(|path| path.is_dir() || path.to_string_lossy().ends_with(is_separator));
+        let extension = given.extension().filter(|extension| !is_folder && Encoding::of_extension(extension).is_some());
+        let format = format.map(OutputFormat::encoding).or(extension.and_then(Encoding::of_extension));
+        let format = format.or(is_folder.then_some(Encoding::PNG));
+        let format = format.ok_or_else(|| {
+            wrong("the name must end in .png, .jpg, .webp, .exr, .gif or .apng, or in / for a folder")
+        })?;
+        let (stem, ending) = match extension {
+            Some(extension) => (given.with_extension(""), OsString::from_iter([".".as_ref(), extension])),
+            None if is_folder => (given.join(""), format.ending()),
+            None => (given.to_owned(), OsString::new()),
+        };
+        let mut pieces =
+            if given.is_dir() { vec![Piece::Text(stem.into())] } else { parse(&stem).map_err(|it| wrong(&it))? };
+        let outright = (!is_folder && pieces.len() == 1).then(|| given.to_owned());
+
+        let (is_sheet, is_numbered) = (batch.contact_sheet, pieces.contains(&Piece::Frame));
+        let may_move = series.has_frames() && !is_sheet && !is_numbered && !batch.is_dataset();
+        let format = if format == Encoding::WEBP && may_move { Encoding::ANIMATED_WEBP } else { format };
+        let is_film = matches!(format, Encoding::Film(_));
+        if is_film && !may_move {
+            return Err(wrong("an animated file takes the colour frames of --turntable or --animate, without {frame}"));
+        }
+        if is_sheet && (is_numbered || format == Encoding::EXR) {
+            return Err(wrong("a contact sheet is a PNG, JPEG or WebP file, without {frame}"));
+        }
+        let depth =
+            batch.depth_format.unwrap_or(if format == Encoding::Npy { ChannelFormat::Npy } else { ChannelFormat::Exr });
+        if format == Encoding::Npy && aovs != [Aov::Depth] {
+            return Err(wrong("an .npy file takes the depth channel alone"));
+        }
+        if let [aov] = aovs[..]
+            && !is_folder
+            && format.of_aov(aov, depth) != format
+        {
+            let (due, hint) =
+                (format.of_aov(aov, depth).name(), if aov == Aov::Depth { ", or another --depth-format" } else { "" });
+            return Err(wrong(&format!("the {} channel needs a .{due} file{hint}", aov.name())));
+        }
+
+        let needed = [
+            (Piece::Variant, series.variants && !is_sheet),
+            (Piece::Frame, series.has_frames() && !is_sheet && !is_film),
+            (Piece::Channel, aovs.len() > 1 || (is_folder && !batch.channels.is_empty())),
+        ];
+        let missing = needed.into_iter().filter(|(piece, is_needed)| *is_needed && !pieces.contains(piece));
+        let mut missing: Vec<Piece> = missing.map(|(piece, _)| piece).collect();
+        let mut gap = if is_folder { "" } else { "_" };
+        if is_folder && !pieces.contains(&Piece::Model) {
+            pieces.push(Piece::Model);
+            gap = std::path::MAIN_SEPARATOR_STR;
+        } else if is_folder && missing.is_empty() {
+            missing.push(Piece::Channel);
+        }
+        for piece in missing {
+            pieces.extend([Piece::Text(std::mem::replace(&mut gap, "_").into()), piece]);
+        }
+        Ok(Self { pieces, ending, format, depth, outright })
+    }
+
+    pub fn format_of(&self, aov: Aov) -> Encoding {
+        self.format.of_aov(aov, self.depth)
+    }
+
+    /// Whether `path` is just what the user wrote, with nothing that Lustra made up.
+    pub fn is_outright(&self, path: &Path) -> bool {
+        self.outright.as_deref() == Some(path)
+    }
+
+    /// The deepest folder that the user wrote out.
+    pub fn named_folder(&self) -> PathBuf {
+        let mut start = if let Some(Piece::Text(text)) = self.pieces.first() { text.clone() } else { OsString::new() };
+        start.push("_");
+        folder_of(start.as_ref()).to_owned()
+    }
+
+    pub fn tells_models_apart(&self) -> bool {
+        self.pieces.contains(&Piece::Model)
+    }
+
+    pub fn check_folder(&self) -> Result<(), String> {
+        self.outright.as_deref().map_or(Ok(()), outputs::require_folder)
+    }
+
+    pub fn path(&self, model: &OsStr, variant: &str, frame: &str, aov: Aov) -> PathBuf {
+        let format = self.format_of(aov);
+        let ending = if format == self.format { self.ending.clone() } else { format.ending() };
+        let pieces = self.pieces.iter().map(|piece| match piece {
+            Piece::Text(text) => text,
+            Piece::Model => model,
+            Piece::Variant => variant.as_ref(),
+            Piece::Frame => frame.as_ref(),
+            Piece::Channel => aov.name().as_ref(),
+        });
+        OsString::from_iter(pieces.chain([ending.as_os_str()])).into()
+    }
+
+    /// What the names of all the outputs of `model` start with, and whether that tells it from other models.
+    pub fn start(&self, model: &OsStr) -> (OsString, bool) {
+        let shared = || self.pieces.iter().take_while(|piece| matches!(piece, Piece::Text(_) | Piece::Model));
+        let start =
+            shared().map(|piece| if let Piece::Text(text) = piece { text.as_os_str() } else { model }).collect();
+        (start, !self.tells_models_apart() || shared().any(|piece| *piece == Piece::Model))
+    }
+
+    pub fn transforms(&self, model: &OsStr) -> PathBuf {
+        let (mut name, is_own) = self.start(model);
+        if !is_own {
+            name.push(model);
+        }
+        let is_open = |c: char| is_separator(c) || "_-.".contains(c);
+        if !is_own || name.to_string_lossy().chars().next_back().is_some_and(|last| !is_open(last)) {
+            name.push("_");
+        }
+        name.push("transforms.json");
+        name.into()
+    }
+}
+
+fn parse(template: &Path) -> Result<Vec<Piece>, String> {
+    let Some(mut rest) = template.to_str() else { return Ok(vec![Piece::Text(template.into())]) };
+    let mut pieces = Vec::new();
+    while let Some((before, (name, after))) = rest.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?))) {
+        let unknown = || format!("there is no {{{name}}}; there are {{model}}, {{variant}}, {{frame}} and {{channel}}");
+        let (_, piece) = PLACEHOLDERS.into_iter().find(|(known, _)| *known == name).ok_or_else(unknown)?;
+        pieces.extend([Piece::Text(before.into()), piece]);
+        rest = after;
+    }
+    pieces.push(Piece::Text(rest.into()));
+    Ok(pieces)
+}

@@ -1,0 +1,193 @@
+//! What lies under each pixel, as numbers. The CPU finds it, so it is the same whatever draws the colours.
+
+use std::fmt;
+
+use glam::{UVec2, Vec3, Vec4};
+use lustra_cpu::FirstSurface;
+use lustra_formats::encode;
+use lustra_scene::{Batch, Topology, srgb_encode};
+use serde::{Deserialize, Serialize};
+
+use crate::plan::Plan;
+use crate::warp::Warp;
+use crate::{Aov, Environment, Error, ErrorKind, Named, Scene, Settings, Shading};
+
+/// The nearest visible surface under the centre of each pixel, top row first, from
+/// [`Renderer::channels`](crate::Renderer::channels). Where there is none, every number is 0.
+///
+/// Glass counts, and so does a blended surface unless its alpha is under 0.02.
+#[derive(Clone)]
+pub struct Channels {
+    size: [u32; 2],
+    /// Each with its object's id and its material's.
+    surfaces: Vec<Option<(FirstSurface, [u32; 2])>>,
+}
+
+/// A kind of file for one of [`Channels`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ChannelFormat {
+    /// 32-bit floats: one channel for depth, and RGBA for the rest.
+    Exr,
+    /// A NumPy array of 32-bit floats, for depth alone.
+    Npy,
+    /// 16 bits for depth in thousandths, for ids, and for ½ + ½·normal; 8 bits for the rest.
+    Png,
+}
+
+impl Named for ChannelFormat {
+    const NAMES: &[(&str, Self)] = &[("exr", Self::Exr), ("npy", Self::Npy), ("png", Self::Png)];
+}
+
+impl fmt::Debug for Channels {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Channels({}x{})", self.size[0], self.size[1])
+    }
+}
+
+impl Channels {
+    pub(crate) fn find(cpu: &mut lustra_cpu::Renderer, scene: &Scene, settings: &Settings) -> Result<Self, Error> {
+        let plain = settings.clone().shading(Shading::Physical).environment(Environment::none());
+        let plan = Plan::new(scene, &plain, settings.size)?;
+        let nodes: Vec<usize> = scene.objects().map(|(node, _)| node).collect();
+        let with_ids = |surface: FirstSurface| {
+            let source = &plan.frame.stage.sources[surface.batch as usize];
+            let node = source.node_of(surface.instance as usize);
+            (surface, [nodes.partition_point(|&other| other < node), source.material].map(|place| place as u32 + 1))
+        };
+        let found = match &plan.warp {
+            Some(warp) => through_lens(cpu, &plan, warp, scene)?,
+            None => cpu.first_surfaces(&plan.frame).map_err(Error::cpu)?,
+        };
+        Ok(Self { size: settings.size, surfaces: found.into_iter().map(|surface| surface.map(with_ids)).collect() })
+    }
+
+    fn each<T: Default>(&self, value: impl Fn(&FirstSurface, [u32; 2]) -> T) -> Vec<T> {
+        self.surfaces
+            .iter()
+            .map(|it| it.as_ref().map_or_else(T::default, |(surface, ids)| value(surface, *ids)))
+            .collect()
+    }
+
+    /// Pixels across and down.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Whether no pixel has a surface.
+    pub fn is_blank(&self) -> bool {
+        self.surfaces.iter().all(Option::is_none)
+    }
+
+    /// In the model's units along the view axis, or through a fisheye or a panorama along the ray.
+    pub fn depth(&self) -> Vec<f32> {
+        self.each(|it, _| it.depth)
+    }
+
+    /// Unit vectors in the file's own coordinates, after any normal map, and reversed on a back face.
+    pub fn normal(&self) -> Vec<[f32; 3]> {
+        self.each(|it, _| it.normal.into())
+    }
+
+    /// Linear.
+    pub fn base_color(&self) -> Vec<[f32; 3]> {
+        self.each(|it, _| it.base_color.into())
+    }
+
+    /// Perceptual roughness, as authored.
+    pub fn roughness(&self) -> Vec<f32> {
+        self.each(|it, _| it.roughness)
+    }
+
+    /// Metalness: as authored, or what stands for an authored specular colour.
+    pub fn metallic(&self) -> Vec<f32> {
+        self.each(|it, _| it.metallic)
+    }
+
+    /// One more than the place in [`Scene::object_names`].
+    pub fn object_id(&self) -> Vec<u32> {
+        self.each(|_, [object, _]| object)
+    }
+
+    /// One more than the place in [`Scene::materials`].
+    pub fn material_id(&self) -> Vec<u32> {
+        self.each(|_, [_, material]| material)
+    }
+
+    /// The bytes of a file of one channel, as `lustra render --channel` writes it.
+    pub fn encode(&self, aov: Aov, format: ChannelFormat) -> Result<Vec<u8>, Error> {
+        let value = |it: &FirstSurface, [object, material]: [u32; 2]| match aov {
+            Aov::Normal => it.normal,
+            Aov::Roughness => Vec3::splat(it.roughness),
+            Aov::Metallic => Vec3::splat(it.metallic),
+            Aov::ObjectId => Vec3::splat(object as f32),
+            Aov::MaterialId => Vec3::splat(material as f32),
+            _ => it.base_color,
+        };
+        let pixels = |stored: fn(Vec3) -> Vec3| self.each(|it, ids| stored(value(it, ids)).extend(1.0)).into_iter();
+        let bytes = |pixel: Vec4| (pixel * 255.0).round().to_array().map(|level| level as u8);
+        let words = |pixel: Vec4| (pixel * 65535.0).round().to_array().map(|level| level as u16);
+        let png16 = |numbers: Result<Vec<u16>, String>| encode::png16(self.size, &numbers?);
+        let id = |pixel: Vec4| u16::try_from(pixel.x as u32).map_err(|_| "16 bits number 65535 ids at most".to_owned());
+        let file = match (aov, format) {
+            (Aov::Color, _) => Err("the colours are in an Image".to_owned()),
+            (Aov::Depth, ChannelFormat::Exr) => encode::grey_exr(self.size, &self.depth()),
+            (Aov::Depth, ChannelFormat::Npy) => Ok(encode::npy(self.size, &self.depth())),
+            (Aov::Depth, ChannelFormat::Png) => png16(self.depth().into_iter().map(thousandths).collect()),
+            (_, ChannelFormat::Npy) => Err("an .npy file takes the depth channel alone".to_owned()),
+            (_, ChannelFormat::Exr) => encode::exr(self.size, &pixels(|it| it).map(Vec4::into).collect::<Vec<_>>()),
+            (Aov::ObjectId | Aov::MaterialId, _) => png16(pixels(|it| it).map(id).collect()),
+            (Aov::Normal, _) => png16(Ok(pixels(|it| 0.5 * it + 0.5).flat_map(words).collect())),
+            (Aov::BaseColor, _) => {
+                encode::png(self.size, &pixels(|it| it.map(srgb_encode)).map(bytes).collect::<Vec<_>>())
+            }
+            _ => encode::png(self.size, &pixels(|it| it).map(bytes).collect::<Vec<_>>()),
+        };
+        file.map_err(|cause| Error::new(ErrorKind::Output, cause))
+    }
+}
+
+/// Millimetres, if the model is in metres. Only where there is no surface is it 0.
+fn thousandths(depth: f32) -> Result<u16, String> {
+    let level = if depth > 0.0 { (1e3 * f64::from(depth)).round().max(1.0) } else { 0.0 };
+    let too_deep =
+        || format!("a depth of {depth} does not fit a 16-bit PNG, which ends at 65.535; use --depth-format exr or npy");
+    (level <= u16::MAX.into()).then_some(level as u16).ok_or_else(too_deep)
+}
+
+fn through_lens(
+    cpu: &mut lustra_cpu::Renderer,
+    plan: &Plan,
+    warp: &Warp,
+    scene: &Scene,
+) -> Result<Vec<Option<FirstSurface>>, Error> {
+    let (batches, width) = (&plan.frame.stage.batches, plan.frame.view.size.x);
+    let mut found = cpu.first_surfaces_along(&plan.frame, &|place| warp.direction(place)).map_err(Error::cpu)?;
+    // Rays miss points and lines, so those come from the nearest pixel of a pinhole picture.
+    let is_stroke = |batch: &Batch| batch.geometry.topology != Topology::Triangles;
+    let faces = if batches.iter().any(is_stroke) { warp.faces(1.0) } else { return Ok(found) };
+    let pictures = plan.frames_of(&faces, scene)?.into_iter().map(|frame| cpu.first_surfaces(&frame));
+    let pictures = pictures.collect::<Result<Vec<_>, _>>().map_err(Error::cpu)?;
+    for (index, nearest) in (0..).zip(&mut found) {
+        let direction = warp.direction(UVec2::new(index % width, index / width).as_vec2() + 0.5);
+        let Some((face, at, depth_in_face)) = direction.and_then(|it| warp.locate(&faces, it)) else { continue };
+        let seen = pictures[face][at.y as usize * faces[face].size.x as usize + at.x as usize];
+        let stroke = seen.filter(|it| is_stroke(&batches[it.batch as usize]));
+        *nearest = stroke.map(|it| FirstSurface { depth: it.depth / depth_in_face, ..it }).or(*nearest);
+    }
+    Ok(found)
+}
+
+impl Scene {
+    /// The name of each node that has a mesh, or else that of its mesh.
+    pub fn object_names(&self) -> Vec<String> {
+        self.objects().map(|(_, name)| name.to_owned()).collect()
+    }
+
+    fn objects(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.inner.nodes.iter().enumerate().filter_map(|(index, node)| {
+            let mesh = self.inner.meshes.get(node.mesh?)?;
+            Some((index, if node.name.is_empty() { &mesh.name } else { &node.name }.as_str()))
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! The GPU back end, as the rest of the library sees it. `no_gpu.rs` stands for it without the `gpu` feature.
+
+pub use lustra_gpu::may_have_hardware;
+use lustra_gpu::{GpuError, ShaderError, wgpu};
+use lustra_render::{Frame, Radiance, Statistics};
+
+use crate::{Adapter, Backend, Error, ErrorKind};
+
+/// An adapter that is not yet opened.
+pub struct Driver(wgpu::Adapter);
+
+pub struct GpuRenderer(pub lustra_gpu::Renderer);
+
+fn interfaces(backend: Backend) -> wgpu::Backends {
+    match backend {
+        Backend::Auto => wgpu::Backends::PRIMARY | wgpu::Backends::GL,
+        Backend::Vulkan => wgpu::Backends::VULKAN,
+        Backend::Metal => wgpu::Backends::METAL,
+        Backend::Dx12 => wgpu::Backends::DX12,
+        Backend::Gl => wgpu::Backends::GL,
+        Backend::WebGpu => wgpu::Backends::BROWSER_WEBGPU,
+        Backend::Cpu => wgpu::Backends::empty(),
+    }
+}
+
+fn describe(info: &wgpu::AdapterInfo) -> Adapter {
+    let named = [Backend::Vulkan, Backend::Metal, Backend::Dx12, Backend::Gl, Backend::WebGpu];
+    Adapter {
+        name: info.name.clone(),
+        backend: named.into_iter().find(|&backend| interfaces(backend) == info.backend.into()).unwrap_or_default(),
+        is_software: info.device_type == wgpu::DeviceType::Cpu,
+        driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+    }
+}
+
+/// The fastest kind first.
+pub async fn drivers(backend: Backend) -> Vec<Driver> {
+    if backend == Backend::Cpu {
+        return Vec::new();
+    }
+    lustra_gpu::adapters(interfaces(backend)).await.into_iter().map(Driver).collect()
+}
+
+impl Driver {
+    pub fn adapter(&self) -> Adapter {
+        describe(&self.0.get_info())
+    }
+
+    pub async fn open(&self, webgl2_limits: bool) -> Result<GpuRenderer, Error> {
+        let gpu = lustra_gpu::Gpu::open(&self.0, webgl2_limits).await.map_err(Error::gpu)?;
+        Ok(GpuRenderer(lustra_gpu::Renderer::new(gpu)))
+    }
+}
+
+impl GpuRenderer {
+    pub fn adapter(&self) -> Adapter {
+        describe(&self.0.gpu().info())
+    }
+
+    pub fn draws_whole(&self, frame: &Frame) -> bool {
+        self.0.draws_whole(frame)
+    }
+
+    pub async fn render(&mut self, frame: &Frame, deferred: bool) -> Result<(Radiance, Statistics), Error> {
+        Ok((self.0.render(frame, deferred).await.map_err(Error::gpu)?, self.0.statistics().clone()))
+    }
+}
+
+impl Error {
+    pub(crate) fn shader(error: ShaderError) -> Self {
+        Self::new(ErrorKind::Shader, &error).at_line(error.line.into())
+    }
+
+    pub(crate) fn gpu(error: GpuError) -> Self {
+        match error {
+            GpuError::Shader(error) => Self::shader(error),
+            GpuError::NoDevice { .. } => Self::new(ErrorKind::NoAdapter, error),
+            GpuError::Lost(_) => Self::new(ErrorKind::DeviceLost, error),
+            GpuError::TooLarge { .. } | GpuError::Refused(_) => Self::new(ErrorKind::Device, error),
+        }
+    }
+}

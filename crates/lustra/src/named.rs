@@ -1,0 +1,124 @@
+//! The names of choices, which flags, settings files and the viewer's attributes share.
+
+use crate::{AlphaMode, Axis, Backend, Error, Filter, MtlDialect, Pipeline, Quality, Quantity, Shading, ToneMap};
+
+/// A choice with a name for each of its values, as the command line and settings files spell them.
+///
+/// ```
+/// use lustra::{Named, ToneMap};
+///
+/// assert_eq!(ToneMap::from_name("agx")?, ToneMap::Agx);
+/// # Ok::<(), lustra::Error>(())
+/// ```
+pub trait Named: Copy + PartialEq + 'static {
+    /// Every value, with its name.
+    const NAMES: &[(&str, Self)];
+
+    /// The name of this value.
+    fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|(_, value)| *value == self).map_or("", |(name, _)| name)
+    }
+
+    /// The value called `name`, in any letter case. The error lists the names.
+    fn from_name(name: &str) -> Result<Self, Error> {
+        let found = Self::NAMES.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
+        found
+            .map(|&(_, value)| value)
+            .ok_or_else(|| Error::invalid(format!("expected {}, not \"{name}\"", names::<Self>())))
+    }
+}
+
+pub(crate) fn names<T: Named>() -> String {
+    T::NAMES.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" or ")
+}
+
+/// For `#[serde(with)]`.
+pub(crate) mod by_name {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(value: &impl super::Named, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(value.name())
+    }
+
+    pub fn deserialize<'de, T: super::Named, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+        T::from_name(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}
+
+impl Named for Backend {
+    const NAMES: &[(&str, Self)] = &[
+        ("auto", Self::Auto),
+        ("vulkan", Self::Vulkan),
+        ("metal", Self::Metal),
+        ("dx12", Self::Dx12),
+        ("gl", Self::Gl),
+        ("webgpu", Self::WebGpu),
+        ("cpu", Self::Cpu),
+    ];
+}
+
+impl Named for AlphaMode {
+    const NAMES: &[(&str, Self)] = &[("opaque", Self::Opaque), ("mask", Self::Mask), ("blend", Self::Blend)];
+}
+
+impl Named for Axis {
+    const NAMES: &[(&str, Self)] = &[
+        ("x", Self::X),
+        ("y", Self::Y),
+        ("z", Self::Z),
+        ("-x", Self::NegativeX),
+        ("-y", Self::NegativeY),
+        ("-z", Self::NegativeZ),
+    ];
+}
+
+impl Named for Filter {
+    const NAMES: &[(&str, Self)] = &[("linear", Self::Linear), ("nearest", Self::Nearest)];
+}
+
+impl Named for MtlDialect {
+    const NAMES: &[(&str, Self)] =
+        &[(Self::Classic.name(), Self::Classic), (Self::Principled.name(), Self::Principled)];
+}
+
+impl Named for Pipeline {
+    const NAMES: &[(&str, Self)] = &[("forward", Self::Forward), ("deferred", Self::Deferred)];
+}
+
+impl Named for Quality {
+    const NAMES: &[(&str, Self)] =
+        &[("interactive", Self::Interactive), ("standard", Self::Standard), ("high", Self::High)];
+}
+
+impl Named for Quantity {
+    const NAMES: &[(&str, Self)] = &[
+        ("light", Self::Light),
+        ("base-color", Self::BaseColor),
+        ("normal", Self::Normal),
+        ("roughness", Self::Roughness),
+        ("metallic", Self::Metallic),
+        ("f0", Self::F0),
+        ("alpha", Self::Alpha),
+        ("occlusion", Self::Occlusion),
+        ("uv", Self::Uv),
+    ];
+}
+
+impl Named for Shading {
+    const NAMES: &[(&str, Self)] = &[("pbr", Self::Physical), ("stylized", Self::Stylized)];
+}
+
+impl Named for ToneMap {
+    const NAMES: &[(&str, Self)] =
+        &[("neutral", Self::Neutral), ("aces", Self::Aces), ("agx", Self::Agx), ("none", Self::None)];
+}
+
+/// The bytes of `#rrggbb` or `#rgb`.
+pub(crate) fn hex_color(text: &str) -> Option<[u8; 3]> {
+    let digits: Option<Vec<u8>> = text.strip_prefix('#')?.chars().map(|it| Some(it.to_digit(16)? as u8)).collect();
+    match *digits? {
+        [red, green, blue] => Some([red, green, blue].map(|digit| 17 * digit)),
+        ref digits @ [_, _, _, _, _, _] => Some([0, 2, 4].map(|at| 16 * digits[at] + digits[at + 1])),
+        _ => None,
+    }
+}

@@ -1,0 +1,41 @@
+//! What stands for `gpu.rs` without the `gpu` feature: there are no drivers, so no other value can exist.
+
+use lustra_render::{Frame, Radiance, Statistics};
+
+use crate::{Adapter, Backend, Error};
+
+pub enum Driver {}
+
+pub enum GpuRenderer {}
+
+pub fn may_have_hardware() -> bool {
+    false
+}
+
+pub async fn drivers(_: Backend) -> Vec<Driver> {
+    Vec::new()
+}
+
+impl Driver {
+    pub fn adapter(&self) -> Adapter {
+        match *self {}
+    }
+
+    pub async fn open(&self, _: bool) -> Result<GpuRenderer, Error> {
+        match *self {}
+    }
+}
+
+impl GpuRenderer {
+    pub fn adapter(&self) -> Adapter {
+        match *self {}
+    }
+
+    pub fn draws_whole(&self, _: &Frame) -> bool {
+        match *self {}
+    }
+
+    pub async fn render(&mut self, _: &Frame, _: bool) -> Result<(Radiance, Statistics), Error> {
+        match *self {}
+    }
+}

@@ -1,0 +1,63 @@
+//! What to show of any model.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Diagnostic, Error, Override, Scene};
+
+/// A scene, variant, pose and material edits, to be applied to one model after another. Each choice is a name or a number.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[must_use]
+pub struct SceneChoice {
+    scene: Option<String>,
+    pub(crate) variant: Option<String>,
+    pub(crate) animation: Option<String>,
+    pub(crate) time: Option<f32>,
+    overrides: Vec<Override>,
+}
+
+impl SceneChoice {
+    /// The file's default scene and materials, in the rest pose.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// One of a glTF file's scenes.
+    pub fn scene(self, name: &str) -> Self {
+        Self { scene: Some(name.to_owned()), ..self }
+    }
+
+    /// A material variant.
+    pub fn variant(self, name: &str) -> Self {
+        Self { variant: Some(name.to_owned()), ..self }
+    }
+
+    /// An animation.
+    pub fn animation(self, name: &str) -> Self {
+        Self { animation: Some(name.to_owned()), ..self }
+    }
+
+    /// The moment of that animation, or of the first. A model that does not move looks the same at any time.
+    pub fn time(self, seconds: f32) -> Self {
+        Self { time: Some(seconds), ..self }
+    }
+
+    /// Adds a material edit.
+    pub fn set(mut self, edit: Override) -> Self {
+        self.overrides.push(edit);
+        self
+    }
+
+    /// Makes the choices. One that `scene` does not have is an error.
+    pub fn apply(&self, scene: &mut Scene) -> Result<(), Error> {
+        self.scene.iter().try_for_each(|name| scene.select_scene(name))?;
+        scene.select_variant(self.variant.as_deref())?;
+        let first = (self.time.is_some() && scene.animations().next().is_some()).then_some("0");
+        self.animation.as_deref().or(first).iter().try_for_each(|name| scene.pose(name, self.time.unwrap_or(0.0)))?;
+        self.overrides.iter().try_for_each(|edit| edit.apply(scene))
+    }
+
+    /// A warning for each edit that changes nothing of what `scene` shows: as it is or, with `in_any_variant`, in any variant.
+    pub fn idle_edits(&self, scene: &Scene, in_any_variant: bool) -> Result<Vec<Diagnostic>, Error> {
+        self.overrides.iter().filter_map(|edit| edit.idleness(scene, in_any_variant).transpose()).collect()
+    }
+}

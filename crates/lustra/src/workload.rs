@@ -1,0 +1,49 @@
+//! Whether the CPU or a GPU should finish a job first.
+
+use crate::{Quality, Settings};
+
+/// How much there is to draw.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Workload {
+    models: usize,
+    /// Of each model.
+    pictures: usize,
+    /// Of each picture, times what its quality and samples cost beside the defaults.
+    weighted_pixels: f64,
+    pub traces_paths: bool,
+}
+
+impl Workload {
+    pub fn new(settings: &Settings, models: usize, pictures: usize) -> Self {
+        let quality = if settings.quality == Quality::High { 8.0 } else { 1.0 };
+        let [width, height, views] = [settings.size[0], settings.size[1], settings.samples.div_ceil(4)].map(f64::from);
+        Self {
+            models,
+            pictures,
+            weighted_pixels: width * height * quality * views,
+            traces_paths: settings.path_trace > 0,
+        }
+    }
+
+    /// docs/speed.md has the measurements behind the numbers.
+    pub fn gains_from_gpu(self, threads: usize) -> bool {
+        let seconds = |start: f64, model: f64, picture: f64, pixel: f64| {
+            start + self.models as f64 * (model + self.pictures as f64 * (picture + self.weighted_pixels * pixel))
+        };
+        seconds(0.45, 0.055, 0.002, 0.01e-6) < seconds(0.0, 0.02, 0.002, 0.01e-6 + 1e-6 / threads as f64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_estimate_picks_the_winners_that_were_measured() {
+        let gains = |models, pictures, side, threads| {
+            Workload::new(&Settings::new().size(side, side), models, pictures).gains_from_gpu(threads)
+        };
+        assert!(!gains(1, 1, 512, 2) && !gains(1, 1, 1024, 16) && !gains(6, 1, 512, 16) && !gains(30, 1, 256, 16));
+        assert!(gains(30, 1, 1024, 16) && gains(1, 120, 256, 16) && gains(1, 1, 1024, 2) && gains(1, 1, 4096, 16));
+    }
+}
