@@ -13,13 +13,13 @@ struct Ramp {
 }
 
 #[derive(Clone, Copy)]
-pub struct Camera {
+pub struct RayGenerator {
     pub view: View,
     origin: Ramp,
     direction: Ramp,
 }
 
-impl Camera {
+impl RayGenerator {
     pub fn new(view: &View) -> Self {
         let (projection, world_from_view) = (view.clip_from_view.as_dmat4(), view.world_from_view.as_dmat4());
         let scale = DVec2::new(projection.x_axis.x, projection.y_axis.y);

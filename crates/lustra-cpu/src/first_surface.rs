@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::bvh::{Hit, Ray};
 use crate::nearest::{FAINTEST, Finder, each_pixel};
-use crate::sight::{Seen, Sight};
+use crate::visibility::{VisibilityBuffer, VisibilitySample};
 use crate::world::World;
 
 /// The direction in view space that a camera looks in at a place in the picture, in pixels, if it looks anywhere. Depth
@@ -38,8 +38,8 @@ pub struct FirstSurface {
 }
 
 pub fn first_surfaces(world: &World, frame: &Frame) -> Vec<Option<FirstSurface>> {
-    let sight = Sight::of_strokes(world, &frame.view, false, Vec2::ZERO);
-    each_pixel(&sight, FAINTEST, |nearest| nearest(0).map(|(hit, seen)| describe(world, &hit, &seen)))
+    let visible = VisibilityBuffer::of_strokes(world, &frame.view, false, Vec2::ZERO);
+    each_pixel(&visible, FAINTEST, |nearest| nearest(0).map(|(hit, seen)| describe(world, &hit, &seen)))
 }
 
 /// The same through a lens that no matrix describes. It shows no points or lines.
@@ -52,16 +52,20 @@ pub fn first_surfaces_along(world: &World, frame: &Frame, directions: Directions
         let (hit, spacing) = (finder.nearest(&ray, |_| ())?, |step| {
             toward(place + step).map_or(Vec3A::ZERO, |next| next - ray.direction)
         });
-        let spot = world.spot(&hit);
-        let point = spot.point(ray.direction, Vec2::AXES.map(|step| spacing(step) * hit.distance));
-        Some(describe(world, &hit, &Seen { material: world.material(&hit), spot, point }))
+        let interaction = world.interaction(&hit);
+        let point = interaction.point(ray.direction, Vec2::AXES.map(|step| spacing(step) * hit.distance));
+        Some(describe(world, &hit, &VisibilitySample { material: world.material(&hit), interaction, point }))
     };
     (0..size.x * size.y).into_par_iter().map_init(|| Finder::new(world, FAINTEST), at).collect()
 }
 
-fn describe(world: &World, hit: &Hit, Seen { material, spot, point }: &Seen) -> FirstSurface {
-    let (surface, placement) = (material.authored(spot, point), &world.bvh.placements[hit.placement as usize]);
-    let (base_color, metallic) = match material.is_unlit(spot) {
+fn describe(
+    world: &World,
+    hit: &Hit,
+    VisibilitySample { material, interaction, point }: &VisibilitySample,
+) -> FirstSurface {
+    let (surface, placement) = (material.authored(interaction, point), &world.bvh.placements[hit.placement as usize]);
+    let (base_color, metallic) = match material.is_unlit(interaction) {
         true => (surface.base_color, 0.0),
         false if surface.ior == 0.0 => as_metallic(&surface),
         false => (surface.base_color, surface.metallic),
@@ -97,20 +101,20 @@ fn as_metallic(surface: &Surface) -> (Vec3A, f32) {
 }
 
 /// The picture of a [`Quantity`] other than light.
-pub fn draw_quantity(sight: &Sight, quantity: Quantity) -> Vec<[f32; 4]> {
-    each_pixel(sight, if quantity == Quantity::Alpha { 0.0 } else { f32::MIN_POSITIVE }, |nearest| {
-        let samples = (0..sight.offsets.len()).filter_map(nearest);
+pub fn draw_quantity(visible: &VisibilityBuffer, quantity: Quantity) -> Vec<[f32; 4]> {
+    each_pixel(visible, if quantity == Quantity::Alpha { 0.0 } else { f32::MIN_POSITIVE }, |nearest| {
+        let samples = (0..visible.offsets.len()).filter_map(nearest);
         let sum: Vec4 = samples.map(|(_, seen)| quantity_of(&seen, quantity).extend(1.0)).sum();
-        (sum / sight.offsets.len() as f32).into()
+        (sum / visible.offsets.len() as f32).into()
     })
 }
 
-fn quantity_of(Seen { material, spot, point }: &Seen, quantity: Quantity) -> Vec3A {
+fn quantity_of(VisibilitySample { material, interaction, point }: &VisibilitySample, quantity: Quantity) -> Vec3A {
     let is_opaque = material.material.alpha_mode == AlphaMode::Opaque;
     lustra_material::model::quantity_of(
-        &material.authored(spot, point),
+        &material.authored(interaction, point),
         quantity as u32,
         is_opaque,
-        spot.uv(0, spot.weights),
+        interaction.uv(0, interaction.barycentrics),
     )
 }

@@ -7,15 +7,15 @@ use lustra_material::Shading;
 use lustra_material::model::{ground_fade, luminance, unit_or};
 use lustra_render::Frame;
 
-use crate::bvh::Caster;
-use crate::camera::Camera;
+use crate::bvh::Traverser;
+use crate::camera::RayGenerator;
+use crate::interaction::ShadingPoint;
 use crate::lights::Lights;
-use crate::spot::Point;
 use crate::world::World;
 
 /// The floor at one place in the picture.
 pub struct Floor {
-    pub point: Point,
+    pub point: ShadingPoint,
     pub depth: f32,
     /// How much of its shadow shows; above 0.
     pub fade: f32,
@@ -24,7 +24,7 @@ pub struct Floor {
 impl Floor {
     /// `position` is in pixels.
     #[inline]
-    pub fn at(frame: &Frame, camera: &Camera, position: Vec2) -> Option<Self> {
+    pub fn at(frame: &Frame, camera: &RayGenerator, position: Vec2) -> Option<Self> {
         let ground = frame.ground?;
         let (ray, up, centre) = (camera.ray(position), Vec3A::from(ground.up), Vec3A::from(ground.centre));
         let descent = ray.direction.dot(up);
@@ -39,23 +39,23 @@ impl Floor {
         let fade = ground_fade(from_centre, ground.half_size.into(), ground.radius, uv);
         // It lies a little under the model, so that a flat underside covers it.
         let sunk = 1e-5 * (ground.half_size.max_element() + centre.abs().dot(up.abs()));
-        let point = Point {
+        let point = ShadingPoint {
             position: centre + from_centre - up * sunk,
             to_eye: unit_or(-ray.direction, up),
             face_normal: up,
-            ..Point::default()
+            ..ShadingPoint::default()
         };
         (fade > 0.0).then_some(Self { point, depth, fade })
     }
 
     /// The luminance of a white floor from punctual lights: as it is, and as it would be without the model.
-    pub fn lamp_light(&self, frame: &Frame, world: &World, lights: &Lights, caster: &mut Caster) -> Vec2 {
+    pub fn lamp_light(&self, frame: &Frame, world: &World, lights: &Lights, traverser: &mut Traverser) -> Vec2 {
         let scale = if frame.shading == Shading::Stylized { 1.0 } else { 1.0 / PI };
         let lit = lights.at(self.point.position).filter(|incoming| incoming.toward.dot(self.point.face_normal) > 0.0);
         lit.fold(Vec2::ZERO, |sum, incoming| {
             let light = incoming.color * incoming.toward.dot(self.point.face_normal) * scale;
-            let passing = world.passing(caster, &incoming.shadow_ray(&self.point, Vec3A::ZERO, false));
-            sum + Vec2::new(luminance(light * passing), luminance(light))
+            let transmittance = world.transmittance(traverser, &incoming.shadow_ray(&self.point, Vec3A::ZERO, false));
+            sum + Vec2::new(luminance(light * transmittance), luminance(light))
         })
     }
 }

@@ -13,16 +13,16 @@ mod camera;
 mod first_surface;
 mod frame;
 mod ground;
+mod interaction;
 mod lights;
 mod material;
 mod nearest;
 mod raster;
 mod renderer;
-mod sight;
 mod sky;
-mod spot;
 mod texture;
 mod trace;
+mod visibility;
 mod world;
 
 pub use first_surface::FirstSurface;

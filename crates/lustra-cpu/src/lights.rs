@@ -8,7 +8,7 @@ use lustra_render::{Frame, lights};
 use lustra_scene::{LightKind, PlacedLight};
 
 use crate::bvh::Ray;
-use crate::spot::Point;
+use crate::interaction::ShadingPoint;
 
 /// Cells along each axis, once there are so many lights that a grid pays.
 const CELLS: u32 = 16;
@@ -35,15 +35,15 @@ pub struct Incoming {
 }
 
 impl Incoming {
-    /// The ray from `point` to the light. It starts from `bulge` if it grazes the surface or goes under it, unless
+    /// The ray from `point` to the light. It starts from `terminator_offset` if it grazes the surface or goes under it, unless
     /// the surface `lets_through` light from behind.
     #[inline]
-    pub fn shadow_ray(&self, point: &Point, bulge: Vec3A, lets_through: bool) -> Ray {
+    pub fn shadow_ray(&self, point: &ShadingPoint, terminator_offset: Vec3A, lets_through: bool) -> Ray {
         let facing = point.face_normal.dot(self.toward);
         let origin = if facing < 0.0 && lets_through {
             point.start(self.toward)
         } else {
-            point.start(point.face_normal) + bulge * saturate(1.5 - 4.0 * facing)
+            point.start(point.face_normal) + terminator_offset * saturate(1.5 - 4.0 * facing)
         };
         // A light that sits on a surface is not hidden by it.
         let far = 0.9995 * self.distance - (origin - point.position).dot(self.toward).max(0.0);

@@ -8,11 +8,11 @@ use lustra_material::Shading;
 use lustra_scene::{AlphaMode, Stage};
 use rayon::prelude::*;
 
-use crate::bvh::{Bvh, Caster, Hit, Ray};
+use crate::bvh::{Bvh, Hit, Ray, Traverser};
 use crate::material::Prepared;
 use crate::raster::Band;
-use crate::sight::{Seen, Sight};
-use crate::world::{Cover, Hits, World};
+use crate::visibility::{VisibilityBuffer, VisibilitySample};
+use crate::world::{Coverage, Hits, World};
 
 /// A blended surface with less alpha than this is all but invisible, and channels and picking pass through it.
 pub const FAINTEST: f32 = 0.02;
@@ -21,49 +21,50 @@ pub struct Finder<'a> {
     world: &'a World<'a>,
     /// A surface counts where its alpha mode leaves this much of it.
     least_alpha: f32,
-    caster: Caster<'a>,
+    traverser: Traverser<'a>,
     hits: Hits,
 }
 
-fn cover(world: &World, hit: &Hit, least_alpha: f32) -> Cover {
+fn cover(world: &World, hit: &Hit, least_alpha: f32) -> Coverage {
     let material = world.material(hit);
-    let is_there =
-        || material.material.alpha_mode == AlphaMode::Opaque || material.presence(&world.spot(hit)) >= least_alpha;
-    if world.is_drawn(hit) && is_there() { Cover::All } else { Cover::Nothing }
+    let is_there = || {
+        material.material.alpha_mode == AlphaMode::Opaque || material.opacity(&world.interaction(hit)) >= least_alpha
+    };
+    if world.is_drawn(hit) && is_there() { Coverage::All } else { Coverage::Nothing }
 }
 
 impl<'a> Finder<'a> {
     pub fn new(world: &'a World<'a>, least_alpha: f32) -> Self {
-        Self { world, least_alpha, caster: world.caster(), hits: Hits::default() }
+        Self { world, least_alpha, traverser: world.traverser(), hits: Hits::default() }
     }
 
     /// Rays meet no points or lines, so `add_strokes` may add those that show where the ray does.
     pub fn nearest(&mut self, ray: &Ray, add_strokes: impl FnOnce(&mut Hits)) -> Option<Hit> {
-        self.world.gather(&mut self.caster, ray, &mut self.hits, |hit| cover(self.world, hit, self.least_alpha));
+        self.world.gather(&mut self.traverser, ray, &mut self.hits, |hit| cover(self.world, hit, self.least_alpha));
         add_strokes(&mut self.hits);
         self.hits.solid
     }
 }
 
-/// `value` for each pixel, which gets a way to find the nearest surface at a sample. `sight` is of strokes.
+/// `value` for each pixel, which gets a way to find the nearest surface at a sample. `visible` is of strokes.
 pub fn each_pixel<'a, T: Send>(
-    sight: &Sight<'a>,
+    visible: &VisibilityBuffer<'a>,
     least_alpha: f32,
-    value: impl Fn(&mut dyn FnMut(usize) -> Option<(Hit, Seen<'a>)>) -> T + Sync,
+    value: impl Fn(&mut dyn FnMut(usize) -> Option<(Hit, VisibilitySample<'a>)>) -> T + Sync,
 ) -> Vec<T> {
-    let size = sight.camera.view.size;
+    let size = visible.camera.view.size;
     let row = |(strokes, finder): &mut (Band, Finder), y: u32| {
-        sight.fill(strokes, y as usize, |hit, _, _| cover(sight.world, hit, least_alpha));
+        visible.fill(strokes, y as usize, |hit, _, _| cover(visible.world, hit, least_alpha));
         let at = |pixel: UVec2| {
             value(&mut |sample| {
-                let ray = sight.ray(pixel, sample);
+                let ray = visible.ray(pixel, sample);
                 let hit = finder.nearest(&ray, |hits| strokes.add_hits(pixel, sample, hits))?;
-                Some((hit, sight.seen(&ray, &hit)))
+                Some((hit, visible.seen(&ray, &hit)))
             })
         };
         (0..size.x).map(|x| UVec2::new(x, y)).map(at).collect::<Vec<T>>()
     };
-    let scratch = || (Band::default(), Finder::new(sight.world, least_alpha));
+    let scratch = || (Band::default(), Finder::new(visible.world, least_alpha));
     (0..size.y).into_par_iter().map_init(scratch, row).flatten_iter().collect()
 }
 

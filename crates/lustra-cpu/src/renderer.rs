@@ -16,7 +16,7 @@ use crate::bvh::Bvh;
 use crate::first_surface::{Directions, FirstSurface, first_surfaces, first_surfaces_along};
 use crate::frame::Patches;
 use crate::material::Prepared;
-use crate::sight::is_for_rays;
+use crate::visibility::is_for_rays;
 use crate::world::World;
 use crate::{frame, trace};
 

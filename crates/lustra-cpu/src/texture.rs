@@ -8,7 +8,7 @@ use lustra_scene::{Filter, Image, LINEAR_OF_LEVEL, Sampler, Wrap};
 
 /// An image with its mips and its sampler.
 pub struct Filtered<'a> {
-    shape: Shape,
+    shape: MipShape,
     levels: Vec<&'a [[u8; 4]]>,
     /// Decodes sRGB bytes, to the range from 0 to 255.
     decoding: Option<&'static [f32; 256]>,
@@ -16,7 +16,7 @@ pub struct Filtered<'a> {
 
 /// All that decides which texels a lookup reads. Images of one shape share that work.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Shape {
+pub struct MipShape {
     size: UVec2,
     last_level: u32,
     sampler: Sampler,
@@ -71,13 +71,13 @@ impl<'a> Filtered<'a> {
         static DECODING: OnceLock<[f32; 256]> = OnceLock::new();
         let table = || LINEAR_OF_LEVEL.map(|linear| 255.0 * linear);
         Self {
-            shape: Shape { size: UVec2::new(image.width, image.height), last_level: mips.len() as u32, sampler },
+            shape: MipShape { size: UVec2::new(image.width, image.height), last_level: mips.len() as u32, sampler },
             levels: [&image.texels[..]].into_iter().chain(mips.iter().map(|level| &*level.texels)).collect(),
             decoding: srgb.then(|| DECODING.get_or_init(table)),
         }
     }
 
-    pub fn shape(&self) -> &Shape {
+    pub fn shape(&self) -> &MipShape {
         &self.shape
     }
 
@@ -89,10 +89,10 @@ impl<'a> Filtered<'a> {
         sum.texel()
     }
 
-    /// The mean over a pixel whose sides are `slopes`.
-    pub fn over(&self, uv: Vec2, slopes: [Vec2; 2]) -> Vec4 {
+    /// The mean over a pixel whose sides are `derivatives`.
+    pub fn over(&self, uv: Vec2, derivatives: [Vec2; 2]) -> Vec4 {
         let mut sum = Sum::default();
-        self.shape.for_each_tap(uv, slopes, |tap| self.add(tap, false, &mut sum));
+        self.shape.for_each_tap(uv, derivatives, |tap| self.add(tap, false, &mut sum));
         sum.texel()
     }
 
@@ -125,11 +125,11 @@ impl<'a> Filtered<'a> {
     }
 }
 
-impl Shape {
-    /// Visits the taps that make the mean over a pixel whose sides are `slopes`.
+impl MipShape {
+    /// Visits the taps that make the mean over a pixel whose sides are `derivatives`.
     #[inline(always)]
-    pub fn for_each_tap(&self, uv: Vec2, slopes: [Vec2; 2], mut visit: impl FnMut(&Tap)) {
-        let (Footprint { along, major, minor }, sampler) = (self.footprint(slopes), self.sampler);
+    pub fn for_each_tap(&self, uv: Vec2, derivatives: [Vec2; 2], mut visit: impl FnMut(&Tap)) {
+        let (Footprint { along, major, minor }, sampler) = (self.footprint(derivatives), self.sampler);
         let width = minor.max(major / f32::from(ANISOTROPY)).max(1.0);
         let (level, filter, count) = match sampler.mip {
             _ if major <= 1.0 => (0.0, sampler.mag, 1),
@@ -152,8 +152,8 @@ impl Shape {
     }
 
     /// The texels across the shorter side of a pixel.
-    pub fn minification(&self, slopes: [Vec2; 2]) -> f32 {
-        let Footprint { major, minor, .. } = self.footprint(slopes);
+    pub fn minification(&self, derivatives: [Vec2; 2]) -> f32 {
+        let Footprint { major, minor, .. } = self.footprint(derivatives);
         minor.max(major / f32::from(ANISOTROPY))
     }
 
@@ -166,7 +166,7 @@ impl Shape {
 
     #[inline]
     fn footprint(&self, [across, down]: [Vec2; 2]) -> Footprint {
-        let length = |slope: Vec2| (slope * self.size.as_vec2()).length().min(1e9);
+        let length = |derivative: Vec2| (derivative * self.size.as_vec2()).length().min(1e9);
         let (x, y) = (length(across), length(down));
         if x > y {
             Footprint { along: across, major: x, minor: y }

@@ -6,9 +6,9 @@ use lustra_render::COPLANAR;
 use lustra_render::may_be_bulb;
 use lustra_scene::{AlphaMode, Stage};
 
-use crate::bvh::{Bvh, Caster, FAN, Hit, Ray};
+use crate::bvh::{Bvh, Hit, PACKET, Ray, Traverser};
+use crate::interaction::SurfaceInteraction;
 use crate::material::Prepared;
-use crate::spot::Spot;
 
 pub struct World<'a> {
     pub stage: &'a Stage,
@@ -20,7 +20,7 @@ pub struct World<'a> {
 
 /// How much of what lies behind it a hit hides.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Cover {
+pub enum Coverage {
     Nothing,
     Part,
     All,
@@ -60,10 +60,10 @@ impl Hits {
 
     /// Returns the distance beyond which no hit can matter.
     #[inline]
-    pub fn add(&mut self, hit: Hit, cover: Cover) -> f32 {
+    pub fn add(&mut self, hit: Hit, cover: Coverage) -> f32 {
         match cover {
-            Cover::Part => self.layers.push(hit),
-            Cover::All if self.solid.is_none_or(|solid| lies_on_top(&hit, &solid)) => self.solid = Some(hit),
+            Coverage::Part => self.layers.push(hit),
+            Coverage::All if self.solid.is_none_or(|solid| lies_on_top(&hit, &solid)) => self.solid = Some(hit),
             _ => {}
         }
         self.reach()
@@ -100,8 +100,8 @@ impl Hits {
 }
 
 impl<'a> World<'a> {
-    pub fn caster(&self) -> Caster<'a> {
-        Caster::new(self.bvh, self.level)
+    pub fn traverser(&self) -> Traverser<'a> {
+        Traverser::new(self.bvh, self.level)
     }
 
     #[inline]
@@ -110,10 +110,10 @@ impl<'a> World<'a> {
     }
 
     #[inline]
-    pub fn spot(&self, hit: &Hit) -> Spot<'a> {
+    pub fn interaction(&self, hit: &Hit) -> SurfaceInteraction<'a> {
         let placement = &self.bvh.placements[hit.placement as usize];
         let batch = &self.stage.batches[placement.batch as usize];
-        Spot::new(&batch.geometry, &batch.instances[placement.instance as usize], placement, hit)
+        SurfaceInteraction::new(&batch.geometry, &batch.instances[placement.instance as usize], placement, hit)
     }
 
     /// Whether the camera sees this side of the surface.
@@ -126,51 +126,51 @@ impl<'a> World<'a> {
     #[inline]
     pub fn is_present(&self, hit: &Hit) -> bool {
         let material = self.material(hit);
-        material.material.alpha_mode == AlphaMode::Opaque || material.presence(&self.spot(hit)) > 0.0
+        material.material.alpha_mode == AlphaMode::Opaque || material.opacity(&self.interaction(hit)) > 0.0
     }
 
     /// Fills `hits`, which are then still to be sorted.
     #[inline]
-    pub fn gather(&self, caster: &mut Caster, ray: &Ray, hits: &mut Hits, cover: impl Fn(&Hit) -> Cover) {
+    pub fn gather(&self, traverser: &mut Traverser, ray: &Ray, hits: &mut Hits, cover: impl Fn(&Hit) -> Coverage) {
         hits.clear();
-        caster.cast(ray, &mut |hit| hits.add(hit, cover(&hit)));
+        traverser.cast(ray, &mut |hit| hits.add(hit, cover(&hit)));
     }
 
     /// The light that is left at the end of a shadow ray. Glass tints it and does not bend it. A ray of
     /// limited length ends at a lamp, and passes into the bulb around that.
     #[inline]
-    pub fn passing(&self, caster: &mut Caster, ray: &Ray) -> Vec3A {
-        self.passing_by(caster, ray, ray.far < 1e38, |material, spot| material.passed(spot))
+    pub fn transmittance(&self, traverser: &mut Traverser, ray: &Ray) -> Vec3A {
+        self.transmittance_by(traverser, ray, ray.far < 1e38, |material, interaction| material.passed(interaction))
     }
 
     /// Fills `left` with the same for endless rays from one point, which all rise along one normal.
-    pub fn passing_each(
+    pub fn transmittance_each(
         &self,
-        caster: &mut Caster,
+        traverser: &mut Traverser,
         start: (Vec3A, Vec3A),
         directions: &[Vec3A],
         left: &mut Vec<Vec3A>,
     ) {
         left.clear();
         left.resize(directions.len(), Vec3A::ONE);
-        for (directions, left) in directions.chunks(FAN).zip(left.chunks_mut(FAN)) {
-            caster.cast_fan(start, directions, &mut |ray, hit| {
-                self.dim(&mut left[ray], &hit, |material, spot| material.passed(spot))
+        for (directions, left) in directions.chunks(PACKET).zip(left.chunks_mut(PACKET)) {
+            traverser.cast_packet(start, directions, &mut |ray, hit| {
+                self.dim(&mut left[ray], &hit, |material, interaction| material.passed(interaction))
             });
         }
     }
 
     /// The light that is left of one ray, where `glass` tells what a surface with transmission lets through.
     #[inline]
-    pub fn passing_by(
+    pub fn transmittance_by(
         &self,
-        caster: &mut Caster,
+        traverser: &mut Traverser,
         ray: &Ray,
         enters_bulbs: bool,
-        glass: impl Fn(&Prepared, &Spot) -> Vec3A,
+        glass: impl Fn(&Prepared, &SurfaceInteraction) -> Vec3A,
     ) -> Vec3A {
         let mut left = Vec3A::ONE;
-        caster.cast(ray, &mut |hit| {
+        traverser.cast(ray, &mut |hit| {
             let is_bulb = enters_bulbs && hit.front && may_be_bulb(self.material(&hit).material);
             if is_bulb || self.dim(&mut left, &hit, &glass) { f32::MAX } else { -1.0 }
         });
@@ -179,14 +179,14 @@ impl<'a> World<'a> {
 
     /// Takes from `left` what `hit` stops, and says whether anything remains.
     #[inline]
-    fn dim(&self, left: &mut Vec3A, hit: &Hit, glass: impl Fn(&Prepared, &Spot) -> Vec3A) -> bool {
+    fn dim(&self, left: &mut Vec3A, hit: &Hit, glass: impl Fn(&Prepared, &SurfaceInteraction) -> Vec3A) -> bool {
         let material = self.material(hit);
         *left *= if material.layers.transmission {
-            if self.is_present(hit) { glass(material, &self.spot(hit)) } else { Vec3A::ONE }
+            if self.is_present(hit) { glass(material, &self.interaction(hit)) } else { Vec3A::ONE }
         } else if material.material.alpha_mode == AlphaMode::Opaque {
             Vec3A::ZERO
         } else {
-            Vec3A::splat(1.0 - material.presence(&self.spot(hit)))
+            Vec3A::splat(1.0 - material.opacity(&self.interaction(hit)))
         };
         if left.max_element() < 1e-4 {
             *left = Vec3A::ZERO;

@@ -10,7 +10,7 @@ const GIF_QUANTISER_SPEED: i32 = 10;
 
 /// A kind of animated file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FilmFormat {
     /// 256 colours a frame, and alpha that is on or off.
     Gif,
     /// Lossless.
@@ -19,7 +19,7 @@ pub enum Kind {
     WebP,
 }
 
-impl Kind {
+impl FilmFormat {
     /// What such a file cannot hold of these frames. Browsers show a frame of under 11 ms for 100 ms.
     pub fn check(self, size: [u32; 2], frames_per_second: f32) -> Result<(), String> {
         let (name, side, rate) = match self {
@@ -72,16 +72,16 @@ fn text(error: impl ToString) -> String {
 
 impl Film {
     /// A film that will have `frames` frames of `size` pixels.
-    pub fn new(kind: Kind, size: [u32; 2], frames: u32, frames_per_second: f32) -> Result<Self, String> {
+    pub fn new(kind: FilmFormat, size: [u32; 2], frames: u32, frames_per_second: f32) -> Result<Self, String> {
         let [width, height] = size;
         kind.check(size, frames_per_second)?;
         let encoder = match kind {
-            Kind::Gif => {
+            FilmFormat::Gif => {
                 let mut encoder = gif::Encoder::new(Vec::new(), width as u16, height as u16, &[]).map_err(text)?;
                 encoder.set_repeat(gif::Repeat::Infinite).map_err(text)?;
                 Encoder::Gif(encoder)
             }
-            Kind::Apng => {
+            FilmFormat::Apng => {
                 let file = Shared::default();
                 let mut encoder = png::Encoder::new(file.clone(), width, height);
                 encoder.set_color(png::ColorType::Rgba);
@@ -90,7 +90,7 @@ impl Film {
                 Encoder::Apng(encoder.write_header().map_err(text)?, file)
             }
             // No Rust encoder writes animations, so stills are wrapped here (RFC 9649, section 2.7).
-            Kind::WebP => {
+            FilmFormat::WebP => {
                 const HAS_ALPHA_AND_ANIMATION: [u8; 4] = [0x12, 0, 0, 0];
                 let canvas = [&HAS_ALPHA_AND_ANIMATION[..], &u24(width - 1), &u24(height - 1)].concat();
                 // A clear background, and loops without end.

@@ -5,12 +5,10 @@ use std::io::Cursor;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use lustra_scene::{Code, HdrImage, Image};
 
+use crate::admission::{Rgba, admit, undecodable};
 use crate::error::{LoadError, Result, contained, refuse_lfs_pointer};
 use crate::limits::Budget;
 use crate::{Limit, Limits, ktx2, rare_exr, rare_tiff};
-
-/// A width and a height, and four bytes for each pixel.
-pub(crate) type Rgba = ((u32, u32), Vec<u8>);
 
 /// Decodes PNG, JPEG, WebP, TGA, BMP, TIFF, GIF or KTX2 to 8-bit RGBA.
 pub fn decode_image(name: &str, bytes: &[u8], limits: &Limits) -> Result<Image> {
@@ -88,24 +86,6 @@ where
     [T; N]: bytemuck::Pod,
 {
     bytemuck::try_cast_vec(numbers).unwrap_or_else(|(_, numbers)| numbers.as_chunks().0.to_vec())
-}
-
-pub(crate) fn undecodable(message: impl Into<String>) -> LoadError {
-    LoadError::new(Code::UndecodableImage, message)
-}
-
-/// Admits an image of this size from `file`, or says which limit it passes.
-pub(crate) fn admit(width: u32, height: u32, file: &[u8], budget: &Budget) -> Result<()> {
-    let pixels = u64::from(width) * u64::from(height);
-    if pixels == 0 {
-        return Err(undecodable("the image has no pixels"));
-    }
-    budget.limits.check(Limit::TexturePixels, pixels)?;
-    // Several formats let a few bytes stand for any number of blank pixels.
-    if pixels > 4096 * 4096 {
-        budget.limits.check(Limit::ImageExpansion, pixels / file.len().max(1) as u64)?;
-    }
-    budget.spend(Limit::DecodedBytes, pixels.saturating_mul(4))
 }
 
 fn recognise(bytes: &[u8]) -> Result<(ImageFormat, &'static str)> {

@@ -15,7 +15,7 @@ use crate::session::{Session, read_side_file};
 
 /// Where an image's bytes are.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Source<'a> {
+pub(crate) enum ImageSource<'a> {
     /// A side file that was found.
     File(String),
     /// Inside the model.
@@ -28,7 +28,7 @@ pub(crate) type Decoded = Result<Arc<Image>, String>;
 /// Decodes labelled sources, sharing one image among equal ones, and adds those that decode to `report`. A
 /// damaged image is for the caller to warn about; only a passed limit fails the load.
 pub(crate) fn decode_all(
-    sources: &[(String, Source)],
+    sources: &[(String, ImageSource)],
     session: &Session,
     report: &mut Vec<TextureReport>,
 ) -> Result<Vec<Decoded>> {
@@ -43,8 +43,8 @@ pub(crate) fn decode_all(
 
     let (resolver, budget) = (session.resolver, &session.budget);
     let bytes = |at: usize| match &distinct[at].1 {
-        Source::File(path) => read_side_file(resolver, path, budget.limits).map(Cow::Owned),
-        Source::Embedded(bytes) => Ok(Cow::Borrowed(&**bytes)),
+        ImageSource::File(path) => read_side_file(resolver, path, budget.limits).map(Cow::Owned),
+        ImageSource::Embedded(bytes) => Ok(Cow::Borrowed(&**bytes)),
     };
     if session.options.skips_images {
         (0..distinct.len()).for_each(|at| drop(bytes(at)));
@@ -73,8 +73,8 @@ pub(crate) fn decode_all(
             (Err(error), _) if error.code() != Code::LimitExceeded => {
                 Err(format!("cannot be used: {}", error.diagnostic().message()))
             }
-            (Err(error), Source::File(path)) => return Err(error.in_file(&session.display_name(path))),
-            (Err(error), Source::Embedded(_)) => return Err(error.in_file(&format!("{} ({label})", session.name))),
+            (Err(error), ImageSource::File(path)) => return Err(error.in_file(&session.display_name(path))),
+            (Err(error), ImageSource::Embedded(_)) => return Err(error.in_file(&format!("{} ({label})", session.name))),
         });
     }
     Ok(order.into_iter().map(|at| images[at].clone()).collect())

@@ -7,7 +7,7 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use lustra_scene::Code;
 
 use crate::Limit;
-use crate::decode::{Rgba, admit, undecodable};
+use crate::admission::{Rgba, admit, undecodable};
 use crate::error::{LoadError, Result};
 use crate::limits::Budget;
 

@@ -3,6 +3,7 @@
 //! Files are untrusted. A loader takes bytes, a [`Resolver`] for the files that they name, and [`Limits`]. It
 //! returns a scene with a diagnostic for whatever it ignored or repaired, or one [`LoadError`].
 
+mod admission;
 pub mod animated;
 mod convert;
 mod decode;
@@ -18,6 +19,7 @@ mod log;
 pub mod mark;
 mod mtl;
 mod obj;
+mod options;
 mod rare_exr;
 mod rare_tiff;
 mod repair;
@@ -34,8 +36,9 @@ pub use decode::{decode_environment, decode_image, picture_size};
 pub use error::LoadError;
 pub use importers::{ModelFormat, is_model_extension};
 pub use limits::{Limit, Limits};
-pub use load::{LoadOptions, Loaded, load, load_path};
+pub use load::{Loaded, load, load_path};
 pub use mtl::MtlDialect;
+pub use options::LoadOptions;
 pub use report::{MaterialReport, Outcome, PropertyReport, Report, TextureReport};
 pub use resolve::{
     FolderResolver, Found, Listings, Match, MemoryResolver, NotFound, Resolver, is_texture_folder, read_file,

@@ -2,38 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use lustra_scene::{Diagnostic, Filter, Scene};
+use lustra_scene::{Diagnostic, Scene};
 
+use crate::LoadOptions;
 use crate::error::{LoadError, Result};
 use crate::importers::recognise;
 use crate::resolve::{Digesting, open_file};
 use crate::session::Session;
 use crate::source::Source;
-use crate::{FolderResolver, Limit, Limits, Listings, MtlDialect, Report, Resolver};
-
-/// How to load a model.
-#[derive(Clone, Debug, Default)]
-pub struct LoadOptions {
-    /// What a file may ask for.
-    pub limits: Limits,
-    /// How to read MTL values, in place of what the files' headers suggest.
-    pub mtl_dialect: Option<MtlDialect>,
-    /// Whether each `o` and `g` of an OBJ file gets a node. Otherwise all share one, which draws faster.
-    pub separate_objects: bool,
-    /// How every texture is magnified, in place of what the file says or suggests.
-    pub texture_filter: Option<Filter>,
-    /// Whether images are read and not decoded, which is enough to learn a model's files, digest and shape.
-    pub skips_images: bool,
-    /// The folders that earlier loads have listed. Without them each load sees the disk as it is.
-    pub listings: Option<Listings>,
-}
-
-impl LoadOptions {
-    /// The resolver for the model at `path`.
-    pub fn resolver(&self, path: &Path, root: Option<&Path>) -> Result<FolderResolver> {
-        FolderResolver::new(path, root, self.listings.clone().unwrap_or_default())
-    }
-}
+use crate::{Limit, Report, Resolver};
 
 /// A model, and the account of loading it.
 #[derive(Clone, Debug)]

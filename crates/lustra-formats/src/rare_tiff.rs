@@ -6,7 +6,7 @@ use std::io::Cursor;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
-use crate::decode::{Rgba, admit, undecodable};
+use crate::admission::{Rgba, admit, undecodable};
 use crate::error::Result;
 use crate::limits::Budget;
 

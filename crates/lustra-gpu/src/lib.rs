@@ -21,7 +21,6 @@ mod recorder;
 mod renderer;
 mod resources;
 mod shader;
-mod staging;
 mod tiles;
 mod uniforms;
 

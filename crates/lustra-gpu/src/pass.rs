@@ -7,8 +7,8 @@ use std::marker::PhantomData;
 
 use lustra_scene::Slot;
 
+use crate::context::bindings::{Binding, Group};
 use crate::fixed_state::Blend;
-use crate::resources::bindings::{Binding, Group};
 use crate::resources::placeholders::Placeholders;
 use crate::uniforms::Wgsl;
 
@@ -191,7 +191,7 @@ macro_rules! declare_pass {
                 writes: &[$((stringify!($write), $format)),*],
             };
 
-            fn bindings(&self, _spare: &$crate::resources::placeholders::Placeholders) -> Vec<$crate::resources::bindings::Binding> {
+            fn bindings(&self, _spare: &$crate::resources::placeholders::Placeholders) -> Vec<$crate::context::bindings::Binding> {
                 vec![$(<$kind as $crate::pass::Kind>::binding(self.$read, _spare)),*]
             }
         }

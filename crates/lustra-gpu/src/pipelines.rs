@@ -6,10 +6,10 @@ use lustra_scene::{AlphaMode, Topology};
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
+use crate::context::bindings::Group;
 use crate::draws::InstanceRecord;
 use crate::fixed_state::{Blend, DepthTest, Formats};
 use crate::pass::Purpose;
-use crate::resources::bindings::Group;
 use crate::resources::meshes::STREAMS;
 use crate::shader::compute::ComputeShader;
 use crate::shader::custom::Program;
@@ -17,12 +17,12 @@ use crate::shader::screen::ScreenVariant;
 use crate::shader::variant::MeshVariant;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Shader {
+pub enum PipelineKey {
     Mesh { variant: MeshVariant, cull: Option<wgpu::Face>, mirrored: bool },
     Screen { variant: ScreenVariant, blend: Blend, depth: DepthTest },
 }
 
-impl Shader {
+impl PipelineKey {
     fn program(&self) -> Option<&Arc<Program>> {
         match self {
             Self::Mesh { variant, .. } => variant.material.as_ref()?.program.as_ref(),
@@ -33,7 +33,7 @@ impl Shader {
 
 #[derive(Default)]
 pub struct Pipelines {
-    made: FxHashMap<(Shader, Formats), wgpu::RenderPipeline>,
+    made: FxHashMap<(PipelineKey, Formats), wgpu::RenderPipeline>,
     computing: FxHashMap<ComputeShader, wgpu::ComputePipeline>,
 }
 
@@ -42,7 +42,7 @@ impl Pipelines {
     pub fn get(
         &mut self,
         context: &mut Context,
-        shader: Shader,
+        shader: PipelineKey,
         formats: &Formats,
         groups: &[&Group],
     ) -> &wgpu::RenderPipeline {
@@ -82,8 +82,8 @@ impl Pipelines {
     }
 }
 
-/// What [`Shader`] says of a pipeline's fixed state.
-struct State {
+/// What [`PipelineKey`] says of a pipeline's fixed state.
+struct FixedState {
     source: String,
     fragment_entry: Option<&'static str>,
     /// One for each vertex buffer, the instances' aside.
@@ -100,7 +100,7 @@ struct State {
 /// Vertices snap to 1/256 of a pixel, which tilts a triangle. This covers that for all but slivers.
 const SLOPE_BIAS: f32 = 1.0 / 64.0;
 
-fn mesh_state(variant: &MeshVariant, cull: Option<wgpu::Face>, mirrored: bool) -> State {
+fn mesh_state(variant: &MeshVariant, cull: Option<wgpu::Face>, mirrored: bool) -> FixedState {
     use wgpu::CompareFunction::{GreaterEqual, LessEqual};
     let is_prepass = variant.pass.shader.purpose == Purpose::Prepass;
     let blend = variant.pass.shader.blend;
@@ -108,7 +108,7 @@ fn mesh_state(variant: &MeshVariant, cull: Option<wgpu::Face>, mirrored: bool) -
     let attribute =
         |index: usize| [wgpu::VertexAttribute { format: STREAMS[index].1, offset: 0, shader_location: index as u32 }];
     let alpha_to_coverage = masked && variant.multisampled && (blend == Blend::Opaque || is_prepass);
-    State {
+    FixedState {
         source: variant.source(),
         fragment_entry: match (is_prepass, &variant.material) {
             (true, None) => Some("fragment_solid"),
@@ -155,10 +155,10 @@ fn module_and_layout(
     (module, layout)
 }
 
-fn create(device: &wgpu::Device, shader: &Shader, formats: &Formats, groups: &[&Group]) -> wgpu::RenderPipeline {
+fn create(device: &wgpu::Device, shader: &PipelineKey, formats: &Formats, groups: &[&Group]) -> wgpu::RenderPipeline {
     let state = match *shader {
-        Shader::Mesh { ref variant, cull, mirrored } => mesh_state(variant, cull, mirrored),
-        Shader::Screen { variant, blend, depth } => State {
+        PipelineKey::Mesh { ref variant, cull, mirrored } => mesh_state(variant, cull, mirrored),
+        PipelineKey::Screen { variant, blend, depth } => FixedState {
             source: variant.source(),
             fragment_entry: Some(variant.pass.shader.entry),
             attributes: Vec::new(),
@@ -176,7 +176,7 @@ fn create(device: &wgpu::Device, shader: &Shader, formats: &Formats, groups: &[&
         step_mode: wgpu::VertexStepMode::Vertex,
         attributes,
     });
-    let instances = matches!(shader, Shader::Mesh { .. }).then_some(InstanceRecord::LAYOUT);
+    let instances = matches!(shader, PipelineKey::Mesh { .. }).then_some(InstanceRecord::LAYOUT);
     let buffers: Vec<_> = instances.into_iter().chain(streams).map(Some).collect();
     let write_mask = if state.writes_color { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
     let target = |&format| Some(wgpu::ColorTargetState { format, blend: state.blend.state(), write_mask });

@@ -7,8 +7,8 @@ use half::slice::HalfFloatSliceExt;
 use lustra_render::Radiance;
 use rayon::prelude::*;
 
+use crate::context::targets::Target;
 use crate::recorder::Recorder;
-use crate::resources::targets::Target;
 use crate::{Gpu, GpuError};
 
 const BYTES_A_PIXEL: u32 = 8;
@@ -25,7 +25,7 @@ pub struct Readback {
 }
 
 /// A copy that has been submitted.
-pub struct Pending {
+pub struct PendingReadback {
     readback: Readback,
     mapped: Receiver<Result<(), wgpu::BufferAsyncError>>,
 }
@@ -64,14 +64,14 @@ impl Readback {
     }
 
     /// Call once the encoder has been submitted.
-    pub fn start(self) -> Pending {
+    pub fn start(self) -> PendingReadback {
         let (sender, mapped) = channel();
         for band in &self.bands {
             let sender = sender.clone();
             // Sending fails only if the caller has stopped waiting.
             band.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
         }
-        Pending { readback: self, mapped }
+        PendingReadback { readback: self, mapped }
     }
 }
 
@@ -79,7 +79,7 @@ fn lost(cause: impl ToString) -> GpuError {
     GpuError::Lost(cause.to_string())
 }
 
-impl Pending {
+impl PendingReadback {
     /// The picture, and a buffer that the next may use.
     pub async fn finish(self, gpu: &Gpu) -> Result<(Radiance, Option<wgpu::Buffer>), GpuError> {
         let Self { readback: Readback { bands, size: [width, height], bytes_per_row }, mapped } = self;

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use crate::deform::Deformation;
 use crate::pose::Pose;
-use crate::staging::{Visit, narrowed, pick};
 use crate::tangents::{WithTangents, lacks_tangents, with_tangents};
+use crate::visit::{Visit, narrowed, pick};
 use crate::{
     Batch, BatchSource, Bounds, Geometry, Instance, Material, MorphTarget, Primitive, Scene, Skin, StageError,
     TangentSpace, Tile, Topology, recentring, udim,
@@ -20,7 +20,7 @@ const TIGHT_BOUNDS_BUDGET: usize = 12_000_000;
 
 /// A node that draws a batch, once or at each of its instances.
 #[derive(Clone, Copy)]
-struct Placement<'a> {
+struct NodePlacement<'a> {
     node: usize,
     world_from_node: DAffine3,
     instances: &'a [Instance],
@@ -29,7 +29,7 @@ struct Placement<'a> {
 
 /// A material of the scene, as one piece of a primitive is drawn with it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct MaterialUse {
+struct DrawnMaterial {
     material: usize,
     is_backed: bool,
     tile: Option<Tile>,
@@ -38,7 +38,7 @@ struct MaterialUse {
 /// All that decides a deformed geometry: the primitive's shape, the bits of the weights, the skin and the tangents.
 type PoseKey = (*const Geometry, *const [MorphTarget], Vec<u32>, Option<usize>, Option<TangentSpace>);
 /// The part of a geometry on one tile.
-type Piece = (Tile, Bounds, Arc<Geometry>);
+type PrimitivePiece = (Tile, Bounds, Arc<Geometry>);
 
 /// A skin's joints, relative to `anchor` so that they keep their precision in f32.
 struct Skeleton {
@@ -53,13 +53,13 @@ pub(crate) struct Batches<'a> {
     scene: &'a Scene,
     pose: &'a Pose<'a>,
     variant: Option<usize>,
-    batches: Vec<(Batch, Vec<Placement<'a>>)>,
-    by_content: FxHashMap<(*const Geometry, MaterialUse), usize>,
-    materials: FxHashMap<MaterialUse, Arc<Material>>,
+    batches: Vec<(Batch, Vec<NodePlacement<'a>>)>,
+    by_content: FxHashMap<(*const Geometry, DrawnMaterial), usize>,
+    materials: FxHashMap<DrawnMaterial, Arc<Material>>,
     /// Nodes that deform a primitive alike share the result, as instances.
     posed: FxHashMap<PoseKey, (Arc<Geometry>, Bounds)>,
     /// By geometry and material.
-    pieces: FxHashMap<(*const Geometry, usize), Vec<Piece>>,
+    pieces: FxHashMap<(*const Geometry, usize), Vec<PrimitivePiece>>,
     /// Primitives that share a geometry share its tangents too.
     tangents: FxHashMap<(*const Geometry, TangentSpace), Arc<WithTangents>>,
     bounds: FxHashMap<*const Geometry, Bounds>,
@@ -108,13 +108,13 @@ impl<'a> Batches<'a> {
             };
             let world_from_node = skeleton.map_or(visit.world_from_node, |s| DAffine3::from_translation(s.anchor));
             let placement =
-                Placement { node: visit.node, world_from_node, instances, topology: primitive.geometry.topology };
+                NodePlacement { node: visit.node, world_from_node, instances, topology: primitive.geometry.topology };
             if placement.each().next().is_none() {
                 continue;
             }
             let space = material.tangent_space().filter(|&space| lacks_tangents(&primitive.geometry, space));
             let (geometry, bounds) = self.posed(primitive, &deformation, skeleton.and(node.skin), space);
-            let used = MaterialUse { material: material_index, is_backed: primitive.is_backed, tile: None };
+            let used = DrawnMaterial { material: material_index, is_backed: primitive.is_backed, tile: None };
             let Some(texture) = material.tiled_texture() else {
                 self.place(geometry, bounds, used, placement);
                 continue;
@@ -124,13 +124,13 @@ impl<'a> Batches<'a> {
                 udim::pieces(&geometry, texture).into_iter().map(boxed).collect()
             });
             for (tile, bounds, piece) in pieces.clone() {
-                self.place(piece, bounds, MaterialUse { tile: Some(tile), ..used }, placement);
+                self.place(piece, bounds, DrawnMaterial { tile: Some(tile), ..used }, placement);
             }
         }
         Ok(())
     }
 
-    fn place(&mut self, geometry: Arc<Geometry>, bounds: Bounds, used: MaterialUse, placement: Placement<'a>) {
+    fn place(&mut self, geometry: Arc<Geometry>, bounds: Bounds, used: DrawnMaterial, placement: NodePlacement<'a>) {
         let batch = *self.by_content.entry((Arc::as_ptr(&geometry), used)).or_insert_with(|| {
             let material = self.materials.entry(used).or_insert_with(|| {
                 let mut material = self.pose.materials[used.material].clone();
@@ -223,7 +223,7 @@ impl<'a> Batches<'a> {
     }
 
     pub fn sources(&self) -> Vec<BatchSource> {
-        let source = |(_, placements): &(Batch, Vec<Placement>)| {
+        let source = |(_, placements): &(Batch, Vec<NodePlacement>)| {
             let starts = placements.iter().scan(0, |end, placement| {
                 Some((std::mem::replace(end, *end + placement.each().count()), placement.node))
             });
@@ -238,7 +238,7 @@ impl<'a> Batches<'a> {
     pub fn finish(self) -> Result<(Vec<Batch>, DVec3, Bounds), StageError> {
         let (mut min, mut max) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
         for (batch, placements) in &self.batches {
-            for (_, _, transform) in placements.iter().flat_map(Placement::each) {
+            for (_, _, transform) in placements.iter().flat_map(NodePlacement::each) {
                 let center = transform.transform_point3(batch.bounds.center().as_dvec3());
                 let half =
                     transform.matrix3.abs() * (0.5 * (batch.bounds.max.as_dvec3() - batch.bounds.min.as_dvec3()));
@@ -249,7 +249,7 @@ impl<'a> Batches<'a> {
         let (mut batches, mut bounds, mut budget) = (Vec::new(), Bounds::EMPTY, TIGHT_BOUNDS_BUDGET);
         for (mut batch, placements) in self.batches {
             batch.instances.reserve_exact(placements.iter().map(|placement| placement.instances.len()).sum());
-            for (node, instance, transform) in placements.iter().flat_map(Placement::each) {
+            for (node, instance, transform) in placements.iter().flat_map(NodePlacement::each) {
                 let world_from_mesh = narrowed(transform, shift);
                 let loose = batch.bounds.transformed(&world_from_mesh);
                 if !world_from_mesh.is_finite() || !loose.size().is_finite() {
@@ -271,7 +271,7 @@ impl<'a> Batches<'a> {
     }
 }
 
-impl Placement<'_> {
+impl NodePlacement<'_> {
     /// Without those that are hidden by a scale of 0.
     fn each(&self) -> impl Iterator<Item = (usize, &Instance, DAffine3)> {
         let world_from_mesh = |instance: &Instance| self.world_from_node * instance.world_from_mesh.as_daffine3();

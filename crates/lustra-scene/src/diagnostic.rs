@@ -3,35 +3,7 @@
 use std::fmt::{self, Write};
 
 use crate::Code;
-
-/// How much a [`Diagnostic`] matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Severity {
-    /// The picture is what the author probably saw.
-    Note,
-    /// The picture probably differs from what the author saw.
-    Warning,
-    /// There is no picture.
-    Error,
-}
-
-impl Severity {
-    /// `note`, `warning` or `error`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
+use crate::Severity;
 
 /// Something that was ignored, repaired, approximated or refused, with its place.
 ///

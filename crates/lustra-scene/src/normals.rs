@@ -91,7 +91,7 @@ pub fn corner_normals(positions: &[[f32; 3]], corners: &[u32], polygons: &[Polyg
         *end += 1;
     }
 
-    let (mut fan, mut start) = (Fan::default(), 0);
+    let (mut fan, mut start) = (WedgeFan::default(), 0);
     for &end in &ends[..positions.len()] {
         fan.wedges.clear();
         for &(corner, face) in &meeting[start..end as usize] {
@@ -144,14 +144,14 @@ struct Wedge {
 
 /// The wedges around one place, with scratch space that lasts from one place to the next.
 #[derive(Default)]
-struct Fan {
+struct WedgeFan {
     wedges: Vec<Wedge>,
     links: Vec<((Smoothing, u32), usize)>,
     leaders: Vec<usize>,
     sums: Vec<Vec3>,
 }
 
-impl Fan {
+impl WedgeFan {
     fn average(&mut self, normals: &mut [[f32; 3]]) {
         self.join(false);
         // Where every polygon is there in both windings, the two sides of one smoothing group cancel.

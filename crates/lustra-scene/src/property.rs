@@ -20,13 +20,13 @@ pub struct PropertyInfo {
     pub max: f32,
 }
 
-trait Value: Copy {
+trait FactorValue: Copy {
     const IS_COLOR: bool;
     fn widen(self) -> Vec3;
     fn narrow(value: Vec3) -> Self;
 }
 
-impl Value for f32 {
+impl FactorValue for f32 {
     const IS_COLOR: bool = false;
     fn widen(self) -> Vec3 {
         Vec3::splat(self)
@@ -36,7 +36,7 @@ impl Value for f32 {
     }
 }
 
-impl Value for Vec3 {
+impl FactorValue for Vec3 {
     const IS_COLOR: bool = true;
     fn widen(self) -> Vec3 {
         self
@@ -63,7 +63,7 @@ macro_rules! properties {
 
         impl Default for Factors {
             fn default() -> Self {
-                Self { $($field: Value::narrow(Vec3::splat($default)),)+ }
+                Self { $($field: FactorValue::narrow(Vec3::splat($default)),)+ }
             }
         }
 
@@ -75,7 +75,7 @@ macro_rules! properties {
 
             /// Sets `property` without checking its range; one number is taken from x.
             pub fn set(&mut self, property: Property, value: Vec3) {
-                match property { $(Property::$variant => self.$field = Value::narrow(value),)+ }
+                match property { $(Property::$variant => self.$field = FactorValue::narrow(value),)+ }
             }
         }
 

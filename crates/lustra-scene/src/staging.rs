@@ -2,12 +2,12 @@
 
 use glam::{Affine3A, DAffine3, DMat3, DVec3};
 
+use crate::StageError;
 use crate::batching::Batches;
 use crate::pose::Pose;
+use crate::visit::MAX_VISITS;
+use crate::visit::{Visit, narrowed, pick};
 use crate::{PlacedCamera, PlacedLight, Scene, Stage};
-
-/// Nodes that share children can describe exponentially many placements; the walk stops at this many.
-const MAX_VISITS: usize = 1 << 26;
 
 /// What to show of a scene. The default is the rest pose of its default sub-scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -20,44 +20,6 @@ pub struct Selection {
     pub animation: Option<usize>,
     /// Seconds; with only an animation, 0. Past its end an animation holds its last pose.
     pub time: Option<f32>,
-}
-
-/// Why a scene cannot be staged.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum StageError {
-    /// A selection or a node points past the end of a list.
-    #[error("there is no {what} {index}: the scene has {count}")]
-    OutOfRange {
-        /// What the list holds.
-        what: &'static str,
-        /// The place that was asked for.
-        index: usize,
-        /// The length of the list.
-        count: usize,
-    },
-    /// The node with this index is below itself.
-    #[error("node {0} is its own ancestor")]
-    Cycle(usize),
-    /// Shared children multiply beyond any use.
-    #[error("nodes that share children describe more than {MAX_VISITS} placements")]
-    TooManyPlacements,
-    /// The transforms down to the node with this index overflow, or hold a NaN.
-    #[error("node {0} is placed beyond the range of 32-bit numbers")]
-    NotFinite(usize),
-    /// The time is infinite or NaN.
-    #[error("the time is not a finite number")]
-    BadTime,
-}
-
-pub(crate) fn pick<'a, T>(list: &'a [T], index: usize, what: &'static str) -> Result<&'a T, StageError> {
-    list.get(index).ok_or(StageError::OutOfRange { what, index, count: list.len() })
-}
-
-/// One arrival at a node that holds something.
-pub(crate) struct Visit {
-    pub node: usize,
-    pub world_from_node: DAffine3,
-    pub visible: bool,
 }
 
 impl Scene {
@@ -157,9 +119,4 @@ fn rigid_frame(transform: DAffine3, shift: DVec3) -> Affine3A {
     let z = transform.matrix3.z_axis.normalize_or(DVec3::Z);
     let x = transform.matrix3.y_axis.cross(z).try_normalize().unwrap_or_else(|| z.any_orthonormal_vector());
     narrowed(DAffine3 { matrix3: DMat3::from_cols(x, z.cross(x), z), ..transform }, shift)
-}
-
-/// `transform` in f32, with `shift` taken off while the digits are still there.
-pub(crate) fn narrowed(transform: DAffine3, shift: DVec3) -> Affine3A {
-    Affine3A::from_mat3_translation(transform.matrix3.as_mat3(), (transform.translation - shift).as_vec3())
 }

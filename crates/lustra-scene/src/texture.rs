@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec4};
 
-use crate::{Tile, roughness_of_exponent};
+use crate::roughness_of_exponent;
 
 /// Decoded texels, top row first, with straight alpha. The slot that reads them decides their colour space.
 #[derive(Clone, PartialEq)]
@@ -184,4 +184,13 @@ impl Texture {
         let image = tiles.values().next().unwrap_or(&self.image).clone();
         Ok(Self { image, tiles: Some(Arc::new(tiles)), ..self.clone() })
     }
+}
+
+/// One unit square, counted from the bottom left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Tile {
+    /// From 0 to 99.
+    pub row: u8,
+    /// From 0 to 9.
+    pub column: u8,
 }

@@ -7,33 +7,13 @@ use std::collections::BTreeMap;
 
 use glam::{Affine2, IVec2, Vec2, Vec3};
 
+use crate::Tile;
 use crate::{Geometry, Material, Split, Texture, Wrap};
 
 /// Ten tiles to a row is the convention. The rows are bounded so that one triangle cannot ask for millions of tiles.
 const LAST: IVec2 = IVec2::new(9, 99);
 /// Coordinates that pass a tile's border by no more than this were meant to lie on it.
 const OVERSHOOT: f32 = 1e-3;
-
-/// One unit square, counted from the bottom left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Tile {
-    /// From 0 to 99.
-    pub row: u8,
-    /// From 0 to 9.
-    pub column: u8,
-}
-
-impl Tile {
-    /// What `<UDIM>` stands for in the name of its image.
-    pub fn number(self) -> u16 {
-        1001 + 10 * u16::from(self.row) + u16::from(self.column)
-    }
-
-    /// Those that each triangle, line or point of `geometry` touches, one after another.
-    pub fn under(geometry: &Geometry, uv_set: u8, transform: Affine2) -> impl Iterator<Item = Self> {
-        elements(geometry, uv_set, transform).flat_map(|(_, places)| tiles_in(span(places)))
-    }
-}
 
 /// The indices of each element, and the places of its corners among the tiles, where v counts upwards.
 fn elements(geometry: &Geometry, uv_set: u8, transform: Affine2) -> impl Iterator<Item = (&[u32], [Vec2; 3])> {
@@ -137,5 +117,17 @@ impl Material {
             texture.sampler.wrap = [Wrap::Clamp; 2];
             tiles.get(&tile).map(|image| texture.image = image.clone()).is_some()
         });
+    }
+}
+
+impl Tile {
+    /// What `<UDIM>` stands for in the name of its image.
+    pub fn number(self) -> u16 {
+        1001 + 10 * u16::from(self.row) + u16::from(self.column)
+    }
+
+    /// Those that each triangle, line or point of `geometry` touches, one after another.
+    pub fn under(geometry: &Geometry, uv_set: u8, transform: Affine2) -> impl Iterator<Item = Self> {
+        elements(geometry, uv_set, transform).flat_map(|(_, places)| tiles_in(span(places)))
     }
 }

@@ -8,14 +8,14 @@ use lustra::{Environment, Error, Quality, Scene, Settings, Statistics};
 use web_time::Instant;
 
 use crate::camera::Rig;
-use crate::files::{Kind, kind_of, name_of};
-use crate::look::Look;
-use crate::model::{Choice, Model};
-use crate::ui::Panels;
+use crate::files::{FileKind, kind_of, name_of};
+use crate::look::ViewOptions;
+use crate::model::{Model, ModelChoice};
+use crate::panels::Panels;
 
 /// A file to load.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Job {
+pub struct LoadRequest {
     /// Tells its answer from that of an earlier job.
     pub ticket: u64,
     pub path: PathBuf,
@@ -24,16 +24,16 @@ pub struct Job {
     pub side_files: Vec<PathBuf>,
 }
 
-pub enum Loaded {
+pub enum LoadResult {
     Model(Box<Scene>),
     Environment(Environment),
 }
 
 /// What the host is to do or to tell.
 #[derive(Debug, PartialEq)]
-pub enum Errand {
+pub enum Task {
     /// Answer with [`App::finish`].
-    Load(Job),
+    Load(LoadRequest),
     ChooseFiles,
     ChooseFolder,
     Copy(String),
@@ -58,8 +58,8 @@ pub struct Measure {
 
 /// All that decides the picture. An equal one needs no new drawing.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Shot {
-    pub look: Look,
+pub struct FrameState {
+    pub look: ViewOptions,
     pub size: [u32; 2],
     rig: Rig,
     revisions: [u64; 2],
@@ -68,7 +68,7 @@ pub struct Shot {
 #[derive(Default)]
 pub struct App {
     pub model: Option<Model>,
-    pub look: Look,
+    pub look: ViewOptions,
     pub rig: Rig,
     /// What `--env` would be given, and its light.
     pub environment: (PathBuf, Environment),
@@ -86,7 +86,7 @@ pub struct App {
     pub current: usize,
     side_files: Vec<PathBuf>,
     /// At most one model and one environment, each with its start.
-    pub loading: Vec<(Job, Instant)>,
+    pub loading: Vec<(LoadRequest, Instant)>,
     /// How models are loaded, as flags of `lustra render`.
     pub loading_flags: Vec<String>,
     tickets: u64,
@@ -98,7 +98,7 @@ pub struct App {
     pub notice: Option<(String, Instant)>,
     pub measure: Option<Measure>,
     pub adapter: String,
-    pub errands: Vec<Errand>,
+    pub tasks: Vec<Task>,
 }
 
 impl App {
@@ -110,7 +110,7 @@ impl App {
     pub fn open(&mut self, paths: &[PathBuf]) {
         let of_kind = |kind| paths.iter().filter(|path| kind_of(path) == kind).cloned().collect::<Vec<_>>();
         let (mut models, environments, side_files) =
-            (of_kind(Kind::Model), of_kind(Kind::Environment), of_kind(Kind::SideFile));
+            (of_kind(FileKind::Model), of_kind(FileKind::Environment), of_kind(FileKind::SideFile));
         if models.is_empty() && environments.is_empty() && side_files.is_empty() {
             // The loader goes by content, and names the format of what it cannot read.
             models = paths.to_vec();
@@ -150,22 +150,22 @@ impl App {
 
     pub fn load(&mut self, path: PathBuf, is_environment: bool) {
         self.tickets += 1;
-        let job = Job { ticket: self.tickets, path, is_environment, side_files: self.side_files.clone() };
+        let job = LoadRequest { ticket: self.tickets, path, is_environment, side_files: self.side_files.clone() };
         self.loading.retain(|(earlier, _)| earlier.is_environment != is_environment);
         self.loading.push((job.clone(), Instant::now()));
-        self.errands.push(Errand::Load(job));
+        self.tasks.push(Task::Load(job));
     }
 
     /// Takes a job's result, unless a later job has replaced it. After an error, what was shown stays.
-    pub fn finish(&mut self, ticket: u64, result: Result<Loaded, String>) {
+    pub fn finish(&mut self, ticket: u64, result: Result<LoadResult, String>) {
         let Some(at) = self.loading.iter().position(|(job, _)| job.ticket == ticket) else { return };
         let path = self.loading.remove(at).0.path;
         match result {
-            Ok(Loaded::Model(scene)) => match Model::new(path.clone(), *scene) {
+            Ok(LoadResult::Model(scene)) => match Model::new(path.clone(), *scene) {
                 Ok(model) => self.show(model),
                 Err(error) => self.fail(format!("{}: {error}", name_of(&path))),
             },
-            Ok(Loaded::Environment(environment)) => self.surround(path, environment),
+            Ok(LoadResult::Environment(environment)) => self.surround(path, environment),
             Err(message) => self.fail(message),
         }
     }
@@ -198,7 +198,7 @@ impl App {
 
     pub fn fail(&mut self, message: impl Display) {
         self.error = Some(message.to_string());
-        self.errands.push(Errand::Failed(message.to_string()));
+        self.tasks.push(Task::Failed(message.to_string()));
     }
 
     pub fn tell(&mut self, message: impl Display) {
@@ -217,7 +217,7 @@ impl App {
         let Some(model) = self.model.as_ref().filter(|model| !model.report.animations().is_empty()) else {
             return self.tell("This model has no animation");
         };
-        let choice = Choice { animation: model.choice.animation.or(Some(0)), ..model.choice };
+        let choice = ModelChoice { animation: model.choice.animation.or(Some(0)), ..model.choice };
         self.playing = !self.playing;
         self.change(|model| model.choose(choice));
     }
@@ -227,7 +227,7 @@ impl App {
         if self.playing {
             self.change(|model| {
                 let seconds = (model.choice.seconds + seconds) % model.duration().max(f32::MIN_POSITIVE);
-                model.choose(Choice { seconds, ..model.choice })
+                model.choose(ModelChoice { seconds, ..model.choice })
             });
         }
         let Some(model) = &self.model else { return };
@@ -246,21 +246,21 @@ impl App {
         settings.camera(self.rig.camera()).environment(self.environment.1.clone())
     }
 
-    pub fn shot(&self) -> Option<Shot> {
+    pub fn shot(&self) -> Option<FrameState> {
         let revisions = [self.revision, self.model.as_ref()?.revision];
-        Some(Shot { look: self.look, size: self.size, rig: self.rig, revisions })
+        Some(FrameState { look: self.look, size: self.size, rig: self.rig, revisions })
     }
 
-    pub fn drawn(&mut self, measure: Measure, shot: &Shot) {
+    pub fn drawn(&mut self, measure: Measure, shot: &FrameState) {
         self.measure = Some(measure);
         if shot.revisions[0] == self.revision && std::mem::take(&mut self.unshown) {
-            self.errands.push(Errand::Shown);
+            self.tasks.push(Task::Shown);
         }
     }
 
     pub fn save(&mut self, png: Vec<u8>) {
         let name = self.model.as_ref().map(|model| name_of(&model.path)).unwrap_or_default();
         let stem = Path::new(&name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        self.errands.push(Errand::Save { stem, png });
+        self.tasks.push(Task::Save { stem, png });
     }
 }

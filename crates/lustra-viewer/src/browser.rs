@@ -10,7 +10,7 @@ use lustra::{Environment, Loader};
 use wasm_bindgen::prelude::wasm_bindgen;
 use web_time::Instant;
 
-use crate::app::{App, Errand, Job, Loaded};
+use crate::app::{App, LoadRequest, LoadResult, Task};
 use crate::files::{is_url, name_of, side_file};
 use crate::screen::{BUSY_WAIT, Screen};
 
@@ -160,15 +160,15 @@ impl Viewer {
     }
 
     fn run_errands(&mut self) {
-        for errand in std::mem::take(&mut self.app.errands) {
-            match errand {
-                Errand::Load(job) => fetch(job.ticket as f64, &job.path.to_string_lossy(), &name_of(&job.path)),
-                Errand::ChooseFiles => tell("choose", "files"),
-                Errand::ChooseFolder => tell("choose", "folder"),
-                Errand::Copy(text) => tell("copy", &text),
-                Errand::Save { stem, png } => save(&format!("{stem}.png"), png),
-                Errand::Failed(message) => tell("failed", &message),
-                Errand::Shown => self.app.model.iter().for_each(|model| {
+        for task in std::mem::take(&mut self.app.tasks) {
+            match task {
+                Task::Load(job) => fetch(job.ticket as f64, &job.path.to_string_lossy(), &name_of(&job.path)),
+                Task::ChooseFiles => tell("choose", "files"),
+                Task::ChooseFolder => tell("choose", "folder"),
+                Task::Copy(text) => tell("copy", &text),
+                Task::Save { stem, png } => save(&format!("{stem}.png"), png),
+                Task::Failed(message) => tell("failed", &message),
+                Task::Shown => self.app.model.iter().for_each(|model| {
                     let warnings = model.warnings().map(ToString::to_string).collect();
                     shown(&name_of(&model.path), model.report.triangles() as f64, warnings);
                 }),
@@ -237,10 +237,13 @@ impl Viewer {
     }
 }
 
-fn load(Job { path, is_environment, side_files, .. }: Job, bytes: &[u8]) -> Result<Loaded, lustra::Error> {
+fn load(
+    LoadRequest { path, is_environment, side_files, .. }: LoadRequest,
+    bytes: &[u8],
+) -> Result<LoadResult, lustra::Error> {
     let name = name_of(&path);
     if is_environment {
-        return Loader::new().load_environment_bytes(&name, bytes).map(Loaded::Environment);
+        return Loader::new().load_environment_bytes(&name, bytes).map(LoadResult::Environment);
     }
     let loader = Loader::new().fallback(move |reference| {
         let remote = is_url(&path);
@@ -249,7 +252,7 @@ fn load(Job { path, is_environment, side_files, .. }: Job, bytes: &[u8]) -> Resu
             None => remote.then(|| read_beside(&path.to_string_lossy(), reference))?,
         }
     });
-    loader.load_bytes(&name, bytes, &[]).map(|scene| Loaded::Model(scene.into()))
+    loader.load_bytes(&name, bytes, &[]).map(|scene| LoadResult::Model(scene.into()))
 }
 
 fn css_name(cursor: egui::CursorIcon) -> &'static str {

@@ -7,7 +7,7 @@ use lustra::{Named, Quality};
 
 use crate::app::App;
 use crate::files::{is_url, name_of};
-use crate::look::Look;
+use crate::look::ViewOptions;
 
 /// Flags that have their default value are left out.
 pub fn command(app: &App) -> Option<String> {
@@ -28,7 +28,7 @@ pub fn command(app: &App) -> Option<String> {
         flag("fov", fov.to_string());
     }
     let quality = app.measure.as_ref().filter(|measure| !measure.draft).map(|measure| measure.quality);
-    let (own, defaults) = (flags_of(&app.look, app.look.quality.or(quality)), flags_of(&Look::default(), None));
+    let (own, defaults) = (flags_of(&app.look, app.look.quality.or(quality)), flags_of(&ViewOptions::default(), None));
     own.into_iter().filter(|own| !defaults.contains(own)).for_each(|(name, value)| flag(name, value));
     let [red, green, blue] = app.look.backdrop;
     flag(
@@ -59,7 +59,7 @@ pub fn command(app: &App) -> Option<String> {
     Some(words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "))
 }
 
-fn flags_of(look: &Look, quality: Option<Quality>) -> [(&'static str, String); 11] {
+fn flags_of(look: &ViewOptions, quality: Option<Quality>) -> [(&'static str, String); 11] {
     [
         ("quantity", look.quantity.name().to_owned()),
         ("shading", look.shading.name().to_owned()),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum FileKind {
     Model,
     Environment,
     SideFile,
@@ -18,11 +18,12 @@ pub fn model_extensions() -> Vec<&'static str> {
     lustra::ModelFormat::all().iter().flat_map(|format| format.extensions()).copied().collect()
 }
 
-pub fn kind_of(path: &Path) -> Kind {
+pub fn kind_of(path: &Path) -> FileKind {
     let (extension, models) = (path.extension().unwrap_or_default(), model_extensions());
-    let kinds = [(&models[..], Kind::Model), (ENVIRONMENTS, Kind::Environment), (SIDE_FILES, Kind::SideFile)];
+    let kinds =
+        [(&models[..], FileKind::Model), (ENVIRONMENTS, FileKind::Environment), (SIDE_FILES, FileKind::SideFile)];
     let found = kinds.into_iter().find(|(known, _)| known.iter().any(|known| extension.eq_ignore_ascii_case(known)));
-    found.map_or(Kind::Unknown, |(_, kind)| kind)
+    found.map_or(FileKind::Unknown, |(_, kind)| kind)
 }
 
 pub fn is_url(path: &Path) -> bool {

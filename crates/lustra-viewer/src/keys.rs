@@ -4,12 +4,12 @@ use egui::{Event, Key};
 use glam::{DVec2, DVec3};
 use lustra::Axis;
 
-use crate::app::{App, Errand};
+use crate::app::{App, Task};
 use crate::camera::{Rig, STEEPEST};
 use crate::command::command;
 use crate::look::{PIPELINES, QUANTITIES, SHADINGS, TONE_MAPS, label, next};
 
-pub struct Binding {
+pub struct KeyBinding {
     /// With Ctrl, or on a Mac with Cmd.
     command: bool,
     keys: &'static [Key],
@@ -19,15 +19,15 @@ pub struct Binding {
     act: fn(&mut App, usize),
 }
 
-const fn key(keys: &'static [Key], label: &'static str, help: &'static str, act: fn(&mut App, usize)) -> Binding {
-    Binding { command: false, keys, label, help, act }
+const fn key(keys: &'static [Key], label: &'static str, help: &'static str, act: fn(&mut App, usize)) -> KeyBinding {
+    KeyBinding { command: false, keys, label, help, act }
 }
 
-const fn with_command(binding: Binding) -> Binding {
-    Binding { command: true, ..binding }
+const fn with_command(binding: KeyBinding) -> KeyBinding {
+    KeyBinding { command: true, ..binding }
 }
 
-pub const BINDINGS: &[Binding] = &[
+pub const BINDINGS: &[KeyBinding] = &[
     key(&[Key::Enter], "Enter", "Reset the camera", |app, _| app.rig = Rig::default()),
     key(&[Key::Num1, Key::Num3, Key::Num7], "1, 3, 7", "Front, right, top", |app, which| {
         app.rig.fit(Some([[0.0, 0.0], [90.0, 0.0], [0.0, STEEPEST]][which]));
@@ -69,7 +69,7 @@ pub const BINDINGS: &[Binding] = &[
     key(&[Key::M], "M", "Side panel", |app, _| app.panels.side ^= true),
     key(&[Key::F12], "F12", "Save a screenshot", |app, _| app.wants_screenshot = app.model.is_some()),
     with_command(key(&[Key::C], "Ctrl+C", "Copy the command that draws this view", |app, _| copy_command(app))),
-    with_command(key(&[Key::O], "Ctrl+O", "Open files", |app, _| app.errands.push(Errand::ChooseFiles))),
+    with_command(key(&[Key::O], "Ctrl+O", "Open files", |app, _| app.tasks.push(Task::ChooseFiles))),
     key(&[Key::H], "H", "This list", |app, _| app.panels.help ^= true),
     key(&[Key::Escape], "Esc", "Close this list or an error, stop flying", |app, _| {
         (app.panels.help, app.error, app.flying) = (false, None, false);
@@ -88,7 +88,7 @@ const FLIGHT: [(Key, DVec3); 6] = [
 
 pub fn copy_command(app: &mut App) {
     if let Some(command) = command(app) {
-        app.errands.push(Errand::Copy(command));
+        app.tasks.push(Task::Copy(command));
         app.tell("Copied the command that draws this view");
     }
 }

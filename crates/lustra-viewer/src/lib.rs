@@ -14,6 +14,7 @@ mod files;
 mod keys;
 mod look;
 mod model;
+mod panels;
 mod screen;
 #[cfg(test)]
 mod tests;

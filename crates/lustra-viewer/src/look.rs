@@ -48,7 +48,7 @@ pub fn next<T: PartialEq + Copy>(choices: Choices<T>, value: T) -> T {
 pub const SLATE: [u8; 3] = [0x3a, 0x3d, 0x44];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Look {
+pub struct ViewOptions {
     pub quantity: Quantity,
     pub wireframe: bool,
     pub shading: Shading,
@@ -68,7 +68,7 @@ pub struct Look {
     pub backdrop: [u8; 3],
 }
 
-impl Default for Look {
+impl Default for ViewOptions {
     /// The defaults of `lustra render`, but for the background.
     fn default() -> Self {
         let defaults = Settings::new();
@@ -92,7 +92,7 @@ impl Default for Look {
     }
 }
 
-impl Look {
+impl ViewOptions {
     pub fn shows_sky(&self) -> bool {
         self.sky && self.quantity == Quantity::Light
     }

@@ -13,7 +13,7 @@ pub struct Edit {
 
 /// What is chosen of a model, each by its number.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Choice {
+pub struct ModelChoice {
     pub scene: Option<usize>,
     pub variant: Option<usize>,
     pub animation: Option<usize>,
@@ -27,7 +27,7 @@ pub struct Model {
     /// As loaded.
     pub materials: Vec<(MaterialId, Material)>,
     pub edits: Vec<Edit>,
-    pub choice: Choice,
+    pub choice: ModelChoice,
     /// Counts changes to the scene.
     pub revision: u64,
 }
@@ -35,7 +35,7 @@ pub struct Model {
 impl Model {
     pub fn new(path: PathBuf, scene: Scene) -> Result<Self, Error> {
         let (report, materials) = (scene.report()?, scene.materials().collect());
-        Ok(Self { path, scene, report, materials, edits: Vec::new(), choice: Choice::default(), revision: 0 })
+        Ok(Self { path, scene, report, materials, edits: Vec::new(), choice: ModelChoice::default(), revision: 0 })
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
@@ -57,7 +57,7 @@ impl Model {
     }
 
     /// Shows `choice`, or on an error stays as it was.
-    pub fn choose(&mut self, choice: Choice) -> Result<(), Error> {
+    pub fn choose(&mut self, choice: ModelChoice) -> Result<(), Error> {
         if choice == self.choice {
             return Ok(());
         }
@@ -77,7 +77,7 @@ impl Model {
     }
 
     /// How the library and the command line are to name the scene, variant and animation of `choice`.
-    pub fn words_for(&self, choice: Choice) -> [Option<String>; 3] {
+    pub fn words_for(&self, choice: ModelChoice) -> [Option<String>; 3] {
         let report = &self.report;
         [
             choice.scene.map(|number| word_for(number, report.scenes().iter().map(String::as_str))),

@@ -6,10 +6,10 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, TouchPhas
 use glam::DVec3;
 use lustra::{Loader, Property, PropertyValue};
 
-use crate::app::{App, Errand, Job, Loaded};
+use crate::app::{App, LoadRequest, LoadResult, Task};
 use crate::command::command;
 use crate::files::side_file;
-use crate::look::Look;
+use crate::look::ViewOptions;
 
 /// Two squares side by side, from −2 to 2 across and −1 to 1 up.
 const PAIR: &str = "mtllib pair.mtl\nv -2 -1 0\nv 0 -1 0\nv 0 1 0\nv -2 1 0\nv 2 -1 0\nv 2 1 0\n\
@@ -27,7 +27,7 @@ const SLIDER: &str = r#"{"asset":{"version":"2.0"},"scenes":[{"nodes":[0,1]}],
     "bufferViews":[{"buffer":0,"byteLength":68}],"buffers":[{"uri":"slider.bin","byteLength":68}]}"#;
 const SLIDER_BIN: [f32; 17] = [0., 0., 0., 1., 0., 0., 0., 1., 0., 0., 2., 0., 0., 0., 4., 0., 0.];
 
-fn loaded(path: &Path) -> Result<Loaded, String> {
+fn loaded(path: &Path) -> Result<LoadResult, String> {
     let name = path.to_str().unwrap();
     let text = if name.ends_with(".gltf") { SLIDER } else { PAIR };
     let loader = Loader::new().fallback(|wanted| match wanted {
@@ -35,11 +35,11 @@ fn loaded(path: &Path) -> Result<Loaded, String> {
         "slider.bin" => Some(bytemuck::cast_slice(&SLIDER_BIN).to_vec()),
         _ => None,
     });
-    Ok(Loaded::Model(loader.load_bytes(name, text.as_bytes(), &[]).unwrap().into()))
+    Ok(LoadResult::Model(loader.load_bytes(name, text.as_bytes(), &[]).unwrap().into()))
 }
 
-fn jobs(app: &mut App) -> Vec<Job> {
-    app.errands.drain(..).filter_map(|errand| if let Errand::Load(job) = errand { Some(job) } else { None }).collect()
+fn jobs(app: &mut App) -> Vec<LoadRequest> {
+    app.tasks.drain(..).filter_map(|task| if let Task::Load(job) = task { Some(job) } else { None }).collect()
 }
 
 /// A window of 800 × 600 points, at sixty frames a second.
@@ -174,7 +174,7 @@ fn flying_moves_along_the_view_and_takes_its_keys_from_the_others() {
     bench.key(Key::S, false);
     // 0.4 of the diagonal in one second.
     assert!((bench.app.rig.aim().0 - start).abs_diff_eq(DVec3::Z * 0.4 * 20f64.sqrt(), 1e-3));
-    assert_eq!(bench.app.look, Look::default());
+    assert_eq!(bench.app.look, ViewOptions::default());
 }
 
 #[test]
@@ -243,10 +243,10 @@ fn a_side_file_is_never_taken_from_another_models_folder() {
 
 #[test]
 fn a_bad_attribute_says_what_it_takes_and_changes_nothing() {
-    let mut look = Look::default();
+    let mut look = ViewOptions::default();
     assert_eq!(look.set("shading", Some("toon")).unwrap_err(), "shading takes pbr or stylized, not \"toon\"");
     assert!(look.set("exposure", Some("NaN")).is_err() && look.set("background", Some("red")).is_err());
-    assert_eq!(look, Look::default());
+    assert_eq!(look, ViewOptions::default());
     look.set("background", Some("#102030")).unwrap();
     assert_eq!(look.backdrop, [16, 32, 48]);
 }

@@ -73,3 +73,15 @@ impl Adapter {
         &self.driver
     }
 }
+
+impl Named for Backend {
+    const NAMES: &[(&str, Self)] = &[
+        ("auto", Self::Auto),
+        ("vulkan", Self::Vulkan),
+        ("metal", Self::Metal),
+        ("dx12", Self::Dx12),
+        ("gl", Self::Gl),
+        ("webgpu", Self::WebGpu),
+        ("cpu", Self::Cpu),
+    ];
+}

@@ -4,6 +4,7 @@ use glam::dcamera::rh::view::look_to_mat4;
 use glam::{DMat4, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
 use lustra_scene::{Bounds, Lens, PlacedCamera, Stage};
 
+use crate::Named;
 use crate::distortion::Distortion;
 use crate::error::{no_such, require};
 use crate::framing::{self, Subject};
@@ -291,4 +292,15 @@ fn checked_projection(matrix: Matrix) -> Result<Mat4, Error> {
     let holds = m.is_finite() && unsheared && (perspective || parallel);
     require(holds, "the projection must be a right-handed perspective or orthographic matrix, given as columns")
         .map(|()| m)
+}
+
+impl Named for Axis {
+    const NAMES: &[(&str, Self)] = &[
+        ("x", Self::X),
+        ("y", Self::Y),
+        ("z", Self::Z),
+        ("-x", Self::NegativeX),
+        ("-y", Self::NegativeY),
+        ("-z", Self::NegativeZ),
+    ];
 }

@@ -16,12 +16,12 @@ use crate::error::{all_amounts, require};
 /// Two are equal if they are the studio, the same radiance, the same file, or the same bytes in memory.
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
-    source: Source,
+    source: Origin,
     made: Arc<OnceLock<Result<Arc<Prefiltered>, Error>>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-enum Source {
+enum Origin {
     #[default]
     Studio,
     Uniform([f32; 3]),
@@ -33,18 +33,18 @@ enum Source {
 impl Environment {
     /// A neutral photographic studio. The default is the same, but is not prepared until it is first drawn with.
     pub fn studio() -> Self {
-        Self { source: Source::Studio, made: Arc::new(Ok(Prefiltered::studio()).into()) }
+        Self { source: Origin::Studio, made: Arc::new(Ok(Prefiltered::studio()).into()) }
     }
 
     /// No light.
     pub fn none() -> Self {
-        Self::of(Source::Uniform([0.0; 3]))
+        Self::of(Origin::Uniform([0.0; 3]))
     }
 
     /// The same radiance from every direction.
     pub fn uniform(radiance: [f32; 3]) -> Result<Self, Error> {
         require(all_amounts(&radiance), "an environment's radiance must be finite and not negative")?;
-        Ok(Self::of(Source::Uniform(radiance)))
+        Ok(Self::of(Origin::Uniform(radiance)))
     }
 
     /// Reads an equirectangular `.hdr` or `.exr` file, whose centre is +X and whose top is +Y.
@@ -54,21 +54,21 @@ impl Environment {
 
     /// The same, but the file is read when it is first drawn with, within the scene's limits.
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self::of(Source::File(path.into()))
+        Self::of(Origin::File(path.into()))
     }
 
     /// The file that it is read from, if any.
     pub fn path(&self) -> Option<&Path> {
-        if let Source::File(path) = &self.source { Some(path) } else { None }
+        if let Origin::File(path) = &self.source { Some(path) } else { None }
     }
 
-    fn of(source: Source) -> Self {
+    fn of(source: Origin) -> Self {
         Self { source, made: Arc::default() }
     }
 
     pub(crate) fn of_bytes(name: &str, bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
         Ok(Self {
-            source: Source::Memory(xxhash_rust::xxh3::xxh3_64(bytes)),
+            source: Origin::Memory(xxhash_rust::xxh3::xxh3_64(bytes)),
             made: Arc::new(Ok(decoded(name, bytes, limits)?).into()),
         })
     }
@@ -84,9 +84,9 @@ impl Environment {
 
     pub(crate) fn prefiltered(&self, limits: &Limits) -> Result<Arc<Prefiltered>, Error> {
         let make = || match &self.source {
-            Source::Studio | Source::Memory(_) => Ok(Prefiltered::studio()),
-            Source::Uniform(radiance) => Ok(Arc::new(Prefiltered::uniform((*radiance).into()))),
-            Source::File(path) => {
+            Origin::Studio | Origin::Memory(_) => Ok(Prefiltered::studio()),
+            Origin::Uniform(radiance) => Ok(Arc::new(Prefiltered::uniform((*radiance).into()))),
+            Origin::File(path) => {
                 decoded(&path.to_string_lossy(), &read_file(path, limits).map_err(Error::input)?, limits)
             }
         };
@@ -97,12 +97,12 @@ impl Environment {
 
     /// Of the bytes that it was read from, if they were in memory.
     pub(crate) fn content_hash(&self) -> Option<u64> {
-        if let Source::Memory(hash) = self.source { Some(hash) } else { None }
+        if let Origin::Memory(hash) = self.source { Some(hash) } else { None }
     }
 
     /// With a path that holds in any working folder.
-    fn absolute(&self) -> Source {
-        self.path().and_then(|path| std::path::absolute(path).ok()).map_or_else(|| self.source.clone(), Source::File)
+    fn absolute(&self) -> Origin {
+        self.path().and_then(|path| std::path::absolute(path).ok()).map_or_else(|| self.source.clone(), Origin::File)
     }
 }
 
@@ -128,11 +128,11 @@ enum Saved {
 impl Serialize for Environment {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let saved = match self.absolute() {
-            Source::Studio => Saved::Text("studio".to_owned()),
-            Source::Uniform([0.0, 0.0, 0.0]) => Saved::Text("none".to_owned()),
-            Source::Uniform(radiance) => Saved::Radiance(radiance),
-            Source::File(path) => path.into_os_string().into_string().map_or_else(Saved::Path, Saved::Text),
-            Source::Memory(_) => {
+            Origin::Studio => Saved::Text("studio".to_owned()),
+            Origin::Uniform([0.0, 0.0, 0.0]) => Saved::Text("none".to_owned()),
+            Origin::Uniform(radiance) => Saved::Radiance(radiance),
+            Origin::File(path) => path.into_os_string().into_string().map_or_else(Saved::Path, Saved::Text),
+            Origin::Memory(_) => {
                 return Err(serde::ser::Error::custom("an environment that was read from memory cannot be saved"));
             }
         };

@@ -148,3 +148,10 @@ impl Loader {
         lustra_formats::read_file(path, &self.options.limits).map_err(Error::input)
     }
 }
+
+impl Scene {
+    /// Reads a model of any [`ModelFormat`](crate::ModelFormat). A [`Loader`] has more choices.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Loader::new().load(path)
+    }
+}

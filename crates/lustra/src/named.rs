@@ -1,6 +1,6 @@
 //! The names of choices, which flags, settings files and the viewer's attributes share.
 
-use crate::{AlphaMode, Axis, Backend, Error, Filter, MtlDialect, Pipeline, Quality, Quantity, Shading, ToneMap};
+use crate::{AlphaMode, Error, Filter, MtlDialect, Quality, Quantity, Shading, ToneMap};
 
 /// A choice with a name for each of its values, as the command line and settings files spell them.
 ///
@@ -45,31 +45,8 @@ pub(crate) mod by_name {
     }
 }
 
-impl Named for Backend {
-    const NAMES: &[(&str, Self)] = &[
-        ("auto", Self::Auto),
-        ("vulkan", Self::Vulkan),
-        ("metal", Self::Metal),
-        ("dx12", Self::Dx12),
-        ("gl", Self::Gl),
-        ("webgpu", Self::WebGpu),
-        ("cpu", Self::Cpu),
-    ];
-}
-
 impl Named for AlphaMode {
     const NAMES: &[(&str, Self)] = &[("opaque", Self::Opaque), ("mask", Self::Mask), ("blend", Self::Blend)];
-}
-
-impl Named for Axis {
-    const NAMES: &[(&str, Self)] = &[
-        ("x", Self::X),
-        ("y", Self::Y),
-        ("z", Self::Z),
-        ("-x", Self::NegativeX),
-        ("-y", Self::NegativeY),
-        ("-z", Self::NegativeZ),
-    ];
 }
 
 impl Named for Filter {
@@ -79,10 +56,6 @@ impl Named for Filter {
 impl Named for MtlDialect {
     const NAMES: &[(&str, Self)] =
         &[(Self::Classic.name(), Self::Classic), (Self::Principled.name(), Self::Principled)];
-}
-
-impl Named for Pipeline {
-    const NAMES: &[(&str, Self)] = &[("forward", Self::Forward), ("deferred", Self::Deferred)];
 }
 
 impl Named for Quality {

@@ -29,7 +29,7 @@ pub(crate) struct DeviceOptions {
 
 /// What draws a job.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Choice {
+pub(crate) enum DeviceChoice {
     Named,
     PathTracer,
     CpuForLackOfGpu,
@@ -104,24 +104,24 @@ impl RendererBuilder {
     /// What [`Backend::Auto`] takes and why, in words; `None` if the choice is not left to it.
     pub fn reason(&self) -> Option<&'static str> {
         match self.choice() {
-            Choice::Named | Choice::PathTracer => None,
-            Choice::CpuForLackOfGpu => Some("auto takes the CPU, since there is no hardware GPU"),
-            Choice::CpuForSpeed => Some("auto takes the CPU, which should finish this job sooner than a GPU"),
-            Choice::Gpu => {
+            DeviceChoice::Named | DeviceChoice::PathTracer => None,
+            DeviceChoice::CpuForLackOfGpu => Some("auto takes the CPU, since there is no hardware GPU"),
+            DeviceChoice::CpuForSpeed => Some("auto takes the CPU, which should finish this job sooner than a GPU"),
+            DeviceChoice::Gpu => {
                 Some("auto takes a hardware GPU if one opens, which should finish this job sooner than the CPU")
             }
         }
     }
 
-    pub(crate) fn choice(&self) -> Choice {
+    pub(crate) fn choice(&self) -> DeviceChoice {
         let DeviceOptions { backend, ref adapter, webgl2_limits, threads, .. } = self.device;
         let threads = || if threads > 0 { threads } else { rayon::current_num_threads() };
         match self.workload {
-            Some(work) if work.traces_paths => Choice::PathTracer,
-            _ if backend != Backend::Auto || adapter.is_some() || webgl2_limits => Choice::Named,
-            _ if !gpu::may_have_hardware() => Choice::CpuForLackOfGpu,
-            Some(work) if !work.gains_from_gpu(threads()) => Choice::CpuForSpeed,
-            _ => Choice::Gpu,
+            Some(work) if work.traces_paths => DeviceChoice::PathTracer,
+            _ if backend != Backend::Auto || adapter.is_some() || webgl2_limits => DeviceChoice::Named,
+            _ if !gpu::may_have_hardware() => DeviceChoice::CpuForLackOfGpu,
+            Some(work) if !work.gains_from_gpu(threads()) => DeviceChoice::CpuForSpeed,
+            _ => DeviceChoice::Gpu,
         }
     }
 
@@ -141,13 +141,13 @@ impl RendererBuilder {
     pub async fn build_async(self) -> Result<Renderer, Error> {
         let choice = self.choice();
         let Self { device, cancellation, .. } =
-            if matches!(choice, Choice::Named | Choice::Gpu) { self } else { self.on_cpu() };
+            if matches!(choice, DeviceChoice::Named | DeviceChoice::Gpu) { self } else { self.on_cpu() };
         let cpu = match device.threads {
             0 => lustra_cpu::Renderer::default(),
             threads => lustra_cpu::Renderer::with_threads(threads).map_err(Error::cpu)?,
         };
         let cpu = if device.baseline_simd { cpu.with_baseline_simd() } else { cpu };
-        let (falls_back, mut refusal) = (device.cpu_fallback.unwrap_or(choice == Choice::Gpu), None);
+        let (falls_back, mut refusal) = (device.cpu_fallback.unwrap_or(choice == DeviceChoice::Gpu), None);
         for driver in device.candidates().await {
             let opened = match driver {
                 Some(driver) => driver.open(device.webgl2_limits).await.map(Some),

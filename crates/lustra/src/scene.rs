@@ -1,7 +1,7 @@
 //! Models, loaded or built.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
@@ -12,19 +12,8 @@ use lustra_render::Clusters;
 
 use crate::error::{find_named, require};
 use crate::node::affine;
-use crate::{Error, Instance, Loader, Material, Matrix, Mesh, Node};
-
-/// Names a material of one [`Scene`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MaterialId(pub(crate) usize);
-
-/// Names a mesh of one [`Scene`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MeshId(usize);
-
-/// Names a node of one [`Scene`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct NodeId(usize);
+use crate::{Error, Instance, Material, Matrix, Mesh, Node};
+use crate::{MaterialId, MeshId, NodeId};
 
 /// Meshes, materials and lights, and the choice of what to show. Clones share their geometry and images.
 #[derive(Clone, Debug, Default)]
@@ -56,11 +45,6 @@ impl Scene {
     /// An empty scene.
     pub fn new() -> Self {
         Self::default()
-    }
-
-    /// Reads a model of any [`ModelFormat`](crate::ModelFormat). A [`Loader`] has more choices.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Loader::new().load(path)
     }
 
     pub(crate) fn loaded(loaded: Loaded, limits: Limits) -> Self {

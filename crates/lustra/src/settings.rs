@@ -8,6 +8,7 @@ use lustra_cpu::MAX_PATH_SAMPLES;
 use lustra_render::MAX_SAMPLES;
 use serde::{Deserialize, Serialize};
 
+use crate::Named;
 use crate::error::{all_amounts, require};
 use crate::named::{by_name, hex_color};
 use crate::{Axis, Camera, Environment, Error, Quality, Quantity, Shading, ToneMap};
@@ -209,4 +210,8 @@ impl Settings {
             "the sun's direction must be finite and not zero",
         )
     }
+}
+
+impl Named for Pipeline {
+    const NAMES: &[(&str, Self)] = &[("forward", Self::Forward), ("deferred", Self::Deferred)];
 }

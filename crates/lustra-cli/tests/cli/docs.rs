@@ -62,6 +62,10 @@ fn the_installed_thumbnailer_manual_and_completions_work() {
     assert_eq!(shell(&folder, &format!("bash -c '{complete}'")), Some(0));
 
     let entry = installed("thumbnailers/lustra.thumbnailer");
+    for format in lustra::ModelFormat::all() {
+        let files = [&entry, &installed("applications/lustra.desktop"), &installed("mime/packages/lustra.xml")];
+        assert!(files.iter().all(|text| text.contains(format.media_type())), "{format:?}");
+    }
     let line = entry.lines().find_map(|line| line.strip_prefix("Exec=")).unwrap();
     assert_eq!(
         shell(&folder, &line.replace("%s", "24").replace("%o", "thumbnail").replace("%i", "square.obj")),

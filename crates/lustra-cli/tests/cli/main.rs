@@ -11,6 +11,7 @@ mod lenses;
 mod provenance;
 mod render;
 mod series;
+mod settings;
 mod support;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod view;

@@ -9,8 +9,8 @@ use obvhs::aabb::Aabb;
 use obvhs::ploc::morton::morton_encode_u64_unorm;
 use rayon::prelude::*;
 
-use super::wide::{LANES, Tree};
-use super::{Bvh, MIRRORED, Part, Placement, Triangles};
+use super::wide::{LANES, WideTree};
+use super::{Bvh, MIRRORED, Placement, Subtree, Triangles};
 
 /// The most triangles in one tree. Pieces of this size are built side by side, each within a core's cache.
 const PIECE: usize = 1 << 13;
@@ -92,8 +92,8 @@ impl Bvh {
             trees.push(tree);
         }
         let (parts, boxes) =
-            parts.into_iter().map(|(tree, instance, bounds)| (Part { tree, instance }, bounds)).unzip();
-        let top = Tree::over(parts, boxes);
+            parts.into_iter().map(|(tree, instance, bounds)| (Subtree { tree, instance }, bounds)).unzip();
+        let top = WideTree::over(parts, boxes);
         Self { placements, trees, top }
     }
 }
@@ -108,7 +108,7 @@ fn forest(
     counts: &[(u32, u32)],
     bounds: Bounds,
     triangle: impl Fn(u32, u32) -> ([Vec3A; 3], bool) + Sync,
-) -> Vec<Tree<Triangles>> {
+) -> Vec<WideTree<Triangles>> {
     let (corner, per_unit) = (Vec3A::from(bounds.min), 0.999 / f64::from(bounds.size().max_element()).max(1e-38));
     let loosen = |placement: u32, primitive: u32| {
         let [a, b, c] = triangle(placement, primitive).0;
@@ -127,7 +127,10 @@ fn forest(
 }
 
 /// Halves the space of `loose` until each piece is small enough for a tree.
-fn pieces(loose: &mut [Loose], tree: &(impl Fn(&mut [Loose]) -> Tree<Triangles> + Sync)) -> Vec<Tree<Triangles>> {
+fn pieces(
+    loose: &mut [Loose],
+    tree: &(impl Fn(&mut [Loose]) -> WideTree<Triangles> + Sync),
+) -> Vec<WideTree<Triangles>> {
     if loose.len() <= PIECE {
         return vec![tree(loose)];
     }
@@ -158,7 +161,11 @@ fn for_each_run(sorted: &[Loose], visit: &mut impl FnMut(&[Loose])) {
     }
 }
 
-fn tree(loose: &mut [Loose], is_dense: bool, triangle: &impl Fn(u32, u32) -> ([Vec3A; 3], bool)) -> Tree<Triangles> {
+fn tree(
+    loose: &mut [Loose],
+    is_dense: bool,
+    triangle: &impl Fn(u32, u32) -> ([Vec3A; 3], bool),
+) -> WideTree<Triangles> {
     let box_of = |[a, b, c]: [Vec3A; 3]| Aabb::new(a.min(b).min(c), a.max(b).max(c));
     let leaf_of = |members: &mut dyn Iterator<Item = &Loose>| {
         let (mut leaf, mut bounds) = (Triangles::default(), Aabb::empty());
@@ -178,10 +185,12 @@ fn tree(loose: &mut [Loose], is_dense: bool, triangle: &impl Fn(u32, u32) -> ([V
     };
     if !is_dense {
         let boxes = loose.iter().map(|it| box_of(triangle(it.placement, it.primitive).0));
-        return Tree::new(boxes, LANES as u32, |items| leaf_of(&mut items.iter().map(|&item| &loose[item as usize])).0);
+        return WideTree::new(boxes, LANES as u32, |items| {
+            leaf_of(&mut items.iter().map(|&item| &loose[item as usize])).0
+        });
     }
     loose.sort_unstable_by_key(|it| it.code);
     let mut leaves = (Vec::with_capacity(loose.len() / 6), Vec::new());
     for_each_run(loose, &mut |run| leaves.extend([leaf_of(&mut run.iter())]));
-    Tree::over(leaves.0, leaves.1)
+    WideTree::over(leaves.0, leaves.1)
 }

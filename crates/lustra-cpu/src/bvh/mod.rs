@@ -5,18 +5,18 @@
 //! one soup in world space, and the instances of meshes that would take too much memory there.
 
 mod build;
-mod cast;
-mod fan;
+mod packet;
 mod shear;
 #[cfg(test)]
 mod tests;
+mod traverse;
 mod wide;
 
-pub use cast::Caster;
-pub use fan::FAN;
 use glam::{Affine3A, Mat3A, Vec2, Vec3A};
+pub use packet::PACKET;
 pub use shear::holds_origin;
-use wide::{LANES, Tree};
+pub use traverse::Traverser;
+use wide::{LANES, WideTree};
 
 /// The points `origin + t·direction` for t between `near` and `far`.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +41,7 @@ pub struct Hit {
     pub placement: u32,
     pub primitive: u32,
     /// The shares of the second and third corner.
-    pub weights: Vec2,
+    pub barycentrics: Vec2,
     pub front: bool,
 }
 
@@ -67,11 +67,11 @@ impl Placement {
 
 pub struct Bvh {
     pub placements: Vec<Placement>,
-    trees: Vec<Tree<Triangles>>,
-    top: Tree<Part>,
+    trees: Vec<WideTree<Triangles>>,
+    top: WideTree<Subtree>,
 }
 
-struct Part {
+struct Subtree {
     tree: usize,
     /// `None` for a piece of the soup.
     instance: Option<(u32, Affine3A)>,

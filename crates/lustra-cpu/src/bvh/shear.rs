@@ -4,8 +4,8 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3A};
 
-use super::cast::take_lane;
-use super::{Hit, MIRRORED, Part, Triangles};
+use super::wide::take_lane;
+use super::{Hit, MIRRORED, Subtree, Triangles};
 
 /// A ray as triangles need it: Woop et al. 2013, "Watertight Ray/Triangle Intersection". Space is sheared until
 /// the ray is an axis, so two triangles work out the very same number for the edge that they share.
@@ -22,7 +22,7 @@ pub struct Met {
     on_edge: u64,
     front: u64,
     distances: [f32; 8],
-    weights: [[f32; 8]; 2],
+    barycentrics: [[f32; 8]; 2],
 }
 
 impl Met {
@@ -32,7 +32,7 @@ impl Met {
         &mut self,
         shear: &Shear,
         leaf: &Triangles,
-        part: &Part,
+        part: &Subtree,
         near: f32,
         far: f32,
     ) -> Option<Hit> {
@@ -44,7 +44,7 @@ impl Met {
                     distance,
                     placement: part.instance.map_or(stored & !MIRRORED, |(placement, _)| placement),
                     primitive: leaf.primitives[lane],
-                    weights: Vec2::new(self.weights[0][lane], self.weights[1][lane]),
+                    barycentrics: Vec2::new(self.barycentrics[0][lane], self.barycentrics[1][lane]),
                     front: (self.front >> lane & 1 != 0) != (stored & MIRRORED != 0),
                 });
             }
@@ -90,8 +90,8 @@ impl Shear {
         let (second, third) = (v / area, w / area);
         // From the first corner's depth, so that a triangle which faces the ray has exactly one.
         let distances = (a[2] + second * (b[2] - a[2]) + third * (c[2] - a[2])) * self.factors[2];
-        let weights = [second.to_array(), third.to_array()];
-        Some(Met { lanes: front | back, on_edge, front, distances: distances.to_array(), weights })
+        let barycentrics = [second.to_array(), third.to_array()];
+        Some(Met { lanes: front | back, on_edge, front, distances: distances.to_array(), barycentrics })
     }
 
     #[cold]

@@ -40,7 +40,7 @@ fn confetti(count: u32, size: f32, next: &mut impl FnMut() -> Vec3) -> Geometry 
 
 fn all_hits(bvh: &Bvh, level: Level, ray: &Ray) -> Vec<Hit> {
     let mut hits = Vec::new();
-    Caster::new(bvh, level).cast(ray, &mut |hit| {
+    Traverser::new(bvh, level).cast(ray, &mut |hit| {
         hits.push(hit);
         f32::MAX
     });
@@ -103,7 +103,7 @@ fn check_rays(stage: &Stage, bvh: &Bvh, next: &mut impl FnMut() -> Vec3) {
         let rising = |direction: Vec3A| direction * direction.dot(up).signum();
         let directions: Vec<_> = [axis].into_iter().chain((0..9).map(|_| rising(next().into()))).collect();
         let mut fanned = vec![Vec::new(); directions.len()];
-        Caster::new(bvh, Level::new()).cast_fan((origin, up), &directions, &mut |ray, hit| {
+        Traverser::new(bvh, Level::new()).cast_packet((origin, up), &directions, &mut |ray, hit| {
             fanned[ray].push(hit);
             true
         });

@@ -12,13 +12,13 @@ pub const LEAF: u32 = 1 << 31;
 
 #[derive(Clone)]
 #[repr(align(32))]
-pub struct Node {
+pub struct WideNode {
     /// The least x, y and z of each child, then the greatest. An unused child's box is inside out.
     pub planes: [[f32; LANES]; 6],
     pub children: [u32; LANES],
 }
 
-impl Node {
+impl WideNode {
     const EMPTY: Self = {
         let (least, most) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
         Self { planes: [least, least, least, most, most, most], children: [0; LANES] }
@@ -26,16 +26,16 @@ impl Node {
 }
 
 /// Node 0 is the root.
-pub struct Tree<L> {
-    pub nodes: Vec<Node>,
+pub struct WideTree<L> {
+    pub nodes: Vec<WideNode>,
     pub leaves: Vec<L>,
     pub bounds: Aabb,
 }
 
-impl<L> Tree<L> {
+impl<L> WideTree<L> {
     /// A tree over leaves that are made already, each in its box.
     pub fn over(leaves: Vec<L>, boxes: Vec<Aabb>) -> Self {
-        let Tree { mut nodes, leaves: places, bounds } = Tree::new(boxes.into_iter(), 1, |items| items[0]);
+        let WideTree { mut nodes, leaves: places, bounds } = WideTree::new(boxes.into_iter(), 1, |items| items[0]);
         for child in nodes.iter_mut().flat_map(|node| &mut node.children).filter(|child| **child & LEAF != 0) {
             *child = LEAF | places[(*child & !LEAF) as usize];
         }
@@ -45,7 +45,7 @@ impl<L> Tree<L> {
     /// `make_leaf` gets up to `leaf_size` places in `boxes`.
     pub fn new(boxes: impl Iterator<Item = Aabb>, leaf_size: u32, mut make_leaf: impl FnMut(&[u32]) -> L) -> Self {
         let boxes: Vec<Aabb> = (0..).zip(boxes).map(padded).collect();
-        let mut tree = Self { nodes: vec![Node::EMPTY], leaves: Vec::new(), bounds: Aabb::empty() };
+        let mut tree = Self { nodes: vec![WideNode::EMPTY], leaves: Vec::new(), bounds: Aabb::empty() };
         if boxes.is_empty() {
             return tree;
         }
@@ -84,7 +84,7 @@ impl<L> Tree<L> {
                     LEAF | (tree.leaves.len() - 1) as u32
                 } else {
                     open.push((tree.nodes.len(), member));
-                    tree.nodes.push(Node::EMPTY);
+                    tree.nodes.push(WideNode::EMPTY);
                     (tree.nodes.len() - 1) as u32
                 };
                 let (node, bounds) = (&mut tree.nodes[wide], nodes[member].aabb());
@@ -122,4 +122,11 @@ fn collect(binary: &obvhs::bvh2::Bvh2, index: usize, items: &mut Vec<u32>) {
     } else {
         children(node).into_iter().for_each(|child| collect(binary, child, items));
     }
+}
+
+#[inline(always)]
+pub(super) fn take_lane(lanes: &mut u64) -> Option<usize> {
+    let lane = (*lanes != 0).then_some(lanes.trailing_zeros() as usize & 7);
+    *lanes &= lanes.wrapping_sub(1);
+    lane
 }

@@ -3,10 +3,11 @@
 use glam::{BVec4A, UVec2, Vec2, Vec3A, Vec4};
 use lustra_render::MULTISAMPLES;
 
-use super::shade::Shader;
+use super::fragment::Fragment;
+use super::shade::PixelShader;
 use crate::bvh::Hit;
 use crate::raster::Band;
-use crate::sight::Sight;
+use crate::visibility::VisibilityBuffer;
 use crate::world::Hits;
 
 /// The round of what has no glass behind it. Rounds count down from here.
@@ -17,35 +18,22 @@ pub const OPEN_ROUND: u8 = u8::MAX;
 const MAX_JOINED_DEPTH: f32 = 3.0;
 const MIN_JOINED_COSINE: f32 = 0.9975;
 
-#[derive(Clone, Copy)]
-pub struct Fragment {
-    /// At the middle of its own samples.
-    pub hit: Hit,
-    /// Its place among the surfaces at each of its samples, the nearest first.
-    order: u32,
-    /// A bit for each sample.
-    pub samples: u8,
-    /// Those of them that are on a neighbouring triangle, and not its own.
-    pub borrowed: u8,
-    /// For glass and what lies over it, the layers of glass in front.
-    pub round: u8,
-    /// Premultiplied, once it is shaded.
-    pub color: Vec4,
-}
-
 impl Fragment {
     /// Its hit is then a sum, until it is averaged.
     #[inline]
     fn add(&mut self, hit: &Hit, samples: u8) {
         self.samples |= samples;
-        self.hit.weights += hit.weights;
+        self.hit.barycentrics += hit.barycentrics;
         self.hit.distance += hit.distance;
     }
 
     #[inline]
     fn averaged(self) -> Self {
         let share = 1.0 / lanes(self.samples).element_sum();
-        Self { hit: Hit { weights: self.hit.weights * share, distance: self.hit.distance * share, ..self.hit }, ..self }
+        Self {
+            hit: Hit { barycentrics: self.hit.barycentrics * share, distance: self.hit.distance * share, ..self.hit },
+            ..self
+        }
     }
 }
 
@@ -64,15 +52,15 @@ pub struct Merger {
 impl Merger {
     /// The fragments of `pixel`, in an order that is exact at every sample, and whether opaque ones cover it.
     #[inline]
-    pub fn fragments(&mut self, shader: &Shader, band: &Band, pixel: UVec2) -> (&mut [Fragment], bool) {
-        let (sight, last_round) = (shader.sight, shader.frame.effort.refracting_layers);
-        let is_glass = |hit: &Hit| sight.world.material(hit).layers.transmission;
+    pub fn fragments(&mut self, shader: &PixelShader, band: &Band, pixel: UVec2) -> (&mut [Fragment], bool) {
+        let (visible, last_round) = (shader.visible, shader.frame.effort.refracting_layers);
+        let is_glass = |hit: &Hit| visible.world.material(hit).layers.transmission;
         self.fragments.clear();
         if let Some((solids, covered)) = band.only_solids(pixel) {
             let mut left = covered;
             while let Some(first) = solids.get(left.trailing_zeros() as usize) {
                 let mut sum = Fragment {
-                    hit: Hit { distance: 0.0, weights: Vec2::ZERO, ..*first },
+                    hit: Hit { distance: 0.0, barycentrics: Vec2::ZERO, ..*first },
                     order: 0,
                     samples: 0,
                     borrowed: 0,
@@ -91,7 +79,7 @@ impl Merger {
             return (&mut self.fragments, covered == shader.all_samples());
         }
         let mut is_covered = true;
-        for sample in 0..sight.offsets.len() {
+        for sample in 0..visible.offsets.len() {
             self.hits.clear();
             band.add_hits(pixel, sample, &mut self.hits);
             is_covered &= self.hits.solid.is_some();
@@ -127,11 +115,11 @@ impl Merger {
     }
 
     #[inline]
-    fn join_neighbours(&mut self, shader: &Shader) {
+    fn join_neighbours(&mut self, shader: &PixelShader) {
         // A shadow ray must start from the very triangle that it is for.
         if self.fragments.len() > 1 && !shader.casts_shadows() {
             let layers = self.fragments.chunk_by_mut(|a, b| a.order == b.order);
-            layers.filter(|layer| layer.len() > 1).for_each(|layer| join(shader.sight, layer));
+            layers.filter(|layer| layer.len() > 1).for_each(|layer| join(shader.visible, layer));
             self.fragments.retain(|fragment| fragment.samples != 0);
         }
     }
@@ -139,13 +127,14 @@ impl Merger {
 
 /// Gives the samples of a triangle to a neighbour that has more, where the surface runs on smoothly from one to
 /// the other: Fatahalian et al. 2010, "Reducing Shading on GPUs Using Quad-Fragment Merging". `fragments` are of one order.
-fn join(sight: &Sight, fragments: &mut [Fragment]) {
+fn join(visible: &VisibilityBuffer, fragments: &mut [Fragment]) {
     fragments.sort_by_key(|fragment| std::cmp::Reverse(fragment.samples.count_ones()));
-    let reach = MAX_JOINED_DEPTH * sight.camera.spacing(fragments[0].hit.distance)[1].length();
+    let reach = MAX_JOINED_DEPTH * visible.camera.spacing(fragments[0].hit.distance)[1].length();
     let mut seen = [None; MULTISAMPLES as usize];
     for (seen, fragment) in seen.iter_mut().zip(&*fragments) {
-        let spot = sight.world.spot(&fragment.hit);
-        *seen = Some((spot.vertices, spot.normal(spot.weights, Vec3A::ZERO))).filter(|_| spot.is_on_triangle());
+        let interaction = visible.world.interaction(&fragment.hit);
+        *seen = Some((interaction.vertices, interaction.normal(interaction.barycentrics, Vec3A::ZERO)))
+            .filter(|_| interaction.is_on_triangle());
     }
     for later in 1..fragments.len() {
         let (Fragment { hit, samples, round, .. }, Some((vertices, normal))) = (fragments[later], seen[later]) else {

@@ -8,15 +8,15 @@ use lustra_material::model::{basis_about, luminance, ordered_dither, square};
 use lustra_material::model::{ggx_alpha, ggx_visible_normal, glossy_radiance};
 use lustra_render::Frame;
 
-use super::patches::{HANDS, Hands, Patch};
-use super::sparse::{Layout, Sparse};
+use super::patches::{BINS, Patch, PatchBins};
+use super::sparse::{Sparse, SparseLayout};
 use crate::bvh::Ray;
-use crate::camera::Camera;
+use crate::camera::RayGenerator;
 use crate::ground::Floor;
+use crate::interaction::ShadingPoint;
 use crate::sky::Sky;
-use crate::spot::Point;
 use crate::trace::{Scratch, Sequence, Tracer};
-use crate::world::{Cover, World};
+use crate::world::{Coverage, World};
 
 /// Between these roughnesses a reflection's own rays give way to those of the diffuse lobe, which then resolve it.
 pub const SHARP_TO_ROUGH: (f32, f32) = (0.25, 0.45);
@@ -30,7 +30,7 @@ pub struct Guide {
     pub face_normal: Vec3A,
     pub normal: Vec3A,
     pub to_eye: Vec3A,
-    pub clearance: f32,
+    pub ray_offset: f32,
     /// How far off its plane another texel may lie and still be of this surface.
     pub tolerance: f32,
     pub roughness: f32,
@@ -54,12 +54,12 @@ pub struct Probes<'a> {
     scratch: Scratch<'a>,
     directions: Vec<Vec3A>,
     /// For each direction, its number in a block, and what it counts for.
-    purposes: Vec<(usize, Purpose)>,
-    passing: Vec<Vec3A>,
+    purposes: Vec<(usize, ProbeKind)>,
+    transmittance: Vec<Vec3A>,
 }
 
 #[derive(Clone, Copy)]
-enum Purpose {
+enum ProbeKind {
     /// The diffuse light of a patch with its area in w, and its weight in a rough reflection.
     Patch { light: Vec4, lobe: f32 },
     /// How far a ray of a sharp reflection is above the horizon, and its weight.
@@ -68,11 +68,11 @@ enum Purpose {
 
 impl<'a> Probes<'a> {
     pub fn new(world: &'a World) -> Self {
-        Self { scratch: Scratch::new(world), directions: Vec::new(), purposes: Vec::new(), passing: Vec::new() }
+        Self { scratch: Scratch::new(world), directions: Vec::new(), purposes: Vec::new(), transmittance: Vec::new() }
     }
 
     #[inline]
-    fn add(&mut self, toward: Vec3A, index: usize, purpose: Purpose) {
+    fn add(&mut self, toward: Vec3A, index: usize, purpose: ProbeKind) {
         self.directions.push(toward);
         self.purposes.push((index, purpose));
     }
@@ -84,10 +84,10 @@ fn bell(x: f32) -> f32 {
 }
 
 impl Gatherer<'_> {
-    pub fn guides(&self) -> (Layout, Sparse<Guide>) {
-        let (camera, stride) = (Camera::new(&self.frame.view), self.frame.effort.occlusion_stride);
+    pub fn guides(&self) -> (SparseLayout, Sparse<Guide>) {
+        let (camera, stride) = (RayGenerator::new(&self.frame.view), self.frame.effort.occlusion_stride);
         let size = self.frame.view.size.map(|side| side.div_ceil(stride));
-        Layout::new(
+        SparseLayout::new(
             size,
             || Scratch::new(self.world),
             |scratch, texel| {
@@ -97,118 +97,123 @@ impl Gatherer<'_> {
     }
 
     /// The nearest surface at `position`. One that mostly lets light through gives way to what it shows.
-    fn guide(&self, Scratch { caster, hits }: &mut Scratch, camera: &Camera, position: Vec2) -> Option<Guide> {
+    fn guide(&self, Scratch { traverser, hits }: &mut Scratch, camera: &RayGenerator, position: Vec2) -> Option<Guide> {
         let (world, ray) = (self.world, camera.ray(position));
-        world.gather(caster, &ray, hits, |hit| {
+        world.gather(traverser, &ray, hits, |hit| {
             let material = world.material(hit);
-            let is_clear = || luminance(material.passed(&world.spot(hit))) > 0.2;
+            let is_clear = || luminance(material.passed(&world.interaction(hit))) > 0.2;
             let is_drawn = world.is_drawn(hit) && world.is_present(hit);
-            if is_drawn && !(material.is_see_through() && is_clear()) { Cover::All } else { Cover::Nothing }
+            if is_drawn && !(material.is_see_through() && is_clear()) { Coverage::All } else { Coverage::Nothing }
         });
         let (point, normal, roughness, depth) = match &hits.solid {
             Some(hit) => {
-                let (material, spot) = (world.material(hit), world.spot(hit));
-                let point = spot.point(ray.direction, camera.spacing(hit.distance));
-                (point, spot.normal(spot.weights, point.face_normal), material.roughness(&spot, &point), hit.distance)
+                let (material, interaction) = (world.material(hit), world.interaction(hit));
+                let point = interaction.point(ray.direction, camera.spacing(hit.distance));
+                (
+                    point,
+                    interaction.normal(interaction.barycentrics, point.face_normal),
+                    material.roughness(&interaction, &point),
+                    hit.distance,
+                )
             }
             None => {
                 Floor::at(self.frame, camera, position).map(|it| (it.point, it.point.face_normal, 1.0, it.depth))?
             }
         };
-        let Point { position, face_normal, to_eye, clearance, .. } = point;
+        let ShadingPoint { position, face_normal, to_eye, ray_offset, .. } = point;
         let tolerance = 2.0 * self.frame.effort.occlusion_stride as f32 * camera.view.footprint(depth);
         Some(Guide {
             position,
             face_normal,
             normal,
             to_eye,
-            clearance,
+            ray_offset,
             tolerance,
             roughness,
             is_floor: hits.solid.is_none(),
         })
     }
 
-    /// The mean over so many `hands`, the texel's own first.
-    pub fn sums(&self, probes: &mut Probes, guide: &Guide, texel: UVec2, patches: &Hands, hands: usize) -> Sums {
+    /// The mean over so many `bins`, the texel's own first.
+    pub fn sums(&self, probes: &mut Probes, guide: &Guide, texel: UVec2, patches: &PatchBins, bins: usize) -> Sums {
         probes.directions.clear();
         probes.purposes.clear();
-        let own = (ordered_dither(texel) * HANDS as f32) as usize;
-        for hand in (0..hands).map(|more| (own + more * HANDS / hands) % HANDS) {
-            self.aim_at_patches(probes, guide, patches, hand);
+        let own = (ordered_dither(texel) * BINS as f32) as usize;
+        for bin in (0..bins).map(|more| (own + more * BINS / bins) % BINS) {
+            self.aim_at_patches(probes, guide, patches, bin);
             if guide.roughness < SHARP_TO_ROUGH.1 && self.frame.shading == Shading::Physical {
-                self.aim_at_reflection(probes, guide, hand);
+                self.aim_at_reflection(probes, guide, bin);
             }
         }
-        let Probes { scratch, directions, purposes, passing } = probes;
-        let origin = guide.position + guide.face_normal * guide.clearance;
-        self.world.passing_each(&mut scratch.caster, (origin, guide.face_normal), directions, passing);
+        let Probes { scratch, directions, purposes, transmittance } = probes;
+        let origin = guide.position + guide.face_normal * guide.ray_offset;
+        self.world.transmittance_each(&mut scratch.traverser, (origin, guide.face_normal), directions, transmittance);
 
         let [mut arriving, mut possible, mut glossy, mut bounced, mut mirrored] = [Vec4::ZERO; 5];
-        for ((&toward, &(index, purpose)), &passing) in directions.iter().zip(&*purposes).zip(&*passing) {
+        for ((&toward, &(index, purpose)), &transmittance) in directions.iter().zip(&*purposes).zip(&*transmittance) {
             // What the blocker sends. A direction has the same path in every block, so the mean over a block has no
             // noise from that either.
-            let tracer = self.tracer.filter(|_| !guide.is_floor && passing.max_element() < 0.5);
+            let tracer = self.tracer.filter(|_| !guide.is_floor && transmittance.max_element() < 0.5);
             let radiance = tracer.map_or(Vec3A::ZERO, |tracer| {
                 let radiance = tracer.bounced(scratch, Ray::new(origin, toward), Sequence::shared(index));
                 let brightest = BRIGHTEST_BOUNCE * self.sky.mean.max_element();
-                radiance * (1.0 - passing) * (brightest / radiance.max_element().max(brightest))
+                radiance * (1.0 - transmittance) * (brightest / radiance.max_element().max(brightest))
             });
-            let share = luminance(passing);
+            let share = luminance(transmittance);
             match purpose {
-                Purpose::Patch { light, lobe } => {
-                    arriving += light * passing.extend(share);
+                ProbeKind::Patch { light, lobe } => {
+                    arriving += light * transmittance.extend(share);
                     possible += light;
                     glossy += Vec4::new(share * lobe, lobe, 0.0, 0.0);
                     bounced += radiance.extend(0.0) * light.w;
                 }
-                Purpose::Mirror { above, light } => {
+                ProbeKind::Mirror { above, light } => {
                     glossy += Vec4::new(0.0, 0.0, share * light, light);
                     mirrored += above * radiance.extend(1.0);
                 }
             }
         }
-        [arriving, possible, glossy, bounced, mirrored].map(|sum| sum / hands as f32)
+        [arriving, possible, glossy, bounced, mirrored].map(|sum| sum / bins as f32)
     }
 
-    fn aim_at_patches(&self, probes: &mut Probes, guide: &Guide, patches: &Hands, hand: usize) {
+    fn aim_at_patches(&self, probes: &mut Probes, guide: &Guide, patches: &PatchBins, bin: usize) {
         let Guide { normal, face_normal, to_eye, roughness, .. } = *guide;
         let reflected = dominant_reflection(normal, to_eye, roughness);
         let sharpness = 1.0 / (1.5 * square(roughness * roughness) + 0.01);
         let world_from_environment = self.sky.environment_from_world.transpose();
         let [normal, face_normal, reflected] =
             [normal, face_normal, reflected].map(|it| self.sky.environment_from_world * it);
-        for (chunk, patches) in patches[hand].chunks(64).enumerate() {
+        for (chunk, patches) in patches[bin].chunks(64).enumerate() {
             // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide. Half
             // the patches are, in no order, so they are sorted out without a branch.
             let is_above = |patch: &Patch| face_normal.dot(patch.toward).min(normal.dot(patch.toward)) > 0.0;
             let mut left = patches.iter().rfold(0u64, |bits, patch| bits << 1 | u64::from(is_above(patch)));
             while let Some(patch) = patches.get(left.trailing_zeros() as usize) {
-                let index = hand + HANDS * (64 * chunk + left.trailing_zeros() as usize);
+                let index = bin + BINS * (64 * chunk + left.trailing_zeros() as usize);
                 left &= left - 1;
                 let above = saturate(8.0 * face_normal.dot(patch.toward));
                 let light = patch.flux.extend(patch.area) * above * normal.dot(patch.toward);
                 let lobe =
                     above * luminance(patch.flux) * (bell((1.0 - reflected.dot(patch.toward)) * sharpness) + 1e-4);
-                probes.add(world_from_environment * patch.toward, index, Purpose::Patch { light, lobe });
+                probes.add(world_from_environment * patch.toward, index, ProbeKind::Patch { light, lobe });
             }
         }
     }
 
-    fn aim_at_reflection(&self, probes: &mut Probes, guide: &Guide, hand: usize) {
+    fn aim_at_reflection(&self, probes: &mut Probes, guide: &Guide, bin: usize) {
         let Guide { normal, face_normal, to_eye, roughness, .. } = *guide;
         let basis = basis_about(normal);
         let local_v = basis.transpose() * to_eye;
         let count = self.frame.effort.occlusion_directions.div_ceil(64);
-        for index in (0..count).map(|more| hand + more * HANDS) {
-            let point = Vec2::new(0.618_034 * index as f32, (index as f32 + 0.5) / (count * HANDS) as f32);
+        for index in (0..count).map(|more| bin + more * BINS) {
+            let point = Vec2::new(0.618_034 * index as f32, (index as f32 + 0.5) / (count * BINS) as f32);
             let h = ggx_visible_normal(local_v.with_z(local_v.z.max(0.01)), Vec2::splat(ggx_alpha(roughness)), point);
             let toward = (-to_eye).reflect(basis * h);
             let above = saturate(8.0 * face_normal.dot(toward));
             if above > 0.0 {
                 let light =
                     above * (luminance(glossy_radiance(self.sky, toward, 0.3)) / self.sky.mean.max_element() + 1e-3);
-                probes.add(toward, index, Purpose::Mirror { above, light });
+                probes.add(toward, index, ProbeKind::Mirror { above, light });
             }
         }
     }

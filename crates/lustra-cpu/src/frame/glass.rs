@@ -4,21 +4,22 @@ use glam::{UVec2, Vec2, Vec3A, Vec4};
 use lustra_material::model;
 use rayon::prelude::*;
 
-use super::shade::Shader;
+use crate::camera::RayGenerator;
+use crate::sky::Sky;
 
 /// The picture so far, with mips.
 pub struct Backdrop {
-    levels: Vec<Level>,
+    levels: Vec<BackdropLevel>,
 }
 
-struct Level {
+struct BackdropLevel {
     size: UVec2,
     pixels: Vec<[f32; 4]>,
 }
 
 const CORNERS: [Vec2; 4] = [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0), Vec2::ONE];
 
-impl Level {
+impl BackdropLevel {
     #[inline]
     fn at(&self, uv: Vec2) -> Vec4 {
         let last = self.size - 1;
@@ -46,7 +47,7 @@ impl Level {
 
 impl Backdrop {
     pub fn new(pixels: &[[f32; 4]], size: UVec2) -> Self {
-        let mut levels = vec![Level { size, pixels: pixels.to_vec() }];
+        let mut levels = vec![BackdropLevel { size, pixels: pixels.to_vec() }];
         // The widest blur is about a sixteenth of the picture.
         for _ in 1..size.y.ilog2().saturating_sub(2) {
             levels.push(levels[levels.len() - 1].halved());
@@ -57,7 +58,9 @@ impl Backdrop {
 
 /// All that a pane of glass looks at.
 pub struct Surroundings<'a> {
-    pub shader: &'a Shader<'a>,
+    pub frame: &'a lustra_render::Frame,
+    pub camera: &'a RayGenerator,
+    pub sky: &'a Sky<'a>,
     pub backdrop: &'a Backdrop,
 }
 
@@ -75,24 +78,24 @@ impl model::Backdrop for Surroundings<'_> {
     }
 
     fn backdrop_place(&self, position: Vec3A) -> Vec2 {
-        self.shader.sight.camera.project(position) / self.backdrop_size()
+        self.camera.project(position) / self.backdrop_size()
     }
 
     fn glass_reveal(&self) -> f32 {
-        self.shader.frame.glass_reveal()
+        self.frame.glass_reveal()
     }
 }
 
 impl model::Environment for Surroundings<'_> {
     fn environment_direction(&self, direction: Vec3A) -> Vec3A {
-        self.shader.sky.environment_direction(direction)
+        self.sky.environment_direction(direction)
     }
 
     fn environment_map(&self, map: u32, place: Vec2) -> Vec3A {
-        self.shader.sky.environment_map(map, place)
+        self.sky.environment_map(map, place)
     }
 
     fn lobe_samples(&self) -> f32 {
-        self.shader.sky.lobe_samples()
+        self.sky.lobe_samples()
     }
 }

@@ -1,5 +1,6 @@
 //! The picture that a GPU draws.
 
+mod fragment;
 mod fragments;
 mod gather;
 mod glass;
@@ -8,23 +9,24 @@ mod patches;
 mod shade;
 mod sparse;
 
-use fragments::{Fragment, Merger, OPEN_ROUND};
+use fragment::Fragment;
+use fragments::{Merger, OPEN_ROUND};
 use glam::{UVec2, Vec2, Vec4};
 use glass::Backdrop;
 use lustra_material::{Quantity, Shading};
 use lustra_render::Frame;
-use occlusion::Occlusion;
+use occlusion::OcclusionMap;
 pub use patches::Patches;
 use rayon::prelude::*;
-use shade::Shader;
+use shade::PixelShader;
 
-use crate::bvh::Caster;
+use crate::bvh::Traverser;
 use crate::first_surface::draw_quantity;
 use crate::lights::Lights;
 use crate::raster::Band;
-use crate::sight::{BAND, Sight};
 use crate::sky::Sky;
 use crate::trace::Tracer;
+use crate::visibility::{BAND, VisibilityBuffer};
 use crate::world::World;
 
 pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>) -> Vec<[f32; 4]> {
@@ -32,14 +34,16 @@ pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>) -> Vec<[f32
     let occlusion = patches.map(|patches| {
         let gathers = frame.effort.gathers_bounce && frame.shading == Shading::Physical;
         let tracer = gathers.then(|| Tracer::new(world, frame, &sky, &lights));
-        Occlusion::new(world, frame, &sky, patches, tracer.as_ref())
+        OcclusionMap::new(world, frame, &sky, patches, tracer.as_ref())
     });
     let one_view = |jitter: &Vec2| match frame.quantity {
         Quantity::Light => {
-            let sight = Sight::new(world, &frame.view, frame.samples > 1, *jitter);
-            draw_light(&Shader::new(frame, &sight, &sky, &lights, occlusion.as_ref()))
+            let visible = VisibilityBuffer::new(world, &frame.view, frame.samples > 1, *jitter);
+            draw_light(&PixelShader::new(frame, &visible, &sky, &lights, occlusion.as_ref()))
         }
-        quantity => draw_quantity(&Sight::of_strokes(world, &frame.view, frame.samples > 1, *jitter), quantity),
+        quantity => {
+            draw_quantity(&VisibilityBuffer::of_strokes(world, &frame.view, frame.samples > 1, *jitter), quantity)
+        }
     };
     let jitters = frame.jitters();
     let mut pixels = one_view(&jitters[0]);
@@ -50,7 +54,7 @@ pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>) -> Vec<[f32
         return pixels;
     }
     // Last, so that glass can tell the sky from what is near.
-    let camera = crate::camera::Camera::new(&frame.view);
+    let camera = crate::camera::RayGenerator::new(&frame.view);
     pixels.par_chunks_mut(frame.view.size.x as usize).enumerate().for_each(|(y, row)| {
         for (x, pixel) in row.iter_mut().enumerate() {
             let direction = camera.ray(Vec2::new(x as f32, y as f32) + 0.5).direction;
@@ -70,26 +74,26 @@ struct Waiting {
 
 /// All that has no glass behind it is drawn first. Then each round draws one layer of glass, the farthest first,
 /// which looks into the picture so far.
-fn draw_light(shader: &Shader) -> Vec<[f32; 4]> {
+fn draw_light(shader: &PixelShader) -> Vec<[f32; 4]> {
     let size = shader.frame.view.size;
-    let (width, world) = (size.x as usize, shader.sight.world);
+    let (width, world) = (size.x as usize, shader.visible.world);
     let mut pixels = vec![[0.0; 4]; width * size.y as usize];
     let place = |pixel: UVec2| pixel.y as usize % BAND * width + pixel.x as usize;
 
     let first_round = |band: &mut Band, (index, rows): (usize, &mut [[f32; 4]])| {
-        let (mut caster, mut merger, mut waiting) = (world.caster(), Merger::default(), Waiting::default());
-        shader.sight.fill(band, index, shader.sight.cover());
+        let (mut traverser, mut merger, mut waiting) = (world.traverser(), Merger::default(), Waiting::default());
+        shader.visible.fill(band, index, shader.visible.cover());
         for pixel in (0..size.x).flat_map(|x| band.rows.clone().map(move |y| UVec2::new(x, y))) {
             if shader.frame.ground.is_none() && band.is_empty(pixel) {
                 continue;
             }
             let (fragments, is_covered) = merger.fragments(shader, band, pixel);
-            let floor = if is_covered { 0.0 } else { shader.floor(&mut caster, pixel) };
+            let floor = if is_covered { 0.0 } else { shader.floor(&mut traverser, pixel) };
             if fragments.is_empty() {
                 rows[place(pixel)][3] = floor;
                 continue;
             }
-            rows[place(pixel)] = composite(shader, &mut caster, pixel, fragments, floor, OPEN_ROUND, None).into();
+            rows[place(pixel)] = composite(shader, &mut traverser, pixel, fragments, floor, OPEN_ROUND, None).into();
             if fragments.iter().any(|fragment| fragment.round != OPEN_ROUND) {
                 waiting.pixels.push((pixel, floor, fragments.len()));
                 waiting.fragments.extend_from_slice(fragments);
@@ -105,11 +109,11 @@ fn draw_light(shader: &Shader) -> Vec<[f32; 4]> {
     for round in (0..=deepest).rev() {
         let backdrop = Backdrop::new(&pixels, size);
         pixels.par_chunks_mut(BAND * width).zip(&mut waiting).for_each(|(rows, waiting)| {
-            let (mut caster, mut rest) = (world.caster(), &mut waiting.fragments[..]);
+            let (mut traverser, mut rest) = (world.traverser(), &mut waiting.fragments[..]);
             for &(pixel, floor, count) in &waiting.pixels {
                 let fragments = rest.split_off_mut(..count).unwrap_or_default();
                 rows[place(pixel)] =
-                    composite(shader, &mut caster, pixel, fragments, floor, round, Some(&backdrop)).into();
+                    composite(shader, &mut traverser, pixel, fragments, floor, round, Some(&backdrop)).into();
             }
         });
     }
@@ -119,8 +123,8 @@ fn draw_light(shader: &Shader) -> Vec<[f32; 4]> {
 /// Shades the fragments of `round`, and lays them and those of earlier rounds over the floor's shadow.
 #[inline]
 fn composite(
-    shader: &Shader,
-    caster: &mut Caster,
+    shader: &PixelShader,
+    traverser: &mut Traverser,
     pixel: UVec2,
     fragments: &mut [Fragment],
     floor: f32,
@@ -129,14 +133,14 @@ fn composite(
 ) -> Vec4 {
     // The share of each sample that is still open.
     let (mut open, mut color) = (fragments::lanes(shader.all_samples()), Vec4::ZERO);
-    let samples = shader.sight.offsets.len() as f32;
+    let samples = shader.visible.offsets.len() as f32;
     for fragment in fragments.iter_mut().filter(|fragment| fragment.round >= round) {
         let reached = open * fragments::lanes(fragment.samples);
         if reached.max_element() <= 0.0 {
             continue;
         }
         if fragment.round == round {
-            fragment.color = shader.shade(caster, pixel, fragment, backdrop);
+            fragment.color = shader.shade(traverser, pixel, fragment, backdrop);
         }
         color += fragment.color * reached.element_sum();
         open -= reached * fragment.color.w;

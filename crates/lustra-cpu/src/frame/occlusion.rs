@@ -9,15 +9,15 @@ use lustra_render::{Frame, View};
 
 use super::gather::{Gatherer, Guide, Probes, SHARP_TO_ROUGH, Sums};
 use super::patches::Patches;
-use super::sparse::{Layout, Sparse};
+use super::sparse::{Sparse, SparseLayout};
+use crate::interaction::ShadingPoint;
 use crate::sky::Sky;
-use crate::spot::Point;
 use crate::trace::Tracer;
 use crate::world::World;
 
 /// How much of the environment a point sees.
 #[derive(Clone, Copy)]
-pub struct Visibility {
+pub struct SkyVisibility {
     /// The share of the environment's irradiance that arrives.
     pub diffuse: Vec3A,
     /// The share of the specular lobe's light that arrives.
@@ -32,7 +32,7 @@ pub struct Visibility {
     pub is_known: bool,
 }
 
-impl Visibility {
+impl SkyVisibility {
     pub const OPEN: Self = Self {
         diffuse: Vec3A::ONE,
         specular: 1.0,
@@ -52,29 +52,29 @@ const SHARES: [[f32; 5]; 5] = {
 /// How the 5 x 5 texels about one bear on it.
 struct Near {
     /// 0 for those across an edge or a crease.
-    weights: [u8; 25],
+    barycentrics: [u8; 25],
     /// Whether all that count lie in its plane.
     is_flat: bool,
 }
 
 impl Near {
     #[inline]
-    fn new(layout: &Layout, guides: &Sparse<Guide>, texel: UVec2, own: &Guide) -> Self {
-        let (mut near, steepness) = (Self { weights: [0; 25], is_flat: true }, 2.0 / own.tolerance);
+    fn new(layout: &SparseLayout, guides: &Sparse<Guide>, texel: UVec2, own: &Guide) -> Self {
+        let (mut near, steepness) = (Self { barycentrics: [0; 25], is_flat: true }, 2.0 / own.tolerance);
         layout.for_each_near(guides, texel, |index, other| {
             let (height, facing) =
                 ((other.position - own.position).dot(own.face_normal).abs(), own.normal.dot(other.normal));
             let likeness = saturate(2.0 - height * steepness) * saturate(4.0 * facing - 2.0);
             // Adding 2²³ leaves the rounded number in the low bits, with no slow conversion.
-            near.weights[index] = (SHARES.as_flattened()[index] * likeness + 8_388_608.0).to_bits() as u8;
+            near.barycentrics[index] = (SHARES.as_flattened()[index] * likeness + 8_388_608.0).to_bits() as u8;
             near.is_flat &= (likeness == 0.0) | (facing > 0.9999);
         });
         near
     }
 
-    /// A texel with few neighbours on its surface takes their hands too.
-    fn hands(&self) -> usize {
-        match self.weights.iter().map(|weight| u32::from(*weight)).sum::<u32>() / 252 {
+    /// A texel with few neighbours on its surface takes their bins too.
+    fn bins(&self) -> usize {
+        match self.barycentrics.iter().map(|weight| u32::from(*weight)).sum::<u32>() / 252 {
             11.. => 1,
             6.. => 2,
             _ => 4,
@@ -85,13 +85,13 @@ impl Near {
     #[inline]
     fn mean<const USED: usize, T>(
         &self,
-        layout: &Layout,
+        layout: &SparseLayout,
         values: &Sparse<T>,
         texel: UVec2,
         sums_of: impl Fn(&T) -> Option<&Sums>,
     ) -> Option<Sums> {
         let (mut total, mut is_whole) = (Sums::default(), true);
-        layout.for_each_near(values, texel, |index, value| match (sums_of(value), self.weights[index]) {
+        layout.for_each_near(values, texel, |index, value| match (sums_of(value), self.barycentrics[index]) {
             (Some(sums), weight) => (0..USED).for_each(|at| total[at] += f32::from(weight) * sums[at]),
             (None, weight) => is_whole &= weight == 0,
         });
@@ -99,7 +99,7 @@ impl Near {
     }
 }
 
-/// A [`Visibility`], packed, with the plane that it is for.
+/// A [`SkyVisibility`], packed, with the plane that it is for.
 #[derive(Clone, Copy)]
 struct Texel {
     position: Vec3A,
@@ -108,15 +108,15 @@ struct Texel {
     values: [Vec4; 3],
 }
 
-pub struct Occlusion {
+pub struct OcclusionMap {
     view: View,
     stride: f32,
     has_bounce: bool,
-    layout: Layout,
+    layout: SparseLayout,
     texels: Sparse<Texel>,
 }
 
-impl Occlusion {
+impl OcclusionMap {
     /// With a `tracer`, the light that blockers send is gathered too.
     pub fn new(world: &World, frame: &Frame, sky: &Sky, patches: &Patches, tracer: Option<&Tracer>) -> Self {
         let gatherer = Gatherer { world, frame, sky, tracer };
@@ -127,7 +127,7 @@ impl Occlusion {
             |probes, texel, guide| {
                 let near = Near::new(&layout, &guides, texel, guide);
                 let patches = if guide.is_floor { &patches.fine } else { &patches.usual };
-                (gatherer.sums(probes, guide, texel, patches, near.hands()), near, guide)
+                (gatherer.sums(probes, guide, texel, patches, near.bins()), near, guide)
             },
         );
         let second = layout.map(
@@ -142,9 +142,8 @@ impl Occlusion {
                 // A flat wall in the shade shows every step between the shadows of two directions, so it gets more.
                 // The quality that traces paths has enough already.
                 let is_shaded = (1e-9..0.85 * possible.w).contains(&arriving.w);
-                let fine = (near.is_flat && !guide.is_floor && tracer.is_none() && is_shaded).then(|| {
-                    Box::new((gatherer.sums(probes, guide, texel, &patches.fine, near.hands()), near, *guide))
-                });
+                let fine = (near.is_flat && !guide.is_floor && tracer.is_none() && is_shaded)
+                    .then(|| Box::new((gatherer.sums(probes, guide, texel, &patches.fine, near.bins()), near, *guide)));
                 (divide(blurred, guide), fine)
             },
         );
@@ -168,7 +167,7 @@ impl Occlusion {
     }
 
     /// For `point`, which shows at `position` in the picture. `stray` is the weight of texels on other surfaces.
-    pub fn at(&self, position: Vec2, point: &Point, depth: f32, stray: f32) -> Visibility {
+    pub fn at(&self, position: Vec2, point: &ShadingPoint, depth: f32, stray: f32) -> SkyVisibility {
         let position = position / self.view.size.as_vec2() * self.layout.size.as_vec2() + 0.5;
         let (after, per_tolerance) = (position.as_ivec2(), 0.5 / (self.stride * self.view.footprint(depth)));
         let (share, mut sums, mut total) = (position - after.as_vec2(), [Vec4::ZERO; 3], 0.0);
@@ -184,11 +183,11 @@ impl Occlusion {
             }
         }
         if total < 1e-7 {
-            return Visibility::OPEN;
+            return SkyVisibility::OPEN;
         }
         let means = sums.map(|sum| sum / total);
         let [diffuse, bounced, mirrored] = means.map(Vec3A::from_vec4);
-        Visibility { diffuse, specular: means[0].w, open: means[1].w, bounced, mirrored, is_known: true }
+        SkyVisibility { diffuse, specular: means[0].w, open: means[1].w, bounced, mirrored, is_known: true }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The directions in which occlusion is tested, dealt out among the texels of a 4 x 4 block. Every block has the
+//! The directions in which occlusion is tested, shared out among the texels of a 4 x 4 block. Every block has the
 //! same ones, so a mean over a block has them all and no noise: Keller and Heidrich 2001, "Interleaved Sampling".
 
 use glam::Vec3A;
@@ -6,7 +6,7 @@ use lustra_material::model::{any_perpendicular, on_circle};
 use lustra_render::environment::{Direction, Environment};
 
 /// The texels in a block.
-pub const HANDS: usize = 16;
+pub const BINS: usize = 16;
 /// Directions here to one that the GPU draws a depth map for. A ray's shadow is hard, and a map's can be softened.
 const FINER: usize = 6;
 
@@ -19,34 +19,34 @@ pub struct Patch {
     pub area: f32,
 }
 
-pub type Hands = [Vec<Patch>; HANDS];
+pub type PatchBins = [Vec<Patch>; BINS];
 
 pub struct Patches {
-    pub usual: Hands,
+    pub usual: PatchBins,
     /// Five times as many, for floors and flat walls.
-    pub fine: Hands,
+    pub fine: PatchBins,
 }
 
 impl Patches {
     pub fn new(environment: &Environment, effort: usize) -> Self {
         let mut directions = environment.directions(FINER * effort);
-        // Neighbours go to different hands, which spreads each hand over the sphere.
+        // Neighbours go to different bins, which spreads each bin over the sphere.
         directions.sort_by_key(|direction| {
             let cell = ((lustra_material::model::octahedral_encode(direction.toward.into()) + 1.0) * 127.9).as_uvec2();
             (0..8).fold(0, |code, bit| code | (cell.x >> bit & 1) << (2 * bit) | (cell.y >> bit & 1) << (2 * bit + 1))
         });
         let mean = environment.mean.max_element();
-        Self { usual: deal(&directions, mean, 1), fine: deal(&directions, mean, 5) }
+        Self { usual: distribute(&directions, mean, 1), fine: distribute(&directions, mean, 5) }
     }
 }
 
 /// Each direction gets at least `least_rays`, spread over its disc. A bright one gets more, and a sun one for every texel.
-fn deal(directions: &[Direction], mean: f32, least_rays: usize) -> Hands {
+fn distribute(directions: &[Direction], mean: f32, least_rays: usize) -> PatchBins {
     let total: f32 = directions.iter().map(|direction| direction.flux.element_sum()).sum();
-    let (mut hands, mut next) = (Hands::default(), 0);
+    let (mut bins, mut next) = (PatchBins::default(), 0);
     for &Direction { toward, flux, area, spread } in directions {
         let share = flux.element_sum() / total;
-        let rays = least_rays * ((share * directions.len() as f32 / 2.0) as usize).clamp(1, HANDS);
+        let rays = least_rays * ((share * directions.len() as f32 / 2.0) as usize).clamp(1, BINS);
         let (toward, tangent) = (Vec3A::from(toward), any_perpendicular(toward.into()));
         // The small term keeps a colour that the environment lacks from dividing 0 by 0.
         let flux = (Vec3A::from(flux) / mean + 1e-4 * area) / rays as f32;
@@ -56,9 +56,9 @@ fn deal(directions: &[Direction], mean: f32, least_rays: usize) -> Hands {
                 if rays == 1 { 0.0 } else { spread.max(0.012) * (2.0 * (ray as f32 + 0.5) / rays as f32).sqrt() };
             let shift = on_circle(0.381_966 * next as f32) * radius;
             let toward = (toward + tangent * shift.x + toward.cross(tangent) * shift.y).normalize();
-            hands[next % HANDS].push(Patch { toward, flux, area: area / rays as f32 });
+            bins[next % BINS].push(Patch { toward, flux, area: area / rays as f32 });
             next += 1;
         }
     }
-    hands
+    bins
 }

@@ -4,7 +4,7 @@ use glam::{IVec2, UVec2};
 use rayon::prelude::*;
 
 /// Which texels those are.
-pub struct Layout {
+pub struct SparseLayout {
     pub size: UVec2,
     /// For each texel, its place in its row, or `u32::MAX`.
     places: Vec<Vec<u32>>,
@@ -15,7 +15,7 @@ pub struct Sparse<T> {
     rows: Vec<Vec<T>>,
 }
 
-impl Layout {
+impl SparseLayout {
     /// The texels for which there is a `value`, and those values. `start` makes what a thread reuses.
     pub fn new<S, T: Send>(
         size: UVec2,

@@ -4,12 +4,11 @@ use std::ops::Range;
 
 use glam::{UVec2, Vec2, Vec4};
 use lustra_render::{MULTISAMPLES, View};
-use lustra_scene::Topology;
 
-use super::bins::Run;
-use super::{Bins, Projector, strokes, triangles};
+use super::RowBins;
+use super::bins::PrimitiveRun;
 use crate::bvh::Hit;
-use crate::world::{Cover, Hits, World, lies_on_top, reach_of};
+use crate::world::{Coverage, Hits, lies_on_top, reach_of};
 
 const SAMPLES: usize = MULTISAMPLES as usize;
 
@@ -28,7 +27,7 @@ pub struct Band {
 }
 
 /// A band while it is drawn into.
-pub struct Canvas<'a, C> {
+pub struct BandTarget<'a, C> {
     pub band: &'a mut Band,
     pub view: &'a View,
     /// The places of the samples in a pixel.
@@ -55,7 +54,7 @@ impl Band {
     }
 
     /// Whether all of `run` lies behind what is drawn.
-    fn hides(&self, run: &Run) -> bool {
+    pub(super) fn hides(&self, run: &PrimitiveRun) -> bool {
         let ([first, last], nearest) = (run.pixels, Vec4::splat(0.9999 * run.nearest));
         (first.y.max(self.rows.start)..self.rows.end.min(last.y + 1)).all(|y| {
             let row = &self.reaches[self.place(first.with_y(y))..=self.place(last.with_y(y))];
@@ -76,20 +75,20 @@ impl Band {
     pub fn add_hits(&self, pixel: UVec2, sample: usize, hits: &mut Hits) {
         let place = self.place(pixel);
         if self.reaches[place][sample] < f32::MAX {
-            hits.add(self.solids[place][sample], Cover::All);
+            hits.add(self.solids[place][sample], Coverage::All);
         }
         let mut link = self.heads[place][sample];
         while let Some(&(hit, before)) = link.checked_sub(1).map(|index| &self.layers[index as usize]) {
-            hits.add(hit, Cover::Part);
+            hits.add(hit, Coverage::Part);
             link = before;
         }
         hits.sort();
     }
 }
 
-impl<C: Fn(&Hit, UVec2, usize) -> Cover> Canvas<'_, C> {
-    /// Replaces the band with number `index` of `bins`.
-    pub fn draw(&mut self, world: &World, bins: &Bins, index: usize) {
+impl<C: Fn(&Hit, UVec2, usize) -> Coverage> BandTarget<'_, C> {
+    /// Empties the band, and makes it number `index` of `bins`.
+    pub(super) fn clear(&mut self, bins: &RowBins, index: usize) {
         let (band, top) = (&mut *self.band, index as u32 * bins.height);
         (band.rows, band.width) = (top..self.view.size.y.min(top + bins.height), self.view.size.x as usize);
         let pixels = band.width * band.rows.len();
@@ -99,22 +98,6 @@ impl<C: Fn(&Hit, UVec2, usize) -> Cover> Canvas<'_, C> {
         band.heads.resize(pixels, [0; SAMPLES]);
         band.solids.resize(pixels, Default::default());
         band.layers.clear();
-        let pattern = triangles::Pattern::new(self.view, self.offsets);
-        for runs in bins.bands[index].chunk_by(|a, b| a.placement == b.placement) {
-            let projector = Projector::new(world, self.view, runs[0].placement);
-            for run in runs {
-                let primitives = if self.band.hides(run) { 0..0 } else { run.primitives.clone() };
-                for primitive in primitives {
-                    let hit = Hit { placement: run.placement, primitive, front: true, ..Hit::default() };
-                    let corners = projector.corners(primitive);
-                    match projector.geometry.topology {
-                        Topology::Triangles => triangles::draw(self, &pattern, &projector, corners, hit),
-                        Topology::Lines => strokes::draw_line(self, [corners[0], corners[1]], hit),
-                        Topology::Points => strokes::draw_point(self, corners[0], hit),
-                    }
-                }
-            }
-        }
     }
 
     /// Returns the depth beyond which nothing shows at that sample any more.
@@ -130,11 +113,11 @@ impl<C: Fn(&Hit, UVec2, usize) -> Cover> Canvas<'_, C> {
         let reach = &mut band.reaches[place][sample];
         if hit.distance <= *reach {
             let (solid, head) = (&mut band.solids[place][sample], &mut band.heads[place][sample]);
-            match if is_opaque { Cover::All } else { (self.cover)(&hit, pixel, sample) } {
-                Cover::All if *reach == f32::MAX || lies_on_top(&hit, solid) => {
+            match if is_opaque { Coverage::All } else { (self.cover)(&hit, pixel, sample) } {
+                Coverage::All if *reach == f32::MAX || lies_on_top(&hit, solid) => {
                     (*solid, *reach) = (hit, reach_of(&hit))
                 }
-                Cover::Part => {
+                Coverage::Part => {
                     band.layers.push((hit, *head));
                     *head = band.layers.len() as u32;
                 }

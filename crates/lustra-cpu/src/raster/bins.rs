@@ -17,16 +17,16 @@ const RUN: usize = 32;
 /// How far outside its pixel a shifted sample may lie, and a stroke that one takes.
 const MARGINS: [f32; 2] = [0.2, 0.75];
 
-pub struct Bins {
+pub struct RowBins {
     /// The rows in a band; a power of two.
     pub height: u32,
     /// For each band, its runs. Those that face the camera come first, and mostly hide the rest.
-    pub(super) bands: Vec<Vec<Run>>,
+    pub(super) bands: Vec<Vec<PrimitiveRun>>,
 }
 
 /// Neighbours in the file, which are mostly neighbours in the picture too.
 #[derive(Clone)]
-pub(super) struct Run {
+pub(super) struct PrimitiveRun {
     pub placement: u32,
     pub primitives: Range<u32>,
     /// The first and the last pixel that they may touch.
@@ -36,7 +36,7 @@ pub(super) struct Run {
     is_back: bool,
 }
 
-impl Bins {
+impl RowBins {
     /// Points and lines are always sorted, and triangles if asked.
     pub fn new(world: &World, view: &View, height: u32, with_triangles: bool) -> Self {
         let mut tasks = Vec::new();
@@ -64,9 +64,9 @@ impl Bins {
 }
 
 /// The runs of those `primitives` that may show. All of one run touch the same bands of `height` rows.
-fn runs(world: &World, view: &View, height: u32, placement: u32, primitives: Range<u32>) -> Vec<Run> {
+fn runs(world: &World, view: &View, height: u32, placement: u32, primitives: Range<u32>) -> Vec<PrimitiveRun> {
     let (projector, half, mut runs) =
-        (Projector::new(world, view, placement), 0.5 * view.size.as_vec2(), Vec::<Run>::new());
+        (Projector::new(world, view, placement), 0.5 * view.size.as_vec2(), Vec::<PrimitiveRun>::new());
     let bounds = world.stage.batches[world.bvh.placements[placement as usize].batch as usize].bounds;
     let margin = MARGINS[usize::from(projector.geometry.topology != Topology::Triangles)];
     if is_out_of_view(&projector, bounds, half + margin) {
@@ -92,9 +92,13 @@ fn runs(world: &World, view: &View, height: u32, placement: u32, primitives: Ran
                 (run.primitives.end, run.nearest) = (primitive + 1, run.nearest.min(nearest));
                 run.pixels = [run.pixels[0].min(pixels[0]), run.pixels[1].max(pixels[1])];
             }
-            _ => {
-                runs.push(Run { placement, primitives: primitive..primitive + 1, pixels, nearest, is_back: turn > 0.0 })
-            }
+            _ => runs.push(PrimitiveRun {
+                placement,
+                primitives: primitive..primitive + 1,
+                pixels,
+                nearest,
+                is_back: turn > 0.0,
+            }),
         }
     }
     runs

@@ -3,11 +3,12 @@
 
 mod band;
 mod bins;
+mod draw;
 mod strokes;
 mod triangles;
 
-pub use band::{Band, Canvas};
-pub use bins::Bins;
+pub use band::{Band, BandTarget};
+pub use bins::RowBins;
 use glam::{DMat4, DVec4, Mat4, Vec2, Vec4};
 use lustra_render::View;
 use lustra_scene::{AlphaMode, Geometry};

@@ -2,13 +2,13 @@
 
 use glam::{UVec2, Vec2, Vec4};
 
-use super::band::Canvas;
+use super::band::BandTarget;
 use super::on_picture;
 use crate::bvh::Hit;
-use crate::world::Cover;
+use crate::world::Coverage;
 
 /// Adds `hit` to the pixel whose `sample` is nearest to `position`, which counts from the top left corner.
-fn mark(canvas: &mut Canvas<impl Fn(&Hit, UVec2, usize) -> Cover>, position: Vec2, sample: usize, hit: Hit) {
+fn mark(canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>, position: Vec2, sample: usize, hit: Hit) {
     let nearest = position - canvas.offsets[sample] + 0.5;
     let pixel = nearest.as_uvec2();
     if nearest.min_element() >= 0.0 && pixel.x < canvas.view.size.x && canvas.band.rows.contains(&pixel.y) {
@@ -16,13 +16,13 @@ fn mark(canvas: &mut Canvas<impl Fn(&Hit, UVec2, usize) -> Cover>, position: Vec
     }
 }
 
-pub fn draw_point(canvas: &mut Canvas<impl Fn(&Hit, UVec2, usize) -> Cover>, corner: Vec4, hit: Hit) {
+pub fn draw_point(canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>, corner: Vec4, hit: Hit) {
     let position = on_picture(corner) + 0.5 * canvas.view.size.as_vec2();
     (0..canvas.offsets.len()).for_each(|sample| mark(canvas, position, sample, Hit { distance: corner.w, ..hit }));
 }
 
 /// At least one end is no nearer than the near plane.
-pub fn draw_line(canvas: &mut Canvas<impl Fn(&Hit, UVec2, usize) -> Cover>, [from, to]: [Vec4; 2], hit: Hit) {
+pub fn draw_line(canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>, [from, to]: [Vec4; 2], hit: Hit) {
     let (near, size) = (canvas.view.near, canvas.view.size);
     // The shares of the way at which the visible part starts and ends.
     let shares = [(from, 0.0), (to, 1.0)]
@@ -50,7 +50,7 @@ pub fn draw_line(canvas: &mut Canvas<impl Fn(&Hit, UVec2, usize) -> Cover>, [fro
                 canvas,
                 position,
                 sample,
-                Hit { distance: from.lerp(to, share).w, weights: Vec2::new(share, 0.0), ..hit },
+                Hit { distance: from.lerp(to, share).w, barycentrics: Vec2::new(share, 0.0), ..hit },
             );
         }
     }

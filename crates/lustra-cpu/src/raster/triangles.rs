@@ -8,10 +8,10 @@ use std::ops::Range;
 use glam::{UVec2, Vec2, Vec4};
 use lustra_render::View;
 
-use super::band::Canvas;
+use super::band::BandTarget;
 use super::{Projector, box_around, outline};
 use crate::bvh::{Hit, holds_origin};
-use crate::world::Cover;
+use crate::world::Coverage;
 
 /// Covers the rounding of an outline, in pixels.
 const SLACK: f32 = 0.02;
@@ -50,7 +50,7 @@ impl Pattern {
 
 #[inline]
 pub fn draw(
-    canvas: &mut Canvas<impl Fn(&Hit, UVec2, usize) -> Cover>,
+    canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>,
     pattern: &Pattern,
     projector: &Projector,
     corners: [Vec4; 3],
@@ -91,12 +91,12 @@ pub fn draw(
                 if on_edge >> lane & 1 == 0
                     || holds_origin([[ax[lane], ay[lane]], [bx[lane], by[lane]], [cx[lane], cy[lane]]])
                 {
-                    let weights = Vec2::new(second[lane], third[lane]);
+                    let barycentrics = Vec2::new(second[lane], third[lane]);
                     canvas.add_as(
                         projector.is_opaque,
                         pixel,
                         lane,
-                        Hit { distance: depth[lane], weights, front: front >> lane & 1 != 0, ..hit },
+                        Hit { distance: depth[lane], barycentrics, front: front >> lane & 1 != 0, ..hit },
                     );
                 }
             }

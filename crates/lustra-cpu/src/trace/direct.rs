@@ -4,18 +4,18 @@
 use std::f32::consts::FRAC_1_PI;
 
 use super::{Sequence, Tracer};
-use crate::bvh::{Caster, Ray};
+use crate::bvh::{Ray, Traverser};
 use crate::ground::Floor;
+use crate::interaction::{ShadingPoint, SurfaceInteraction};
 use crate::lights::Incoming;
-use crate::spot::{Point, Spot};
 use glam::{Vec2, Vec3A, Vec4, Vec4Swizzles};
 use lustra_material::model::{self, Bsdf, BsdfValue, Surface, cosine_direction};
 use lustra_material::model::{luminance, unit_or};
 use lustra_scene::Layers;
 
-pub struct Vertex<'a> {
-    pub spot: &'a Spot<'a>,
-    pub point: &'a Point,
+pub struct PathVertex<'a> {
+    pub interaction: &'a SurfaceInteraction<'a>,
+    pub point: &'a ShadingPoint,
     pub surface: &'a Surface,
     pub layers: Layers,
     pub bsdf: &'a Bsdf,
@@ -34,8 +34,8 @@ impl Tracer<'_> {
     /// `numbers` serve the environment in x and y, and other sources in w.
     pub(super) fn direct_light(
         &self,
-        caster: &mut Caster,
-        vertex: &Vertex,
+        traverser: &mut Traverser,
+        vertex: &PathVertex,
         numbers: Vec4,
         more: &mut Sequence,
     ) -> Vec3A {
@@ -43,68 +43,76 @@ impl Tracer<'_> {
         if let Some(sampler) = &self.sky_sampler {
             let (direction, place) = sampler.sample(numbers.xy());
             let direction = self.sky.environment_from_world.transpose_mul_vec3a(direction);
-            light += self.sky.source(place) * self.sampled(caster, vertex, direction, f32::MAX, sampler.density(place));
+            light += self.sky.source(place) * self.sampled(traverser, vertex, direction, f32::MAX, sampler.pdf(place));
         }
-        if numbers.w < self.emitters.chance {
-            light += self.emitter_light(caster, vertex, more.draw());
+        if numbers.w < self.emitters.probability {
+            light += self.emitter_light(traverser, vertex, more.draw());
         }
         if !self.lights.is_empty() {
-            light += self.lamp_light(caster, vertex, numbers.w);
+            light += self.lamp_light(traverser, vertex, numbers.w);
         }
         light
     }
 
-    /// What unit radiance from `direction` adds, if it was sampled with `density` and lies at `distance`.
+    /// What unit radiance from `direction` adds, if it was sampled with `pdf` and lies at `distance`.
     #[inline]
-    fn sampled(&self, caster: &mut Caster, vertex: &Vertex, direction: Vec3A, distance: f32, density: f32) -> Vec3A {
+    fn sampled(
+        &self,
+        traverser: &mut Traverser,
+        vertex: &PathVertex,
+        direction: Vec3A,
+        distance: f32,
+        pdf: f32,
+    ) -> Vec3A {
         let is_behind = vertex.point.face_normal.dot(direction) < 0.0;
-        if is_behind != (vertex.surface.normal.dot(direction) < 0.0) || density <= 0.0 {
+        if is_behind != (vertex.surface.normal.dot(direction) < 0.0) || pdf <= 0.0 {
             return Vec3A::ZERO;
         }
         let BsdfValue { value, pdf: other } = model::bsdf_value(vertex.layers, vertex.surface, vertex.bsdf, direction);
-        let weight = value * (power_heuristic(density, other) / density);
+        let weight = value * (power_heuristic(pdf, other) / pdf);
         if weight.max_element() < 1e-12 {
             return Vec3A::ZERO;
         }
         // Only what a path could go straight through lets the ray by; refracted light is left to paths.
         let ray = Ray { far: distance, ..Ray::new(vertex.point.start(direction), direction) };
-        let passing = self.world.passing_by(caster, &ray, false, |material, spot| {
+        let transmittance = self.world.transmittance_by(traverser, &ray, false, |material, interaction| {
             let (layers, surface) =
-                (material.layers, material.surface(spot, &spot.point(direction, Default::default())));
+                (material.layers, material.surface(interaction, &interaction.point(direction, Default::default())));
             let bsdf = || model::bsdf_of(layers, &model::traced_surface(layers, &surface, -direction), -direction, 0.0);
             let clear = if layers.volume || !layers.transmission { Vec3A::ZERO } else { model::clear_share(&bsdf()) };
             Vec3A::ONE.lerp(clear, surface.alpha)
         });
-        weight * passing
+        weight * transmittance
     }
 
-    fn emitter_light(&self, caster: &mut Caster, vertex: &Vertex, numbers: Vec4) -> Vec3A {
+    fn emitter_light(&self, traverser: &mut Traverser, vertex: &PathVertex, numbers: Vec4) -> Vec3A {
         let hit = self.emitters.sample(numbers.xy(), numbers.z);
-        let (material, spot) = (self.world.material(&hit), self.world.spot(&hit));
-        let [a, b, c] = spot.corners();
-        let offset = a + (b - a) * hit.weights.x + (c - a) * hit.weights.y - vertex.point.position;
+        let (material, interaction) = (self.world.material(&hit), self.world.interaction(&hit));
+        let [a, b, c] = interaction.corners();
+        let offset = a + (b - a) * hit.barycentrics.x + (c - a) * hit.barycentrics.y - vertex.point.position;
         let (direction, normal) = (unit_or(offset, Vec3A::Z), unit_or((b - a).cross(c - a), Vec3A::Z));
         let is_front = (normal.dot(direction) < 0.0) != self.world.bvh.placements[hit.placement as usize].mirrored;
-        let mut emitted = material.emission(&spot) * material.presence(&spot) * self.frame.exposure;
+        let mut emitted = material.emission(&interaction) * material.opacity(&interaction) * self.frame.exposure;
         if emitted == Vec3A::ZERO || !(is_front || material.material.double_sided) {
             return Vec3A::ZERO;
         }
-        let point = spot.point(direction, Default::default());
+        let point = interaction.point(direction, Default::default());
         if material.layers != Layers::default() {
-            let response = model::physical_response(material.layers, &material.surface(&spot, &point), -direction);
+            let response =
+                model::physical_response(material.layers, &material.surface(&interaction, &point), -direction);
             emitted *= response.cover.under_emission;
         }
         // The ray must end before the emitter's plane, however slanted that is.
-        let margin = (point.clearance + vertex.point.clearance) / normal.dot(direction).abs().max(1e-3);
+        let margin = (point.ray_offset + vertex.point.ray_offset) / normal.dot(direction).abs().max(1e-3);
         let distance = 0.9999 * offset.dot(direction) - 2.0 * margin;
-        emitted
-            * self.sampled(caster, vertex, direction, distance, self.emitters.density(hit.placement, offset, normal))
+        emitted * self.sampled(traverser, vertex, direction, distance, self.emitters.pdf(hit.placement, offset, normal))
     }
 
     /// Punctual lights follow the glTF formulas exactly. Of many, `choice` picks one by its brightness.
-    fn lamp_light(&self, caster: &mut Caster, vertex: &Vertex, choice: f32) -> Vec3A {
-        let Vertex { spot, point, surface, layers, bsdf, is_entry } = *vertex;
-        let bulge = if spot.is_on_triangle() { spot.bulge(point) } else { Vec3A::ZERO };
+    fn lamp_light(&self, traverser: &mut Traverser, vertex: &PathVertex, choice: f32) -> Vec3A {
+        let PathVertex { interaction, point, surface, layers, bsdf, is_entry } = *vertex;
+        let terminator_offset =
+            if interaction.is_on_triangle() { interaction.terminator_offset(point) } else { Vec3A::ZERO };
         let mut light = |incoming: Incoming| {
             let unshadowed =
                 incoming.color * model::physical_direct(layers, surface, &bsdf.response, point.to_eye, incoming.toward);
@@ -113,7 +121,8 @@ impl Tracer<'_> {
                 return Vec3A::ZERO;
             }
             let lets_through = surface.transmission + surface.diffuse_transmission > 0.0;
-            unshadowed * self.world.passing(caster, &incoming.shadow_ray(point, bulge, lets_through))
+            unshadowed
+                * self.world.transmittance(traverser, &incoming.shadow_ray(point, terminator_offset, lets_through))
         };
         let all = || self.lights.at(point.position);
         if self.lights.are_few() {
@@ -129,19 +138,19 @@ impl Tracer<'_> {
     }
 
     /// One estimate of the luminance of a white floor: as it is, and as it would be without the model.
-    pub(super) fn floor_light(&self, caster: &mut Caster, floor: &Floor, numbers: Vec4) -> Vec2 {
-        let Point { position, face_normal: up, .. } = floor.point;
+    pub(super) fn floor_light(&self, traverser: &mut Traverser, floor: &Floor, numbers: Vec4) -> Vec2 {
+        let ShadingPoint { position, face_normal: up, .. } = floor.point;
         let bright = self
             .sky_sampler
             .as_ref()
             .map(|sampler| self.sky.environment_from_world.transpose_mul_vec3a(sampler.sample(numbers.zw()).0));
-        let mut light = floor.lamp_light(self.frame, self.world, self.lights, caster);
+        let mut light = floor.lamp_light(self.frame, self.world, self.lights, traverser);
         for direction in bright.into_iter().chain([cosine_direction(up, numbers.xy())]).filter(|it| it.dot(up) > 0.0) {
             let (place, lobe) = (self.sky.source_place(direction), direction.dot(up) * FRAC_1_PI);
-            let other = self.sky_sampler.as_ref().map_or(0.0, |sampler| sampler.density(place));
+            let other = self.sky_sampler.as_ref().map_or(0.0, |sampler| sampler.pdf(place));
             let radiance = self.sky.source(place) * (lobe / (lobe + other));
-            let passing = self.world.passing(caster, &Ray::new(position, direction));
-            light += Vec2::new(luminance(radiance * passing), luminance(radiance));
+            let transmittance = self.world.transmittance(traverser, &Ray::new(position, direction));
+            light += Vec2::new(luminance(radiance * transmittance), luminance(radiance));
         }
         light
     }

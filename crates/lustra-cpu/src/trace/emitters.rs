@@ -20,7 +20,7 @@ pub struct Emitters {
     /// The running sum of their area times their brightness.
     sums: Vec<f64>,
     /// The share of a path's bounces that look for one.
-    pub chance: f32,
+    pub probability: f32,
 }
 
 fn mean_emission(prepared: &Prepared) -> f32 {
@@ -32,7 +32,7 @@ fn mean_emission(prepared: &Prepared) -> f32 {
             texels.clone().map(|texel| srgb_decode(f32::from(texel[0].max(texel[1]).max(texel[2])) / 255.0));
         brightest.sum::<f32>() / texels.count() as f32 + 1e-4
     });
-    luminance(factors.emissive.into()) * factors.emissive_strength * texture
+    luminance(factors.emissive) * factors.emissive_strength * texture
 }
 
 impl Emitters {
@@ -50,8 +50,10 @@ impl Emitters {
                 && emitters.triangles.len() + count <= MAX_TRIANGLES;
             emitters.brightness.push(if is_sampled { brightness } else { 0.0 });
             for primitive in (0..count as u32).filter(|_| is_sampled) {
-                let [a, b, c] =
-                    world.spot(&Hit { placement: id, primitive, ..Hit::default() }).corners().map(|it| it.as_dvec3());
+                let [a, b, c] = world
+                    .interaction(&Hit { placement: id, primitive, ..Hit::default() })
+                    .corners()
+                    .map(|it| it.as_dvec3());
                 total += 0.5 * (b - a).cross(c - a).length() * f64::from(brightness);
                 emitters.triangles.push((id, primitive));
                 emitters.sums.push(total);
@@ -60,7 +62,7 @@ impl Emitters {
         if total > 0.0 {
             // A few dim pilot lights under a bright sky are not worth a ray at every bounce.
             let sky = f64::from(ambient) * world.stage.bounds.size().as_dvec3().length_squared();
-            emitters.chance = (20.0 * total / (total + sky)).clamp(0.02, 1.0) as f32;
+            emitters.probability = (20.0 * total / (total + sky)).clamp(0.02, 1.0) as f32;
         }
         emitters
     }
@@ -71,16 +73,16 @@ impl Emitters {
         let (placement, primitive) =
             self.triangles[self.sums.partition_point(|sum| *sum <= target).min(self.sums.len() - 1)];
         let root = point.x.sqrt();
-        Hit { placement, primitive, weights: root * Vec2::new(1.0 - point.y, point.y), ..Hit::default() }
+        Hit { placement, primitive, barycentrics: root * Vec2::new(1.0 - point.y, point.y), ..Hit::default() }
     }
 
     /// By solid angle, for a point of `placement` that lies at `offset` and has this `normal`.
-    pub fn density(&self, placement: u32, offset: Vec3A, normal: Vec3A) -> f32 {
+    pub fn pdf(&self, placement: u32, offset: Vec3A, normal: Vec3A) -> f32 {
         let brightness = self.brightness[placement as usize];
-        if brightness <= 0.0 || self.chance <= 0.0 {
+        if brightness <= 0.0 || self.probability <= 0.0 {
             return 0.0;
         }
-        let by_area = f64::from(self.chance * brightness) / self.sums[self.sums.len() - 1];
+        let by_area = f64::from(self.probability * brightness) / self.sums[self.sums.len() - 1];
         (by_area * offset.as_dvec3().length_squared()) as f32 / normal.dot(unit_or(offset, normal)).abs().max(1e-6)
     }
 }

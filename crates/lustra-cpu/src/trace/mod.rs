@@ -19,13 +19,13 @@ use rayon::prelude::*;
 pub use sequence::Sequence;
 use sky_sampler::SkySampler;
 
-use crate::bvh::{Caster, Hit, Ray};
+use crate::bvh::{Hit, Ray, Traverser};
 use crate::ground::Floor;
 use crate::lights::Lights;
 use crate::raster::Band;
-use crate::sight::Sight;
 use crate::sky::Sky;
-use crate::world::{Cover, Hits, World};
+use crate::visibility::VisibilityBuffer;
+use crate::world::{Coverage, Hits, World};
 
 /// The most paths from one pixel, which is the length of the sequence.
 pub const MAX_PATH_SAMPLES: u32 = 1 << 16;
@@ -42,13 +42,13 @@ pub struct Tracer<'a> {
 
 /// What one thread reuses from ray to ray.
 pub struct Scratch<'a> {
-    pub caster: Caster<'a>,
+    pub traverser: Traverser<'a>,
     pub hits: Hits,
 }
 
 impl<'a> Scratch<'a> {
     pub fn new(world: &World<'a>) -> Self {
-        Self { caster: world.caster(), hits: Hits::default() }
+        Self { traverser: world.traverser(), hits: Hits::default() }
     }
 }
 
@@ -58,15 +58,15 @@ pub type Progress<'a> = &'a (dyn Fn(f32) -> std::ops::ControlFlow<()> + Sync);
 /// `None` if it was stopped.
 pub fn draw(world: &World, frame: &Frame, samples: u32, progress: Progress) -> Option<Vec<[f32; 4]>> {
     let (sky, lights) = (Sky::new(frame), Lights::new(frame));
-    let (tracer, sight) =
-        (Tracer::new(world, frame, &sky, &lights), Sight::of_strokes(world, &frame.view, true, Vec2::ZERO));
+    let (tracer, visible) =
+        (Tracer::new(world, frame, &sky, &lights), VisibilityBuffer::of_strokes(world, &frame.view, true, Vec2::ZERO));
     let (size, done) = (frame.view.size, AtomicU32::new(0));
     let mut pixels = vec![[0.0; 4]; size.as_usizevec2().element_product()];
     let rows = pixels.par_chunks_mut(size.x as usize).enumerate().with_max_len(1).try_for_each(|(y, row)| {
         let (mut scratch, mut strokes) = (Scratch::new(world), Band::default());
-        sight.fill(&mut strokes, y, |hit, _, _| tracer.cover(hit));
+        visible.fill(&mut strokes, y, |hit, _, _| tracer.cover(hit));
         for (x, pixel) in (0..).zip(row) {
-            *pixel = tracer.pixel(&mut scratch, &sight, &strokes, UVec2::new(x, y as u32), samples).into();
+            *pixel = tracer.pixel(&mut scratch, &visible, &strokes, UVec2::new(x, y as u32), samples).into();
         }
         progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / size.y as f32).continue_value()
     });
@@ -87,23 +87,30 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn pixel(&self, scratch: &mut Scratch, sight: &Sight, strokes: &Band, pixel: UVec2, samples: u32) -> Vec4 {
+    fn pixel(
+        &self,
+        scratch: &mut Scratch,
+        visible: &VisibilityBuffer,
+        strokes: &Band,
+        pixel: UVec2,
+        samples: u32,
+    ) -> Vec4 {
         // Summed in f64, or the last of many samples would lose their digits.
         let (mut sum, mut floor_light, mut fade) = (glam::DVec4::ZERO, Vec2::ZERO, 0.0);
         let mut sequence = Sequence::new(pixel);
         for sample in 0..samples as usize {
             let mut numbers = sequence.next_path();
             let position = pixel.as_vec2() + numbers.draw().xy();
-            let ray = sight.camera.ray(position);
-            let cover = |hit: &Hit| if self.world.is_drawn(hit) { self.cover(hit) } else { Cover::Nothing };
-            self.world.gather(&mut scratch.caster, &ray, &mut scratch.hits, cover);
-            strokes.add_hits(pixel, sample % sight.offsets.len(), &mut scratch.hits);
+            let ray = visible.camera.ray(position);
+            let cover = |hit: &Hit| if self.world.is_drawn(hit) { self.cover(hit) } else { Coverage::Nothing };
+            self.world.gather(&mut scratch.traverser, &ray, &mut scratch.hits, cover);
+            strokes.add_hits(pixel, sample % visible.offsets.len(), &mut scratch.hits);
             let mut color = Vec4::ZERO;
             if scratch.hits.iter().next().is_some() {
                 color = Path::from_camera(self, numbers).follow(scratch, ray);
             }
-            if let Some(floor) = Floor::at(self.frame, &sight.camera, position).filter(|_| color.w < 1.0) {
-                floor_light += self.floor_light(&mut scratch.caster, &floor, numbers.draw());
+            if let Some(floor) = Floor::at(self.frame, &visible.camera, position).filter(|_| color.w < 1.0) {
+                floor_light += self.floor_light(&mut scratch.traverser, &floor, numbers.draw());
                 fade += floor.fade * (1.0 - color.w);
             }
             if color.is_finite() {
@@ -114,7 +121,7 @@ impl<'a> Tracer<'a> {
         if fade > 0.0 {
             color.w += fade / samples as f32 * lustra_material::model::shadow_alpha(floor_light.x, floor_light.y);
         }
-        self.sky.put_behind(color, sight.camera.ray(pixel.as_vec2() + 0.5).direction)
+        self.sky.put_behind(color, visible.camera.ray(pixel.as_vec2() + 0.5).direction)
     }
 
     /// The radiance that comes back along `ray`, which leaves a matte surface.

@@ -1,9 +1,9 @@
 //! One path, from its first ray to its end.
 
-use super::direct::{Vertex, power_heuristic};
+use super::direct::{PathVertex, power_heuristic};
 use super::{Scratch, Sequence, Tracer};
-use crate::bvh::{Caster, Hit, Ray};
-use crate::world::Cover;
+use crate::bvh::{Hit, Ray, Traverser};
+use crate::world::Coverage;
 use glam::{Vec3A, Vec4, Vec4Swizzles};
 use lustra_material::builtin::saturate;
 use lustra_material::model::unit_or;
@@ -47,23 +47,23 @@ enum Step {
 impl Tracer<'_> {
     /// What light may pass straight through hides only a part.
     #[inline]
-    pub(super) fn cover(&self, hit: &Hit) -> Cover {
+    pub(super) fn cover(&self, hit: &Hit) -> Coverage {
         let material = self.world.material(hit);
         if !self.world.is_present(hit) {
-            Cover::Nothing
+            Coverage::Nothing
         } else if material.material.alpha_mode == AlphaMode::Blend
             || (material.layers.transmission && !material.layers.volume)
         {
-            Cover::Part
+            Coverage::Part
         } else {
-            Cover::All
+            Coverage::All
         }
     }
 
     /// Only the camera sees through back faces; light does not.
     #[inline]
     pub(super) fn gather(&self, scratch: &mut Scratch, ray: &Ray) {
-        self.world.gather(&mut scratch.caster, ray, &mut scratch.hits, |hit| self.cover(hit));
+        self.world.gather(&mut scratch.traverser, ray, &mut scratch.hits, |hit| self.cover(hit));
         scratch.hits.sort();
     }
 }
@@ -101,12 +101,12 @@ impl<'a> Path<'a> {
     }
 
     /// Goes through the hits of `ray` until one of them ends or turns the path.
-    fn walk(&mut self, Scratch { caster, hits }: &mut Scratch, ray: &Ray) -> Step {
+    fn walk(&mut self, Scratch { traverser, hits }: &mut Scratch, ray: &Ray) -> Step {
         let mut reached = 0.0;
         for hit in hits.iter() {
             self.absorb(Some((hit.distance - reached).max(0.0)));
             reached = hit.distance;
-            match self.meet(caster, ray, hit) {
+            match self.meet(traverser, ray, hit) {
                 Step::WentOn => {}
                 step => return step,
             }
@@ -148,20 +148,20 @@ impl<'a> Path<'a> {
         let weight = self
             .turn
             .zip(sky_sampler.as_ref())
-            .map_or(1.0, |((_, own), sampler)| power_heuristic(own, sampler.density(place)));
+            .map_or(1.0, |((_, own), sampler)| power_heuristic(own, sampler.pdf(place)));
         self.add(sky.source(place) * weight, self.bounces);
         self.radiance.extend(1.0 - revealed)
     }
 
-    fn meet(&mut self, caster: &mut Caster, ray: &Ray, hit: &Hit) -> Step {
+    fn meet(&mut self, traverser: &mut Traverser, ray: &Ray, hit: &Hit) -> Step {
         let Tracer { world, frame, emitters, .. } = self.tracer;
-        let (material, spot) = (world.material(hit), world.spot(hit));
-        let point = spot.point(ray.direction, Default::default());
-        let (surface, numbers) = (material.surface(&spot, &point), self.numbers.draw());
+        let (material, interaction) = (world.material(hit), world.interaction(hit));
+        let point = interaction.point(ray.direction, Default::default());
+        let (surface, numbers) = (material.surface(&interaction, &point), self.numbers.draw());
         if numbers.w >= surface.alpha {
             return Step::WentOn;
         }
-        if material.is_unlit(&spot) {
+        if material.is_unlit(&interaction) {
             self.add((surface.base_color + surface.emissive) * frame.exposure, self.bounces);
             return Step::Ended;
         }
@@ -172,12 +172,12 @@ impl<'a> Path<'a> {
         let bsdf = model::bsdf_of(layers, &surface, point.to_eye, eta);
 
         if surface.emissive != Vec3A::ZERO && (hit.front || material.material.double_sided) {
-            let other = |from: Vec3A| emitters.density(hit.placement, point.position - from, point.face_normal);
+            let other = |from: Vec3A| emitters.pdf(hit.placement, point.position - from, point.face_normal);
             let weight = self.turn.map_or(1.0, |(from, own)| power_heuristic(own, other(from)));
             self.add(surface.emissive * (frame.exposure * bsdf.response.cover.under_emission * weight), self.bounces);
         }
-        let vertex = Vertex {
-            spot: &spot,
+        let vertex = PathVertex {
+            interaction: &interaction,
             point: &point,
             surface: &surface,
             layers,
@@ -185,7 +185,7 @@ impl<'a> Path<'a> {
             is_entry: is_solid && hit.front,
         };
         let for_lights = self.numbers.draw();
-        let direct = self.tracer.direct_light(caster, &vertex, for_lights, &mut self.numbers);
+        let direct = self.tracer.direct_light(traverser, &vertex, for_lights, &mut self.numbers);
         self.add(direct, self.bounces + 1);
 
         let scatter = model::bsdf_sample(layers, &surface, &bsdf, numbers.xy(), numbers.z);

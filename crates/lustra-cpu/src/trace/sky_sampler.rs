@@ -73,14 +73,14 @@ impl SkySampler {
     }
 
     /// By solid angle, at a place in the image.
-    pub fn density(&self, place: Vec2) -> f32 {
+    pub fn pdf(&self, place: Vec2) -> f32 {
         let cell = (place * self.size.as_vec2()).as_uvec2().min(self.size - 1).as_usizevec2();
         let row = self.row(cell.y);
         let weight = row[cell.x] - cell.x.checked_sub(1).map_or(0.0, |before| row[before]);
         if weight <= 0.0 {
             return 0.0;
         }
-        let chance = weight / self.down[self.down.len() - 1];
-        chance * self.size.element_product() as f32 / (2.0 * PI * PI * on_circle(0.5 * place.y).y.max(1e-6))
+        let probability = weight / self.down[self.down.len() - 1];
+        probability * self.size.element_product() as f32 / (2.0 * PI * PI * on_circle(0.5 * place.y).y.max(1e-6))
     }
 }

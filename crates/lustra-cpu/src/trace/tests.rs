@@ -41,14 +41,14 @@ fn integrals(function: impl Fn(Vec3A) -> f32) -> Vec<f64> {
 }
 
 /// How many standard deviations the chi-square statistic lies above its mean.
-fn chi_square(sample: impl Fn(Vec4) -> Option<Vec3A>, density: impl Fn(Vec3A) -> f32) -> f64 {
+fn chi_square(sample: impl Fn(Vec4) -> Option<Vec3A>, pdf: impl Fn(Vec3A) -> f32) -> f64 {
     let mut counts = vec![0.0; CELLS[0] * CELLS[1]];
     for l in numbers().filter_map(sample) {
         let [height, turn] = [(0.5 + 0.5 * l.z, 0), (0.5 + l.y.atan2(l.x) / TAU, 1)]
             .map(|(share, axis)| ((share * CELLS[axis] as f32) as usize).min(CELLS[axis] - 1));
         counts[height * CELLS[1] + turn] += 1.0;
     }
-    let pairs = counts.into_iter().zip(integrals(density)).map(|(seen, due)| (seen, due * SAMPLES as f64));
+    let pairs = counts.into_iter().zip(integrals(pdf)).map(|(seen, due)| (seen, due * SAMPLES as f64));
     // Cells that expect next to nothing are pooled.
     let (mut cells, rare): (Vec<_>, Vec<_>) = pairs.partition(|(_, due)| *due >= 5.0);
     cells.push(rare.iter().fold((5.0, 5.0), |sum, cell| (sum.0 + cell.0, sum.1 + cell.1)));
@@ -149,8 +149,9 @@ fn white_materials_return_the_light_that_they_receive_and_no_more() {
         for ((name, surface, eta, least), v) in materials(roughness).into_iter().flat_map(|it| views().map(|v| (it, v)))
         {
             let (bsdf, mut sequence) = (Bsdf::new(&surface, v, eta), Sequence::new(UVec2::ZERO));
-            let weights = (0..8192).map(|_| sequence.next_path().draw()).filter_map(|it| bsdf.sample(it.xy(), it.z));
-            let albedo = (weights.map(|scatter| scatter.weight).sum::<Vec3A>() / 8192.0).max_element();
+            let barycentrics =
+                (0..8192).map(|_| sequence.next_path().draw()).filter_map(|it| bsdf.sample(it.xy(), it.z));
+            let albedo = (barycentrics.map(|scatter| scatter.weight).sum::<Vec3A>() / 8192.0).max_element();
             let least = if eta.is_some() && roughness == 1.0 { 0.4 } else { least };
             assert!((least..1.015).contains(&albedo), "{name} of roughness {roughness} returns {albedo} to {v}");
             if roughness >= 0.5 {
@@ -172,9 +173,9 @@ fn the_environment_is_sampled_with_the_density_that_it_states() {
     let source =
         HdrImage { width: 64, height: 32, texels: (0..64 * 32).map(|i| [brightness(i % 64, i / 64); 3]).collect() };
     let sampler = SkySampler::new(&source, 1.0).unwrap();
-    let density = |l: Vec3A| sampler.density(equirect_place(l));
-    assert!((integrals(density).iter().sum::<f64>() - 1.0).abs() < 0.005);
-    let excess = chi_square(|numbers| Some(sampler.sample(numbers.xy()).0), density);
+    let pdf = |l: Vec3A| sampler.pdf(equirect_place(l));
+    assert!((integrals(pdf).iter().sum::<f64>() - 1.0).abs() < 0.005);
+    let excess = chi_square(|numbers| Some(sampler.sample(numbers.xy()).0), pdf);
     assert!(excess < 4.5, "{excess} deviations");
     assert!(SkySampler::new(&HdrImage { width: 1, height: 1, texels: vec![[2.0; 3]] }, 2.0).is_none());
 }

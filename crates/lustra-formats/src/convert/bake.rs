@@ -29,12 +29,12 @@ impl Area {
 }
 
 /// A texture in its slot.
-pub(super) struct Layer {
+pub(super) struct BakeInput {
     pub slot: Slot,
     pub texture: Texture,
 }
 
-impl PartialEq for Layer {
+impl PartialEq for BakeInput {
     fn eq(&self, other: &Self) -> bool {
         let reading = |Self { slot, texture: it }: &Self| {
             (*slot, Arc::as_ptr(&it.image), it.channel, it.gain, it.bias, it.is_exponent)
@@ -47,7 +47,7 @@ pub(super) fn scale(texture: &Texture) -> Vec2 {
     texture.transform.matrix2.diagonal()
 }
 
-impl Layer {
+impl BakeInput {
     pub fn lies_like(&self, other: &Self) -> bool {
         (self.texture.transform, self.texture.sampler) == (other.texture.transform, other.texture.sampler)
     }
@@ -106,7 +106,7 @@ impl Layer {
 
 /// The size and place of a new image.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Canvas {
+pub(super) struct BakeTarget {
     pub size: UVec2,
     /// Whether it has fewer texels than its layers need.
     pub is_coarse: bool,
@@ -114,10 +114,10 @@ pub(super) struct Canvas {
     wrap: [Wrap; 2],
 }
 
-impl Canvas {
+impl BakeTarget {
     /// One that holds all that `layers` show on the coordinates in `area`.
-    pub fn around(layers: &[Layer], area: Area) -> Self {
-        let (first, largest) = (&layers[0].texture, layers.iter().map(Layer::size).fold(UVec2::ONE, UVec2::max));
+    pub fn around(layers: &[BakeInput], area: Area) -> Self {
+        let (first, largest) = (&layers[0].texture, layers.iter().map(BakeInput::size).fold(UVec2::ONE, UVec2::max));
         if layers.iter().all(|layer| layer.lies_like(&layers[0])) {
             return Self {
                 size: largest,
@@ -126,7 +126,7 @@ impl Canvas {
                 wrap: first.sampler.wrap,
             };
         }
-        let texels_per_unit = |layer: &Layer| layer.size().as_vec2() * scale(&layer.texture).abs();
+        let texels_per_unit = |layer: &BakeInput| layer.size().as_vec2() * scale(&layer.texture).abs();
         let density = layers.iter().map(texels_per_unit).fold(Vec2::splat(1e-6), Vec2::max);
         // Along each axis, one period of the layers together, or else all that the meshes use with a texel to spare.
         let [(x, width, s), (y, height, t)] = [0, 1].map(|axis| {
@@ -144,8 +144,8 @@ impl Canvas {
     }
 
     /// The image, and whether some value in it had to be clipped.
-    pub fn bake(&self, layers: &[Layer]) -> (Image, bool) {
-        let own_from_canvas = |Layer { texture, .. }: &Layer| match texture.transform == self.image_from_mesh {
+    pub fn bake(&self, layers: &[BakeInput]) -> (Image, bool) {
+        let own_from_canvas = |BakeInput { texture, .. }: &BakeInput| match texture.transform == self.image_from_mesh {
             true => Affine2::IDENTITY,
             false => texture.transform * self.image_from_mesh.inverse(),
         };
@@ -189,7 +189,7 @@ fn roomy(size: UVec2) -> UVec2 {
 }
 
 /// The least distance along `axis` after which every layer repeats.
-fn common_period(layers: &[Layer], axis: usize) -> Option<f32> {
+fn common_period(layers: &[BakeInput], axis: usize) -> Option<f32> {
     let rates = || layers.iter().map(|layer| scale(&layer.texture)[axis].abs());
     let slowest = rates().reduce(f32::min).filter(|rate| rate.is_normal())?;
     let all_tile = layers.iter().all(|layer| layer.texture.sampler.wrap[axis] == Wrap::Repeat);

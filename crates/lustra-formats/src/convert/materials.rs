@@ -6,11 +6,11 @@ use serde_json::{Map, Value, json};
 use super::bake::Area;
 use super::glb::{Glb, number, numbers};
 use super::ranges;
-use super::textures::Textures;
+use super::textures::TextureWriter;
 use crate::gltf::material_table::{Field, METALLIC_ROUGHNESS, SECTIONS, SPECULAR_GLOSSINESS, UNLIT};
 
 /// Writes `material`, which is drawn on the texture coordinates in `area`, and gives its place.
-pub(super) fn write(mut material: Material, area: Area, glb: &mut Glb, textures: &mut Textures) -> usize {
+pub(super) fn write(mut material: Material, area: Area, glb: &mut Glb, textures: &mut TextureWriter) -> usize {
     if material.unlit {
         material.textures.retain(|slot, _| matches!(slot, Slot::BaseColor | Slot::Alpha));
     }
@@ -49,7 +49,7 @@ pub(super) fn write(mut material: Material, area: Area, glb: &mut Glb, textures:
 }
 
 /// `None` where glTF's default says the same.
-fn value(material: &Material, field: Field, area: Area, glb: &mut Glb, textures: &mut Textures) -> Option<Value> {
+fn value(material: &Material, field: Field, area: Area, glb: &mut Glb, textures: &mut TextureWriter) -> Option<Value> {
     match field {
         Field::Factor(property) => factor(material, property),
         Field::Rgba => Some(numbers(&material.factors.base_color.extend(material.factors.alpha).to_array())),

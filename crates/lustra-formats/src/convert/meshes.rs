@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::bake::Area;
 use super::glb::Glb;
-use super::textures::Textures;
+use super::textures::TextureWriter;
 use super::{materials, unwritable};
 use crate::error::Result;
 
@@ -21,7 +21,7 @@ const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
 /// Writes every object with its materials, and gives the places of their nodes.
-pub(super) fn write(scene: &Scene, glb: &mut Glb, textures: &mut Textures) -> Result<Vec<usize>> {
+pub(super) fn write(scene: &Scene, glb: &mut Glb, textures: &mut TextureWriter) -> Result<Vec<usize>> {
     // Staging adds the tangents that the renderer would use, so that no other program has to guess them.
     let stage = scene.stage(&Selection::default()).map_err(|error| unwritable(error.to_string()))?;
     let batches = || stage.batches.iter().zip(&stage.sources);
@@ -57,7 +57,7 @@ pub(super) fn write(scene: &Scene, glb: &mut Glb, textures: &mut Textures) -> Re
     Ok(nodes)
 }
 
-fn bare(material: &Material, textures: &Textures) -> Material {
+fn bare(material: &Material, textures: &TextureWriter) -> Material {
     textures.report(Code::ConversionLoss, material, "its lines and points lose the normal map and the anisotropy");
     let mut material = material.clone();
     material.textures.retain(|slot, _| !matches!(slot, Slot::Normal | Slot::ClearcoatNormal | Slot::Anisotropy));

@@ -19,7 +19,7 @@ use crate::error::{LoadError, Result};
 use crate::session::{Place, Session};
 use crate::{LoadOptions, Loaded, Resolver, gltf, load, load_path, read_file};
 use glb::Glb;
-use textures::Textures;
+use textures::TextureWriter;
 
 /// A GLB file, and the account of making it.
 #[derive(Clone, Debug)]
@@ -72,7 +72,7 @@ fn from_scene(Loaded { scene, report, .. }: &Loaded, session: &Session) -> Resul
     let mut glb = Glb::new(json!({
         "asset": {"version": "2.0", "generator": concat!("Lustra ", env!("CARGO_PKG_VERSION"))},
     }));
-    let mut textures = Textures::new(&report.textures, session);
+    let mut textures = TextureWriter::new(&report.textures, session);
     let nodes = meshes::write(scene, &mut glb, &mut textures)?;
     textures.finish(&mut glb)?;
     glb.json["scene"] = glb.push("scenes", json!({"nodes": nodes})).into();

@@ -7,7 +7,7 @@ use lustra_scene::{Channel, Code, Filter, Image, Material, Slot, SlotKind, Textu
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::bake::{self, Area, Canvas, Layer};
+use super::bake::{self, Area, BakeInput, BakeTarget};
 use super::glb::{Glb, numbers};
 use super::unwritable;
 use crate::error::Result;
@@ -17,19 +17,19 @@ use crate::{Limit, LoadError, TextureReport, encode};
 
 const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
 
-pub(super) struct Textures<'a> {
+pub(super) struct TextureWriter<'a> {
     /// The images that were read from files.
     originals: &'a [TextureReport],
     session: &'a Session<'a>,
     /// In the order of the file's list.
     images: Vec<Arc<Image>>,
     /// Materials often share their maps, and then share the image made of them. With whether it was clipped.
-    baked: Vec<(Vec<Layer>, Canvas, Arc<Image>, bool)>,
+    baked: Vec<(Vec<BakeInput>, BakeTarget, Arc<Image>, bool)>,
     /// The limit that baking has passed.
     refusal: Option<LoadError>,
 }
 
-impl<'a> Textures<'a> {
+impl<'a> TextureWriter<'a> {
     pub fn new(originals: &'a [TextureReport], session: &'a Session<'a>) -> Self {
         Self { originals, session, images: Vec::new(), baked: Vec::new(), refusal: None }
     }
@@ -40,8 +40,8 @@ impl<'a> Textures<'a> {
 
     /// The `textureInfo` of the one texture in which glTF keeps all of `slots`, if `material` has any of them.
     pub fn write(&mut self, material: &Material, slots: &[Slot], area: Area, glb: &mut Glb) -> Option<Value> {
-        let layer = |&slot: &Slot| Some(Layer { slot, texture: material.textures.get(&slot)?.clone() });
-        let layers: Vec<Layer> = slots.iter().filter_map(layer).collect();
+        let layer = |&slot: &Slot| Some(BakeInput { slot, texture: material.textures.get(&slot)?.clone() });
+        let layers: Vec<BakeInput> = slots.iter().filter_map(layer).collect();
         let first = &layers.first()?.texture;
         let texture = if is_ready(material, &layers) { first.clone() } else { self.baked(material, layers, area)? };
 
@@ -65,8 +65,8 @@ impl<'a> Textures<'a> {
         Some(info)
     }
 
-    fn baked(&mut self, material: &Material, layers: Vec<Layer>, area: Area) -> Option<Texture> {
-        let (canvas, magnification) = (Canvas::around(&layers, area), layers[0].texture.sampler.mag);
+    fn baked(&mut self, material: &Material, layers: Vec<BakeInput>, area: Area) -> Option<Texture> {
+        let (canvas, magnification) = (BakeTarget::around(&layers, area), layers[0].texture.sampler.mag);
         let names = layers.iter().map(|layer| layer.slot.info().name).collect::<Vec<_>>().join(" and ");
         let known = self.baked.iter().find(|entry| entry.0 == layers && entry.1 == canvas);
         let (image, is_clipped) = match known {
@@ -120,10 +120,10 @@ impl<'a> Textures<'a> {
 }
 
 /// Whether glTF would find in the first layer's image, as it is, what all the layers hold.
-fn is_ready(material: &Material, layers: &[Layer]) -> bool {
+fn is_ready(material: &Material, layers: &[BakeInput]) -> bool {
     let first = &layers[0].texture;
     let texels = || first.image.texels.iter();
-    let reads_alike = |Layer { slot, texture }: &Layer| match (slot, slot.info().kind, texture.channel) {
+    let reads_alike = |BakeInput { slot, texture }: &BakeInput| match (slot, slot.info().kind, texture.channel) {
         // It would count twice if the base colour's own alpha were the mask, so it is another image.
         (Slot::Alpha, ..) => false,
         (_, SlotKind::Scalar(due), Some(read)) if read != due => {
@@ -131,7 +131,7 @@ fn is_ready(material: &Material, layers: &[Layer]) -> bool {
         }
         _ => true,
     };
-    let is_plain = |layer: &Layer| {
+    let is_plain = |layer: &BakeInput| {
         let Texture { image, gain, bias, is_exponent, .. } = &layer.texture;
         Arc::ptr_eq(image, &first.image)
             && layer.lies_like(&layers[0])
@@ -139,8 +139,12 @@ fn is_ready(material: &Material, layers: &[Layer]) -> bool {
     };
     // The image of one of these two would be taken for the other's as well.
     let spares_partner = match layers {
-        [Layer { slot: Slot::Roughness, .. }] => material.factors.metallic == 0.0 || texels().all(|it| it[2] == 255),
-        [Layer { slot: Slot::Metallic, .. }] => material.factors.roughness == 0.0 || texels().all(|it| it[1] == 255),
+        [BakeInput { slot: Slot::Roughness, .. }] => {
+            material.factors.metallic == 0.0 || texels().all(|it| it[2] == 255)
+        }
+        [BakeInput { slot: Slot::Metallic, .. }] => {
+            material.factors.roughness == 0.0 || texels().all(|it| it[1] == 255)
+        }
         _ => true,
     };
     spares_partner && layers.iter().all(|layer| is_plain(layer) && reads_alike(layer))

@@ -22,7 +22,7 @@ type Driven = (Vec<Target>, usize);
 type Keys = Option<(Arc<[f32]>, bool)>;
 
 pub(super) fn read(document: &Document, scene: &Scene, placements: &[Placements]) -> Result<Vec<Animation>> {
-    let mut reader = Reader { document, scene, placements, keys: FxHashMap::default() };
+    let mut reader = AnimationReader { document, scene, placements, keys: FxHashMap::default() };
     let mut animations = Vec::new();
     for at in document.root.list("animations")? {
         let (samplers, mut tracks): (Vec<At>, _) = (at.list("samplers")?.collect(), Vec::new());
@@ -38,7 +38,7 @@ pub(super) fn read(document: &Document, scene: &Scene, placements: &[Placements]
     Ok(animations)
 }
 
-struct Reader<'a, 'd> {
+struct AnimationReader<'a, 'd> {
     document: &'a Document<'d>,
     scene: &'a Scene,
     placements: &'a [Placements],
@@ -46,7 +46,7 @@ struct Reader<'a, 'd> {
     keys: FxHashMap<usize, Keys>,
 }
 
-impl Reader<'_, '_> {
+impl AnimationReader<'_, '_> {
     fn target(&self, target: &At) -> Result<Option<Driven>> {
         let path = target.require("path")?.text()?;
         let pointer =

@@ -50,7 +50,8 @@ pub(super) fn read(document: &Document, primitive: &At, uv_sets: [usize; MAX_UV_
     let used = written.as_mut().filter(|indices| indices.len() < count).map(|indices| renumber(indices));
     document.spend(primitive, Limit::Vertices, used.as_ref().map_or(count, Vec::len))?;
 
-    let mut source = Source { document, attributes, draco: draco.as_ref(), count, backed: 0, used: used.as_deref() };
+    let mut source =
+        Attributes { document, attributes, draco: draco.as_ref(), count, backed: 0, used: used.as_deref() };
     // The count is only a claim until the positions have been read.
     let positions = source.raw("POSITION", &[3], 0.0)?;
     source.backed = if is_stored { count } else { 0 };
@@ -83,7 +84,7 @@ pub(super) fn read(document: &Document, primitive: &At, uv_sets: [usize; MAX_UV_
     }
     let mut targets = Vec::new();
     for attributes in primitive.list("targets")? {
-        let source = Source { attributes, draco: None, ..source };
+        let source = Attributes { attributes, draco: None, ..source };
         targets.push(MorphTarget {
             positions: source.finite("POSITION", &[3], 0.0)?,
             normals: source.finite("NORMAL", &[3], 0.0)?,
@@ -119,7 +120,7 @@ fn follow(split: &Split<bool>, targets: &mut [MorphTarget], influences: &mut [In
 }
 
 /// The attributes of a primitive or of one of its morph targets.
-struct Source<'a, 'd> {
+struct Attributes<'a, 'd> {
     document: &'a Document<'d>,
     attributes: At<'a>,
     draco: Option<&'a Draco<'a>>,
@@ -130,7 +131,7 @@ struct Source<'a, 'd> {
     used: Option<&'a [u32]>,
 }
 
-impl Source<'_, '_> {
+impl Attributes<'_, '_> {
     /// One element for each vertex, cut or filled with `padding` to `N` numbers; empty if it is absent.
     fn raw<const N: usize>(&self, name: &str, widths: &[usize], padding: f32) -> Result<Vec<[f32; N]>> {
         let Some(reference) = self.attributes.get(name) else { return Ok(Vec::new()) };

@@ -15,7 +15,7 @@ const TRIANGLE_BYTES: u64 = 100;
 
 /// What drawing a node and all below it takes. Children may be shared, so a small file can describe a lot.
 #[derive(Clone, Copy, Default)]
-struct Cost {
+struct SubtreeCost {
     depth: u64,
     /// Arrivals at nodes.
     visits: u64,
@@ -25,7 +25,7 @@ struct Cost {
     drawn: u64,
 }
 
-impl Cost {
+impl SubtreeCost {
     fn beside(self, other: Self) -> Self {
         Self {
             depth: self.depth.max(other.depth),
@@ -46,7 +46,7 @@ pub(super) fn check(scene: &Scene, session: &Session) -> Result<()> {
             .map_err(|error| error.at_pointer(&format!("/nodes/{index}")))?;
     }
     for (index, sub_scene) in scene.scenes.iter().enumerate() {
-        let total = sub_scene.roots.iter().fold(Cost::default(), |total, &root| total.beside(costs[root]));
+        let total = sub_scene.roots.iter().fold(SubtreeCost::default(), |total, &root| total.beside(costs[root]));
         let asked = [
             (Limit::ImplicitElements, total.visits.saturating_sub(scene.nodes.len() as u64)),
             (Limit::Instances, total.placements),
@@ -92,10 +92,10 @@ fn deformed_bytes(scene: &Scene) -> u64 {
     bytes
 }
 
-fn costs(scene: &Scene) -> Result<Vec<Cost>> {
+fn costs(scene: &Scene) -> Result<Vec<SubtreeCost>> {
     let mesh_costs = scene.meshes.iter().map(|mesh| {
-        mesh.primitives.iter().fold(Cost::default(), |total, primitive| {
-            total.beside(Cost {
+        mesh.primitives.iter().fold(SubtreeCost::default(), |total, primitive| {
+            total.beside(SubtreeCost {
                 depth: 0,
                 visits: 0,
                 placements: 1,
@@ -104,11 +104,11 @@ fn costs(scene: &Scene) -> Result<Vec<Cost>> {
             })
         })
     });
-    let mesh_costs: Vec<Cost> = mesh_costs.collect();
+    let mesh_costs: Vec<SubtreeCost> = mesh_costs.collect();
     let own_cost = |node: &Node| {
-        let once = node.mesh.map_or_else(Cost::default, |mesh| mesh_costs[mesh]);
+        let once = node.mesh.map_or_else(SubtreeCost::default, |mesh| mesh_costs[mesh]);
         let copies = node.instances.as_ref().map_or(1, Vec::len) as u64;
-        Cost {
+        SubtreeCost {
             visits: 1,
             placements: once.placements.saturating_mul(copies).max(1),
             triangles: once.triangles.saturating_mul(copies),
@@ -139,9 +139,12 @@ fn costs(scene: &Scene) -> Result<Vec<Cost>> {
                 }
                 None => {
                     let node = &scene.nodes[*index];
-                    let below =
-                        node.children.iter().filter_map(|&child| costs[child]).fold(own_cost(node), Cost::beside);
-                    costs[*index] = Some(Cost { depth: below.depth + 1, ..below });
+                    let below = node
+                        .children
+                        .iter()
+                        .filter_map(|&child| costs[child])
+                        .fold(own_cost(node), SubtreeCost::beside);
+                    costs[*index] = Some(SubtreeCost { depth: below.depth + 1, ..below });
                     path.pop();
                 }
             }

@@ -31,7 +31,7 @@ pub(super) fn read(
     at: &At,
 ) -> Result<(Material, Placements, MaterialReport)> {
     let material = default_material(at.name());
-    let mut reader = Reader { document, at, material, properties: Vec::new(), accounted: FxHashSet::default() };
+    let mut reader = MaterialReader { document, at, material, properties: Vec::new(), accounted: FxHashSet::default() };
     let mut placements = Placements::new();
     for (section, owner) in material_table::sections(at) {
         if !matches!(owner.json, Json::Object(_)) {
@@ -87,7 +87,7 @@ pub(super) fn read(
     Ok((reader.material, placements, report))
 }
 
-struct Reader<'a, 'd> {
+struct MaterialReader<'a, 'd> {
     document: &'a Document<'d>,
     at: &'a At<'a>,
     material: Material,
@@ -100,7 +100,7 @@ fn address(member: &At) -> usize {
     std::ptr::from_ref(member.json).addr()
 }
 
-impl Reader<'_, '_> {
+impl MaterialReader<'_, '_> {
     fn account(&mut self, member: &At, outcome: Outcome, became: String) {
         // A material that is no object is its own only member.
         let path =

@@ -11,7 +11,7 @@ use super::json::At;
 use super::material_table::{self, Field};
 use crate::TextureReport;
 use crate::error::Result;
-use crate::images::{Source, decode_all};
+use crate::images::{ImageSource, decode_all};
 use crate::session::Wanted;
 use crate::text::quoted;
 
@@ -132,9 +132,9 @@ fn decode_images(
         images.insert(index, None);
         sources.push(
             match (image.get("bufferView"), image.get("uri").map(|uri| (document.locate(Wanted::Image, &uri), uri))) {
-                (Some(view), _) => (label, Source::Embedded(document.view(&view)?.0.into())),
-                (_, Some((Ok(Located::Data(bytes)), _))) => (label, Source::Embedded(bytes.into())),
-                (_, Some((Ok(Located::File(path)), _))) => (path.clone(), Source::File(path)),
+                (Some(view), _) => (label, ImageSource::Embedded(document.view(&view)?.0.into())),
+                (_, Some((Ok(Located::Data(bytes)), _))) => (label, ImageSource::Embedded(bytes.into())),
+                (_, Some((Ok(Located::File(path)), _))) => (path.clone(), ImageSource::File(path)),
                 (_, Some((Ok(Located::Missing(why)), uri))) => {
                     warn(why.code_or(Code::MissingTexture), format!("texture {} {why}", quoted(uri.text()?)));
                     continue;

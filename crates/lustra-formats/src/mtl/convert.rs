@@ -6,9 +6,11 @@ use glam::Vec3;
 use lustra_scene::{Code, Material, Property, Slot, StylizedOverrides, srgb_decode};
 
 use super::keyword::Keyword;
+use super::mapped::Beside;
+use super::mapped::{beside_map, mapped_factor};
 use super::parse::Definition;
 use super::sheet::{POSITIVE, Sheet, UNIT};
-use super::textures::Textures;
+use super::textures::MapTextures;
 use super::{Library, opacity, reflection, relief};
 use crate::Outcome::{Approximated, Honoured, Ignored, Repaired};
 use crate::PropertyReport;
@@ -31,7 +33,7 @@ pub(super) fn default_material(name: &str) -> Material {
 pub(super) fn material<'a>(
     definition: &'a Definition,
     library: &'a Library,
-    textures: &'a mut Textures,
+    textures: &'a mut MapTextures,
     session: &'a Session<'a>,
 ) -> Result<(Material, Vec<PropertyReport>)> {
     let mut sheet = Sheet::new(default_material(definition.display_name()), definition, library, textures, session);
@@ -41,7 +43,7 @@ pub(super) fn material<'a>(
     let filter = sheet.color(Keyword::Tf, UNIT);
     transmission(&mut sheet, illum, filter);
     reflection::convert(&mut sheet, illum)?;
-    opacity::convert(&mut sheet, filter.filter(|_| illum == Some(4) && !library.habits.is_principled))?;
+    opacity::convert(&mut sheet, filter.filter(|_| illum == Some(4) && !library.conventions.is_principled))?;
     relief::convert(&mut sheet)?;
     layers(&mut sheet)?;
     Ok(sheet.finish())
@@ -50,7 +52,7 @@ pub(super) fn material<'a>(
 fn illumination_model(sheet: &mut Sheet) -> Option<u8> {
     let written = sheet.number(Keyword::Illum, f32::MIN..=f32::MAX)?;
     let illum = Some(written as u8).filter(|&illum| f32::from(illum) == written && illum <= 10);
-    match (illum, sheet.habits.is_principled) {
+    match (illum, sheet.conventions.is_principled) {
         (None, _) => sheet.say(Keyword::Illum, Code::BadValue, Ignored, "is not a whole number from 0 to 10"),
         (Some(10), _) => {
             sheet.say(Keyword::Illum, Code::UnsupportedProperty, Ignored, "10 is drawn as an ordinary surface")
@@ -68,42 +70,7 @@ fn illumination_model(sheet: &mut Sheet) -> Option<u8> {
 /// Colours above 1 keep their hue: they are decoded at a peak of 1 and scaled back.
 fn linear(sheet: &Sheet, written: Vec3) -> Vec3 {
     let peak = written.max_element().max(1.0);
-    if sheet.habits.is_linear { written } else { (written / peak).map(srgb_decode) * peak }
-}
-
-/// What a constant is to its map.
-#[derive(PartialEq)]
-pub(super) enum Beside {
-    /// It multiplies the map, or there is no map.
-    Counts,
-    /// It is black, absent or a default, which cannot be meant to hide the map.
-    Placeholder,
-    /// Its writer shows the map alone. Stylized shading still multiplies the two.
-    Replaced,
-}
-
-pub(super) fn beside_map(sheet: &mut Sheet, keyword: Keyword, constant: Option<Vec3>, has_map: bool) -> Beside {
-    // The untouched default of a colour that an image has taken over: Blender's, or that of 3ds Max, which gives
-    // its files away when their header has been removed.
-    let untouched = Vec3::splat(if sheet.habits.is_principled { 0.8 } else { 150.0 / 255.0 });
-    let is_untouched = keyword == Keyword::Kd && constant.is_some_and(|kd| kd.abs_diff_eq(untouched, 3e-4));
-    match constant {
-        _ if !has_map => Beside::Counts,
-        None => Beside::Placeholder,
-        Some(Vec3::ZERO) => {
-            sheet.say(keyword, Code::Placeholder, Repaired, "is black beside its map, and is taken as white");
-            Beside::Placeholder
-        }
-        Some(_) if keyword == Keyword::Kd && sheet.has_default_grey() => {
-            sheet.say(keyword, Code::Placeholder, Repaired, "is its writer's default grey, so the map shows alone");
-            Beside::Placeholder
-        }
-        Some(constant) if constant != Vec3::ONE && (sheet.habits.maps_replace || is_untouched) => {
-            sheet.say(keyword, Code::Placeholder, Repaired, "is replaced by its map, as in the program that wrote it");
-            Beside::Replaced
-        }
-        Some(_) => Beside::Counts,
-    }
+    if sheet.conventions.is_linear { written } else { (written / peak).map(srgb_decode) * peak }
 }
 
 impl Beside {
@@ -140,7 +107,7 @@ fn emission(sheet: &mut Sheet) -> Result<()> {
 }
 
 fn transmission(sheet: &mut Sheet, illum: Option<u8>, filter: Option<Vec3>) {
-    if sheet.habits.is_principled {
+    if sheet.conventions.is_principled {
         if let Some(filter) = filter {
             sheet.set_number(Keyword::Tf, Honoured, Property::Transmission, filter.element_sum() / 3.0);
         }
@@ -158,32 +125,9 @@ fn transmission(sheet: &mut Sheet, illum: Option<u8>, filter: Option<Vec3>) {
     }
 }
 
-/// Sets a weight and its map. With a map, a weight that is 0 or absent is 1.
-pub(super) fn mapped_factor(
-    sheet: &mut Sheet,
-    (keyword, map): (Keyword, Keyword),
-    (property, slot): (Property, Slot),
-    value: Option<Vec3>,
-) -> Result<bool> {
-    let has_map = sheet.attach_map(map, Honoured, slot)?;
-    let value = match value {
-        // Blender shows the image alone.
-        Some(value) if has_map && value != Vec3::ONE && (value == Vec3::ZERO || sheet.habits.is_principled) => {
-            sheet.say(keyword, Code::Placeholder, Repaired, "is replaced by its map");
-            Some(Vec3::ONE)
-        }
-        None if has_map => Some(Vec3::ONE),
-        value => value,
-    };
-    if let Some(value) = value {
-        sheet.set(keyword, Honoured, property, value);
-    }
-    Ok(value.is_some())
-}
-
 fn layers(sheet: &mut Sheet) -> Result<()> {
     // Blender writes four times the coat's weight.
-    let full_coat = if sheet.habits.is_principled { 4.0 } else { 1.0 };
+    let full_coat = if sheet.conventions.is_principled { 4.0 } else { 1.0 };
     let coat = sheet.color(Keyword::Pc, 0.0..=full_coat).map(|coat| coat / full_coat);
     mapped_factor(sheet, (Keyword::Pc, Keyword::MapPc), (Property::Clearcoat, Slot::Clearcoat), coat)?;
     let roughness = sheet.color(Keyword::Pcr, UNIT);

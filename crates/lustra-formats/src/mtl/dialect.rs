@@ -29,20 +29,20 @@ impl MtlDialect {
 
 /// A program with habits of its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Writer {
+pub(super) enum Exporter {
     /// With its major and minor version, if a header has them.
     Blender(Option<(u32, u32)>),
     Maya,
     Max,
     SketchUp,
     /// One of [`OTHERS`].
-    Other(&'static Program),
+    Other(&'static ExporterProgram),
     Unknown,
 }
 
 /// A program whose only habits are these.
 #[derive(Debug, PartialEq)]
-pub(super) struct Program {
+pub(super) struct ExporterProgram {
     name: &'static str,
     /// What its header holds, in lower case.
     sign: &'static str,
@@ -52,19 +52,19 @@ pub(super) struct Program {
     is_pixel_art: bool,
 }
 
-const fn with_grey(name: &'static str, sign: &'static str, grey: f32) -> Program {
-    Program { name, sign, default_grey: Some(grey), is_pixel_art: false }
+const fn with_grey(name: &'static str, sign: &'static str, grey: f32) -> ExporterProgram {
+    ExporterProgram { name, sign, default_grey: Some(grey), is_pixel_art: false }
 }
 
-const fn pixel_art(name: &'static str, sign: &'static str) -> Program {
-    Program { name, sign, default_grey: None, is_pixel_art: true }
+const fn pixel_art(name: &'static str, sign: &'static str) -> ExporterProgram {
+    ExporterProgram { name, sign, default_grey: None, is_pixel_art: true }
 }
 
 const MESHROOM_GREY: f32 = 0.6;
 const TRIMESH_GREY: f32 = 0.4;
 const MESHLAB_GREY: f32 = 192.0 / 255.0;
 
-const OTHERS: &[Program] = &[
+const OTHERS: &[ExporterProgram] = &[
     with_grey("Meshroom", "alicevision", MESHROOM_GREY),
     with_grey("trimesh", "mikedh/trimesh", TRIMESH_GREY),
     with_grey("Assimp", "open asset import library", 0.6),
@@ -84,7 +84,7 @@ const OTHERS: &[Program] = &[
 const DEFAULT_COLORS: [[f32; 3]; 3] =
     [[MESHROOM_GREY, MESHROOM_GREY, 0.0], [TRIMESH_GREY; 3], [0.2, MESHLAB_GREY, 1.0]];
 
-impl Writer {
+impl Exporter {
     /// From the comments before the first statement.
     pub fn of(text: &[u8]) -> Self {
         let mut statements = Statements::new(text);
@@ -148,7 +148,7 @@ impl Writer {
             definition.numbers(keyword).is_some_and(|it| it.abs_diff_eq(Vec3::splat(grey), 3e-4))
         };
         match self {
-            Self::Other(Program { default_grey: Some(grey), .. }) if is(Keyword::Kd, *grey) => true,
+            Self::Other(ExporterProgram { default_grey: Some(grey), .. }) if is(Keyword::Kd, *grey) => true,
             _ => DEFAULT_COLORS
                 .iter()
                 .any(|&[ka, kd, ks]| is(Keyword::Ka, ka) && is(Keyword::Kd, kd) && is(Keyword::Ks, ks)),
@@ -168,7 +168,7 @@ fn version(word: &str) -> Option<(u32, u32)> {
 
 /// What conversion needs to know of a library's writer and dialect.
 #[derive(Clone, Copy)]
-pub(super) struct Habits {
+pub(super) struct Conventions {
     pub is_principled: bool,
     /// Whether `Kd` and `Ke` are linear rather than sRGB.
     pub is_linear: bool,
@@ -182,22 +182,22 @@ pub(super) struct Habits {
     pub full_ns: f32,
 }
 
-impl Habits {
-    pub fn of(writer: Writer, dialect: MtlDialect, definitions: &[Definition]) -> Self {
+impl Conventions {
+    pub fn of(writer: Exporter, dialect: MtlDialect, definitions: &[Definition]) -> Self {
         let is_principled = dialect == MtlDialect::Principled;
         let passes_900 = || definitions.iter().any(|material| material.number(Keyword::Ns) > Some(900.001));
         let writes_900 = match writer {
-            Writer::Blender(Some(version)) => version < (3, 1),
-            Writer::Blender(None) => !passes_900(),
+            Exporter::Blender(Some(version)) => version < (3, 1),
+            Exporter::Blender(None) => !passes_900(),
             _ => false,
         };
         Self {
             is_principled,
-            is_linear: is_principled || matches!(writer, Writer::Blender(_)),
-            maps_replace: !is_principled && matches!(writer, Writer::Maya | Writer::Max | Writer::SketchUp),
-            names_alpha: is_principled || matches!(writer, Writer::Blender(_)),
+            is_linear: is_principled || matches!(writer, Exporter::Blender(_)),
+            maps_replace: !is_principled && matches!(writer, Exporter::Maya | Exporter::Max | Exporter::SketchUp),
+            names_alpha: is_principled || matches!(writer, Exporter::Blender(_)),
             magnification: match writer {
-                Writer::Other(Program { is_pixel_art: true, .. }) => Filter::Nearest,
+                Exporter::Other(ExporterProgram { is_pixel_art: true, .. }) => Filter::Nearest,
                 _ => Filter::Linear,
             },
             full_ns: if writes_900 { 900.0 } else { 1000.0 },

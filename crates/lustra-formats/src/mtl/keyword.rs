@@ -8,7 +8,7 @@ pub(super) enum Argument {
     /// One number.
     Number,
     /// Options and a file name.
-    Map,
+    MapStatement,
     /// Anything; it is only reported.
     Text,
 }
@@ -50,23 +50,23 @@ keywords! {
     Pcr Number "pcr";
     Aniso Number "aniso";
     Anisor Number "anisor";
-    MapKd Map "map_kd";
-    MapKs Map "map_ks";
-    MapKe Map "map_ke" | "map_emissive";
-    MapNs Map "map_ns";
-    MapD Map "map_d" | "map_opacity";
-    MapTr Map "map_tr";
-    MapPr Map "map_pr";
-    MapPm Map "map_pm";
-    MapPs Map "map_ps";
-    MapPc Map "map_pc";
-    MapPcr Map "map_pcr";
-    MapAo Map "map_ao";
-    Bump Map "bump" | "map_bump";
-    Norm Map "norm" | "map_kn" | "map_norm" | "map_normal";
-    Refl Map "refl" | "map_refl";
+    MapKd MapStatement "map_kd";
+    MapKs MapStatement "map_ks";
+    MapKe MapStatement "map_ke" | "map_emissive";
+    MapNs MapStatement "map_ns";
+    MapD MapStatement "map_d" | "map_opacity";
+    MapTr MapStatement "map_tr";
+    MapPr MapStatement "map_pr";
+    MapPm MapStatement "map_pm";
+    MapPs MapStatement "map_ps";
+    MapPc MapStatement "map_pc";
+    MapPcr MapStatement "map_pcr";
+    MapAo MapStatement "map_ao";
+    Bump MapStatement "bump" | "map_bump";
+    Norm MapStatement "norm" | "map_kn" | "map_norm" | "map_normal";
+    Refl MapStatement "refl" | "map_refl";
     MapKa Text "map_ka";
-    Disp Map "disp" | "map_disp";
+    Disp MapStatement "disp" | "map_disp";
     Decal Text "decal" | "map_decal";
     Hint Text "sharpness" | "map_aat" | "km";
 }

@@ -4,7 +4,7 @@ use encoding_rs::Encoding;
 use lustra_scene::Code;
 use rustc_hash::FxHashSet;
 
-use super::dialect::{Habits, Writer};
+use super::dialect::{Conventions, Exporter};
 use super::parse::{self, Definition};
 use super::{LibraryName, MtlDialect, Request, stem};
 use crate::error::Result;
@@ -20,9 +20,9 @@ pub(super) struct Library {
     pub file: String,
     pub encoding: &'static Encoding,
     pub definitions: Vec<Definition>,
-    pub writer: Writer,
+    pub writer: Exporter,
     pub dialect: MtlDialect,
-    pub habits: Habits,
+    pub conventions: Conventions,
 }
 
 impl Library {
@@ -38,7 +38,7 @@ pub(super) fn spellings(names: &[impl AsRef<str>], encoding: &'static Encoding) 
     names().map(str::to_owned).chain(as_bytes).collect()
 }
 
-pub(super) fn read(request: &Request, obj_writer: Writer, session: &Session) -> Result<Vec<Library>> {
+pub(super) fn read(request: &Request, obj_writer: Exporter, session: &Session) -> Result<Vec<Library>> {
     let mut libraries = Vec::new();
     for (path, line) in find(request, session) {
         let unusable = |why: &str| {
@@ -61,10 +61,10 @@ pub(super) fn read(request: &Request, obj_writer: Writer, session: &Session) -> 
         }
         let ((text, encoding), file) = (text::decode(&bytes), session.display_name(&path));
         let definitions = parse::definitions(&text, encoding, &file, session);
-        let writer = Writer::of(text.as_bytes()).or(obj_writer);
+        let writer = Exporter::of(text.as_bytes()).or(obj_writer);
         let dialect = session.options.mtl_dialect.unwrap_or_else(|| writer.dialect(&definitions));
-        let habits = Habits::of(writer, dialect, &definitions);
-        libraries.push(Library { path, file, encoding, definitions, writer, dialect, habits });
+        let conventions = Conventions::of(writer, dialect, &definitions);
+        libraries.push(Library { path, file, encoding, definitions, writer, dialect, conventions });
     }
     Ok(libraries)
 }

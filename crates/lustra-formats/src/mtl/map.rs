@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine2, Mat2, Vec2};
 use lustra_scene::{Channel, Image, Texture, Wrap};
 
-use super::parse::{Numbers, without_comment};
+use super::numbers::{Numbers, without_comment};
 use crate::text::{split_word_str, unquoted};
 
 /// Options that the 1995 specification or a later writer defines, and that change nothing we draw.
@@ -13,7 +13,7 @@ const HARMLESS: [&str; 7] = ["-blendu", "-blendv", "-cc", "-boost", "-texres", "
 const EFFECTIVE: [&str; 7] = ["-o", "-s", "-t", "-mm", "-bm", "-clamp", "-imfchan"];
 
 #[derive(Clone)]
-pub(super) struct Map {
+pub(super) struct MapStatement {
     /// The file name, and after it the same with what looks like a comment left in.
     pub names: Vec<String>,
     pub offset: Vec2,
@@ -29,7 +29,7 @@ pub(super) struct Map {
     pub ignored: Vec<String>,
 }
 
-impl Map {
+impl MapStatement {
     /// `None` without a file name.
     pub fn parse(text: &str, numbers: &mut Numbers) -> Option<Self> {
         let mut map = Self {

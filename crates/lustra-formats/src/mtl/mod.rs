@@ -6,6 +6,8 @@ mod dialect;
 mod keyword;
 mod libraries;
 mod map;
+mod mapped;
+mod numbers;
 mod opacity;
 mod parse;
 mod reflection;
@@ -23,9 +25,9 @@ use crate::error::Result;
 use crate::session::{Place, Session};
 use crate::text::{quoted, unquoted};
 use crate::{MaterialReport, Report};
-use dialect::Writer;
+use dialect::Exporter;
 use libraries::Library;
-use textures::Textures;
+use textures::MapTextures;
 
 /// The name of the material of faces that have none.
 const DEFAULT: &str = "default";
@@ -66,7 +68,7 @@ pub(crate) fn stem(path: &str) -> &str {
 
 /// The materials, and the place among them of each of the request's uses.
 pub(crate) fn load(request: &Request, session: &Session, report: &mut Report) -> Result<(Vec<Material>, Vec<usize>)> {
-    let obj_writer = Writer::of(request.head);
+    let obj_writer = Exporter::of(request.head);
     let libraries = libraries::read(request, obj_writer, session)?;
     report.generator = libraries.first().map_or(obj_writer, |library| library.writer).name();
     report.mtl_dialect = libraries.first().map(|library| library.dialect);
@@ -107,7 +109,7 @@ pub(crate) fn load(request: &Request, session: &Session, report: &mut Report) ->
         let (library, definition) = look_up(wanted[at].as_ref().ok()?);
         Some((library, definition, &geometries[..]))
     });
-    let mut textures = Textures::load(drawn, session, &mut report.textures)?;
+    let mut textures = MapTextures::load(drawn, session, &mut report.textures)?;
     let mut materials = Vec::with_capacity(wanted.len());
     for (index, choice) in wanted.iter().enumerate() {
         let _about = session.about_material(index);
@@ -157,7 +159,7 @@ struct NameIndex {
 impl NameIndex {
     fn spellings(name: &str) -> [String; 3] {
         // "Material #25" is a name in 3ds Max, so only a `#` that is not followed by a digit starts a comment.
-        let bare = unquoted(parse::without_comment(name));
+        let bare = unquoted(numbers::without_comment(name));
         let loose = bare.split(|c: char| c.is_whitespace() || c == '_').filter(|word| !word.is_empty());
         [name.to_owned(), bare.to_owned(), loose.collect::<Vec<_>>().join(" ").to_lowercase()]
     }

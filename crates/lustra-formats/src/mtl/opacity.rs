@@ -33,7 +33,7 @@ pub(super) fn convert(sheet: &mut Sheet, filter: Option<Vec3>) -> Result<()> {
             )?;
             (Some(mask), false)
         }
-        (None, Some(_)) if sheet.habits.names_alpha && !sheet.has(Keyword::MapD) => {
+        (None, Some(_)) if sheet.conventions.names_alpha && !sheet.has(Keyword::MapD) => {
             let what = "has alpha, which is not the opacity: Blender writes map_d when it is";
             sheet.say(Keyword::MapKd, Code::Interpreted, Honoured, what);
             (None, false)

@@ -5,7 +5,8 @@ use glam::{Mat3, Vec3};
 use lustra_scene::Code;
 
 use super::keyword::{Argument, Keyword};
-use super::map::Map;
+use super::map::MapStatement;
+use super::numbers::{Numbers, without_comment};
 use crate::session::{Place, Session};
 use crate::text::{self, Statements, quoted, split_word_str, unquoted};
 
@@ -24,28 +25,20 @@ pub(super) struct Statement {
     /// What follows it.
     pub text: String,
     pub line: u64,
-    pub value: Value,
+    pub value: StatementValue,
 }
 
-pub(super) enum Value {
+pub(super) enum StatementValue {
     /// One number fills all three.
     Numbers(Vec3),
     /// A colour given as CIE XYZ, in linear RGB.
     Linear(Vec3),
     /// `d -halo`.
     Halo(f32),
-    Map(Box<Map>),
+    MapStatement(Box<MapStatement>),
     Spectral,
     Text,
     Malformed,
-}
-
-/// `name` without a trailing comment. A `#` before a digit is part of the name, as in 3ds Max's `Material #25`.
-pub(super) fn without_comment(name: &str) -> &str {
-    let starts_comment = |at: &usize| {
-        name[..*at].ends_with(char::is_whitespace) && !name[at + 1..].starts_with(|c: char| c.is_ascii_digit())
-    };
-    name[..name.match_indices('#').map(|(at, _)| at).find(starts_comment).unwrap_or(name.len())].trim_end()
 }
 
 impl Definition {
@@ -56,17 +49,23 @@ impl Definition {
     /// The statement that holds: the last with this keyword that is well formed, else the last.
     pub fn find(&self, keyword: Keyword) -> Option<usize> {
         let all = self.statements.iter().enumerate().filter(|(_, statement)| statement.keyword == keyword);
-        all.max_by_key(|(_, statement)| !matches!(statement.value, Value::Malformed | Value::Spectral))
-            .map(|(at, _)| at)
+        all.max_by_key(|(_, statement)| {
+            !matches!(statement.value, StatementValue::Malformed | StatementValue::Spectral)
+        })
+        .map(|(at, _)| at)
     }
 
-    pub fn map(&self, keyword: Keyword) -> Option<(&Statement, &Map)> {
+    pub fn map(&self, keyword: Keyword) -> Option<(&Statement, &MapStatement)> {
         let statement = &self.statements[self.find(keyword)?];
-        if let Value::Map(map) = &statement.value { Some((statement, map)) } else { None }
+        if let StatementValue::MapStatement(map) = &statement.value { Some((statement, map)) } else { None }
     }
 
     pub fn numbers(&self, keyword: Keyword) -> Option<Vec3> {
-        if let Value::Numbers(numbers) = self.statements[self.find(keyword)?].value { Some(numbers) } else { None }
+        if let StatementValue::Numbers(numbers) = self.statements[self.find(keyword)?].value {
+            Some(numbers)
+        } else {
+            None
+        }
     }
 
     pub fn number(&self, keyword: Keyword) -> Option<f32> {
@@ -99,11 +98,10 @@ pub(super) fn definitions(text: &str, encoding: &'static Encoding, file: &str, s
             let (keyword, argument) = Keyword::parse(word);
             let mut numbers = Numbers::default();
             let value = match argument {
-                Argument::Map => {
-                    Map::parse(rest, &mut numbers).map_or(Value::Malformed, |map| Value::Map(Box::new(map)))
-                }
-                Argument::Text => Value::Text,
-                _ => numbers.value(rest, argument).unwrap_or(Value::Malformed),
+                Argument::MapStatement => MapStatement::parse(rest, &mut numbers)
+                    .map_or(StatementValue::Malformed, |map| StatementValue::MapStatement(Box::new(map))),
+                Argument::Text => StatementValue::Text,
+                _ => numbers.value(rest, argument).unwrap_or(StatementValue::Malformed),
             };
             if numbers.saw_decimal_comma {
                 session.report(Code::DecimalComma, place, "a comma in a number is read as a decimal point");
@@ -126,27 +124,22 @@ pub(super) fn definitions(text: &str, encoding: &'static Encoding, file: &str, s
     definitions
 }
 
-/// Reads numbers, remembering whether any had a decimal comma.
-#[derive(Default)]
-pub(super) struct Numbers {
-    saw_decimal_comma: bool,
-}
+/// Rec. 709 primaries with a D65 white (IEC 61966-2-1).
+const RGB_FROM_XYZ: Mat3 = Mat3::from_cols_array(&[
+    3.240_454, -0.969_266, 0.055_643, -1.537_139, 1.876_011, -0.204_026, -0.498_531, 0.041_556, 1.057_225,
+]);
 
 impl Numbers {
-    pub fn read(&mut self, word: &str) -> Option<f32> {
-        let number = text::number(word.replace('\u{2212}', "-").as_bytes())?;
-        self.saw_decimal_comma |= number.has_decimal_comma;
-        Some(number.value as f32)
-    }
-
-    fn value(&mut self, text: &str, argument: Argument) -> Option<Value> {
+    fn value(&mut self, text: &str, argument: Argument) -> Option<StatementValue> {
         let text = &text[..(0..text.len()).find(|&at| text::starts_comment(text.as_bytes(), at)).unwrap_or(text.len())];
         let (form, after) = split_word_str(text);
         match (form.to_ascii_lowercase().as_str(), argument) {
-            ("spectral", Argument::Color) => Some(Value::Spectral),
-            ("xyz", Argument::Color) => Some(Value::Linear((RGB_FROM_XYZ * self.triple(after)?).max(Vec3::ZERO))),
-            ("-halo", Argument::Number) => Some(Value::Halo(self.triple(after)?.x)),
-            _ => self.triple(text).map(Value::Numbers),
+            ("spectral", Argument::Color) => Some(StatementValue::Spectral),
+            ("xyz", Argument::Color) => {
+                Some(StatementValue::Linear((RGB_FROM_XYZ * self.triple(after)?).max(Vec3::ZERO)))
+            }
+            ("-halo", Argument::Number) => Some(StatementValue::Halo(self.triple(after)?.x)),
+            _ => self.triple(text).map(StatementValue::Numbers),
         }
     }
 
@@ -159,8 +152,3 @@ impl Numbers {
         }
     }
 }
-
-/// Rec. 709 primaries with a D65 white (IEC 61966-2-1).
-const RGB_FROM_XYZ: Mat3 = Mat3::from_cols_array(&[
-    3.240_454, -0.969_266, 0.055_643, -1.537_139, 1.876_011, -0.204_026, -0.498_531, 0.041_556, 1.057_225,
-]);

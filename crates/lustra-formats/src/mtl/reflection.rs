@@ -3,8 +3,8 @@
 use glam::Vec3;
 use lustra_scene::{Code, Property, Slot, Texture, exponent_of_roughness, roughness_of_exponent, stylized_highlight};
 
-use super::convert::{beside_map, mapped_factor};
 use super::keyword::Keyword;
+use super::mapped::{beside_map, mapped_factor};
 use super::sheet::{POSITIVE, Sheet, UNIT};
 use crate::Outcome::{Approximated, Honoured, Ignored};
 use crate::error::Result;
@@ -31,7 +31,7 @@ pub(super) fn convert(sheet: &mut Sheet, illum: Option<u8>) -> Result<()> {
     let has_pr = mapped_factor(sheet, (Keyword::Pr, Keyword::MapPr), (Property::Roughness, Slot::Roughness), pr)?;
     let has_pm = mapped_factor(sheet, (Keyword::Pm, Keyword::MapPm), (Property::Metallic, Slot::Metallic), pm)?;
     let is_mapped = roughness_from_ns(sheet, exponent, has_pr)?;
-    let is_classic = !sheet.habits.is_principled;
+    let is_classic = !sheet.conventions.is_principled;
     if !is_classic {
         blender_metalness(sheet, illum, has_pm)?;
     }
@@ -62,7 +62,7 @@ pub(super) fn convert(sheet: &mut Sheet, illum: Option<u8>) -> Result<()> {
 
 /// Applies `Ns` and `map_Ns` where no P statement takes their place, and says whether the map was used.
 fn roughness_from_ns(sheet: &mut Sheet, exponent: Option<f32>, has_pr: bool) -> Result<bool> {
-    let is_principled = sheet.habits.is_principled;
+    let is_principled = sheet.conventions.is_principled;
     if has_pr {
         sheet.account(Keyword::Ns, Approximated, "shininess in stylized shading only");
     }
@@ -97,7 +97,7 @@ fn roughness_from_ns(sheet: &mut Sheet, exponent: Option<f32>, has_pr: bool) -> 
         }
         _ if has_pr => {}
         (None, Some(exponent)) if is_principled => {
-            let roughness = 1.0 - (exponent / sheet.habits.full_ns).min(1.0).sqrt();
+            let roughness = 1.0 - (exponent / sheet.conventions.full_ns).min(1.0).sqrt();
             sheet.set_number(Keyword::Ns, Honoured, Property::Roughness, roughness);
         }
         (None, Some(exponent)) => {

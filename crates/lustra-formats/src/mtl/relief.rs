@@ -35,7 +35,7 @@ pub(super) fn convert(sheet: &mut Sheet) -> Result<()> {
         && match sheet.textures.relief(&texture.image) {
             Relief::Grey => true,
             Relief::Normals => map.channel.is_some_and(|channel| channel != Channel::Luminance),
-            Relief::Colors => !sheet.habits.is_principled || keyword == Keyword::Disp || map.channel.is_some(),
+            Relief::Colors => !sheet.conventions.is_principled || keyword == Keyword::Disp || map.channel.is_some(),
         };
     if !is_height {
         sheet.material.factors.normal_scale = map.bump_multiplier;

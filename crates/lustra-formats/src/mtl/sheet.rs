@@ -8,11 +8,11 @@ use lustra_scene::{Channel, Code, Material, Property, Slot, SlotKind, Texture, s
 
 use super::Library;
 use super::bake::Recipe;
-use super::dialect::Habits;
+use super::dialect::Conventions;
 use super::keyword::Keyword;
-use super::map::Map;
-use super::parse::{Definition, Value};
-use super::textures::Textures;
+use super::map::MapStatement;
+use super::parse::{Definition, StatementValue};
+use super::textures::MapTextures;
 use crate::error::Result;
 use crate::report::assignment;
 use crate::session::{Place, Session};
@@ -25,8 +25,8 @@ pub(super) const POSITIVE: RangeInclusive<f32> = 0.0..=1e9;
 
 pub(super) struct Sheet<'a> {
     pub material: Material,
-    pub habits: Habits,
-    pub textures: &'a mut Textures,
+    pub conventions: Conventions,
+    pub textures: &'a mut MapTextures,
     pub session: &'a Session<'a>,
     definition: &'a Definition,
     library: &'a Library,
@@ -39,11 +39,11 @@ impl<'a> Sheet<'a> {
         material: Material,
         definition: &'a Definition,
         library: &'a Library,
-        textures: &'a mut Textures,
+        textures: &'a mut MapTextures,
         session: &'a Session<'a>,
     ) -> Self {
         let accounts = vec![None; definition.statements.len()];
-        Self { material, habits: library.habits, textures, session, definition, library, accounts }
+        Self { material, conventions: library.conventions, textures, session, definition, library, accounts }
     }
 
     /// Whether the statement is there at all, even malformed.
@@ -56,7 +56,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// The height of the highest relief that any material makes of the image of `map`.
-    pub fn highest_relief(&self, map: &Map) -> f32 {
+    pub fn highest_relief(&self, map: &MapStatement) -> f32 {
         self.textures.highest_relief(self.library, map)
     }
 
@@ -104,15 +104,19 @@ impl<'a> Sheet<'a> {
     pub fn color(&mut self, keyword: Keyword, range: RangeInclusive<f32>) -> Option<Vec3> {
         let statement = &self.definition.statements[self.definition.find(keyword)?];
         let written = match statement.value {
-            Value::Numbers(numbers) => numbers,
-            Value::Linear(rgb) if self.habits.is_linear || !matches!(keyword, Keyword::Kd | Keyword::Ke) => rgb,
-            Value::Linear(rgb) => rgb.map(srgb_encode),
-            Value::Halo(least) => {
+            StatementValue::Numbers(numbers) => numbers,
+            StatementValue::Linear(rgb)
+                if self.conventions.is_linear || !matches!(keyword, Keyword::Kd | Keyword::Ke) =>
+            {
+                rgb
+            }
+            StatementValue::Linear(rgb) => rgb.map(srgb_encode),
+            StatementValue::Halo(least) => {
                 let what = "-halo is drawn as an even opacity, not one that grows towards the outline";
                 self.say(keyword, Code::UnsupportedProperty, Outcome::Approximated, what);
                 Vec3::splat(least)
             }
-            Value::Spectral => {
+            StatementValue::Spectral => {
                 self.say(
                     keyword,
                     Code::UnsupportedProperty,
@@ -146,7 +150,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// The statement's image as its options read it. Call it once for a keyword, since it reports what is wrong.
-    pub fn texture(&mut self, keyword: Keyword) -> Option<(Texture, &'a Map)> {
+    pub fn texture(&mut self, keyword: Keyword) -> Option<(Texture, &'a MapStatement)> {
         let at = self.definition.find(keyword)?;
         let Some((statement, map)) = self.definition.map(keyword) else {
             self.say(keyword, Code::BadValue, Outcome::Ignored, "has no file name");
@@ -160,7 +164,7 @@ impl<'a> Sheet<'a> {
             self.accounts[at] = faults.into_iter().next().map(|(_, message)| (Outcome::Ignored, message));
             return None;
         };
-        texture.sampler.mag = self.habits.magnification;
+        texture.sampler.mag = self.conventions.magnification;
         for option in &map.harmless {
             self.report(at, Code::UnusedProperty, &format!("option {option} has no effect"));
         }
@@ -223,7 +227,7 @@ impl<'a> Sheet<'a> {
                     keyword if holders.contains(&(keyword, Some(at))) => {
                         (Code::UnusedProperty, "has no effect on this material")
                     }
-                    _ if matches!(statement.value, Value::Malformed) => {
+                    _ if matches!(statement.value, StatementValue::Malformed) => {
                         (Code::BadValue, "is malformed; another line gives its value")
                     }
                     _ => (Code::UnusedProperty, "is replaced by a later line"),

@@ -9,45 +9,45 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::bake::{self, Recipe};
 use super::keyword::Keyword;
 use super::libraries::{Library, spellings};
-use super::map::Map;
+use super::map::MapStatement;
 use super::parse::{Definition, Statement};
 use crate::error::Result;
-use crate::images::{self, Source};
+use crate::images::{self, ImageSource};
 use crate::session::{Place, Session, Wanted};
 use crate::text::quoted;
 use crate::{Limit, TextureReport, udim};
 
 /// The code and the sentence that say why an image is not there.
-pub(super) type Fault = (Code, String);
+pub(super) type MissingImage = (Code, String);
 
 /// How many texels have each value.
 pub(super) type Histogram = [usize; 256];
 
 /// The folder of a library, and the names in a statement.
-type Key = (String, Vec<String>);
+type TextureKey = (String, Vec<String>);
 
 /// Images are keyed by address; `images` keeps every one of them alive.
 #[derive(Default)]
-pub(super) struct Textures {
-    images: FxHashMap<Key, Result<Arc<Image>, Fault>>,
+pub(super) struct MapTextures {
+    images: FxHashMap<TextureKey, Result<Arc<Image>, MissingImage>>,
     /// For the names of a UDIM set, the tiles that faces lie on.
-    tiles: FxHashMap<Key, BTreeSet<Tile>>,
-    highest_relief: FxHashMap<Key, f32>,
+    tiles: FxHashMap<TextureKey, BTreeSet<Tile>>,
+    highest_relief: FxHashMap<TextureKey, f32>,
     histograms: FxHashMap<(*const Image, Channel), Histogram>,
     relief: FxHashMap<*const Image, bake::Relief>,
     baked: FxHashMap<(*const Image, Recipe), Arc<Image>>,
 }
 
-fn key(library: &Library, map: &Map, tile: Option<Tile>) -> Key {
+fn key(library: &Library, map: &MapStatement, tile: Option<Tile>) -> TextureKey {
     let name = |name: &String| tile.and_then(|tile| udim::name_of(name, tile)).unwrap_or_else(|| name.clone());
     (library.folder().to_owned(), map.names.iter().map(name).collect())
 }
 
 /// The statements whose images may be drawn.
-fn maps_of<'a>(definition: &'a Definition, library: &Library) -> Vec<(&'a Statement, &'a Map)> {
+fn maps_of<'a>(definition: &'a Definition, library: &Library) -> Vec<(&'a Statement, &'a MapStatement)> {
     let is_drawn = |keyword: &Keyword| match keyword {
         // Outside Blender `refl` is an environment, which the renderer's own replaces.
-        Keyword::Refl => library.habits.is_principled,
+        Keyword::Refl => library.conventions.is_principled,
         Keyword::Disp => definition.find(Keyword::Bump).or(definition.find(Keyword::Norm)).is_none(),
         _ => true,
     };
@@ -58,7 +58,7 @@ fn maps_of<'a>(definition: &'a Definition, library: &Library) -> Vec<(&'a Statem
     keywords.into_iter().filter(is_drawn).filter_map(|keyword| definition.map(keyword)).collect()
 }
 
-impl Textures {
+impl MapTextures {
     /// Each material comes with what is drawn with it.
     pub fn load<'a>(
         materials: impl Iterator<Item = (&'a Library, &'a Definition, &'a [&'a Geometry])>,
@@ -86,7 +86,7 @@ impl Textures {
                 {
                     match session.find(Wanted::Image, &spellings(&key.1, library.encoding), &key.0, place) {
                         Ok(path) => {
-                            sources.push((path.clone(), Source::File(path)));
+                            sources.push((path.clone(), ImageSource::File(path)));
                             keys.push(key);
                         }
                         Err(why) => {
@@ -106,7 +106,7 @@ impl Textures {
     }
 
     /// The texture if any of its images is there, and the faults of those that are not. `None` if it was not read.
-    pub fn get(&self, library: &Library, map: &Map) -> Option<(Option<Texture>, Vec<Fault>)> {
+    pub fn get(&self, library: &Library, map: &MapStatement) -> Option<(Option<Texture>, Vec<MissingImage>)> {
         let Some(tiles) = self.tiles.get(&key(library, map, None)) else {
             return Some(match self.images.get(&key(library, map, None))? {
                 Ok(image) => (Some(map.texture(image.clone())), Vec::new()),
@@ -124,7 +124,7 @@ impl Textures {
         Some((first.map(|first| Texture { tiles: Some(Arc::new(images)), ..map.texture(first) }), faults))
     }
 
-    pub fn highest_relief(&self, library: &Library, map: &Map) -> f32 {
+    pub fn highest_relief(&self, library: &Library, map: &MapStatement) -> f32 {
         self.highest_relief.get(&key(library, map, None)).copied().unwrap_or(map.relief().abs())
     }
 

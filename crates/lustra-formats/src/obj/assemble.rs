@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use lustra_scene::{Code, Smoothing, Topology};
 use rustc_hash::FxHashMap;
 
-use super::scan::{Fault, Item, NO_COLOR, Piece, RawCorner, Shape};
+use super::plain::RawCorner;
+use super::scan::{ElementKind, NO_COLOR, ScanItem, StatementFault, TextChunk};
 use crate::Limit;
 use crate::error::{LoadError, Result};
 use crate::mtl::{LibraryName, MaterialUse};
@@ -21,7 +22,7 @@ const SEARCH_DEPTH: usize = 8;
 
 /// Everything that the OBJ file says.
 #[derive(Default)]
-pub(super) struct Model {
+pub(super) struct ObjModel {
     pub positions: Vec<[f64; 3]>,
     /// For the positions up to the last that has one, as written; NaN where there is none.
     pub colors: Vec<[f32; 4]>,
@@ -29,7 +30,7 @@ pub(super) struct Model {
     pub polypaint: Vec<[u8; 3]>,
     pub uvs: Vec<[f32; 2]>,
     pub normals: Vec<[f32; 3]>,
-    pub parts: Vec<Part>,
+    pub parts: Vec<ElementGroup>,
     pub libraries: Vec<LibraryName>,
     /// The materials that something is drawn with.
     pub uses: Vec<MaterialUse>,
@@ -57,11 +58,11 @@ pub(super) struct Model {
 }
 
 /// All elements of one topology, one material and one object.
-pub(super) struct Part {
+pub(super) struct ElementGroup {
     pub topology: Topology,
-    /// A place in `Model::uses`.
+    /// A place in `ObjModel::uses`.
     pub material: usize,
-    /// A place in `Model::objects`.
+    /// A place in `ObjModel::objects`.
     pub object: usize,
     /// Whether each of its polygons has another on its back.
     pub is_backed: bool,
@@ -69,11 +70,11 @@ pub(super) struct Part {
     pub vertices: Vec<[u32; 3]>,
     /// The vertex of each corner of each polygon, of each end of each segment, or of each point.
     pub corners: Vec<u32>,
-    pub runs: Vec<Run>,
+    pub runs: Vec<PolygonRun>,
 }
 
 /// Consecutive polygons that are alike.
-pub(super) struct Run {
+pub(super) struct PolygonRun {
     pub polygons: u32,
     pub corners: u32,
     pub smoothing: Smoothing,
@@ -88,13 +89,13 @@ struct Merged {
     older: u32,
 }
 
-impl Model {
+impl ObjModel {
     pub fn new(separate_objects: bool) -> Self {
         Self { object: separate_objects.then(Default::default), ..Self::default() }
     }
 
     /// `is_cut` says that the file ends with this piece, in the middle of a line.
-    pub fn append(&mut self, piece: &Piece, is_cut: bool, session: &Session) -> Result<()> {
+    pub fn append(&mut self, piece: &TextChunk, is_cut: bool, session: &Session) -> Result<()> {
         let before = [self.positions.len(), self.uvs.len(), self.normals.len()];
         session.limits.check(Limit::Vertices, (before[0] + piece.positions.len()) as u64)?;
         if !piece.colors.is_empty() {
@@ -115,8 +116,8 @@ impl Model {
                 || LoadError::new(Code::Truncated, "the file is truncated within this statement").at_line(line);
             let is_cut = is_cut && u64::from(*offset) == piece.lines;
             match *item {
-                Item::Counts(counts) => defined = std::array::from_fn(|kind| before[kind] + counts[kind] as usize),
-                Item::Element(shape, count) => {
+                ScanItem::Counts(counts) => defined = std::array::from_fn(|kind| before[kind] + counts[kind] as usize),
+                ScanItem::Element(shape, count) => {
                     let own = take(&mut corners, count);
                     let fields = |corner: &RawCorner| corner.map(|index| index != 0);
                     if is_cut && own.last().map(fields) != own.first().map(fields) {
@@ -124,26 +125,28 @@ impl Model {
                     }
                     self.element(shape, own, defined, line).map_err(|error| error.at_line(line))?;
                 }
-                Item::Statement(length) => self.statement(take(&mut statements, length), line, session),
-                Item::BadIndex(length) => {
+                ScanItem::Statement(length) => self.statement(take(&mut statements, length), line, session),
+                ScanItem::BadIndex(length) => {
                     let corner = quoted(&String::from_utf8_lossy(take(&mut statements, length)));
                     let message = format!("corner {corner} has an index out of range; indices start at 1");
                     return Err(LoadError::new(Code::IndexOutOfRange, message).at_line(line));
                 }
-                Item::Fault(fault) if is_cut && fault != Fault::DecimalComma => return Err(truncated()),
-                Item::Fault(fault) => report(fault, place, session),
+                ScanItem::StatementFault(fault) if is_cut && fault != StatementFault::DecimalComma => {
+                    return Err(truncated());
+                }
+                ScanItem::StatementFault(fault) => report(fault, place, session),
             }
         }
         self.lines += piece.lines;
         session.limits.check(Limit::Vertices, self.merged.len() as u64)
     }
 
-    fn element(&mut self, shape: Shape, corners: &[RawCorner], defined: [usize; 3], line: u64) -> Result<()> {
+    fn element(&mut self, shape: ElementKind, corners: &[RawCorner], defined: [usize; 3], line: u64) -> Result<()> {
         let part = self.part(
             match shape {
-                Shape::Face => Topology::Triangles,
-                Shape::Line => Topology::Lines,
-                Shape::Points => Topology::Points,
+                ElementKind::Face => Topology::Triangles,
+                ElementKind::Line => Topology::Lines,
+                ElementKind::Points => Topology::Points,
             },
             line,
         );
@@ -163,17 +166,17 @@ impl Model {
             }
             let vertex = self.vertex(part, key);
             let corners = &mut self.parts[part].corners;
-            if shape == Shape::Line && at >= 2 {
+            if shape == ElementKind::Line && at >= 2 {
                 corners.extend_from_within(corners.len() - 1..);
             }
             corners.push(vertex);
         }
-        if shape == Shape::Face {
+        if shape == ElementKind::Face {
             let (corners, smoothing) = (corners.len() as u32, self.smoothing.unwrap_or(Smoothing::ByAngle));
             let runs = &mut self.parts[part].runs;
             match runs.last_mut() {
                 Some(run) if run.corners == corners && run.smoothing == smoothing => run.polygons += 1,
-                _ => runs.push(Run { polygons: 1, corners, smoothing, line }),
+                _ => runs.push(PolygonRun { polygons: 1, corners, smoothing, line }),
             }
         }
         Ok(())
@@ -219,7 +222,7 @@ impl Model {
             self.objects.len() - 1
         });
         let part = *self.part_of_use.entry((object, material, topology)).or_insert_with(|| {
-            self.parts.push(Part {
+            self.parts.push(ElementGroup {
                 topology,
                 material,
                 object,
@@ -328,7 +331,7 @@ impl Model {
             let [_, rgb @ ..] = parsed.map_or([255; 4], u32::to_be_bytes);
             self.polypaint.push(rgb);
             if parsed.is_none() {
-                report(Fault::Color, place, session);
+                report(StatementFault::Color, place, session);
             }
         }
     }
@@ -345,16 +348,20 @@ fn out_of_range(kind: usize, index: i64, count: usize) -> LoadError {
     LoadError::new(Code::IndexOutOfRange, message)
 }
 
-fn report(fault: Fault, place: Place, session: &Session) {
+fn report(fault: StatementFault, place: Place, session: &Session) {
     let (code, message) = match fault {
-        Fault::DecimalComma => (Code::DecimalComma, "a comma in a number is read as a decimal point"),
-        Fault::Position => (Code::BadVertex, "v is not three finite numbers; what uses this vertex is left out"),
-        Fault::ShortPosition => (Code::BadValue, "v has only two numbers; z is taken as 0"),
-        Fault::Color => (Code::BadValue, "a vertex colour is malformed; white is used"),
-        Fault::Uv => (Code::BadValue, "vt is not made of finite numbers; 0 is used"),
-        Fault::Normal => (Code::BadNormal, "vn has fewer than three numbers; the face normal is used"),
-        Fault::Corner => (Code::BadFace, "an element has a corner that is not made of whole numbers, and is left out"),
-        Fault::TooFewCorners => (Code::BadFace, "an element has too few corners, and is left out"),
+        StatementFault::DecimalComma => (Code::DecimalComma, "a comma in a number is read as a decimal point"),
+        StatementFault::Position => {
+            (Code::BadVertex, "v is not three finite numbers; what uses this vertex is left out")
+        }
+        StatementFault::ShortPosition => (Code::BadValue, "v has only two numbers; z is taken as 0"),
+        StatementFault::Color => (Code::BadValue, "a vertex colour is malformed; white is used"),
+        StatementFault::Uv => (Code::BadValue, "vt is not made of finite numbers; 0 is used"),
+        StatementFault::Normal => (Code::BadNormal, "vn has fewer than three numbers; the face normal is used"),
+        StatementFault::Corner => {
+            (Code::BadFace, "an element has a corner that is not made of whole numbers, and is left out")
+        }
+        StatementFault::TooFewCorners => (Code::BadFace, "an element has too few corners, and is left out"),
     };
     session.report(code, place, message);
 }

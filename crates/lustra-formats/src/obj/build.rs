@@ -1,22 +1,19 @@
 //! From the polygons of an OBJ file to geometry: recentring, colours, normals and triangles.
 
-use std::ops::Range;
-
 use glam::{DVec3, Vec3};
 use lustra_scene::{Code, Geometry, Polygon, Split, Topology, corner_normals, polygon_normal, recentring, srgb_decode};
 
-use rayon::prelude::*;
-
-use super::assemble::{Model, NONE, Part, Run};
+use super::assemble::{ElementGroup, NONE, ObjModel};
 use super::sides;
 use super::triangulate::{Outline, Triangulator};
+use super::walk::{map_all, polygons};
 use crate::error::{LoadError, Result};
 use crate::session::{Place, Session};
 use crate::{Limit, repair};
 
 const NO_NORMAL: [f32; 3] = [0.0; 3];
 
-/// A geometry, with its places in `Model::uses` and `Model::objects`.
+/// A geometry, with its places in `ObjModel::uses` and `ObjModel::objects`.
 pub(super) struct Built {
     pub geometry: Geometry,
     pub material: usize,
@@ -25,7 +22,7 @@ pub(super) struct Built {
 }
 
 /// The geometry of each part, and the origin that their positions count from.
-pub(super) fn geometries(mut model: Model, session: &Session) -> Result<(Vec<Built>, DVec3)> {
+pub(super) fn geometries(mut model: ObjModel, session: &Session) -> Result<(Vec<Built>, DVec3)> {
     model.finish(session)?;
     let (positions, origin) = recentred(std::mem::take(&mut model.positions), session);
     let colors = colors(&model, positions.len(), session);
@@ -79,7 +76,7 @@ pub(super) fn geometries(mut model: Model, session: &Session) -> Result<(Vec<Bui
 }
 
 /// A file without elements is a point cloud, unless it shows signs of having lost its faces.
-pub(super) fn ensure_elements(model: &mut Model, session: &Session) -> Result<()> {
+pub(super) fn ensure_elements(model: &mut ObjModel, session: &Session) -> Result<()> {
     if !model.parts.is_empty() {
         return Ok(());
     }
@@ -95,25 +92,13 @@ pub(super) fn ensure_elements(model: &mut Model, session: &Session) -> Result<()
     Ok(())
 }
 
-pub(super) fn polygons(runs: &[Run]) -> impl Iterator<Item = (Range<usize>, &Run)> {
-    runs.iter().flat_map(|run| std::iter::repeat_n(run, run.polygons as usize)).scan(0, |end, run| {
-        let start = std::mem::replace(end, *end + run.corners as usize);
-        Some((start..*end, run))
-    })
-}
-
 /// One attribute for each vertex of a part; empty if none of them has it.
-fn gather<T: Copy + Send + Sync>(part: &Part, kind: usize, values: &[T], absent: T) -> Vec<T> {
+fn gather<T: Copy + Send + Sync>(part: &ElementGroup, kind: usize, values: &[T], absent: T) -> Vec<T> {
     let value = |vertex: &[u32; 3]| values.get(vertex[kind] as usize).copied();
     if part.vertices.iter().all(|vertex| value(vertex).is_none()) {
         return Vec::new();
     }
     map_all(&part.vertices, |vertex| value(vertex).unwrap_or(absent))
-}
-
-/// On all threads if that pays.
-pub(super) fn map_all<A: Sync, B: Send>(items: &[A], map: impl Fn(&A) -> B + Send + Sync) -> Vec<B> {
-    if items.len() < 1 << 16 { items.iter().map(map).collect() } else { items.par_iter().map(map).collect() }
 }
 
 fn recentred(positions: Vec<[f64; 3]>, session: &Session) -> (Vec<[f32; 3]>, DVec3) {
@@ -131,7 +116,7 @@ fn recentred(positions: Vec<[f64; 3]>, session: &Session) -> (Vec<[f32; 3]>, DVe
 }
 
 /// A linear colour for each position, or none if all are white.
-fn colors(model: &Model, count: usize, session: &Session) -> Vec<[f32; 4]> {
+fn colors(model: &ObjModel, count: usize, session: &Session) -> Vec<[f32; 4]> {
     if model.colors.is_empty() && model.polypaint.is_empty() {
         return Vec::new();
     }
@@ -157,12 +142,12 @@ fn colors(model: &Model, count: usize, session: &Session) -> Vec<[f32; 4]> {
     if colors.as_flattened().iter().all(|&number| number > 0.9999) { Vec::new() } else { colors }
 }
 
-fn lacks_normals(part: &Part) -> bool {
+fn lacks_normals(part: &ElementGroup) -> bool {
     part.topology == Topology::Triangles && part.vertices.iter().any(|vertex| vertex[2] == NONE)
 }
 
 /// A normal for each corner of each part that lacks some, made together so that materials leave no seam.
-fn generated_normals(parts: &[Part], positions: &[[f32; 3]]) -> Vec<[f32; 3]> {
+fn generated_normals(parts: &[ElementGroup], positions: &[[f32; 3]]) -> Vec<[f32; 3]> {
     let (mut corners, mut faces) = (Vec::new(), Vec::new());
     for part in parts.iter().filter(|part| lacks_normals(part)) {
         let start = corners.len();
@@ -179,7 +164,7 @@ fn generated_normals(parts: &[Part], positions: &[[f32; 3]]) -> Vec<[f32; 3]> {
 /// result's indices are still the corners of polygons.
 fn with_missing_normals(
     mut geometry: Geometry,
-    part: &Part,
+    part: &ElementGroup,
     generated: &mut impl Iterator<Item = [f32; 3]>,
     session: &Session,
 ) -> Geometry {

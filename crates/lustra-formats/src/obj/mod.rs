@@ -10,6 +10,7 @@ mod plain;
 mod scan;
 mod sides;
 mod triangulate;
+mod walk;
 
 use std::io::Read;
 use std::sync::Arc;
@@ -22,9 +23,9 @@ use crate::session::{Place, Session};
 use crate::source::{Likeness, Source};
 use crate::text::{self, Statements};
 use crate::{Report, mtl, repair};
-use assemble::Model;
+use assemble::ObjModel;
 use build::Built;
-use scan::Piece;
+use scan::TextChunk;
 
 const BLOCK_BYTES: u64 = 4 << 20;
 const PIECE_BYTES: usize = 256 << 10;
@@ -44,7 +45,7 @@ fn starts_like_obj(start: &[u8]) -> bool {
 
 /// `head` is the start of the file as stored, and `text` all of it in an encoding that agrees with ASCII.
 fn load_text(head: &[u8], text: &mut (dyn Read + Send), session: &Session) -> Result<(Scene, Report)> {
-    let mut model = read(text, Model::new(session.options.separate_objects), session)?;
+    let mut model = read(text, ObjModel::new(session.options.separate_objects), session)?;
     build::ensure_elements(&mut model, session)?;
     let (libraries, uses) = (std::mem::take(&mut model.libraries), std::mem::take(&mut model.uses));
     let (objects, (names, first_line)) = (std::mem::take(&mut model.objects), std::mem::take(&mut model.foreign_text));
@@ -84,14 +85,14 @@ fn load_text(head: &[u8], text: &mut (dyn Read + Send), session: &Session) -> Re
     Ok((scene, report))
 }
 
-fn read(text: &mut (dyn Read + Send), mut model: Model, session: &Session) -> Result<Model> {
+fn read(text: &mut (dyn Read + Send), mut model: ObjModel, session: &Session) -> Result<ObjModel> {
     let (mut block, mut next) = (Vec::new(), Vec::new());
-    let (mut scanned, mut waiting): (Vec<Piece>, Vec<Piece>) = Default::default();
+    let (mut scanned, mut waiting): (Vec<TextChunk>, Vec<TextChunk>) = Default::default();
     let mut is_last = fill(&mut block, text)?;
     loop {
         let (whole, rest) = block.split_at(if is_last { block.len() } else { text::whole_statements(&block) });
         let (texts, mut next_is_last) = (pieces(whole), Ok(true));
-        scanned.resize_with(texts.len(), Piece::default);
+        scanned.resize_with(texts.len(), TextChunk::default);
         next.clear();
         next.extend_from_slice(rest);
         let mut join = || waiting.iter().try_for_each(|piece| model.append(piece, false, session));

@@ -4,7 +4,8 @@
 //! Each function takes the text from some place on, and gives what follows the part that it read. `None` leaves the
 //! whole line to the general way, which gives the same numbers.
 
-use super::scan::RawCorner;
+/// The position, texture and normal index of a corner as written; 0 where there is none.
+pub(super) type RawCorner = [i32; 3];
 
 const POWERS_OF_TEN: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 

@@ -1,32 +1,30 @@
 //! The part of reading OBJ that needs no context, and takes the time: words to numbers.
 
 use super::plain;
+use super::plain::RawCorner;
 use crate::text::{self, Statements, is_space, split_word, starts_comment, trim_start};
 
-/// The position, texture and normal index of a corner as written; 0 where there is none.
-pub(super) type RawCorner = [i32; 3];
-
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(super) enum ElementKind {
     Face,
     Line,
     Points,
 }
 
-pub(super) enum Item {
+pub(super) enum ScanItem {
     /// How many positions, coordinates and normals the piece has defined before the elements that follow.
     Counts([u32; 3]),
     /// An element, made of the next so many corners.
-    Element(Shape, u32),
-    /// Any other statement, as the next so many bytes of `Piece::statements`.
+    Element(ElementKind, u32),
+    /// Any other statement, as the next so many bytes of `TextChunk::statements`.
     Statement(u32),
-    Fault(Fault),
-    /// An element with an index that no file can have, as the next so many bytes of `Piece::statements`.
+    StatementFault(StatementFault),
+    /// An element with an index that no file can have, as the next so many bytes of `TextChunk::statements`.
     BadIndex(u32),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fault {
+pub(super) enum StatementFault {
     DecimalComma,
     Position,
     ShortPosition,
@@ -40,7 +38,7 @@ pub(super) enum Fault {
 
 /// What some whole statements say. Line numbers count from the piece's start.
 #[derive(Default)]
-pub(super) struct Piece {
+pub(super) struct TextChunk {
     /// NaN where malformed.
     pub positions: Vec<[f64; 3]>,
     /// As written, for the positions up to the last that has one; NaN where there is none.
@@ -50,7 +48,7 @@ pub(super) struct Piece {
     pub normals: Vec<[f32; 3]>,
     pub corners: Vec<RawCorner>,
     pub statements: Vec<u8>,
-    pub items: Vec<(u32, Item)>,
+    pub items: Vec<(u32, ScanItem)>,
     pub lines: u64,
     announced: [u32; 3],
     line: u32,
@@ -58,7 +56,7 @@ pub(super) struct Piece {
 
 pub(super) const NO_COLOR: [f32; 4] = [f32::NAN; 4];
 
-impl Piece {
+impl TextChunk {
     /// Replaces what it holds, and keeps its memory.
     pub fn scan(&mut self, text: &[u8]) {
         self.positions.clear();
@@ -103,7 +101,7 @@ impl Piece {
                 let rest = plain::corners(rest, &mut self.corners);
                 self.line = number as u32;
                 match rest {
-                    Some(_) => self.close_element(Shape::Face, start),
+                    Some(_) => self.close_element(ElementKind::Face, start),
                     None => self.corners.truncate(start),
                 }
                 rest
@@ -127,22 +125,22 @@ impl Piece {
             [b'v' | b'V'] => self.position(rest),
             [b'v' | b'V', b't' | b'T'] => self.uv(rest),
             [b'v' | b'V', b'n' | b'N'] => self.normal(rest),
-            [b'f' | b'F'] | b"fo" => self.element(Shape::Face, rest),
-            [b'l' | b'L'] => self.element(Shape::Line, rest),
-            [b'p' | b'P'] => self.element(Shape::Points, rest),
+            [b'f' | b'F'] | b"fo" => self.element(ElementKind::Face, rest),
+            [b'l' | b'L'] => self.element(ElementKind::Line, rest),
+            [b'p' | b'P'] => self.element(ElementKind::Points, rest),
             [b'#', ..] if !keyword.eq_ignore_ascii_case(b"#MRGB") => {}
             [] => {}
-            _ => self.push_text(Item::Statement, statement),
+            _ => self.push_text(ScanItem::Statement, statement),
         }
     }
 
-    fn push_text(&mut self, item: fn(u32) -> Item, text: &[u8]) {
+    fn push_text(&mut self, item: fn(u32) -> ScanItem, text: &[u8]) {
         self.statements.extend_from_slice(text);
         self.items.push((self.line, item(text.len() as u32)));
     }
 
-    fn fault(&mut self, fault: Fault) {
-        self.items.push((self.line, Item::Fault(fault)));
+    fn fault(&mut self, fault: StatementFault) {
+        self.items.push((self.line, ScanItem::StatementFault(fault)));
     }
 
     /// Up to `N` numbers, NaN where malformed or absent, and how many there are.
@@ -168,7 +166,7 @@ impl Piece {
             count += 1;
         }
         if has_comma {
-            self.fault(Fault::DecimalComma);
+            self.fault(StatementFault::DecimalComma);
         }
         (numbers, count)
     }
@@ -177,13 +175,13 @@ impl Piece {
         let ([x, y, mut z, r, g, b, a], count) = self.numbers(rest);
         if count == 2 && !(x + y).is_nan() {
             z = 0.0;
-            self.fault(Fault::ShortPosition);
+            self.fault(StatementFault::ShortPosition);
         } else if (x + y + z).is_nan() {
-            self.fault(Fault::Position);
+            self.fault(StatementFault::Position);
         }
         // A fourth number alone is a weight, which only rational curves use.
         if count > 4 && (r + g + b).is_nan() {
-            self.fault(Fault::Color);
+            self.fault(StatementFault::Color);
         } else if count > 4 {
             self.colors.resize(self.positions.len(), NO_COLOR);
             self.colors.push([r, g, b, a].map(|number| number as f32));
@@ -195,7 +193,7 @@ impl Piece {
         let ([u, v], count) = self.numbers(rest);
         let uv = [u, if count == 1 { 0.0 } else { v }];
         if uv.iter().any(|number| number.is_nan()) {
-            self.fault(Fault::Uv);
+            self.fault(StatementFault::Uv);
         }
         self.push_uv(uv.map(|number| if number.is_nan() { 0.0 } else { number }));
     }
@@ -209,7 +207,7 @@ impl Piece {
     fn normal(&mut self, rest: &[u8]) {
         let (normal, count) = self.numbers::<3>(rest);
         if count < 3 {
-            self.fault(Fault::Normal);
+            self.fault(StatementFault::Normal);
         }
         self.push_normal(normal);
     }
@@ -219,16 +217,16 @@ impl Piece {
         self.normals.push(crate::repair::unit(normal.map(|number| number as f32)).unwrap_or([0.0; 3]));
     }
 
-    fn element(&mut self, shape: Shape, mut rest: &[u8]) {
+    fn element(&mut self, shape: ElementKind, mut rest: &[u8]) {
         let start = self.corners.len();
         while rest.first().is_some_and(|&byte| byte != b'#') {
             let Some((corner, after)) = corner(rest) else {
                 self.corners.truncate(start);
-                return self.fault(Fault::Corner);
+                return self.fault(StatementFault::Corner);
             };
             if corner[0] == 0 || corner.iter().any(|index| index.unsigned_abs() == TOO_LARGE as u32) {
                 self.corners.truncate(start);
-                return self.push_text(Item::BadIndex, split_word(rest).0);
+                return self.push_text(ScanItem::BadIndex, split_word(rest).0);
             }
             self.corners.push(corner);
             rest = trim_start(after);
@@ -238,22 +236,22 @@ impl Piece {
 
     /// Makes an element of the corners from `start` on.
     #[inline]
-    fn close_element(&mut self, shape: Shape, start: usize) {
+    fn close_element(&mut self, shape: ElementKind, start: usize) {
         let count = self.corners.len() - start;
         let least = match shape {
-            Shape::Face => 3,
-            Shape::Line => 2,
-            Shape::Points => 1,
+            ElementKind::Face => 3,
+            ElementKind::Line => 2,
+            ElementKind::Points => 1,
         };
         if count < least {
             self.corners.truncate(start);
-            return self.fault(Fault::TooFewCorners);
+            return self.fault(StatementFault::TooFewCorners);
         }
         let counts = [self.positions.len(), self.uvs.len(), self.normals.len()].map(|count| count as u32);
         if std::mem::replace(&mut self.announced, counts) != counts {
-            self.items.push((self.line, Item::Counts(counts)));
+            self.items.push((self.line, ScanItem::Counts(counts)));
         }
-        self.items.push((self.line, Item::Element(shape, count as u32)));
+        self.items.push((self.line, ScanItem::Element(shape, count as u32)));
     }
 }
 

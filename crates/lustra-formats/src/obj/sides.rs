@@ -5,14 +5,14 @@ use std::hash::BuildHasher;
 use lustra_scene::{Split, Topology};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::assemble::{Part, Run};
-use super::build::{map_all, polygons};
+use super::assemble::{ElementGroup, PolygonRun};
+use super::walk::{map_all, polygons};
 
 /// A larger model is searched in full only if one of so many of its polygons has a back.
 const SAMPLE: usize = 1 << 12;
 
 /// Moves the polygons that have another on their back into parts of their own, each after the part that it came from.
-pub(super) fn separate(parts: Vec<Part>, positions: &[[f32; 3]]) -> Vec<Part> {
+pub(super) fn separate(parts: Vec<ElementGroup>, positions: &[[f32; 3]]) -> Vec<ElementGroup> {
     // By value, since the two sides need not share their `v` statements. Adding 0 makes −0 equal to 0 in bits too.
     let hashes = map_all(positions, |position| FxBuildHasher.hash_one(position.map(|it| (it + 0.0).to_bits())));
     let faces =
@@ -30,7 +30,7 @@ pub(super) fn separate(parts: Vec<Part>, positions: &[[f32; 3]]) -> Vec<Part> {
         return parts;
     }
     let backs = backs_of(1);
-    let both_kinds = |part: Part| {
+    let both_kinds = |part: ElementGroup| {
         if part.topology != Topology::Triangles {
             return vec![part];
         }
@@ -42,13 +42,13 @@ pub(super) fn separate(parts: Vec<Part>, positions: &[[f32; 3]]) -> Vec<Part> {
 }
 
 struct Faces<'a> {
-    part: &'a Part,
+    part: &'a ElementGroup,
     /// Of each vertex's position.
     hashes: Vec<u64>,
 }
 
 impl<'a> Faces<'a> {
-    fn of(part: &'a Part, hashes: &[u64]) -> Self {
+    fn of(part: &'a ElementGroup, hashes: &[u64]) -> Self {
         Self { part, hashes: map_all(&part.vertices, |vertex| hashes[vertex[0] as usize]) }
     }
 
@@ -70,8 +70,8 @@ impl<'a> Faces<'a> {
     }
 
     /// The part of the polygons whose outlines are wanted.
-    fn only(&self, is_backed: bool, is_wanted: impl Fn([u64; 2]) -> bool) -> Part {
-        let (mut corners, mut runs) = (Vec::new(), Vec::<Run>::new());
+    fn only(&self, is_backed: bool, is_wanted: impl Fn([u64; 2]) -> bool) -> ElementGroup {
+        let (mut corners, mut runs) = (Vec::new(), Vec::<PolygonRun>::new());
         for (span, run) in polygons(&self.part.runs).filter(|(span, _)| is_wanted(self.outline(span.clone()))) {
             let own = &self.part.corners[span];
             // Both sides start at the same corner, so a warped polygon is cut into the same triangles on each.
@@ -79,11 +79,11 @@ impl<'a> Faces<'a> {
             corners.extend(own.iter().cycle().skip(first.unwrap_or(0)).take(own.len()));
             match runs.last_mut().filter(|last| last.line == run.line) {
                 Some(last) => last.polygons += 1,
-                None => runs.push(Run { polygons: 1, ..*run }),
+                None => runs.push(PolygonRun { polygons: 1, ..*run }),
             }
         }
         let split = Split::new(self.part.vertices.len(), corners.into_iter().map(|vertex| (vertex, ())));
         let vertices = split.sources.iter().map(|&source| self.part.vertices[source as usize]).collect();
-        Part { is_backed, vertices, corners: split.indices, runs, ..*self.part }
+        ElementGroup { is_backed, vertices, corners: split.indices, runs, ..*self.part }
     }
 }

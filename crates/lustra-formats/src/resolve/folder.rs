@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use lustra_scene::Code;
 
-use super::listings::{Components, Listing, Listings, Tree};
+use super::listings::{Components, FileTree, Listing, Listings};
 use super::matching::{Matcher, components};
 use super::{Found, Match, NotFound, Resolver};
 use crate::{Limit, Limits, LoadError, folder_of, text};
@@ -96,7 +96,7 @@ fn names_below(root: &Path, path: &Path) -> Option<Components> {
     Some(path.strip_prefix(root).ok()?.iter().map(decoded).collect())
 }
 
-impl Tree for FolderResolver {
+impl FileTree for FolderResolver {
     fn has_file(&self, path: &[String]) -> bool {
         self.spelled(path).and_then(|path| path.metadata().ok()).is_some_and(|metadata| !metadata.is_dir())
     }

@@ -37,7 +37,7 @@ const TEXTURE_FOLDERS: &[&str] = &[
 pub(super) type Components = Vec<String>;
 
 /// The files under a root.
-pub(super) trait Tree {
+pub(super) trait FileTree {
     /// Whether there is something other than a folder at exactly this path.
     fn has_file(&self, path: &[String]) -> bool;
 
@@ -99,12 +99,12 @@ impl Listing {
     }
 
     /// The paths from `folder`, whose listing this is, that have the folded `ending`.
-    pub fn files_ending_in(&self, ending: &str, tree: &impl Tree, folder: &[String]) -> &[Arc<[String]>] {
+    pub fn files_ending_in(&self, ending: &str, tree: &impl FileTree, folder: &[String]) -> &[Arc<[String]>] {
         self.index.get_or_init(|| index(tree, folder)).get(ending).map_or(&[], Vec::as_slice)
     }
 }
 
-fn index(tree: &impl Tree, start: &[String]) -> Index {
+fn index(tree: &impl FileTree, start: &[String]) -> Index {
     let (mut index, mut seen, mut queue) = (Index::default(), 0, VecDeque::from([Components::new()]));
     while let Some(folder) = queue.pop_front().filter(|_| seen < SEARCH_ENTRIES) {
         let listing = tree.listing(&[start, &folder].concat());

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::listings::{Components, Tree, fold};
+use super::listings::{Components, FileTree, fold};
 use super::{Found, Match, NotFound};
 
 /// Only this many final components of a reference are matched loosely.
@@ -46,7 +46,7 @@ fn follow(start: &[String], path: &str) -> Option<Components> {
 }
 
 /// Follows `path` from `start` to a file in any letter case.
-fn walk(tree: &impl Tree, start: &[String], path: &[String]) -> Option<Components> {
+fn walk(tree: &impl FileTree, start: &[String], path: &[String]) -> Option<Components> {
     let mut place = start.to_vec();
     for (at, part) in path.iter().enumerate() {
         place.push(tree.listing(&place).entry(part, at + 1 < path.len())?.clone());
@@ -87,7 +87,7 @@ impl Matcher {
         Found { path: "../".repeat(self.model_folder.len() - shared) + &path[shared..].join("/"), how }
     }
 
-    pub fn find(&self, tree: &impl Tree, reference: &str, folder: &str) -> Result<Found, NotFound> {
+    pub fn find(&self, tree: &impl FileTree, reference: &str, folder: &str) -> Result<Found, NotFound> {
         let has_drive = matches!(reference.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
         let is_url = !has_drive && reference.contains("://");
         let is_absolute = has_drive || is_url || reference.starts_with(['/', '\\']);
@@ -135,13 +135,13 @@ impl Matcher {
     }
 
     /// Whether `path` lies with another model, in a folder that is not among the `named` last components.
-    fn is_foreign(&self, tree: &impl Tree, path: &[String], named: usize) -> bool {
+    fn is_foreign(&self, tree: &impl FileTree, path: &[String], named: usize) -> bool {
         let mut folders = (self.shared_with_model(path)..=path.len() - named).map(|depth| &path[..depth]);
         folders.any(|folder| folder != self.model_folder && tree.listing(folder).holds_another_than(&self.model_name))
     }
 
     /// Looks below the model's folder and then through the scope, so the nearest of equal matches is first.
-    fn search(&self, tree: &impl Tree, ending: &[String]) -> Search {
+    fn search(&self, tree: &impl FileTree, ending: &[String]) -> Search {
         let run = |folded: &String| {
             let mut search = Search::default();
             for start in [&self.model_folder].into_iter().chain(&self.scope) {

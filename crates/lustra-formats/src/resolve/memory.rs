@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use lustra_scene::Code;
 
-use super::listings::{Components, Listing, Listings, Tree};
+use super::listings::{Components, FileTree, Listing, Listings};
 use super::matching::{Matcher, components};
 use super::{Found, NotFound, Resolver};
 use crate::{Limit, Limits, LoadError};
@@ -26,7 +26,7 @@ impl<N: AsRef<str>, B: Into<Vec<u8>>> FromIterator<(N, B)> for MemoryResolver {
     }
 }
 
-impl Tree for MemoryResolver {
+impl FileTree for MemoryResolver {
     fn has_file(&self, path: &[String]) -> bool {
         self.files.contains_key(path)
     }

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use image::AnimationDecoder;
-use lustra_formats::animated::{Film, Kind};
+use lustra_formats::animated::{Film, FilmFormat};
 use lustra_formats::mark::Mark;
 use lustra_formats::{Limits, decode_environment, encode, write_whole};
 
@@ -33,14 +33,14 @@ fn a_mark_is_read_back_and_changes_no_pixel() {
         let file = file.unwrap();
         assert_eq!(image::load_from_memory(&marked(&file)).unwrap(), image::load_from_memory(&file).unwrap());
     }
-    for kind in [Kind::Gif, Kind::Apng, Kind::WebP] {
+    for kind in [FilmFormat::Gif, FilmFormat::Apng, FilmFormat::WebP] {
         let mut film = Film::new(kind, SIZE, 2, 25.0).unwrap();
         (0..2).for_each(|_| film.add(pixels()).unwrap());
         let file = Cursor::new(marked(&film.finish().unwrap()));
         let frames = match kind {
-            Kind::Gif => image::codecs::gif::GifDecoder::new(file).unwrap().into_frames(),
-            Kind::Apng => image::codecs::png::PngDecoder::new(file).unwrap().apng().unwrap().into_frames(),
-            Kind::WebP => image::codecs::webp::WebPDecoder::new(file).unwrap().into_frames(),
+            FilmFormat::Gif => image::codecs::gif::GifDecoder::new(file).unwrap().into_frames(),
+            FilmFormat::Apng => image::codecs::png::PngDecoder::new(file).unwrap().apng().unwrap().into_frames(),
+            FilmFormat::WebP => image::codecs::webp::WebPDecoder::new(file).unwrap().into_frames(),
         };
         assert_eq!(frames.collect_frames().unwrap().len(), 2);
     }
@@ -72,7 +72,7 @@ fn depth_is_one_channel_in_scan_lines_or_an_aligned_array() {
 
 #[test]
 fn no_film_has_a_frame_that_a_browser_would_slow_down() {
-    for (kind, most) in [(Kind::Gif, 50.0), (Kind::Apng, 90.0), (Kind::WebP, 90.0)] {
+    for (kind, most) in [(FilmFormat::Gif, 50.0), (FilmFormat::Apng, 90.0), (FilmFormat::WebP, 90.0)] {
         assert!(Film::new(kind, SIZE, 1, most).is_ok() && Film::new(kind, SIZE, 1, most + 1.0).is_err());
     }
 }

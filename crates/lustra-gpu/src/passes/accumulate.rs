@@ -6,10 +6,10 @@ use glam::{Mat4, Vec2};
 use lustra_render::Frame;
 
 use super::canvas::{Canvas, color_spec};
+use crate::context::targets::Target;
 use crate::fixed_state::Blend;
 use crate::pass::{COLOR_FORMAT, Color, ScreenShader, declare_pass};
 use crate::recorder::{Attachments, Recorder, ViewSlot};
-use crate::resources::targets::Target;
 
 declare_pass! {
     Accumulate<'a>: ScreenShader = ScreenShader::PLAIN, ["accumulate.wgsl"],

@@ -9,11 +9,11 @@ use lustra_scene::Stage;
 
 use crate::GpuError;
 use crate::context::TextureSpec;
+use crate::context::targets::Target;
 use crate::fixed_state::Blend;
 use crate::pass::{DEPTH_FORMAT, MeshShader, Purpose, declare_pass};
-use crate::recorder::{Attachments, Item, Recorder};
+use crate::recorder::{Attachments, DrawItem, Recorder};
 use crate::resources::meshes::{Indices, Meshes};
-use crate::resources::targets::Target;
 
 /// The greatest side of an atlas, if the device allows it.
 const MAX_SIDE: u32 = 4096;
@@ -106,12 +106,13 @@ impl Atlas {
             let (origin, size) = (grid.origin(index), grid.map_size as f32);
             pass.raw.set_viewport(origin.x, origin.y, size, size, 0.0, 1.0);
             pass.raw.set_scissor_rect(origin.x as u32, origin.y as u32, grid.map_size, grid.map_size);
-            let casters = draws.iter().enumerate().filter(|(_, draw)| draw.casts_shadow()).map(|(index, draw)| Item {
-                draw,
-                indices: occluders.get(index).and_then(Option::as_ref).unwrap_or(&draw.mesh.indices),
-                // Either side of a face stops light, but a glowing bulb lets out the light inside it.
-                cull: (draw.glows && !view.parallel).then_some(wgpu::Face::Back),
-            });
+            let casters =
+                draws.iter().enumerate().filter(|(_, draw)| draw.casts_shadow()).map(|(index, draw)| DrawItem {
+                    draw,
+                    indices: occluders.get(index).and_then(Option::as_ref).unwrap_or(&draw.mesh.indices),
+                    // Either side of a face stops light, but a glowing bulb lets out the light inside it.
+                    cull: (draw.glows && !view.parallel).then_some(wgpu::Face::Back),
+                });
             recorder.draw_meshes(&mut pass, slot, &depth_map, casters);
         }
         self.contents = Some(now);

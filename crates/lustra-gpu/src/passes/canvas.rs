@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use lustra_render::MULTISAMPLES;
 
+use crate::context::bindings::Binding;
+use crate::context::targets::Target;
 use crate::context::{COLOR_FORMAT, Context, DEPTH_FORMAT, TextureSpec};
 use crate::draws::Draw;
 use crate::recorder::{Attachments, Pass, Recorder, ViewSlot};
-use crate::resources::bindings::Binding;
-use crate::resources::targets::Target;
 use crate::shader::compute::ComputeShader;
 
 pub struct Canvas {

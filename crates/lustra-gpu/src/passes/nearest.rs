@@ -7,7 +7,7 @@
 use crate::draws::Draw;
 use crate::fixed_state::Blend;
 use crate::pass::{Bound, MeshShader, Purpose, declare_pass};
-use crate::recorder::{Item, Pass, Recorder, ViewSlot};
+use crate::recorder::{DrawItem, Pass, Recorder, ViewSlot};
 
 declare_pass! {
     Prepass: MeshShader = MeshShader::new(Purpose::Prepass, Blend::None), ["prepass.wgsl"],
@@ -27,10 +27,10 @@ pub fn draw<'a>(
     let prepass = recorder.bind(Prepass {});
     recorder.draw_meshes(pass, view, &prepass, surfaces.iter().copied());
     surfaces.sort_by_key(|draw| draw.batch);
-    let culled = |draw, face| Item { cull: Some(face), ..Item::from(draw) };
+    let culled = |draw, face| DrawItem { cull: Some(face), ..DrawItem::from(draw) };
     let backs = surfaces.iter().filter(|draw| !draw.single_sided).map(|&draw| culled(draw, wgpu::Face::Front));
     let fronts = surfaces.iter().map(|&draw| culled(draw, wgpu::Face::Back));
-    let items: Vec<Item> = backs.chain(fronts).chain(strokes.into_iter().map(Item::from)).collect();
+    let items: Vec<DrawItem> = backs.chain(fronts).chain(strokes.into_iter().map(DrawItem::from)).collect();
     for alike in items.chunk_by(|a, b| kind_of(a.draw).declaration == kind_of(b.draw).declaration) {
         recorder.draw_meshes(pass, view, kind_of(alike[0].draw), alike.iter().copied());
     }

@@ -19,6 +19,7 @@ use super::canvas::Canvas;
 use super::opaque;
 use crate::GpuError;
 use crate::context::TextureSpec;
+use crate::context::targets::Target;
 use crate::fixed_state::{Blend, DepthTest};
 use crate::pass::{
     COLOR_FORMAT, Color, DEPTH_FORMAT, MeshShader, Nearest, PACKED_FORMAT, Packed, Purpose, RawDepth, ScreenShader,
@@ -26,7 +27,6 @@ use crate::pass::{
 };
 use crate::recorder::{Attachments, Recorder, ViewSlot};
 use crate::resources::meshes::Meshes;
-use crate::resources::targets::Target;
 use crate::uniforms::{DirectionBlock, DirectionsBlock, MAPS_IN_ATLAS};
 
 /// What the directions' light sums to, which puts the sums in the middle of a 16-bit float's range.

@@ -37,9 +37,15 @@ declare_pass! {
     writes { color: COLOR_FORMAT }
 }
 
-type Occlusion<'a> = Option<&'a wgpu::TextureView>;
+type OcclusionImage<'a> = Option<&'a wgpu::TextureView>;
 
-pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, occlusion_image: Occlusion, deferred: bool) {
+pub fn draw(
+    recorder: &mut Recorder,
+    canvas: &Canvas,
+    view: &ViewSlot,
+    occlusion_image: OcclusionImage,
+    deferred: bool,
+) {
     let draws: Vec<&Draw> = recorder.draws().iter().filter(|draw| !draw.is_see_through()).collect();
     if deferred && draws.iter().any(|draw| draw.forward_reason.is_none()) {
         return draw_deferred(recorder, canvas, view, occlusion_image, &draws);
@@ -54,7 +60,7 @@ fn begin(
     recorder: &mut Recorder,
     canvas: &Canvas,
     view: &ViewSlot,
-    occlusion_image: Occlusion,
+    occlusion_image: OcclusionImage,
     clear_depth: bool,
 ) -> Pass {
     let mut pass = canvas.begin(recorder, "opaque", true, clear_depth);
@@ -71,7 +77,7 @@ fn draw_deferred(
     recorder: &mut Recorder,
     canvas: &Canvas,
     view: &ViewSlot,
-    occlusion_image: Occlusion,
+    occlusion_image: OcclusionImage,
     draws: &[&Draw],
 ) {
     let held: Vec<&Draw> = draws.iter().copied().filter(|draw| draw.forward_reason.is_none()).collect();

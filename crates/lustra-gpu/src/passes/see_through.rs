@@ -9,11 +9,11 @@ use std::sync::Arc;
 use super::canvas::{Canvas, scratch_depth};
 use crate::GpuError;
 use crate::context::TextureSpec;
+use crate::context::targets::Target;
 use crate::draws::Draw;
 use crate::fixed_state::Blend;
 use crate::pass::{COLOR_FORMAT, Color, MeshShader, Packed, Purpose, ScreenShader, declare_pass};
 use crate::recorder::{Attachments, Recorder, ViewSlot};
-use crate::resources::targets::Target;
 
 /// How many draws one may pass to get under those in its plane, which keeps the ordering linear.
 const MOST_IN_PLANE: usize = 32;

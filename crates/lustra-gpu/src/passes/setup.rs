@@ -10,7 +10,7 @@ use crate::GpuError;
 use crate::context::{PACKED_FORMAT, TextureSpec};
 use crate::lights::{LightTable, MAX_LIGHTS, TABLE_WIDTH, slices_per_octave};
 use crate::recorder::{FrameInputs, Recorder};
-use crate::resources::environment::{Environments, Part};
+use crate::resources::environment::{EnvironmentImage, Environments};
 use crate::shader::Lighting;
 use crate::uniforms::FrameBlock;
 
@@ -42,7 +42,7 @@ fn frame_inputs(
 ) -> Result<FrameInputs, GpuError> {
     let frame = recorder.frame();
     let table = LightTable::new(frame, lights, &shadows.maps_of_light);
-    let atlas = environments.texture(recorder.context(), &frame.environment, Part::Atlas);
+    let atlas = environments.texture(recorder.context(), &frame.environment, EnvironmentImage::Atlas);
     let mut block = frame_block(frame, &table);
     block.environment_scale *= atlas.scale;
     if recorder.context().gpu.info().backend == wgpu::Backend::Gl {
@@ -51,7 +51,7 @@ fn frame_inputs(
     }
     if let Some((sky, intensity)) = &frame.sky {
         block.sky_scale =
-            intensity * frame.exposure * environments.texture(recorder.context(), sky, Part::Source).scale;
+            intensity * frame.exposure * environments.texture(recorder.context(), sky, EnvironmentImage::Source).scale;
     }
     let placeholders = recorder.placeholders();
     let samples_lobes = frame.effort.lobe_samples > 1 && frame.shading == Shading::Physical;

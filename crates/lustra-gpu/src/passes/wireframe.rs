@@ -6,7 +6,7 @@ use super::canvas::Canvas;
 use crate::GpuError;
 use crate::fixed_state::Blend;
 use crate::pass::{COLOR_FORMAT, MeshShader, Purpose, declare_pass};
-use crate::recorder::{Item, Recorder, ViewSlot};
+use crate::recorder::{DrawItem, Recorder, ViewSlot};
 use crate::resources::meshes::Meshes;
 
 declare_pass! {
@@ -21,7 +21,7 @@ pub fn draw(recorder: &mut Recorder, canvas: &Canvas, view: &ViewSlot, meshes: &
         edges.push((draw, meshes.edges(recorder.context(), &frame.stage.batches[draw.batch].geometry)?));
     }
     let mut pass = canvas.begin(recorder, "wireframe", false, false);
-    let items = edges.iter().map(|(draw, indices)| Item { draw, indices, cull: None });
+    let items = edges.iter().map(|(draw, indices)| DrawItem { draw, indices, cull: None });
     recorder.draw_meshes(&mut pass, view, &wireframe, items);
     Ok(())
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::{Attachments, Recorder, ViewSlot};
 use crate::context::TextureSpec;
+use crate::context::bindings::{Binding, Group};
+use crate::context::targets::Target;
 use crate::fixed_state::Blend;
 use crate::pass::{Inputs, ScreenShader};
-use crate::resources::bindings::{Binding, Group};
-use crate::resources::targets::Target;
 use crate::shader::compute::{ComputeShader, WORKGROUP_SIDE};
 use crate::shader::screen::ScreenVariant;
 

@@ -9,16 +9,16 @@ use glam::{Mat4, Vec2};
 use lustra_render::Frame;
 
 use crate::GpuError;
+use crate::context::bindings::{Binding, Group};
+use crate::context::targets::Target;
 use crate::context::{Context, TextureSpec};
 use crate::draws::{Draw, DrawList, Frustum};
 use crate::fixed_state::{Blend, DepthTest, Formats};
 use crate::pass::{Bound, Declaration, Inputs, MeshShader, ScreenShader};
-use crate::pipelines::{Pipelines, Shader};
+use crate::pipelines::{PipelineKey, Pipelines};
 use crate::probe::Probe;
-use crate::resources::bindings::{Binding, Group};
 use crate::resources::meshes::Indices;
 use crate::resources::placeholders::Placeholders;
-use crate::resources::targets::Target;
 use crate::shader::Lighting;
 use crate::shader::screen::ScreenVariant;
 use crate::shader::variant::MeshVariant;
@@ -71,13 +71,13 @@ pub struct Pass {
 
 /// One draw, as a pass wants it.
 #[derive(Clone, Copy)]
-pub struct Item<'a> {
+pub struct DrawItem<'a> {
     pub draw: &'a Draw,
     pub indices: &'a Indices,
     pub cull: Option<wgpu::Face>,
 }
 
-impl<'a> From<&'a Draw> for Item<'a> {
+impl<'a> From<&'a Draw> for DrawItem<'a> {
     fn from(draw: &'a Draw) -> Self {
         Self { draw, indices: &draw.mesh.indices, cull: draw.single_sided.then_some(wgpu::Face::Back) }
     }
@@ -327,7 +327,7 @@ impl<'a> Recorder<'a> {
     ) {
         let frame = self.set_groups(pass, view, screen);
         let variant = ScreenVariant::new(screen.declaration, self.frame.shading, self.lighting);
-        let shader = Shader::Screen { variant, blend, depth };
+        let shader = PipelineKey::Screen { variant, blend, depth };
         pass.raw.set_pipeline(self.pipelines.get(self.context, shader, &pass.formats, &[&frame, &screen.group]));
         pass.raw.draw(0..3, 0..1);
     }
@@ -350,12 +350,12 @@ impl<'a> Recorder<'a> {
         pass: &mut Pass,
         view: &ViewSlot,
         kind: &Bound<MeshShader>,
-        items: impl IntoIterator<Item = impl Into<Item<'d>>>,
+        items: impl IntoIterator<Item = impl Into<DrawItem<'d>>>,
     ) {
         let frame = self.set_groups(pass, view, kind);
         pass.raw.set_vertex_buffer(0, self.list.instances.slice(..));
         let (mut state, mut streams, mut with_material, mut bound) = (None, Default::default(), false, None);
-        for Item { draw, indices, cull } in items.into_iter().map(Into::into) {
+        for DrawItem { draw, indices, cull } in items.into_iter().map(Into::into) {
             let runs = view.frustum.visible(draw);
             if runs.is_empty() {
                 continue;
@@ -374,7 +374,8 @@ impl<'a> Recorder<'a> {
                 let own = [&material.group].into_iter().chain(&material.custom_group).filter(|_| with_material);
                 let groups: Vec<&Group> = [&frame, &kind.group].into_iter().chain(own).collect();
                 // With no culling and no material, winding cannot matter.
-                let shader = Shader::Mesh { variant, cull, mirrored: mirrored && (cull.is_some() || with_material) };
+                let shader =
+                    PipelineKey::Mesh { variant, cull, mirrored: mirrored && (cull.is_some() || with_material) };
                 pass.raw.set_pipeline(self.pipelines.get(self.context, shader, &pass.formats, &groups));
             }
             if with_material && bound.replace(&material.group.group) != Some(&material.group.group) {

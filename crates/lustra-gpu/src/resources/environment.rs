@@ -54,21 +54,26 @@ fn radiance_texture(context: &mut Context, image: &HdrImage) -> RadianceTexture 
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Part {
+pub enum EnvironmentImage {
     Atlas,
     Source,
 }
 
 #[derive(Default)]
 pub struct Environments {
-    textures: ArcCache<Environment, Part, RadianceTexture>,
+    textures: ArcCache<Environment, EnvironmentImage, RadianceTexture>,
     directions: ArcCache<Environment, usize, Arc<[Direction]>>,
     table: Option<wgpu::TextureView>,
 }
 
 impl Environments {
-    pub fn texture(&mut self, context: &mut Context, environment: &Arc<Environment>, part: Part) -> RadianceTexture {
-        let image = if part == Part::Atlas { &environment.atlas } else { &environment.source };
+    pub fn texture(
+        &mut self,
+        context: &mut Context,
+        environment: &Arc<Environment>,
+        part: EnvironmentImage,
+    ) -> RadianceTexture {
+        let image = if part == EnvironmentImage::Atlas { &environment.atlas } else { &environment.source };
         let Ok(texture) =
             self.textures.get_or_make::<Infallible>(environment, part, || Ok(radiance_texture(context, image)));
         texture

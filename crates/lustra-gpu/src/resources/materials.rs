@@ -7,10 +7,10 @@ use lustra_render::cache::ArcCache;
 use lustra_render::mips::MipStyle;
 use lustra_scene::{CustomShader, Image, Material, Sampler};
 
-use super::bindings::{Binding, Group};
 use super::material_block::MaterialBlock;
-use super::textures::{GpuTexture, Layer, Textures};
+use super::textures::{ArrayLayer, GpuTexture, Textures};
 use crate::context::Context;
+use crate::context::bindings::{Binding, Group};
 use crate::shader::custom::{Program, Resource};
 use crate::shader::texture_plan::{TexturePlan, Unit};
 use crate::shader::variant::MaterialKey;
@@ -133,7 +133,7 @@ impl Upload<'_> {
                 [self.single(image, *style), Binding::Sampler(self.context.sampler(*sampler))]
             }
             Unit::Array { srgb, layers } => {
-                let layers: Vec<_> = layers.iter().map(|&(image, sampler)| Layer { image, sampler }).collect();
+                let layers: Vec<_> = layers.iter().map(|&(image, sampler)| ArrayLayer { image, sampler }).collect();
                 let texture = self.cache.array(self.context, &layers, *srgb);
                 [Binding::ColorArray(self.hold(texture)), Binding::Sampler(self.context.layer_sampler())]
             }

@@ -1,10 +1,8 @@
 //! What lives on the device between frames.
 
-pub mod bindings;
 pub mod environment;
 pub mod material_block;
 pub mod materials;
 pub mod meshes;
 pub mod placeholders;
-pub mod targets;
 pub mod textures;

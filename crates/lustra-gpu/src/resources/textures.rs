@@ -16,7 +16,7 @@ pub struct GpuTexture {
 }
 
 /// An image, and all that decides how it is stretched to fill a layer of an array texture.
-pub struct Layer<'a> {
+pub struct ArrayLayer<'a> {
     pub image: &'a Arc<Image>,
     pub sampler: Sampler,
 }
@@ -48,7 +48,7 @@ impl Textures {
     }
 
     /// One texture for all of `layers`, of which there is at least one, each stretched to the largest.
-    pub fn array(&mut self, context: &mut Context, layers: &[Layer], srgb: bool) -> Arc<GpuTexture> {
+    pub fn array(&mut self, context: &mut Context, layers: &[ArrayLayer], srgb: bool) -> Arc<GpuTexture> {
         let make = || {
             let size = layers
                 .iter()

@@ -5,9 +5,9 @@ use lustra_material::Shading;
 use lustra_scene::Layers;
 
 use super::{shading_source, switches};
+use crate::context::bindings::Binding;
 use crate::context::{Context, TextureSpec};
 use crate::pass::PACKED_FORMAT;
-use crate::resources::bindings::Binding;
 use crate::{Gpu, adapters};
 
 /// The vectors that go into one case, and that come out of it.

@@ -25,7 +25,7 @@ pub enum Unit<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct SlotAddress {
     pub unit: u8,
     pub layer: u32,
     /// An earlier slot that reads the very same texel, which then is fetched once.
@@ -34,7 +34,7 @@ pub struct Place {
 
 pub struct TexturePlan<'a> {
     pub units: Vec<Unit<'a>>,
-    pub places: Vec<(Slot, Place)>,
+    pub places: Vec<(Slot, SlotAddress)>,
     /// The slot whose mips hold a cut-out's coverage.
     pub mask: Option<(Slot, Cutout)>,
 }
@@ -71,7 +71,7 @@ impl<'a> TexturePlan<'a> {
             let shared_with =
                 used[..index].iter().find(|earlier| earlier.has_texel_of(drawn)).map(|earlier| earlier.slot);
             let (unit, layer) = addresses[sources[index]];
-            (drawn.slot, Place { unit, layer, shared_with })
+            (drawn.slot, SlotAddress { unit, layer, shared_with })
         };
         Self { places: used.iter().enumerate().map(place).collect(), units, mask }
     }

@@ -21,7 +21,7 @@ const INPUTS: &str = "
     let cell = vec2u(g[13].xy * 4000.0);";
 
 /// The same names as in [`INPUTS`].
-struct Inputs {
+struct Arguments {
     rgb: [Vec3A; 16],
     v: Vec3A,
     l: Vec3A,
@@ -31,7 +31,7 @@ struct Inputs {
     cell: UVec2,
 }
 
-impl Inputs {
+impl Arguments {
     fn new(g: &Case) -> Self {
         let rgb = g.map(Vec3A::from_vec4);
         let ([n, v, l], x) = ([rgb[0], rgb[1], rgb[2]], g[0].w);
@@ -69,7 +69,7 @@ impl Inputs {
     }
 }
 
-type Translated = fn(&Inputs) -> Vec3A;
+type Translated = fn(&Arguments) -> Vec3A;
 
 /// Between them they use every operator and built-in function that the model does.
 const CALLS: &[(&str, Translated)] = &[
@@ -111,7 +111,7 @@ fn a_gpu_and_the_translation_give_the_same_values() {
         CALLS.iter().enumerate().map(|(index, (call, _))| format!("out[{index}] = vec4f(vec3f({call}), 0.0);\n"));
     let body = calls.fold(INPUTS.to_owned(), |body, call| body + &call);
     sweep(Shading::Physical, Layers::ALL, &body, &cases, |given, out| {
-        let inputs = Inputs::new(given);
+        let inputs = Arguments::new(given);
         for ((call, translated), &seen) in CALLS.iter().zip(out) {
             let (due, seen) = (translated(&inputs), Vec3A::from_vec4(seen));
             let is_near = (seen - due).abs().cmple(1e-3 * due.abs() + 1e-4).all();

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::tree::Node;
+use super::tree::PatchNode;
 
 /// The weight of a black patch against one of mean brightness. Dark directions need shadows too: they are all
 /// that a surface turned from the light sees, and mirrors show them.
@@ -23,20 +23,20 @@ pub struct Direction {
 }
 
 #[derive(Clone, Copy)]
-struct Point {
-    node: Node,
+struct WeightedPatch {
+    node: PatchNode,
     weight: f32,
 }
 
-struct Cluster {
-    points: Vec<Point>,
+struct PatchCluster {
+    points: Vec<WeightedPatch>,
     centre: Vec3,
     /// The weighted variance along each axis.
     scatter: Vec3,
 }
 
-impl Cluster {
-    fn new(points: Vec<Point>) -> Self {
+impl PatchCluster {
+    fn new(points: Vec<WeightedPatch>) -> Self {
         let total: f32 = points.iter().map(|point| point.weight).sum();
         let centre = points.iter().map(|point| point.node.toward * point.weight).sum::<Vec3>() / total;
         let scatter = points.iter().map(|point| (point.node.toward - centre).map(|d| d * d) * point.weight).sum();
@@ -45,7 +45,10 @@ impl Cluster {
 
     /// Its shadow falls as its light does, whatever weight the dark patches had in forming it.
     fn direction(&self) -> Direction {
-        let by_light = |point: &Point| Point { weight: point.weight - 0.99 * DARK_WEIGHT * point.node.area, ..*point };
+        let by_light = |point: &WeightedPatch| WeightedPatch {
+            weight: point.weight - 0.99 * DARK_WEIGHT * point.node.area,
+            ..*point
+        };
         let lit = Self::new(self.points.iter().map(by_light).collect());
         Direction {
             toward: lit.centre.normalize_or(Vec3::Y),
@@ -58,12 +61,13 @@ impl Cluster {
 
 /// Weighted k-means, started by always halving the cluster with the most variance. A small sun has none, so it
 /// takes one direction however bright it is.
-pub fn cluster(patches: &[Node], count: usize) -> Vec<Direction> {
-    let sum = |field: fn(&Node) -> f32| patches.iter().map(field).sum::<f32>();
+pub fn cluster(patches: &[PatchNode], count: usize) -> Vec<Direction> {
+    let sum = |field: fn(&PatchNode) -> f32| patches.iter().map(field).sum::<f32>();
     let mean = (sum(|node| node.flux.element_sum()) / sum(|node| node.area)).max(f32::MIN_POSITIVE);
-    let points =
-        patches.iter().map(|&node| Point { node, weight: node.flux.element_sum() / mean + DARK_WEIGHT * node.area });
-    let mut clusters = vec![Cluster::new(points.collect())];
+    let points = patches
+        .iter()
+        .map(|&node| WeightedPatch { node, weight: node.flux.element_sum() / mean + DARK_WEIGHT * node.area });
+    let mut clusters = vec![PatchCluster::new(points.collect())];
     while clusters.len() < count {
         clusters.sort_by(|a, b| a.scatter.element_sum().total_cmp(&b.scatter.element_sum()));
         let Some(widest) = clusters.pop_if(|widest| widest.points.len() > 1) else { break };
@@ -74,16 +78,16 @@ pub fn cluster(patches: &[Node], count: usize) -> Vec<Direction> {
             clusters.push(widest);
             break;
         }
-        clusters.extend([low, high].map(Cluster::new));
+        clusters.extend([low, high].map(PatchCluster::new));
     }
     for _ in 0..RELAXATIONS {
         clusters = relaxed(&clusters);
     }
-    clusters.iter().map(Cluster::direction).collect()
+    clusters.iter().map(PatchCluster::direction).collect()
 }
 
 /// One step of Lloyd's algorithm.
-fn relaxed(clusters: &[Cluster]) -> Vec<Cluster> {
+fn relaxed(clusters: &[PatchCluster]) -> Vec<PatchCluster> {
     let mut groups = vec![Vec::new(); clusters.len()];
     for own in clusters {
         // A point can only leave for a centre that is within twice the cluster's radius of its own.
@@ -97,5 +101,5 @@ fn relaxed(clusters: &[Cluster]) -> Vec<Cluster> {
             groups[nearest.0].push(*point);
         }
     }
-    groups.into_iter().filter(|group| !group.is_empty()).map(Cluster::new).collect()
+    groups.into_iter().filter(|group| !group.is_empty()).map(PatchCluster::new).collect()
 }

@@ -17,7 +17,7 @@ use lustra_material::model;
 use lustra_scene::HdrImage;
 use prefilter::Kernel;
 use rayon::prelude::*;
-use tree::Tree;
+use tree::Quadtree;
 
 /// The maps for the GGX lobe come first in the atlas, at roughness 0, 0.1, … 1.
 const ROUGHNESS_MAPS: usize = model::ROUGHNESS_MAPS as usize;
@@ -50,7 +50,7 @@ pub struct Environment {
     pub maps: [MapPlace; MAPS],
     /// The mean radiance over the sphere.
     pub mean: Vec3,
-    patches: Vec<tree::Node>,
+    patches: Vec<tree::PatchNode>,
 }
 
 impl Environment {
@@ -63,7 +63,7 @@ impl Environment {
 
     /// `ready` gives the maps that need not be worked out, by number.
     fn with_maps(source: HdrImage, ready: impl Fn(usize) -> Option<Vec<Vec3>> + Sync) -> Self {
-        let tree = Tree::new(&source);
+        let tree = Quadtree::new(&source);
         let uniform = source.texels.iter().all(|texel| *texel == source.texels[0]);
         let sharpest = if uniform { 3 } else { (source.width * 3 / 4).max(65) | 1 };
         let sizes = MAP_SIZES.map(|size| size.min(sharpest));

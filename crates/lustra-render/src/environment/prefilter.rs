@@ -5,7 +5,7 @@ use glam::{UVec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::texel_direction;
-use super::tree::{Node, Tree};
+use super::tree::{PatchNode, Quadtree};
 
 /// The side of a block of texels that share one cut; a row of it is one SIMD vector.
 const BLOCK: u32 = 4;
@@ -45,7 +45,7 @@ impl Kernel {
 }
 
 /// The mean radiance under `kernel` for each texel of an octahedral map.
-pub fn convolve(tree: &Tree, kernel: Kernel, size: u32) -> Vec<Vec3> {
+pub fn convolve(tree: &Quadtree, kernel: Kernel, size: u32) -> Vec<Vec3> {
     let mut map = vec![Vec3::ZERO; (size * size) as usize];
     map.par_chunks_mut((BLOCK * size) as usize).enumerate().for_each_init(Vec::new, |cut, (band, rows)| {
         for left in (0..size).step_by(BLOCK as usize) {
@@ -69,7 +69,7 @@ pub fn convolve(tree: &Tree, kernel: Kernel, size: u32) -> Vec<Vec3> {
 }
 
 /// Dividing by the summed weight, not the lobe's true integral, returns a uniform environment exactly.
-fn gather(cut: &[Node], kernel: Kernel, directions: [Vec3; 4]) -> [Vec3; 4] {
+fn gather(cut: &[PatchNode], kernel: Kernel, directions: [Vec3; 4]) -> [Vec3; 4] {
     let [x, y, z] = [0, 1, 2].map(|axis| Vec4::from(directions.map(|direction| direction[axis])));
     let [mut red, mut green, mut blue, mut total] = [Vec4::ZERO; 4];
     for node in cut {

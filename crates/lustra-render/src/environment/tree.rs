@@ -13,7 +13,7 @@ const PATCH_DEPTH: usize = 6;
 
 /// A patch of the sphere.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Node {
+pub struct PatchNode {
     /// Radiance times solid angle.
     pub flux: Vec3,
     /// Its solid angle; 0 if no sample fell in it.
@@ -23,11 +23,11 @@ pub struct Node {
 }
 
 /// Level `d` is a grid of 2^d × 2^d patches over the octahedral square.
-pub struct Tree {
-    levels: Vec<Vec<Node>>,
+pub struct Quadtree {
+    levels: Vec<Vec<PatchNode>>,
 }
 
-impl Tree {
+impl Quadtree {
     pub fn new(source: &HdrImage) -> Self {
         let depth = if source.width > 512 {
             8
@@ -41,8 +41,12 @@ impl Tree {
             let finer = &levels[0];
             let merge = |index: usize| {
                 let children = children(index, side).map(|child| finer[child]);
-                let sum = |field: fn(&Node) -> Vec3| children.iter().map(field).sum();
-                Node { flux: sum(|n| n.flux), area: children.iter().map(|n| n.area).sum(), toward: sum(|n| n.toward) }
+                let sum = |field: fn(&PatchNode) -> Vec3| children.iter().map(field).sum();
+                PatchNode {
+                    flux: sum(|n| n.flux),
+                    area: children.iter().map(|n| n.area).sum(),
+                    toward: sum(|n| n.toward),
+                }
             };
             levels.insert(0, (0..side * side).map(merge).collect());
         }
@@ -56,13 +60,13 @@ impl Tree {
         self.levels[0][0].flux / self.levels[0][0].area
     }
 
-    pub fn patches(&self) -> Vec<Node> {
+    pub fn patches(&self) -> Vec<PatchNode> {
         self.levels[PATCH_DEPTH].iter().copied().filter(|node| node.area > 0.0).collect()
     }
 
     /// Fills `cut` with patches that tile the sphere. `widest` gives the width, in radians, that a patch in a
     /// direction may have; the finest patches are taken whatever it says.
-    pub fn cut(&self, widest: impl Fn(Vec3) -> f32, cut: &mut Vec<Node>) {
+    pub fn cut(&self, widest: impl Fn(Vec3) -> f32, cut: &mut Vec<PatchNode>) {
         const FIRST_DEPTH: usize = 3;
         cut.clear();
         let mut open: Vec<(usize, usize)> = (0..1 << (2 * FIRST_DEPTH)).map(|index| (FIRST_DEPTH, index)).collect();
@@ -86,12 +90,12 @@ fn children(index: usize, side: usize) -> [usize; 4] {
 }
 
 /// Adds each texel of `source` to the patch that holds it, splitting texels that are larger than patches.
-fn leaves(source: &HdrImage, side: usize) -> Vec<Node> {
+fn leaves(source: &HdrImage, side: usize) -> Vec<PatchNode> {
     let (source_width, source_height) = (source.width as usize, source.height as usize);
     let split = [(4 * side).div_ceil(source_width), (2 * side).div_ceil(source_height)];
     let (width, height) = (source_width * split[0], source_height * split[1]);
     let grid = Equirect::new(width, height);
-    let mut nodes = vec![Node::default(); side * side];
+    let mut nodes = vec![PatchNode::default(); side * side];
     for y in 0..height {
         let area = TAU / width as f32 * PI / height as f32 * grid.down[y].y;
         let row = &source.texels[y / split[1] * source_width..][..source_width];

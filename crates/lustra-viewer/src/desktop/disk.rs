@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::app::App;
-use crate::files::{Kind, kind_of};
+use crate::files::{FileKind, kind_of};
 
 /// The search of a folder stops after this many entries, so that one as large as a home does not stall the window.
 const MAX_ENTRIES: usize = 20_000;
@@ -44,7 +44,7 @@ fn models_in(folder: &Path, below_too: bool) -> Vec<PathBuf> {
             match entry.file_type() {
                 _ if entry.file_name().as_encoded_bytes().starts_with(b".") => {}
                 Ok(kind) if kind.is_dir() => folders.extend(below_too.then_some(path)),
-                _ => models.extend((kind_of(&path) == Kind::Model).then_some(path)),
+                _ => models.extend((kind_of(&path) == FileKind::Model).then_some(path)),
             }
         }
     }

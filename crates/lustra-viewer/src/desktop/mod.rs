@@ -1,7 +1,7 @@
 //! The viewer in a window.
 
 mod disk;
-mod errands;
+mod tasks;
 mod window;
 
 use std::path::{Path, PathBuf};
@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use lustra::{Axis, Backend, Loader, Scene};
 use winit::event_loop::EventLoop;
 
-use self::errands::Errands;
+use self::tasks::TaskRunner;
 use self::window::Desktop;
-use crate::app::{App, Loaded};
+use crate::app::{App, LoadResult};
 
 /// Sees each loaded model, and may refuse it with a reason.
 pub type Review = Box<dyn Fn(&Path, &Scene) -> Result<(), String> + Send + Sync>;
@@ -35,8 +35,8 @@ pub struct Options {
 }
 
 /// What other threads tell the window.
-enum Message {
-    Finished(u64, Result<Loaded, String>),
+enum WindowMessage {
+    Finished(u64, Result<LoadResult, String>),
     Chosen(Vec<PathBuf>),
     /// A file of the model has changed on disk.
     Changed,
@@ -49,8 +49,8 @@ pub fn run(options: Options) -> Result<(), String> {
     let mut app = App::new();
     (app.look.up, app.loading_flags) = (options.up, options.loading_flags);
     disk::open(&mut app, &options.paths);
-    let errands = Errands::start(event_loop.create_proxy(), options.loader, options.review);
-    let mut desktop = Desktop::new(app, errands, options.size, options.backend);
+    let tasks = TaskRunner::start(event_loop.create_proxy(), options.loader, options.review);
+    let mut desktop = Desktop::new(app, tasks, options.size, options.backend);
     event_loop.run_app(&mut desktop).map_err(|error| format!("the window failed: {error}"))?;
     desktop.failure.take().map_or(Ok(()), Err)
 }

@@ -13,9 +13,9 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Window, WindowId};
 
-use super::errands::Errands;
-use super::{Message, disk};
-use crate::app::{App, Errand};
+use super::tasks::TaskRunner;
+use super::{WindowMessage, disk};
+use crate::app::{App, Task};
 use crate::files::name_of;
 use crate::screen::{BUSY_WAIT, Screen};
 
@@ -31,7 +31,7 @@ struct Open {
 
 pub struct Desktop {
     app: App,
-    errands: Errands,
+    tasks: TaskRunner,
     size: [u32; 2],
     backend: Backend,
     open: Option<Open>,
@@ -43,9 +43,9 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    pub fn new(app: App, errands: Errands, size: [u32; 2], backend: Backend) -> Self {
+    pub fn new(app: App, tasks: TaskRunner, size: [u32; 2], backend: Backend) -> Self {
         let (dropped, title) = Default::default();
-        Self { app, errands, size, backend, open: None, dropped, next_frame: None, title, failure: None }
+        Self { app, tasks, size, backend, open: None, dropped, next_frame: None, title, failure: None }
     }
 
     /// Gives `window` a device, or ends the program.
@@ -81,7 +81,7 @@ impl Desktop {
         self.next_frame = drawn.next.and_then(|delay| Instant::now().checked_add(delay));
         for command in &drawn.output.commands {
             if let OutputCommand::CopyText(text) = command {
-                self.app.errands.push(Errand::Copy(text.clone()));
+                self.app.tasks.push(Task::Copy(text.clone()));
             }
         }
         input.handle_platform_output(window, drawn.output);
@@ -118,7 +118,7 @@ fn screen_on(event_loop: &ActiveEventLoop, window: &Arc<Window>, backend: Backen
     }
 }
 
-impl ApplicationHandler<Message> for Desktop {
+impl ApplicationHandler<WindowMessage> for Desktop {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.open.is_none() {
             let size = LogicalSize::new(self.size[0], self.size[1]);
@@ -142,14 +142,14 @@ impl ApplicationHandler<Message> for Desktop {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, message: Message) {
+    fn user_event(&mut self, _: &ActiveEventLoop, message: WindowMessage) {
         match message {
-            Message::Finished(ticket, result) => self.app.finish(ticket, result),
-            Message::Chosen(paths) if paths.is_empty() => {
+            WindowMessage::Finished(ticket, result) => self.app.finish(ticket, result),
+            WindowMessage::Chosen(paths) if paths.is_empty() => {
                 self.app.tell("Nothing was chosen. Files can also be dropped here.")
             }
-            Message::Chosen(paths) => self.dropped.extend(paths),
-            Message::Changed => self.app.step(0),
+            WindowMessage::Chosen(paths) => self.dropped.extend(paths),
+            WindowMessage::Changed => self.app.step(0),
         }
         self.next_frame = Some(Instant::now());
     }
@@ -159,8 +159,8 @@ impl ApplicationHandler<Message> for Desktop {
         if !self.dropped.is_empty() {
             disk::open(&mut self.app, &std::mem::take(&mut self.dropped));
         }
-        while !self.app.errands.is_empty() {
-            self.errands.run(self.app.errands.remove(0), &mut self.app, &screen.picture.renderer);
+        while !self.app.tasks.is_empty() {
+            self.tasks.run(self.app.tasks.remove(0), &mut self.app, &screen.picture.renderer);
             window.request_redraw();
         }
         if self.next_frame.take_if(|due| *due <= Instant::now()).is_some() {

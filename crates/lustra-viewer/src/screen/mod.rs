@@ -13,7 +13,7 @@ use lustra::wgpu31::wgpu;
 
 use self::backlog::Backlog;
 use self::painter::Painter;
-use self::picture::Picture;
+use self::picture::PictureRenderer;
 use crate::app::App;
 use crate::ui;
 
@@ -22,7 +22,7 @@ pub const BUSY_WAIT: Duration = Duration::from_millis(3);
 
 pub struct Screen {
     pub ctx: egui::Context,
-    pub picture: Picture,
+    pub picture: PictureRenderer,
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
     configured: bool,
@@ -65,7 +65,7 @@ impl Screen {
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
         Ok(Self {
             ctx: ui::context(),
-            picture: Picture::new(&device, &queue),
+            picture: PictureRenderer::new(&device, &queue),
             painter: Painter::new(&device, &queue, configuration.format),
             backlog: Backlog::default(),
             configured: false,
@@ -113,13 +113,13 @@ impl Screen {
         }
         self.refusals.try_iter().for_each(drop);
 
-        let before = (app.shot(), app.errands.len(), app.selected);
+        let before = (app.shot(), app.tasks.len(), app.selected);
         let mut output = self.ctx.run_ui(input, |ui| ui::show(app, ui));
         let primitives = self.ctx.tessellate(output.shapes, output.pixels_per_point);
         self.painter.set_textures(&mut output.textures_delta);
         let mut next = output.viewport_output.get(&ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
         next.take_if(|delay| *delay == Duration::MAX);
-        if !self.backlog.is_empty() || before != (app.shot(), app.errands.len(), app.selected) {
+        if !self.backlog.is_empty() || before != (app.shot(), app.tasks.len(), app.selected) {
             // Widgets that were laid out before the change have yet to show it.
             next = Some(Duration::ZERO);
         }

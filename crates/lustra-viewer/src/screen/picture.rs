@@ -10,7 +10,7 @@ use web_time::Instant;
 use super::BUSY_WAIT;
 use super::capture::Capture;
 use super::painter::texture;
-use crate::app::{App, Measure, Shot};
+use crate::app::{App, FrameState, Measure};
 
 /// How long nothing must change before the draft is replaced.
 const REST: Duration = Duration::from_millis(180);
@@ -21,19 +21,19 @@ const COARSEST: u32 = 4;
 
 struct Flight {
     measure: Measure,
-    shot: Shot,
+    shot: FrameState,
     start: Instant,
     end: Arc<OnceLock<Instant>>,
 }
 
-pub struct Picture {
+pub struct PictureRenderer {
     device: wgpu::Device,
     queue: wgpu::Queue,
     /// Shared with the thread that uploads a new model.
     pub renderer: Arc<Mutex<Renderer>>,
     view: Option<wgpu::TextureView>,
     /// What `view` shows, and since when.
-    shown: Option<(Shot, Instant)>,
+    shown: Option<(FrameState, Instant)>,
     /// The quality to draw it at next.
     better: Option<Quality>,
     is_draft: bool,
@@ -42,7 +42,7 @@ pub struct Picture {
     capture: Option<Capture>,
 }
 
-impl Picture {
+impl PictureRenderer {
     #[cfg_attr(target_arch = "wasm32", expect(clippy::arc_with_non_send_sync, reason = "only the desktop has threads"))]
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         Self {
@@ -141,7 +141,7 @@ impl Picture {
     }
 
     /// Without a quality, draws a draft.
-    fn draw(&mut self, app: &mut App, shot: Shot, quality: Option<Quality>) {
+    fn draw(&mut self, app: &mut App, shot: FrameState, quality: Option<Quality>) {
         let Some(model) = &app.model else { return };
         let (draft, start) = (quality.is_none(), Instant::now());
         let size = shot.size.map(|side| side.div_ceil(if draft { self.coarseness } else { 1 }));

@@ -2,11 +2,11 @@
 
 use egui::{Align, Label, Layout, RichText, Slider, Ui};
 
-use super::Tab;
 use super::widgets::{AMBER, list, numbered};
-use crate::app::{App, Errand};
+use crate::app::{App, Task};
 use crate::files::name_of;
 use crate::keys::copy_command;
+use crate::panels::Tab;
 
 /// Points. With less, the actions go into a menu.
 const ROOM_FOR_ACTIONS: f32 = 760.0;
@@ -39,9 +39,9 @@ pub fn top(app: &mut App, ui: &mut Ui) {
 }
 
 pub fn open_buttons(app: &mut App, ui: &mut Ui) {
-    for (label, errand) in [("Open files…", Errand::ChooseFiles), ("Open a folder…", Errand::ChooseFolder)] {
+    for (label, task) in [("Open files…", Task::ChooseFiles), ("Open a folder…", Task::ChooseFolder)] {
         if ui.button(label).clicked() {
-            app.errands.push(errand);
+            app.tasks.push(task);
         }
     }
 }

@@ -9,58 +9,17 @@ mod sliders;
 mod viewport;
 mod widgets;
 
-use std::collections::HashMap;
-
-use egui::{CentralPanel, Frame, Panel, Pos2, ScrollArea, TextureHandle, Ui};
+use egui::{CentralPanel, Frame, Panel, ScrollArea, Ui};
 pub use viewport::PICTURE;
 pub use widgets::context;
 
 use crate::app::App;
-use crate::camera::Rig;
 use crate::keys;
+use crate::panels::Tab;
 
 /// Points. A narrower window has its side panel at the bottom.
 const NARROW: f32 = 640.0;
 const SIDE_WIDTH: f32 = 330.0;
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Tab {
-    #[default]
-    Material,
-    View,
-    Model,
-}
-
-/// What is open, and what the widgets remember.
-pub struct Panels {
-    /// Without them there is only the picture, as in an element on somebody's page.
-    pub controls: bool,
-    pub side: bool,
-    pub help: bool,
-    pub statistics: bool,
-    tab: Tab,
-    /// The clicked place, with the camera and the picture's size under which it holds.
-    pub mark: Option<(Pos2, Rig, [u32; 2])>,
-    /// The point that the last click met.
-    clicked: Option<glam::DVec3>,
-    /// By the address of their texels.
-    pub thumbnails: HashMap<usize, TextureHandle>,
-}
-
-impl Default for Panels {
-    fn default() -> Self {
-        Self {
-            controls: true,
-            side: true,
-            help: false,
-            statistics: false,
-            tab: Tab::Material,
-            mark: None,
-            clicked: None,
-            thumbnails: HashMap::new(),
-        }
-    }
-}
 
 pub fn show(app: &mut App, ui: &mut Ui) {
     // After a rest the clock has run on, and this falls back to the length of an ordinary frame.

@@ -4,10 +4,10 @@ use egui::Ui;
 use lustra::{Environment, Quantity, Shading};
 
 use super::widgets::{choice, list, numbered, row, section, slider};
-use crate::app::{App, Errand};
+use crate::app::{App, Task};
 use crate::camera::Rig;
 use crate::files::name_of;
-use crate::look::{AXES, Look, PIPELINES, QUALITIES, QUANTITIES, SHADINGS, TONE_MAPS};
+use crate::look::{AXES, PIPELINES, QUALITIES, QUANTITIES, SHADINGS, TONE_MAPS, ViewOptions};
 
 pub fn show(app: &mut App, ui: &mut Ui) {
     section(ui, "Show", true, |ui| {
@@ -51,7 +51,7 @@ fn light(app: &mut App, ui: &mut Ui) {
         row(ui, "Ambient", |ui| amount(ui, &mut app.look.ambient, 0.0, 1.0));
     } else {
         row(ui, "Environment", |ui| environment(app, ui));
-        let Look { environment_rotation, environment_intensity, exposure, tone_map, .. } = &mut app.look;
+        let ViewOptions { environment_rotation, environment_intensity, exposure, tone_map, .. } = &mut app.look;
         row(ui, "Rotation, degrees", |ui| amount(ui, environment_rotation, -180.0, 180.0));
         row(ui, "Intensity", |ui| amount(ui, environment_intensity, 0.0, 4.0));
         row(ui, "Exposure, stops", |ui| amount(ui, exposure, -6.0, 6.0));
@@ -90,7 +90,7 @@ fn environment(app: &mut App, ui: &mut Ui) {
         "studio" => Ok(Environment::studio()),
         "1,1,1" => Environment::uniform([1.0; 3]),
         "none" => Ok(Environment::none()),
-        _ => return app.errands.push(Errand::ChooseFiles),
+        _ => return app.tasks.push(Task::ChooseFiles),
     };
     match made {
         Ok(environment) => app.surround(chosen.into(), environment),

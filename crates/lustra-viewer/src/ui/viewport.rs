@@ -4,8 +4,8 @@ use egui::{Color32, PointerButton, Pos2, Rect, Response, Sense, Stroke, TextureI
 use glam::{DVec2, DVec3};
 use lustra::Hit;
 
-use super::Tab;
 use crate::app::App;
+use crate::panels::Tab;
 
 /// The texture that the scene is drawn into.
 pub const PICTURE: TextureId = TextureId::User(0);

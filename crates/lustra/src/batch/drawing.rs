@@ -17,7 +17,7 @@ use super::record::{Tell, contained};
 use super::writing::{FilePosition, WriterMessage};
 use crate::Aov;
 use crate::renderer::blank;
-use crate::renderer_builder::Choice;
+use crate::renderer_builder::DeviceChoice;
 use crate::{Backend, Error, Renderer, RendererBuilder, Scene, Settings};
 
 pub struct ModelRenderer<'a> {
@@ -45,7 +45,7 @@ impl<'a> ModelRenderer<'a> {
         if self
             .renderer
             .as_ref()
-            .is_none_or(|(_, old)| (old.choice(), builder.choice()) == (Choice::CpuForSpeed, Choice::Gpu))
+            .is_none_or(|(_, old)| (old.choice(), builder.choice()) == (DeviceChoice::CpuForSpeed, DeviceChoice::Gpu))
         {
             self.renderer = Some((builder.clone().build()?, builder));
         }

@@ -43,8 +43,8 @@ impl OutputFormat {
             Self::Jpeg => Encoding::Still(ImageFormat::Jpeg),
             Self::WebP => Encoding::WEBP,
             Self::Exr => Encoding::EXR,
-            Self::Gif => Encoding::Film(animated::Kind::Gif),
-            Self::Apng => Encoding::Film(animated::Kind::Apng),
+            Self::Gif => Encoding::Film(animated::FilmFormat::Gif),
+            Self::Apng => Encoding::Film(animated::FilmFormat::Apng),
         }
     }
 }
@@ -53,7 +53,7 @@ impl OutputFormat {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {
     Still(ImageFormat),
-    Film(animated::Kind),
+    Film(animated::FilmFormat),
     /// A NumPy array, for depth alone.
     Npy,
 }
@@ -62,7 +62,7 @@ impl Encoding {
     pub const PNG: Self = Self::Still(ImageFormat::Png);
     pub const EXR: Self = Self::Still(ImageFormat::Exr);
     pub const WEBP: Self = Self::Still(ImageFormat::WebP);
-    pub const ANIMATED_WEBP: Self = Self::Film(animated::Kind::WebP);
+    pub const ANIMATED_WEBP: Self = Self::Film(animated::FilmFormat::WebP);
 
     pub fn of_extension(extension: &OsStr) -> Option<Self> {
         match extension.to_str()?.to_ascii_lowercase().as_str() {

@@ -10,7 +10,7 @@ use super::options::Batch;
 use crate::{Aov, ChannelFormat, Named, outputs};
 
 #[derive(Clone, PartialEq)]
-enum Piece {
+enum NamePart {
     Text(OsString),
     Model,
     Variant,
@@ -18,12 +18,16 @@ enum Piece {
     Channel,
 }
 
-const PLACEHOLDERS: [(&str, Piece); 4] =
-    [("model", Piece::Model), ("variant", Piece::Variant), ("frame", Piece::Frame), ("channel", Piece::Channel)];
+const PLACEHOLDERS: [(&str, NamePart); 4] = [
+    ("model", NamePart::Model),
+    ("variant", NamePart::Variant),
+    ("frame", NamePart::Frame),
+    ("channel", NamePart::Channel),
+];
 
 pub struct Naming {
     /// All of a name but its extension.
-    pieces: Vec<Piece>,
+    pieces: Vec<NamePart>,
     /// The extension with its dot, as it was given.
     ending: OsString,
     /// That of the pictures in colour.
@@ -53,10 +57,10 @@ impl Naming {
             None => (given.to_owned(), OsString::new()),
         };
         let mut pieces =
-            if given.is_dir() { vec![Piece::Text(stem.into())] } else { parse(&stem).map_err(|it| wrong(&it))? };
+            if given.is_dir() { vec![NamePart::Text(stem.into())] } else { parse(&stem).map_err(|it| wrong(&it))? };
         let outright = (!is_folder && pieces.len() == 1).then(|| given.to_owned());
 
-        let (is_sheet, is_numbered) = (batch.contact_sheet, pieces.contains(&Piece::Frame));
+        let (is_sheet, is_numbered) = (batch.contact_sheet, pieces.contains(&NamePart::Frame));
         let may_move = series.has_frames() && !is_sheet && !is_numbered && !batch.is_dataset();
         let format = if format == Encoding::WEBP && may_move { Encoding::ANIMATED_WEBP } else { format };
         let is_film = matches!(format, Encoding::Film(_));
@@ -81,21 +85,21 @@ impl Naming {
         }
 
         let needed = [
-            (Piece::Variant, series.variants && !is_sheet),
-            (Piece::Frame, series.has_frames() && !is_sheet && !is_film),
-            (Piece::Channel, aovs.len() > 1 || (is_folder && !batch.channels.is_empty())),
+            (NamePart::Variant, series.variants && !is_sheet),
+            (NamePart::Frame, series.has_frames() && !is_sheet && !is_film),
+            (NamePart::Channel, aovs.len() > 1 || (is_folder && !batch.channels.is_empty())),
         ];
         let missing = needed.into_iter().filter(|(piece, is_needed)| *is_needed && !pieces.contains(piece));
-        let mut missing: Vec<Piece> = missing.map(|(piece, _)| piece).collect();
+        let mut missing: Vec<NamePart> = missing.map(|(piece, _)| piece).collect();
         let mut gap = if is_folder { "" } else { "_" };
-        if is_folder && !pieces.contains(&Piece::Model) {
-            pieces.push(Piece::Model);
+        if is_folder && !pieces.contains(&NamePart::Model) {
+            pieces.push(NamePart::Model);
             gap = std::path::MAIN_SEPARATOR_STR;
         } else if is_folder && missing.is_empty() {
-            missing.push(Piece::Channel);
+            missing.push(NamePart::Channel);
         }
         for piece in missing {
-            pieces.extend([Piece::Text(std::mem::replace(&mut gap, "_").into()), piece]);
+            pieces.extend([NamePart::Text(std::mem::replace(&mut gap, "_").into()), piece]);
         }
         Ok(Self { pieces, ending, format, depth, outright })
     }
@@ -111,13 +115,14 @@ impl Naming {
 
     /// The deepest folder that the user wrote out.
     pub fn named_folder(&self) -> PathBuf {
-        let mut start = if let Some(Piece::Text(text)) = self.pieces.first() { text.clone() } else { OsString::new() };
+        let mut start =
+            if let Some(NamePart::Text(text)) = self.pieces.first() { text.clone() } else { OsString::new() };
         start.push("_");
         folder_of(start.as_ref()).to_owned()
     }
 
     pub fn tells_models_apart(&self) -> bool {
-        self.pieces.contains(&Piece::Model)
+        self.pieces.contains(&NamePart::Model)
     }
 
     pub fn check_folder(&self) -> Result<(), String> {
@@ -128,21 +133,21 @@ impl Naming {
         let format = self.format_of(aov);
         let ending = if format == self.format { self.ending.clone() } else { format.ending() };
         let pieces = self.pieces.iter().map(|piece| match piece {
-            Piece::Text(text) => text,
-            Piece::Model => model,
-            Piece::Variant => variant.as_ref(),
-            Piece::Frame => frame.as_ref(),
-            Piece::Channel => aov.name().as_ref(),
+            NamePart::Text(text) => text,
+            NamePart::Model => model,
+            NamePart::Variant => variant.as_ref(),
+            NamePart::Frame => frame.as_ref(),
+            NamePart::Channel => aov.name().as_ref(),
         });
         OsString::from_iter(pieces.chain([ending.as_os_str()])).into()
     }
 
     /// What the names of all the outputs of `model` start with, and whether that tells it from other models.
     pub fn start(&self, model: &OsStr) -> (OsString, bool) {
-        let shared = || self.pieces.iter().take_while(|piece| matches!(piece, Piece::Text(_) | Piece::Model));
+        let shared = || self.pieces.iter().take_while(|piece| matches!(piece, NamePart::Text(_) | NamePart::Model));
         let start =
-            shared().map(|piece| if let Piece::Text(text) = piece { text.as_os_str() } else { model }).collect();
-        (start, !self.tells_models_apart() || shared().any(|piece| *piece == Piece::Model))
+            shared().map(|piece| if let NamePart::Text(text) = piece { text.as_os_str() } else { model }).collect();
+        (start, !self.tells_models_apart() || shared().any(|piece| *piece == NamePart::Model))
     }
 
     pub fn transforms(&self, model: &OsStr) -> PathBuf {
@@ -159,15 +164,15 @@ impl Naming {
     }
 }
 
-fn parse(template: &Path) -> Result<Vec<Piece>, String> {
-    let Some(mut rest) = template.to_str() else { return Ok(vec![Piece::Text(template.into())]) };
+fn parse(template: &Path) -> Result<Vec<NamePart>, String> {
+    let Some(mut rest) = template.to_str() else { return Ok(vec![NamePart::Text(template.into())]) };
     let mut pieces = Vec::new();
     while let Some((before, (name, after))) = rest.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?))) {
         let unknown = || format!("there is no {{{name}}}; there are {{model}}, {{variant}}, {{frame}} and {{channel}}");
         let (_, piece) = PLACEHOLDERS.into_iter().find(|(known, _)| *known == name).ok_or_else(unknown)?;
-        pieces.extend([Piece::Text(before.into()), piece]);
+        pieces.extend([NamePart::Text(before.into()), piece]);
         rest = after;
     }
-    pieces.push(Piece::Text(rest.into()));
+    pieces.push(NamePart::Text(rest.into()));
     Ok(pieces)
 }

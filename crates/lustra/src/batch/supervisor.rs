@@ -25,7 +25,7 @@ const TASKS_AT_ONCE: usize = 3;
 const PATIENCE: Duration = Duration::from_millis(100);
 
 /// A task that is not done.
-struct Pending {
+struct PendingTask {
     task: Task,
     /// It was at hand when a worker went down, so it is tried with no other beside it.
     is_suspect: bool,
@@ -48,10 +48,10 @@ pub fn run(
     protected: &HashSet<PathBuf>,
     hear: &mut dyn FnMut(WorkerEvent),
 ) {
-    let mut waiting: VecDeque<Pending> =
-        tasks.map(|task| Pending { task, is_suspect: false, spent: None, since: None }).collect();
+    let mut waiting: VecDeque<PendingTask> =
+        tasks.map(|task| PendingTask { task, is_suspect: false, spent: None, since: None }).collect();
     while !waiting.is_empty() {
-        let mut worker = match Worker::start(batch, command, protected) {
+        let mut worker = match WorkerProcess::start(batch, command, protected) {
             Ok(worker) => worker,
             Err(error) => {
                 return hear(WorkerEvent::Fatal(format!("the process that draws cannot be started: {error}")));
@@ -60,7 +60,7 @@ pub fn run(
         let mut running = Vec::new();
         let interruption = worker.watch(&mut waiting, &mut running, batch, hear);
         let ending = worker.stop();
-        let (fault, suspects): (_, fn(&Pending) -> bool) = match interruption {
+        let (fault, suspects): (_, fn(&PendingTask) -> bool) = match interruption {
             None => return,
             Some(Interruption::Crash) => {
                 (Fault::new(Code::Crashed, format!("the process that drew it stopped ({ending})")), |it| {
@@ -88,17 +88,17 @@ pub fn run(
         running
             .into_iter()
             .rev()
-            .for_each(|pending| waiting.push_front(Pending { spent: None, since: None, ..pending }));
+            .for_each(|pending| waiting.push_front(PendingTask { spent: None, since: None, ..pending }));
     }
 }
 
-struct Worker {
+struct WorkerProcess {
     process: Child,
     tasks: ChildStdin,
     events: Receiver<WorkerEvent>,
 }
 
-impl Worker {
+impl WorkerProcess {
     fn start(
         batch: &Batch,
         (program, arguments): &(PathBuf, Vec<OsString>),
@@ -123,8 +123,8 @@ impl Worker {
     /// Hands out tasks until all are done, none can be, or something goes wrong.
     fn watch(
         &mut self,
-        waiting: &mut VecDeque<Pending>,
-        running: &mut Vec<Pending>,
+        waiting: &mut VecDeque<PendingTask>,
+        running: &mut Vec<PendingTask>,
         Batch { timeout, cancellation, .. }: &Batch,
         hear: &mut dyn FnMut(WorkerEvent),
     ) -> Option<Interruption> {
@@ -178,7 +178,7 @@ impl Worker {
     }
 }
 
-fn has_room(running: &[Pending], next: &Pending) -> bool {
+fn has_room(running: &[PendingTask], next: &PendingTask) -> bool {
     running.is_empty() || (running.len() < TASKS_AT_ONCE && !next.is_suspect && !running[0].is_suspect)
 }
 

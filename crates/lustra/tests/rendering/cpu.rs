@@ -49,6 +49,22 @@ fn the_bytes_are_the_same_whatever_the_threads() {
 }
 
 #[test]
+fn the_bytes_are_the_same_on_the_widest_simd_as_on_the_baseline() {
+    let (scene, settings) = still_life();
+    let mut renderers = [false, true]
+        .map(|baseline| Renderer::builder().backend(Backend::Cpu).baseline_simd(baseline).build().unwrap());
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") && !cfg!(target_feature = "avx2") {
+        assert_ne!(renderers[0].adapter().driver(), renderers[1].adapter().driver());
+    }
+    let settings = settings.size(48, 36);
+    for settings in [settings.clone(), settings.clone().quality(Quality::High), settings.path_trace(4)] {
+        let [widest, baseline] = renderers.each_mut().map(|it| it.render(&scene, &settings).unwrap().to_linear());
+        assert!(widest == baseline && widest.iter().any(|pixel| pixel[0] > 0.2));
+    }
+}
+
+#[test]
 fn it_draws_the_picture_that_a_gpu_draws() {
     let (scene, settings) = still_life();
     let mut cpu = new_renderer(Backend::Cpu);
@@ -56,9 +72,20 @@ fn it_draws_the_picture_that_a_gpu_draws() {
         for shading in [Shading::Physical, Shading::Stylized] {
             for (shadows, tolerance) in [(false, 0.6), (true, 1.5)] {
                 let settings = settings.clone().shading(shading).shadows(shadows);
-                let difference =
-                    mean_difference(&rig.image(&scene, &settings), &cpu.render(&scene, &settings).unwrap());
+                let (on_gpu, on_cpu) = (rig.image(&scene, &settings), cpu.render(&scene, &settings).unwrap());
+                let difference = mean_difference(&on_gpu, &on_cpu);
                 assert!(difference < tolerance, "{shading:?}, shadows {shadows}: {difference}");
+                // A fault in one small object hardly moves the mean.
+                let errors = Bitmap::from(&on_gpu).compare(&Bitmap::from(&on_cpu)).unwrap();
+                let block = |at: usize| {
+                    (0..64).map(|i| errors.errors()[(at / 12 * 8 + i / 8) * 96 + at % 12 * 8 + i % 8]).sum::<f32>()
+                        / 64.0
+                };
+                let worst = (0..12 * 9).map(block).fold(0.0, f32::max);
+                assert!(
+                    worst < if shadows { 0.12 } else { 0.06 },
+                    "{shading:?}, shadows {shadows}: a block differs by {worst}"
+                );
             }
         }
     });

@@ -108,6 +108,9 @@ fn compute_shaders_give_the_picture_of_fragment_shaders() {
     once(|rig| {
         let settings = settings.clone().size(50, 35).quality(Quality::High).pipeline(Pipeline::Deferred);
         let [a, b] = [&mut *rig.renderer, &mut without_compute].map(|it| it.render(&scene, &settings).unwrap());
+        // Of the devices that these tests run on, those on Vulkan compute.
+        assert_eq!(rig.renderer.statistics().compute_dispatches() > 0, backend == Backend::Vulkan);
+        assert_eq!(without_compute.statistics().compute_dispatches(), 0);
         let difference = crate::cpu::mean_difference(&a, &b);
         assert!(difference < 0.05, "{difference}");
     });

@@ -1,5 +1,6 @@
 //! Pictures against worked values and formulas, on every back end and pipeline. A missing adapter is a failure.
 
+mod batches;
 mod caching;
 mod camera;
 mod cpu;
@@ -15,6 +16,8 @@ mod paths;
 mod physical;
 mod picking;
 mod quantities;
+mod series;
+mod settings;
 mod shadows;
 mod stylized;
 mod support;

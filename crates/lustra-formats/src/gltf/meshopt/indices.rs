@@ -63,14 +63,14 @@ enum Origin {
     Spelled,
 }
 
-struct Corners<'a> {
+struct IndexDecoder<'a> {
     data: Reader<'a>,
     vertices: Recent<u32>,
     next: u32,
     last: u32,
 }
 
-impl Corners<'_> {
+impl IndexDecoder<'_> {
     /// All corners of one triangle see the recent vertices as they were before it.
     fn read<const N: usize>(&mut self, origins: [Origin; N]) -> Result<[u32; N]> {
         let mut indices = [0; N];
@@ -106,7 +106,7 @@ pub(super) fn triangles(stream: &[u8], count: usize) -> Result<Vec<u32>> {
         return Err("its count is not whole triangles");
     }
     let (table, codes) = (reader.take_last(16)?, reader.take(count / 3)?);
-    let mut corners = Corners { data: reader, vertices: Recent::default(), next: 0, last: 0 };
+    let mut corners = IndexDecoder { data: reader, vertices: Recent::default(), next: 0, last: 0 };
     let (mut indices, mut edges) = (Vec::with_capacity(count), Recent::<[u32; 2]>::default());
     for &code in codes {
         let [a, b, c] = match (code >> 4, code & 15) {

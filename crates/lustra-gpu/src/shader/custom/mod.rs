@@ -69,9 +69,9 @@ impl Hash for Program {
 
 /// The caller's source, for placing errors.
 #[derive(Clone, Copy)]
-struct Source<'a>(&'a str);
+struct UserSource<'a>(&'a str);
 
-impl Source<'_> {
+impl UserSource<'_> {
     fn error_at(self, offset: usize, message: impl Into<String>) -> ShaderError {
         let before = &self.0.as_bytes()[..offset.min(self.0.trim_end().len())];
         ShaderError { line: 1 + before.iter().filter(|&&byte| byte == b'\n').count() as u32, message: message.into() }
@@ -120,7 +120,7 @@ const HOOKS: [(&str, &[&str], &str, &str); 3] = [
 impl Program {
     /// Checks `text` against the contract.
     pub fn new(text: &str) -> Result<Self, ShaderError> {
-        let source = Source(text);
+        let source = UserSource(text);
         let module = source.parse("")?;
         let info = source.validate(&module, Span::UNDEFINED)?;
         check_words(source)?;
@@ -165,7 +165,7 @@ fn blocks(resources: &[(u32, Resource)]) -> impl Iterator<Item = &Block> {
 }
 
 /// Refuses what would tie a shader to today's version, or has no meaning in a part of a larger one.
-fn check_words(source: Source) -> Result<(), ShaderError> {
+fn check_words(source: UserSource) -> Result<(), ShaderError> {
     for window in rename::tokens(source.0).windows(3) {
         let fault = match [window[0].1, window[1].1, window[2].1] {
             [name, "(", next] if CONTRACT_STRUCTS.contains(&name) && next != ")" => {
@@ -183,7 +183,7 @@ fn check_words(source: Source) -> Result<(), ShaderError> {
 }
 
 fn has_hook(
-    source: Source,
+    source: UserSource,
     module: &Module,
     (name, arguments, result, trial): (&str, &[&str], &str, &str),
 ) -> Result<bool, ShaderError> {
@@ -205,7 +205,7 @@ fn has_hook(
     source.validate(&source.parse(trial)?, span).map(|_| true)
 }
 
-fn resources(source: Source, module: &Module, info: &ModuleInfo) -> Result<Vec<(u32, Resource)>, ShaderError> {
+fn resources(source: UserSource, module: &Module, info: &ModuleInfo) -> Result<Vec<(u32, Resource)>, ShaderError> {
     let pairs: Vec<_> = module.functions.iter().flat_map(|(handle, _)| info[handle].sampling_set.iter()).collect();
     let mut resources: Vec<(u32, Resource)> = Vec::new();
     for (handle, variable) in

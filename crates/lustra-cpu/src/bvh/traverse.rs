@@ -5,8 +5,12 @@ use fearless_simd::{Level, dispatch, f32x8};
 use glam::Vec3A;
 
 use super::shear::Shear;
-use super::wide::{LEAF, Node};
-use super::{Bvh, Hit, Ray, fan};
+use super::wide::take_lane;
+use super::wide::{LEAF, WideNode};
+use super::{Bvh, Hit, Ray};
+
+/// Children that are still to be visited, each with the set of rays that enter it.
+pub(super) type PacketStack = Vec<(u32, u32)>;
 
 /// Covers the rounding of the distances to a box's planes.
 pub(super) const SLACK: f32 = 1.000_001;
@@ -15,16 +19,16 @@ pub(super) const SLACK: f32 = 1.000_001;
 type Stack = Vec<(u32, f32)>;
 
 /// One thread's means of casting rays.
-pub struct Caster<'a> {
+pub struct Traverser<'a> {
     pub(super) bvh: &'a Bvh,
     pub(super) level: Level,
     stack: Stack,
-    pub(super) fan_stack: fan::Stack,
+    pub(super) packet_stack: PacketStack,
 }
 
-impl<'a> Caster<'a> {
+impl<'a> Traverser<'a> {
     pub fn new(bvh: &'a Bvh, level: Level) -> Self {
-        Self { bvh, level, stack: Vec::with_capacity(64), fan_stack: Vec::new() }
+        Self { bvh, level, stack: Vec::with_capacity(64), packet_stack: Vec::new() }
     }
 
     /// Shows `visit` the hits of `ray`, roughly the nearest first. It returns the distance beyond which no more are
@@ -62,13 +66,6 @@ fn cast_with<S: Simd>(simd: S, bvh: &Bvh, ray: &Ray, stack: &mut Stack, visit: &
     }
 }
 
-#[inline(always)]
-pub(super) fn take_lane(lanes: &mut u64) -> Option<usize> {
-    let lane = (*lanes != 0).then_some(lanes.trailing_zeros() as usize & 7);
-    *lanes &= lanes.wrapping_sub(1);
-    lane
-}
-
 /// A ray as boxes need it.
 #[derive(Clone, Copy)]
 pub(super) struct Slabs {
@@ -94,7 +91,7 @@ impl Slabs {
     }
 
     #[inline(always)]
-    fn distances<S: Simd>(&self, simd: S, node: &Node, axis: usize) -> (f32x8<S>, f32x8<S>) {
+    fn distances<S: Simd>(&self, simd: S, node: &WideNode, axis: usize) -> (f32x8<S>, f32x8<S>) {
         let (entry, exit) = (self.entry[axis], 2 * axis + 3 - self.entry[axis]);
         let (origin, inverse) = (self.origin[axis], self.inverse[axis]);
         (
@@ -105,7 +102,14 @@ impl Slabs {
 
     /// Goes on through the children that `stack` holds above `base`, until the ray enters a leaf.
     #[inline(always)]
-    fn next_leaf<S: Simd>(&self, simd: S, nodes: &[Node], stack: &mut Stack, base: usize, far: f32) -> Option<usize> {
+    fn next_leaf<S: Simd>(
+        &self,
+        simd: S,
+        nodes: &[WideNode],
+        stack: &mut Stack,
+        base: usize,
+        far: f32,
+    ) -> Option<usize> {
         while stack.len() > base {
             let (mut child, distance) = stack.pop()?;
             if distance > far * SLACK {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::context::{Context, TextureSpec};
+use super::{Context, TextureSpec};
 
 /// Counts one more frame since the last use. Passes come and go, as when shadow maps are kept, so a few are allowed.
 pub fn still_wanted(idle_frames: &mut u32) -> bool {

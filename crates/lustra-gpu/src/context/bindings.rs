@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Context;
 use super::targets::still_wanted;
-use crate::context::Context;
 use crate::uniforms::ViewBlock;
 
 /// One resource, and the way in which a shader sees it.

@@ -1,8 +1,8 @@
 //! A frame's small uploads. They are copied by the encoder, not the queue, so that each of several frames in one
 //! submission sees its own data. They share one buffer, since making a buffer costs more than recording a pass.
 
+use super::Context;
 use crate::GpuError;
-use crate::context::Context;
 
 /// Enough for most frames.
 const CAPACITY: usize = 48 << 10;

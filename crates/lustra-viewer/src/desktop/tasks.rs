@@ -10,35 +10,40 @@ use lustra::{Backend, Camera, Loader, Quality, Renderer, Scene, Settings};
 use winit::event_loop::EventLoopProxy;
 
 use super::disk::{self, Watch};
-use super::{Message, Review};
-use crate::app::{App, Errand, Job, Loaded};
+use super::{Review, WindowMessage};
+use crate::app::{App, LoadRequest, LoadResult, Task};
 use crate::files::{ENVIRONMENTS, SIDE_FILES, model_extensions, name_of, side_file};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(300);
 
 /// A job, with the renderer and settings that will draw its result.
-type Task = (Job, Arc<Mutex<Renderer>>, Settings);
+type QueuedLoad = (LoadRequest, Arc<Mutex<Renderer>>, Settings);
 
-pub struct Errands {
-    proxy: EventLoopProxy<Message>,
-    tasks: Sender<Task>,
+pub struct TaskRunner {
+    proxy: EventLoopProxy<WindowMessage>,
+    loads: Sender<QueuedLoad>,
     /// Under X11, what was copied lasts only as long as this does.
     clipboard: Option<arboard::Clipboard>,
 }
 
-impl Errands {
-    pub fn start(proxy: EventLoopProxy<Message>, loader: Loader, review: Review) -> Self {
-        let (tasks, inbox) = channel();
-        let worker =
-            Worker { proxy: proxy.clone(), loader, review, watch: Watch::default(), known_files: Default::default() };
+impl TaskRunner {
+    pub fn start(proxy: EventLoopProxy<WindowMessage>, loader: Loader, review: Review) -> Self {
+        let (loads, inbox) = channel();
+        let worker = LoaderThread {
+            proxy: proxy.clone(),
+            loader,
+            review,
+            watch: Watch::default(),
+            known_files: Default::default(),
+        };
         std::thread::spawn(move || worker.serve(&inbox));
-        Self { proxy, tasks, clipboard: None }
+        Self { proxy, loads, clipboard: None }
     }
 
-    pub fn run(&mut self, errand: Errand, app: &mut App, renderer: &Arc<Mutex<Renderer>>) {
-        match errand {
-            Errand::Load(job) => drop(self.tasks.send((job, renderer.clone(), app.settings()))),
-            Errand::ChooseFiles => self.choose(|dialog| {
+    pub fn run(&mut self, task: Task, app: &mut App, renderer: &Arc<Mutex<Renderer>>) {
+        match task {
+            Task::Load(job) => drop(self.loads.send((job, renderer.clone(), app.settings()))),
+            Task::ChooseFiles => self.choose(|dialog| {
                 dialog
                     .add_filter(
                         "Models, side files and environments",
@@ -46,34 +51,34 @@ impl Errands {
                     )
                     .pick_files()
             }),
-            Errand::ChooseFolder => self.choose(|dialog| dialog.pick_folder().map(|folder| vec![folder])),
-            Errand::Copy(text) => {
+            Task::ChooseFolder => self.choose(|dialog| dialog.pick_folder().map(|folder| vec![folder])),
+            Task::Copy(text) => {
                 let clipboard = self.clipboard.take().map_or_else(arboard::Clipboard::new, Ok);
                 if let Err(error) = clipboard.and_then(|clipboard| self.clipboard.insert(clipboard).set_text(&text)) {
                     app.fail(format!("the clipboard cannot be written ({error}); the text was: {text}"));
                 }
             }
-            Errand::Save { stem, png } => match disk::save(&stem, &png) {
+            Task::Save { stem, png } => match disk::save(&stem, &png) {
                 Ok(path) => app.tell(format!("Saved {}", path.display())),
                 Err(error) => {
                     app.fail(format!("the screenshot cannot be saved in the working folder: {}", error.kind()))
                 }
             },
-            Errand::Failed(message) => eprintln!("error: {}", message.replace(char::is_control, " ")),
-            Errand::Shown => {}
+            Task::Failed(message) => eprintln!("error: {}", message.replace(char::is_control, " ")),
+            Task::Shown => {}
         }
     }
 
     fn choose(&self, ask: fn(rfd::FileDialog) -> Option<Vec<PathBuf>>) {
         let proxy = self.proxy.clone();
         std::thread::spawn(move || {
-            drop(proxy.send_event(Message::Chosen(ask(rfd::FileDialog::new()).unwrap_or_default())))
+            drop(proxy.send_event(WindowMessage::Chosen(ask(rfd::FileDialog::new()).unwrap_or_default())))
         });
     }
 }
 
-struct Worker {
-    proxy: EventLoopProxy<Message>,
+struct LoaderThread {
+    proxy: EventLoopProxy<WindowMessage>,
     loader: Loader,
     review: Review,
     watch: Watch,
@@ -81,38 +86,42 @@ struct Worker {
     known_files: (PathBuf, Vec<PathBuf>),
 }
 
-impl Worker {
+impl LoaderThread {
     /// Ends when the window has gone.
-    fn serve(mut self, inbox: &Receiver<Task>) {
+    fn serve(mut self, inbox: &Receiver<QueuedLoad>) {
         loop {
-            let tasks: Vec<Task> = match inbox.recv_timeout(WATCH_INTERVAL) {
+            let loads: Vec<QueuedLoad> = match inbox.recv_timeout(WATCH_INTERVAL) {
                 Ok(first) => [first].into_iter().chain(inbox.try_iter()).collect(),
                 Err(RecvTimeoutError::Timeout) => Vec::new(),
                 Err(RecvTimeoutError::Disconnected) => return,
             };
-            if tasks.is_empty() && self.watch.has_settled() {
-                _ = self.proxy.send_event(Message::Changed);
+            if loads.is_empty() && self.watch.has_settled() {
+                _ = self.proxy.send_event(WindowMessage::Changed);
             }
             // Of a run of steps through a folder, only the last is worth loading.
             for is_environment in [true, false] {
-                let Some(task @ (job, ..)) = tasks.iter().rfind(|(job, ..)| job.is_environment == is_environment)
+                let Some(task @ (job, ..)) = loads.iter().rfind(|(job, ..)| job.is_environment == is_environment)
                 else {
                     continue;
                 };
                 let crashed = |_| Err(format!("{}: loading stopped on a fault in Lustra", name_of(&job.path)));
                 let result = catch_unwind(AssertUnwindSafe(|| self.load(task))).unwrap_or_else(crashed);
-                _ = self.proxy.send_event(Message::Finished(job.ticket, result));
+                _ = self.proxy.send_event(WindowMessage::Finished(job.ticket, result));
             }
         }
     }
 
-    fn load(&mut self, (job, renderer, settings): &Task) -> Result<Loaded, String> {
+    fn load(&mut self, (job, renderer, settings): &QueuedLoad) -> Result<LoadResult, String> {
         if job.is_environment {
-            return self.loader.load_environment(&job.path).map(Loaded::Environment).map_err(|error| error.to_string());
+            return self
+                .loader
+                .load_environment(&job.path)
+                .map(LoadResult::Environment)
+                .map_err(|error| error.to_string());
         }
         let (mut loader, read_at) = (self.loader.clone(), SystemTime::now());
         if !job.side_files.is_empty() {
-            let Job { path, side_files, .. } = job.clone();
+            let LoadRequest { path, side_files, .. } = job.clone();
             let regular = |file: &&Path| file.is_file();
             loader = loader
                 .fallback(move |wanted| std::fs::read(side_file(&side_files, &path, wanted).filter(regular)?).ok());
@@ -127,11 +136,11 @@ impl Worker {
         // GL has one context for all threads, and wgpu panics in a thread that has had to wait long for it.
         let on_gl = renderer.adapter().backend() == Backend::Gl;
         let drawn = if on_gl { scene.bounds().map(drop) } else { renderer.render(&scene, &small).map(drop) };
-        drawn.map(|()| Loaded::Model(scene.into())).map_err(|error| format!("{}: {error}", name_of(&job.path)))
+        drawn.map(|()| LoadResult::Model(scene.into())).map_err(|error| format!("{}: {error}", name_of(&job.path)))
     }
 
     /// Where a file is missing the folder is watched too, since it changes when the file arrives.
-    fn watch(&mut self, job: &Job, scene: Option<&Scene>, read_at: SystemTime) {
+    fn watch(&mut self, job: &LoadRequest, scene: Option<&Scene>, read_at: SystemTime) {
         if scene.is_some() || self.known_files.0 != job.path {
             self.known_files = (job.path.clone(), scene.map(|scene| scene.files().to_vec()).unwrap_or_default());
         }

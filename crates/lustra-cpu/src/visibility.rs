@@ -8,11 +8,11 @@ use lustra_render::{MULTISAMPLES, View};
 use lustra_scene::{AlphaMode, Stage};
 
 use crate::bvh::{Hit, Ray};
-use crate::camera::Camera;
+use crate::camera::RayGenerator;
+use crate::interaction::{ShadingPoint, SurfaceInteraction};
 use crate::material::Prepared;
-use crate::raster::{Band, Bins, Canvas};
-use crate::spot::{Point, Spot};
-use crate::world::{Cover, World};
+use crate::raster::{Band, BandTarget, RowBins};
+use crate::world::{Coverage, World};
 
 /// The standard pattern of Vulkan, Metal and Direct3D.
 const PATTERN: [Vec2; MULTISAMPLES as usize] =
@@ -31,34 +31,46 @@ fn offsets(multisampled: bool, jitter: Vec2) -> Vec<Vec2> {
     pattern.iter().map(|offset| *offset - jitter).collect()
 }
 
-pub struct Sight<'a> {
+pub struct VisibilityBuffer<'a> {
     pub world: &'a World<'a>,
-    pub camera: Camera,
+    pub camera: RayGenerator,
     /// The places of the samples in a pixel.
     pub offsets: Vec<Vec2>,
-    bins: Bins,
+    bins: RowBins,
     /// Whether triangles are cast at, and not drawn.
     casts: bool,
 }
 
 /// A hit as the camera sees it.
-pub struct Seen<'a> {
+pub struct VisibilitySample<'a> {
     pub material: &'a Prepared<'a>,
-    pub spot: Spot<'a>,
-    pub point: Point,
+    pub interaction: SurfaceInteraction<'a>,
+    pub point: ShadingPoint,
 }
 
-impl<'a> Sight<'a> {
+impl<'a> VisibilityBuffer<'a> {
     /// `jitter` shifts the picture, in pixels.
     pub fn new(world: &'a World<'a>, view: &View, multisampled: bool, jitter: Vec2) -> Self {
         let (casts, offsets) = (is_for_rays(world.stage), offsets(multisampled, jitter));
-        Self { world, camera: Camera::new(view), offsets, bins: Bins::new(world, view, BAND as u32, !casts), casts }
+        Self {
+            world,
+            camera: RayGenerator::new(view),
+            offsets,
+            bins: RowBins::new(world, view, BAND as u32, !casts),
+            casts,
+        }
     }
 
     /// Sees points and lines alone, in bands of one row.
     pub fn of_strokes(world: &'a World<'a>, view: &View, multisampled: bool, jitter: Vec2) -> Self {
         let offsets = offsets(multisampled, jitter);
-        Self { world, camera: Camera::new(view), offsets, bins: Bins::new(world, view, 1, false), casts: false }
+        Self {
+            world,
+            camera: RayGenerator::new(view),
+            offsets,
+            bins: RowBins::new(world, view, 1, false),
+            casts: false,
+        }
     }
 
     #[inline]
@@ -67,30 +79,30 @@ impl<'a> Sight<'a> {
     }
 
     #[inline]
-    pub fn seen(&self, ray: &Ray, hit: &Hit) -> Seen<'a> {
-        let spot = self.world.spot(hit);
-        let point = spot.point(ray.direction, self.camera.spacing(hit.distance));
-        Seen { material: self.world.material(hit), spot, point }
+    pub fn seen(&self, ray: &Ray, hit: &Hit) -> VisibilitySample<'a> {
+        let interaction = self.world.interaction(hit);
+        let point = interaction.point(ray.direction, self.camera.spacing(hit.distance));
+        VisibilitySample { material: self.world.material(hit), interaction, point }
     }
 
     /// Fills `band` with the band of that `index`. Back faces that are not drawn are passed over, and `cover` judges the rest.
-    pub fn fill(&self, band: &mut Band, index: usize, cover: impl Fn(&Hit, UVec2, usize) -> Cover) {
-        let mut canvas = Canvas { band, view: &self.camera.view, offsets: &self.offsets, cover };
+    pub fn fill(&self, band: &mut Band, index: usize, cover: impl Fn(&Hit, UVec2, usize) -> Coverage) {
+        let mut canvas = BandTarget { band, view: &self.camera.view, offsets: &self.offsets, cover };
         canvas.draw(self.world, &self.bins, index);
         if !self.casts {
             return;
         }
-        let (mut caster, rows) = (self.world.caster(), canvas.band.rows.clone());
+        let (mut traverser, rows) = (self.world.traverser(), canvas.band.rows.clone());
         for pixel in (0..self.camera.view.size.x).flat_map(|x| rows.clone().map(move |y| UVec2::new(x, y))) {
             for sample in 0..self.offsets.len() {
                 let mut add = |hit| if self.world.is_drawn(&hit) { canvas.add(pixel, sample, hit) } else { f32::MAX };
-                caster.cast(&self.ray(pixel, sample), &mut add);
+                traverser.cast(&self.ray(pixel, sample), &mut add);
             }
         }
     }
 
     /// Tells how much a hit hides in an ordinary picture, at a sample of a pixel.
-    pub fn cover(&self) -> impl Fn(&Hit, UVec2, usize) -> Cover {
+    pub fn cover(&self) -> impl Fn(&Hit, UVec2, usize) -> Coverage {
         // The samples of one triangle in one pixel come one after another, and share what is known of its mask.
         let last = Cell::new(None);
         move |hit, pixel, sample| {
@@ -108,19 +120,19 @@ impl<'a> Sight<'a> {
                     },
                 );
                 if !is_kept {
-                    return Cover::Nothing;
+                    return Coverage::Nothing;
                 }
             }
-            if material.is_see_through() { Cover::Part } else { Cover::All }
+            if material.is_see_through() { Coverage::Part } else { Coverage::All }
         }
     }
 
     /// `None` where the mask is near enough to be read as it is.
     fn dither(&self, hit: &Hit, pixel: UVec2, sample: usize) -> Option<Dither> {
-        let Seen { material, spot, point } = self.seen(&self.ray(pixel, sample), hit);
+        let VisibilitySample { material, interaction, point } = self.seen(&self.ray(pixel, sample), hit);
         // Each plane has its own dither, or a stack of leaves would all take the same samples.
         let start = spread_noise(pixel) + point.face_normal.dot(Vec3A::new(3.1, 5.3, 7.7)) + 16.0;
-        Some(Dither { coverage: material.distant_coverage(&spot, &point)?, start })
+        Some(Dither { coverage: material.distant_coverage(&interaction, &point)?, start })
     }
 }
 

@@ -5,35 +5,34 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, u32x8};
 use glam::Vec3A;
 
-use super::cast::{Caster, SLACK, Slabs, take_lane};
 use super::shear::Shear;
-use super::wide::{LEAF, Node};
+use super::traverse::PacketStack;
+use super::traverse::{SLACK, Slabs, Traverser};
+use super::wide::take_lane;
+use super::wide::{LEAF, WideNode};
 use super::{Bvh, Hit, Triangles};
 
 /// The most rays in a fan: one for each bit of a set.
-pub const FAN: usize = u32::BITS as usize;
+pub const PACKET: usize = u32::BITS as usize;
 
-/// Children that are still to be visited, each with the set of rays that enter it.
-pub(super) type Stack = Vec<(u32, u32)>;
-
-impl Caster<'_> {
+impl Traverser<'_> {
     /// Shows `visit` the hits of each ray, after its place in `directions` and in no order. It says whether more of
     /// that ray's are wanted. Every ray must rise along `up`.
-    pub fn cast_fan(
+    pub fn cast_packet(
         &mut self,
         (origin, up): (Vec3A, Vec3A),
         directions: &[Vec3A],
         visit: &mut dyn FnMut(usize, Hit) -> bool,
     ) {
-        self.fan_stack.clear();
-        let (bvh, stack) = (self.bvh, &mut self.fan_stack);
+        self.packet_stack.clear();
+        let (bvh, stack) = (self.bvh, &mut self.packet_stack);
         dispatch!(self.level, simd => cast_with(simd, bvh, (origin, up), directions, stack, visit));
     }
 }
 
 #[inline(always)]
 fn take_ray(rays: &mut u32) -> Option<usize> {
-    let ray = (*rays != 0).then_some(rays.trailing_zeros() as usize % FAN);
+    let ray = (*rays != 0).then_some(rays.trailing_zeros() as usize % PACKET);
     *rays &= rays.wrapping_sub(1);
     ray
 }
@@ -44,31 +43,31 @@ fn cast_with<S: Simd>(
     bvh: &Bvh,
     (origin, up): (Vec3A, Vec3A),
     directions: &[Vec3A],
-    stack: &mut Stack,
+    stack: &mut PacketStack,
     visit: &mut dyn FnMut(usize, Hit) -> bool,
 ) {
     let mut open = ((1u64 << directions.len()) - 1) as u32;
-    let mut in_world = Fan::new(origin, open, |ray| directions[ray]);
+    let mut in_world = RayPacket::new(origin, open, |ray| directions[ray]);
     stack.push((0, open));
     while let Some((part, rays)) = in_world.next_leaf(simd, &bvh.top.nodes, stack, 0, open) {
         let (part, in_mesh) = (&bvh.top.leaves[part], &mut None);
-        let fan = match &part.instance {
+        let packet = match &part.instance {
             Some((_, mesh_from_world)) => {
                 let direction = |ray: usize| mesh_from_world.transform_vector3a(directions[ray]);
-                in_mesh.insert(Fan::new(mesh_from_world.transform_point3a(origin), rays, direction))
+                in_mesh.insert(RayPacket::new(mesh_from_world.transform_point3a(origin), rays, direction))
             }
             None => &mut in_world,
         };
         let (tree, base) = (&bvh.trees[part.tree], stack.len());
         stack.push((0, rays));
-        while let Some((leaf, mut rays)) = fan.next_leaf(simd, &tree.nodes, stack, base, open) {
+        while let Some((leaf, mut rays)) = packet.next_leaf(simd, &tree.nodes, stack, base, open) {
             let leaf = &tree.leaves[leaf];
             // Around a point on a convex surface, that is every leaf.
             if part.instance.is_none() && lies_under(simd, leaf, origin.into(), up.into()) {
                 continue;
             }
             while let Some(ray) = take_ray(&mut rays) {
-                let shear = fan.shear(ray);
+                let shear = packet.shear(ray);
                 let Some(mut met) = shear.meet(simd, leaf) else { continue };
                 while let Some(hit) = met.next_hit(shear, leaf, part, 0.0, f32::MAX) {
                     if !visit(ray, hit) {
@@ -94,23 +93,23 @@ fn lies_under<S: Simd>(simd: S, leaf: &Triangles, origin: [f32; 3], up: [f32; 3]
     highest.simd_ge(0.0).to_bitmask() == 0
 }
 
-struct Fan {
+struct RayPacket {
     origin: [f32; 3],
-    directions: [Vec3A; FAN],
-    inverses: [[f32; 3]; FAN],
-    shears: [Option<Shear>; FAN],
+    directions: [Vec3A; PACKET],
+    inverses: [[f32; 3]; PACKET],
+    shears: [Option<Shear>; PACKET],
 }
 
-impl Fan {
+impl RayPacket {
     #[inline(always)]
     fn new(origin: Vec3A, mut rays: u32, direction: impl Fn(usize) -> Vec3A) -> Self {
-        let mut fan =
+        let mut packet =
             Self { origin: origin.into(), directions: [Vec3A::ZERO; _], inverses: [[0.0; 3]; _], shears: [None; _] };
         while let Some(ray) = take_ray(&mut rays) {
-            fan.directions[ray] = direction(ray);
-            fan.inverses[ray] = Slabs::inverse_of(fan.directions[ray]);
+            packet.directions[ray] = direction(ray);
+            packet.inverses[ray] = Slabs::inverse_of(packet.directions[ray]);
         }
-        fan
+        packet
     }
 
     #[inline(always)]
@@ -123,8 +122,8 @@ impl Fan {
     fn next_leaf<S: Simd>(
         &self,
         simd: S,
-        nodes: &[Node],
-        stack: &mut Stack,
+        nodes: &[WideNode],
+        stack: &mut PacketStack,
         base: usize,
         open: u32,
     ) -> Option<(usize, u32)> {

@@ -1,19 +1,27 @@
 //! The device, and the small caches that every pass draws on.
 
+pub mod bindings;
+mod staging;
+pub mod targets;
+
 use lustra_render::mips::ANISOTROPY;
 use rustc_hash::FxHashMap;
 
-use crate::resources::bindings::Bindings;
-use crate::resources::targets::Targets;
-use crate::staging::Staging;
+use self::bindings::Bindings;
+use self::staging::Staging;
+use self::targets::Targets;
 use crate::{Gpu, GpuError, Statistics};
+
+pub const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+pub const PACKED_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
 
 pub struct Context {
     pub gpu: Gpu,
     pub limits: wgpu::Limits,
     /// Whether what needs no rasteriser runs as compute shaders.
     pub computes: bool,
-    pub staging: Option<Staging>,
+    staging: Option<Staging>,
     pub statistics: Statistics,
     pub bindings: Bindings,
     pub targets: Targets,
@@ -69,6 +77,12 @@ impl Context {
             targets: Targets::default(),
             samplers: FxHashMap::default(),
         }
+    }
+
+    /// `spec`, with the use that a compute shader would make of it.
+    pub fn computable(&self, mut spec: TextureSpec) -> TextureSpec {
+        spec.usage.set(wgpu::TextureUsages::STORAGE_BINDING, self.computes);
+        spec
     }
 
     pub fn texture(&mut self, label: &str, spec: TextureSpec) -> (wgpu::Texture, wgpu::TextureView) {
@@ -180,15 +194,3 @@ fn prefers_compute(gpu: &Gpu) -> bool {
     let is_kind = info.backend == wgpu::Backend::Vulkan && info.device_type != wgpu::DeviceType::IntegratedGpu;
     is_kind && wanted.check_limits(&limits)
 }
-
-impl Context {
-    /// `spec`, with the use that a compute shader would make of it.
-    pub fn computable(&self, mut spec: TextureSpec) -> TextureSpec {
-        spec.usage.set(wgpu::TextureUsages::STORAGE_BINDING, self.computes);
-        spec
-    }
-}
-
-pub const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
-pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-pub const PACKED_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;

@@ -1,0 +1,32 @@
+//! Draws the primitives of one band.
+
+use glam::UVec2;
+use lustra_scene::Topology;
+
+use super::band::BandTarget;
+use super::{Projector, RowBins, strokes, triangles};
+use crate::bvh::Hit;
+use crate::world::{Coverage, World};
+
+impl<C: Fn(&Hit, UVec2, usize) -> Coverage> BandTarget<'_, C> {
+    /// Replaces the band with number `index` of `bins`.
+    pub fn draw(&mut self, world: &World, bins: &RowBins, index: usize) {
+        self.clear(bins, index);
+        let pattern = triangles::Pattern::new(self.view, self.offsets);
+        for runs in bins.bands[index].chunk_by(|a, b| a.placement == b.placement) {
+            let projector = Projector::new(world, self.view, runs[0].placement);
+            for run in runs {
+                let primitives = if self.band.hides(run) { 0..0 } else { run.primitives.clone() };
+                for primitive in primitives {
+                    let hit = Hit { placement: run.placement, primitive, front: true, ..Hit::default() };
+                    let corners = projector.corners(primitive);
+                    match projector.geometry.topology {
+                        Topology::Triangles => triangles::draw(self, &pattern, &projector, corners, hit),
+                        Topology::Lines => strokes::draw_line(self, [corners[0], corners[1]], hit),
+                        Topology::Points => strokes::draw_point(self, corners[0], hit),
+                    }
+                }
+            }
+        }
+    }
+}
