@@ -38,7 +38,7 @@ pub struct FirstSurface {
 }
 
 pub fn first_surfaces(world: &World, frame: &Frame) -> Vec<Option<FirstSurface>> {
-    let visible = VisibilityBuffer::of_strokes(world, &frame.view, false, Vec2::ZERO);
+    let visible = VisibilityBuffer::new(world, &frame.view, false, Vec2::ZERO);
     each_pixel(&visible, FAINTEST, |nearest| nearest(0).map(|(hit, seen)| describe(world, &hit, &seen)))
 }
 
@@ -49,9 +49,8 @@ pub fn first_surfaces_along(world: &World, frame: &Frame, directions: Directions
     let at = |finder: &mut Finder, index: u32| {
         let place = UVec2::new(index % size.x, index / size.x).as_vec2() + 0.5;
         let ray = Ray::new(frame.view.eye().into(), toward(place)?);
-        let (hit, spacing) = (finder.nearest(&ray, |_| ())?, |step| {
-            toward(place + step).map_or(Vec3A::ZERO, |next| next - ray.direction)
-        });
+        let (hit, spacing) =
+            (finder.nearest(&ray)?, |step| toward(place + step).map_or(Vec3A::ZERO, |next| next - ray.direction));
         let interaction = world.interaction(&hit);
         let point = interaction.point(ray.direction, Vec2::AXES.map(|step| spacing(step) * hit.distance));
         Some(describe(world, &hit, &VisibilitySample { material: world.material(&hit), interaction, point }))

@@ -1,4 +1,7 @@
 //! The one way to the nearest surface, which channels, quantities and picking share.
+//!
+//! `cover` tells what counts, and `Hits` what is on top. The candidates of a whole pinhole picture come from the visibility
+//! buffer, which is several times as fast as a ray for each pixel.
 
 use std::fmt;
 
@@ -11,7 +14,7 @@ use rayon::prelude::*;
 use crate::bvh::{Bvh, Hit, Ray, Traverser};
 use crate::material::Prepared;
 use crate::raster::Band;
-use crate::visibility::{VisibilityBuffer, VisibilitySample};
+use crate::visibility::{BAND, VisibilityBuffer, VisibilitySample};
 use crate::world::{Coverage, Hits, World};
 
 /// A blended surface with less alpha than this is all but invisible, and channels and picking pass through it.
@@ -38,34 +41,33 @@ impl<'a> Finder<'a> {
         Self { world, least_alpha, traverser: world.traverser(), hits: Hits::default() }
     }
 
-    /// Rays meet no points or lines, so `add_strokes` may add those that show where the ray does.
-    pub fn nearest(&mut self, ray: &Ray, add_strokes: impl FnOnce(&mut Hits)) -> Option<Hit> {
+    /// Rays meet no points or lines.
+    pub fn nearest(&mut self, ray: &Ray) -> Option<Hit> {
         self.world.gather(&mut self.traverser, ray, &mut self.hits, |hit| cover(self.world, hit, self.least_alpha));
-        add_strokes(&mut self.hits);
         self.hits.solid
     }
 }
 
-/// `value` for each pixel, which gets a way to find the nearest surface at a sample. `visible` is of strokes.
+/// `value` for each pixel, which gets a way to find the nearest surface at a sample.
 pub fn each_pixel<'a, T: Send>(
     visible: &VisibilityBuffer<'a>,
     least_alpha: f32,
     value: impl Fn(&mut dyn FnMut(usize) -> Option<(Hit, VisibilitySample<'a>)>) -> T + Sync,
 ) -> Vec<T> {
     let size = visible.camera.view.size;
-    let row = |(strokes, finder): &mut (Band, Finder), y: u32| {
-        visible.fill(strokes, y as usize, |hit, _, _| cover(visible.world, hit, least_alpha));
+    let rows = |(band, hits): &mut (Band, Hits), index: usize| {
+        visible.fill(band, index, |hit, _, _| cover(visible.world, hit, least_alpha));
+        let pixels = band.rows.clone().flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
         let at = |pixel: UVec2| {
             value(&mut |sample| {
-                let ray = visible.ray(pixel, sample);
-                let hit = finder.nearest(&ray, |hits| strokes.add_hits(pixel, sample, hits))?;
-                Some((hit, visible.seen(&ray, &hit)))
+                hits.clear();
+                band.add_hits(pixel, sample, hits);
+                hits.solid.map(|hit| (hit, visible.seen(&visible.ray(pixel, sample), &hit)))
             })
         };
-        (0..size.x).map(|x| UVec2::new(x, y)).map(at).collect::<Vec<T>>()
+        pixels.map(at).collect::<Vec<T>>()
     };
-    let scratch = || (Band::default(), Finder::new(visible.world, least_alpha));
-    (0..size.y).into_par_iter().map_init(scratch, row).flatten_iter().collect()
+    (0..(size.y as usize).div_ceil(BAND)).into_par_iter().map_init(Default::default, rows).flatten_iter().collect()
 }
 
 /// Finds the nearest triangle of one stage along single rays.
@@ -87,7 +89,7 @@ impl Picker {
     pub fn pick(&self, stage: &Stage, origin: Vec3, direction: Vec3) -> Option<(f32, usize)> {
         let materials = stage.batches.iter().map(|batch| Prepared::new(&batch.material, Shading::Physical, |_| &[]));
         let world = World { stage, bvh: &self.0, materials: materials.collect(), level: Level::new() };
-        let hit = Finder::new(&world, FAINTEST).nearest(&Ray::new(origin.into(), direction.into()), |_| ())?;
+        let hit = Finder::new(&world, FAINTEST).nearest(&Ray::new(origin.into(), direction.into()))?;
         Some((hit.distance, self.0.placements[hit.placement as usize].batch as usize))
     }
 }

@@ -85,11 +85,7 @@ impl Renderer {
 
     /// Draws the picture that a GPU would.
     pub fn render(&mut self, frame: &Frame) -> Result<Radiance, CpuError> {
-        let wants = Wants {
-            rays: frame.shadows || frame.quantity != lustra_material::Quantity::Light,
-            mips: true,
-            patches: frame.is_occluded(),
-        };
+        let wants = Wants { rays: frame.shadows, mips: true, patches: frame.is_occluded() };
         let pixels = self.in_world(frame, wants, |world, patches| frame::draw(world, frame, patches))?;
         Ok(radiance(frame, pixels))
     }
@@ -103,7 +99,7 @@ impl Renderer {
 
     /// What shows at the centre of each pixel, top row first.
     pub fn first_surfaces(&mut self, frame: &Frame) -> Result<Vec<Option<FirstSurface>>, CpuError> {
-        self.in_world(frame, Wants { rays: true, mips: true, patches: false }, |world, _| first_surfaces(world, frame))
+        self.in_world(frame, Wants { rays: false, mips: true, patches: false }, |world, _| first_surfaces(world, frame))
     }
 
     /// The triangles that show at the centre of each pixel, where the camera looks in `directions`.

@@ -62,8 +62,8 @@ impl<'a> VisibilityBuffer<'a> {
     }
 
     /// Sees points and lines alone, in bands of one row.
-    pub fn of_strokes(world: &'a World<'a>, view: &View, multisampled: bool, jitter: Vec2) -> Self {
-        let offsets = offsets(multisampled, jitter);
+    pub fn of_strokes(world: &'a World<'a>, view: &View) -> Self {
+        let offsets = PATTERN.into();
         Self {
             world,
             camera: RayGenerator::new(view),

@@ -36,13 +36,11 @@ pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>) -> Vec<[f32
         let tracer = gathers.then(|| Tracer::new(world, frame, &sky, &lights));
         OcclusionMap::new(world, frame, &sky, patches, tracer.as_ref())
     });
-    let one_view = |jitter: &Vec2| match frame.quantity {
-        Quantity::Light => {
-            let visible = VisibilityBuffer::new(world, &frame.view, frame.samples > 1, *jitter);
-            draw_light(&PixelShader::new(frame, &visible, &sky, &lights, occlusion.as_ref()))
-        }
-        quantity => {
-            draw_quantity(&VisibilityBuffer::of_strokes(world, &frame.view, frame.samples > 1, *jitter), quantity)
+    let one_view = |jitter: &Vec2| {
+        let visible = VisibilityBuffer::new(world, &frame.view, frame.samples > 1, *jitter);
+        match frame.quantity {
+            Quantity::Light => draw_light(&PixelShader::new(frame, &visible, &sky, &lights, occlusion.as_ref())),
+            quantity => draw_quantity(&visible, quantity),
         }
     };
     let jitters = frame.jitters();

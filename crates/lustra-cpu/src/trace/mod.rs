@@ -59,7 +59,7 @@ pub type Progress<'a> = &'a (dyn Fn(f32) -> std::ops::ControlFlow<()> + Sync);
 pub fn draw(world: &World, frame: &Frame, samples: u32, progress: Progress) -> Option<Vec<[f32; 4]>> {
     let (sky, lights) = (Sky::new(frame), Lights::new(frame));
     let (tracer, visible) =
-        (Tracer::new(world, frame, &sky, &lights), VisibilityBuffer::of_strokes(world, &frame.view, true, Vec2::ZERO));
+        (Tracer::new(world, frame, &sky, &lights), VisibilityBuffer::of_strokes(world, &frame.view));
     let (size, done) = (frame.view.size, AtomicU32::new(0));
     let mut pixels = vec![[0.0; 4]; size.as_usizevec2().element_product()];
     let rows = pixels.par_chunks_mut(size.x as usize).enumerate().with_max_len(1).try_for_each(|(y, row)| {
