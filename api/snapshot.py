@@ -41,7 +41,8 @@ def library() -> Iterator[str]:
         inherent, _, traits = own.partition('<h2 id="trait-implementations"')
         for member in re.findall(r'(?s)<h[34] class="code-header">(.*?)</h[34]>', inherent):
             if not text_of(member).startswith("impl"):
-                yield f"{path}: {text_of(member)}"
+                # rustdoc shows discriminants only where the source spells one out.
+                yield f"{path}: {re.sub(r' = [0-9]+$', '', text_of(member))}"
         header = r'(?s)<h3 class="code-header">(.*?)</h3>'
         written = map(text_of, re.findall(header, traits))
         yield from (f"{path}: {it}" for it in written if "StructuralPartialEq" not in it)

@@ -12,8 +12,8 @@ use crate::progress::{STEPS, bar};
 use crate::say::{Failure, failed, misused, note, print, say};
 use crate::values;
 
-const PICTURE_EXTENSIONS: [&str; 11] =
-    ["png", "apng", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "gif", "ktx2"];
+const PICTURE_EXTENSIONS: [&str; 13] =
+    ["png", "apng", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "gif", "ktx2", "dds", "avif"];
 
 #[derive(Args)]
 pub struct Arguments {
@@ -50,8 +50,15 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     look.settings(None).map(drop)?;
     heat_map.as_deref().map_or(Ok(()), check_heat_map)?;
     arguments.device.limit_threads()?;
-    let loader = arguments.loading.loader()?;
-    let sides = [(a, read(a, &loader, arguments)?), (b, read(b, &loader, arguments)?)];
+    let loader = arguments.showing.choice().loader(arguments.loading.loader()?);
+    let mut sides = [(a, read(a, &loader, arguments)?), (b, read(b, &loader, arguments)?)];
+    let frame = |scene: &Scene| (scene.up(), scene.metres_per_unit().unwrap_or(1.0));
+    if let [(_, Side::Model(first)), (_, Side::Model(second))] = &mut sides
+        && frame(first) != frame(second)
+    {
+        first.standardize();
+        second.standardize();
+    }
     let settings = look.settings(sides.iter().find_map(|(_, side)| side.size()))?;
     let environment = settings.get_environment();
     let named = [a.as_path(), b].into_iter().chain(environment.path());

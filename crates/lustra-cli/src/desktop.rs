@@ -7,8 +7,9 @@ use lustra::ModelFormat;
 use crate::manual::install;
 use crate::say::Failure;
 
+/// Without the archives that may hold anything, which other programs open.
 fn each(text: impl Fn(&ModelFormat) -> String) -> String {
-    ModelFormat::all().iter().map(text).collect()
+    ModelFormat::all().iter().filter(|format| !format.media_type().starts_with("application/")).map(text).collect()
 }
 
 fn mime_type(format: &ModelFormat) -> String {

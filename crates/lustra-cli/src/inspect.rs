@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::loading::{Loading, announce_search, model_failed, models_help};
+use crate::loading::{Loading, VariantSets, announce_search, model_failed, models_help};
 use crate::say::{Failure, print};
 
 #[derive(Args)]
@@ -17,11 +17,13 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    variants: VariantSets,
+    #[command(flatten)]
     loading: Loading,
 }
 
-pub fn run(Arguments { models, json, loading }: &Arguments) -> Result<(), Failure> {
-    let loader = loading.loader()?.remember_folders(true);
+pub fn run(Arguments { models, json, variants, loading }: &Arguments) -> Result<(), Failure> {
+    let loader = variants.select(loading.loader()?).remember_folders(true);
     let (found, policy) = (lustra::batch::Models::find(models), loading.policy());
     let (mut outcome, mut gap) = (announce_search(&found), "");
     for model in found.paths() {

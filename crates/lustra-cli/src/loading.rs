@@ -15,6 +15,9 @@ pub struct Loading {
     /// Read side files from anywhere under this folder [default: the model's folder, and for images a texture folder beside it]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
+    /// The model to take from an archive, by its path there [default: the best format nearest the top]
+    #[arg(long, value_name = "PATH")]
+    entry: Option<String>,
     /// What the numbers in MTL files mean [default: detected]
     #[arg(long, value_name = "NAME", value_parser = values::choice::<MtlDialect>())]
     mtl_dialect: Option<MtlDialect>,
@@ -44,6 +47,7 @@ impl Loading {
         if let Some(dialect) = self.mtl_dialect {
             loader = loader.mtl_dialect(dialect);
         }
+        loader = self.entry.as_deref().into_iter().fold(loader, Loader::entry);
         loader = self.texture_filter.into_iter().fold(loader, Loader::texture_filter);
         self.limit.iter().try_fold(loader, |loader, (name, most)| loader.limit(name, *most)).map_err(misused)
     }
@@ -56,6 +60,7 @@ impl Loading {
         let filter = self.texture_filter.map(|filter| format!("--texture-filter={}", lustra::Named::name(filter)));
         root.chain(dialect)
             .chain(filter)
+            .chain(self.entry.iter().map(|entry| format!("--entry={entry}")))
             .chain(self.limit.iter().map(|(name, most)| format!("--limit={name}={most}")))
             .collect()
     }
@@ -90,15 +95,33 @@ pub fn model_failed(model: &Path, error: &Error) -> Failure {
     if names_file { failed(error) } else { failed(format!("{}: {error}", model.display())) }
 }
 
+/// For the commands that take a model whole.
+#[derive(Args)]
+pub struct VariantSets {
+    /// Select a variant of a USD file; repeatable
+    #[arg(long, value_name = "SET=NAME", value_parser = selection)]
+    variant: Vec<(String, String)>,
+}
+
+fn selection(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(set, name)| (set.to_owned(), name.to_owned())).ok_or("expected SET=NAME")
+}
+
+impl VariantSets {
+    pub fn select(&self, loader: Loader) -> Loader {
+        self.variant.iter().fold(loader, |loader, (set, name)| loader.variant_selection(set, name))
+    }
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "What to show")]
 pub struct Showing {
     /// A scene of a glTF file, by name or number
     #[arg(long, value_name = "NAME")]
     scene: Option<String>,
-    /// A material variant, by name or number
+    /// A material variant, by name or number; or SET=NAME for a USD variant set, repeatable
     #[arg(long, value_name = "NAME")]
-    variant: Option<String>,
+    variant: Vec<String>,
     /// An animation, by name or number [default with --time: the first]
     #[arg(long, value_name = "NAME")]
     animation: Option<String>,
@@ -114,7 +137,7 @@ impl Showing {
     pub fn choice(&self) -> SceneChoice {
         let mut choice = self.set.iter().cloned().fold(SceneChoice::new(), SceneChoice::set);
         choice = self.scene.as_deref().into_iter().fold(choice, SceneChoice::scene);
-        choice = self.variant.as_deref().into_iter().fold(choice, SceneChoice::variant);
+        choice = self.variant.iter().map(String::as_str).fold(choice, SceneChoice::variant);
         choice = self.animation.as_deref().into_iter().fold(choice, SceneChoice::animation);
         self.time.into_iter().fold(choice, SceneChoice::time)
     }

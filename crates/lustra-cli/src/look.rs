@@ -58,6 +58,9 @@ flags! {
         aa: u32 => Settings::samples;
         #[arg(long, value_parser = choice::<Pipeline>(), help = help("Both give the same picture", |it| it.get_pipeline().name()))]
         pipeline: Pipeline => Settings::pipeline;
+        /// The pixels across points and lines [default: 1, and for a point cloud what closes its surface]
+        #[arg(long, value_name = "PIXELS", value_parser = values::point_size, allow_hyphen_values = true)]
+        point_size: f32 => Settings::point_size;
         /// Draw with the reference path tracer, following so many paths a pixel
         #[arg(long, value_name = "SAMPLES", value_parser = clap::value_parser!(u32).range(1..=65536), allow_hyphen_values = true)]
         path_trace: u32 => Settings::path_trace;
@@ -83,7 +86,7 @@ flags! {
         /// Orthographic projection
         #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "on", value_parser = switch(), value_name = "on|off", hide_possible_values = true)]
         ortho: bool => with_camera(Camera::orthographic);
-        #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true, help = help("The model's up axis", |it| it.get_up().name()))]
+        #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true, help = "The model's up axis [default: the one that its file states, else y]")]
         up: Axis => Settings::up;
     }
 }

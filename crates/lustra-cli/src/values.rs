@@ -96,3 +96,16 @@ pub fn code(text: &str) -> Result<&'static str, String> {
         .find(|code| *code == text)
         .ok_or_else(|| format!("expected one of {}", codes().collect::<Vec<_>>().join(", ")))
 }
+
+pub fn point_size(text: &str) -> Result<f32, String> {
+    let pixels = number(text)?;
+    lustra::Settings::new().point_size(pixels).check().map(|()| pixels).map_err(|error| error.to_string())
+}
+
+pub fn scale(text: &str) -> Result<f64, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|scale| (1e-12..=1e12).contains(scale))
+        .ok_or("expected a number from 1e-12 to 1e12".to_owned())
+}

@@ -17,9 +17,9 @@ pub struct Arguments {
     /// The window's size: one number, or WIDTHxHEIGHT
     #[arg(long, default_value = "1280x800", value_parser = window_size, allow_hyphen_values = true)]
     size: [u32; 2],
-    /// The models' up axis
-    #[arg(long, value_name = "AXIS", default_value = "y", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true)]
-    up: Axis,
+    /// The models' up axis [default: the one that each file states, else y]
+    #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true)]
+    up: Option<Axis>,
     /// The graphics interface; auto takes a hardware GPU, else a software driver
     #[arg(long, default_value = "auto", value_parser = choice_but(&[Backend::WebGpu, Backend::Cpu]))]
     backend: Backend,

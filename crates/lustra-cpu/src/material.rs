@@ -4,12 +4,11 @@ use glam::{Mat3A, Vec2, Vec3A, Vec4};
 use lustra_material::Shading;
 use lustra_material::builtin::saturate;
 use lustra_material::model::{self, Factors, Interaction, Surface, Texels};
-use lustra_render::mips::Level;
 use lustra_render::{DrawnFactors, DrawnTexture, drawn_layers, shows_back_faces};
 use lustra_scene::{AlphaMode, Layers, Material, Slot, SlotKind, Texture};
 
 use crate::interaction::{ShadingPoint, SurfaceInteraction};
-use crate::texture::{Filtered, Sum};
+use crate::texture::{Filtered, Mips, Sum};
 
 /// A material, ready to be read.
 pub struct Prepared<'a> {
@@ -101,7 +100,7 @@ impl SlotMap<'_> {
 }
 
 impl<'a> Prepared<'a> {
-    pub fn new(material: &'a Material, shading: Shading, mips_of: impl Fn(&DrawnTexture) -> &'a [Level<'a>]) -> Self {
+    pub fn new(material: &'a Material, shading: Shading, mips_of: impl Fn(&DrawnTexture) -> Option<&'a Mips>) -> Self {
         let (drawn, layers) = (DrawnTexture::all_of(material, shading), drawn_layers(material, shading));
         let DrawnFactors { factors, absorption, shininess } = DrawnFactors::of(material, shading);
         let map = |(index, it): (usize, &DrawnTexture<'a>)| SlotMap {

@@ -87,8 +87,9 @@ impl Picker {
 
     /// The distance in lengths of `direction`, and the place of the triangle's batch in that same `stage`.
     pub fn pick(&self, stage: &Stage, origin: Vec3, direction: Vec3) -> Option<(f32, usize)> {
-        let materials = stage.batches.iter().map(|batch| Prepared::new(&batch.material, Shading::Physical, |_| &[]));
-        let world = World { stage, bvh: &self.0, materials: materials.collect(), level: Level::new() };
+        let materials = stage.batches.iter().map(|batch| Prepared::new(&batch.material, Shading::Physical, |_| None));
+        let world =
+            World { stage, bvh: &self.0, materials: materials.collect(), level: Level::new(), point_size: None };
         let hit = Finder::new(&world, FAINTEST).nearest(&Ray::new(origin.into(), direction.into()))?;
         Some((hit.distance, self.0.placements[hit.placement as usize].batch as usize))
     }

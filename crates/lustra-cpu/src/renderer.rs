@@ -8,7 +8,7 @@ use fearless_simd::Level;
 use lustra_render::cache::{ArcCache, address};
 use lustra_render::environment::Environment;
 use lustra_render::mips::{self, MipStyle};
-use lustra_render::{DrawnTexture, Frame, Radiance};
+use lustra_render::{DrawnTexture, Frame, Radiance, half_mips};
 use lustra_scene::{Image, Stage};
 use rayon::prelude::*;
 
@@ -16,12 +16,10 @@ use crate::bvh::Bvh;
 use crate::first_surface::{Directions, FirstSurface, first_surfaces, first_surfaces_along};
 use crate::frame::Patches;
 use crate::material::Prepared;
+use crate::texture::Mips;
 use crate::visibility::is_for_rays;
 use crate::world::World;
 use crate::{frame, trace};
-
-/// The levels of an image after its first.
-type Mips = Arc<[mips::Level<'static>]>;
 
 /// Why the CPU cannot draw.
 #[derive(Debug, thiserror::Error)]
@@ -47,7 +45,7 @@ pub struct Renderer {
 struct Kept {
     level: Level,
     trees: ArcCache<Stage, bool, Arc<Bvh>>,
-    mips: ArcCache<Image, MipStyle, Mips>,
+    mips: ArcCache<Image, MipStyle, Arc<Mips>>,
     patches: ArcCache<Environment, usize, Arc<Patches>>,
 }
 
@@ -169,21 +167,31 @@ impl Kept {
             )
         });
 
-        let mips_of = |drawn: &DrawnTexture| mips.get(&drawn.texture.image, drawn.style).map_or(&[][..], |mips| mips);
+        let mips_of = |drawn: &DrawnTexture| mips.get(&drawn.texture.image, drawn.style).map(|mips| &**mips);
         let materials = frame.stage.batches.iter().map(|batch| Prepared::new(&batch.material, frame.shading, mips_of));
-        let world = World { stage: &frame.stage, bvh: &bvh, materials: materials.collect(), level: *level };
+        let world = World {
+            stage: &frame.stage,
+            bvh: &bvh,
+            materials: materials.collect(),
+            level: *level,
+            point_size: frame.point_size,
+        };
         work(&world, patches.map(|Ok(patches)| patches).as_deref())
     }
 }
 
-fn make_mips(kept: &mut ArcCache<Image, MipStyle, Mips>, frame: &Frame) {
+fn make_mips(kept: &mut ArcCache<Image, MipStyle, Arc<Mips>>, frame: &Frame) {
     let mut listed = HashSet::new();
     let textures = frame.stage.batches.iter().flat_map(|batch| DrawnTexture::all_of(&batch.material, frame.shading));
     let missing: Vec<DrawnTexture> = textures
-        .filter(|it| it.texture.sampler.mip.is_some() && kept.get(&it.texture.image, it.style).is_none())
+        .filter(|it| it.texture.sampler.mip.is_some() || it.texture.image.is_wide())
+        .filter(|it| kept.get(&it.texture.image, it.style).is_none())
         .filter(|it| listed.insert((address(&it.texture.image), it.style)))
         .collect();
-    let made: Vec<Mips> =
-        missing.par_iter().map(|it| mips::smaller_levels(&it.texture.image, it.style).into()).collect();
+    let make = |DrawnTexture { texture, style, .. }: &DrawnTexture| match texture.image.is_wide() {
+        true => Mips { halves: half_mips::chain(&texture.image, *style), ..Mips::default() },
+        false => Mips { bytes: mips::smaller_levels(&texture.image, *style), ..Mips::default() },
+    };
+    let made: Vec<_> = missing.par_iter().map(make).map(Arc::new).collect();
     missing.iter().zip(made).for_each(|(it, mips)| kept.insert(&it.texture.image, it.style, mips));
 }

@@ -3,13 +3,25 @@
 use std::sync::OnceLock;
 
 use glam::{UVec2, Vec2, Vec4};
+use half::f16;
+use lustra_render::half_mips::HalfLevel;
 use lustra_render::mips::{ANISOTROPY, Level};
 use lustra_scene::{Filter, Image, LINEAR_OF_LEVEL, Sampler, Wrap};
+
+/// What is made of an image before it is drawn.
+#[derive(Default)]
+pub struct Mips {
+    /// The levels after its first.
+    pub bytes: Vec<Level<'static>>,
+    /// All its levels instead, if it has more than 8 bits.
+    pub halves: Vec<HalfLevel>,
+}
 
 /// An image with its mips and its sampler.
 pub struct Filtered<'a> {
     shape: MipShape,
     levels: Vec<&'a [[u8; 4]]>,
+    halves: &'a [HalfLevel],
     /// Decodes sRGB bytes, to the range from 0 to 255.
     decoding: Option<&'static [f32; 256]>,
 }
@@ -66,12 +78,14 @@ struct Footprint {
 }
 
 impl<'a> Filtered<'a> {
-    /// `mips` are the levels after the first.
-    pub fn new(image: &'a Image, mips: &'a [Level], sampler: Sampler, srgb: bool) -> Self {
+    pub fn new(image: &'a Image, mips: Option<&'a Mips>, sampler: Sampler, srgb: bool) -> Self {
+        let (mips, halves) = mips.map_or((&[][..], &[][..]), |mips| (&mips.bytes, &mips.halves));
+        let last_level = mips.len().max(halves.len().saturating_sub(1)) as u32;
         static DECODING: OnceLock<[f32; 256]> = OnceLock::new();
         let table = || LINEAR_OF_LEVEL.map(|linear| 255.0 * linear);
         Self {
-            shape: MipShape { size: UVec2::new(image.width, image.height), last_level: mips.len() as u32, sampler },
+            shape: MipShape { size: UVec2::new(image.width, image.height), last_level, sampler },
+            halves,
             levels: [&image.texels[..]].into_iter().chain(mips.iter().map(|level| &*level.texels)).collect(),
             decoding: srgb.then(|| DECODING.get_or_init(table)),
         }
@@ -98,10 +112,14 @@ impl<'a> Filtered<'a> {
 
     #[inline(always)]
     pub fn add(&self, tap: &Tap, with_gradient: bool, sum: &mut Sum) {
-        let (texels, [a, b, c, d]) = (self.levels[tap.level], tap.places);
-        let corners = [texels[a], texels[b], texels[c], texels[d]];
+        let bytes = || {
+            let (texels, [a, b, c, d]) = (self.levels[tap.level], tap.places);
+            [texels[a], texels[b], texels[c], texels[d]]
+        };
         let [a, b, c, d] = match self.decoding {
+            _ if !self.halves.is_empty() => half_corners(&self.halves[tap.level].texels, tap.places),
             Some(table) => {
+                let corners = bytes();
                 let decoded = |[red, green, blue, alpha]: [u8; 4]| {
                     Vec4::new(
                         table[usize::from(red)],
@@ -112,7 +130,7 @@ impl<'a> Filtered<'a> {
                 };
                 [decoded(corners[0]), decoded(corners[1]), decoded(corners[2]), decoded(corners[3])]
             }
-            None => widened(corners),
+            None => widened(bytes()),
         };
         // Written so that equal texels give exactly their value, or an opaque one could fail a cutoff of 1.
         let (top, bottom) = (a + (b - a) * tap.shares.x, c + (d - c) * tap.shares.x);
@@ -188,6 +206,11 @@ impl MipShape {
         let places = [top + left, top + right, bottom + left, bottom + right];
         Tap { level: level as usize, places, shares: Vec2::new(across, down), weight, size }
     }
+}
+
+#[inline(never)]
+fn half_corners(texels: &[[f16; 4]], places: [usize; 4]) -> [Vec4; 4] {
+    places.map(|at| 255.0 * Vec4::from(texels[at].map(f32::from)))
 }
 
 /// All sixteen bytes at once, which compiles to a few SIMD instructions.

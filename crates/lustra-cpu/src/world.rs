@@ -16,6 +16,8 @@ pub struct World<'a> {
     /// One for each batch.
     pub materials: Vec<Prepared<'a>>,
     pub level: Level,
+    /// The pixels across every point and line, in place of their own width.
+    pub point_size: Option<f32>,
 }
 
 /// How much of what lies behind it a hit hides.

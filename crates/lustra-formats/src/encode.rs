@@ -33,7 +33,11 @@ pub fn png([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>, Str
 }
 
 /// A PNG file that is kept for long, so it is packed tighter and has no channel that says nothing.
-pub(crate) fn texture_png([width, height]: [u32; 2], texels: &[[u8; 4]]) -> Result<Vec<u8>, String> {
+pub(crate) fn texture_png(image: &lustra_scene::Image) -> Result<Vec<u8>, String> {
+    let &lustra_scene::Image { width, height, ref texels, .. } = image;
+    if let lustra_scene::Wide::Levels(levels) = &image.wide {
+        return png16([width, height], levels.as_flattened());
+    }
     let is_opaque = texels.iter().all(|texel| texel[3] == 255);
     let (channels, kind) = if is_opaque { (3, ExtendedColorType::Rgb8) } else { (4, ExtendedColorType::Rgba8) };
     let bytes: Vec<u8> = texels.iter().flat_map(|texel| &texel[..channels]).copied().collect();

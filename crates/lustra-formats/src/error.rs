@@ -55,6 +55,15 @@ impl fmt::Display for LoadError {
 
 impl std::error::Error for LoadError {}
 
+pub(crate) fn malformed(message: impl Into<String>) -> LoadError {
+    LoadError::new(Code::Malformed, message)
+}
+
+/// `what` is the rest of a sentence that starts "the file is truncated".
+pub(crate) fn truncated(what: impl fmt::Display) -> LoadError {
+    LoadError::new(Code::Truncated, format!("the file is truncated {what}"))
+}
+
 /// Refuses the small text file that Git LFS leaves where the real one has not been fetched.
 pub(crate) fn refuse_lfs_pointer(bytes: &[u8]) -> Result<()> {
     if bytes.strip_prefix(crate::text::UTF8_BOM).unwrap_or(bytes).starts_with(b"version https://git-lfs") {

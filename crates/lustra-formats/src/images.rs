@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use lustra_scene::{Code, Image};
+use lustra_scene::{Code, Image, Scene, Slot};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::TextureReport;
-use crate::decode::{decode_texture, effort};
+use crate::codecs::{decode_texture, effort};
 use crate::error::Result;
 use crate::session::{Session, read_side_file};
 
@@ -55,7 +55,14 @@ pub(crate) fn decode_all(
     if queue.len() > 2 && (2..queue.len()).contains(&rayon::current_num_threads()) {
         queue.sort_by_cached_key(|&at| Reverse(bytes(at).map_or(0, |bytes| effort(&bytes))));
     }
-    let decode = |at: usize| (at, bytes(at).and_then(|bytes| decode_texture(&distinct[at].0, &bytes, budget)));
+    let keeps_files = session.options.keeps_image_files;
+    let decode = |at: usize| {
+        let decode = |bytes: Cow<[u8]>| {
+            let (image, format) = decode_texture(&distinct[at].0, &bytes, budget)?;
+            Ok((Image { file: keeps_files.then(|| bytes.into()), ..image }, format.into()))
+        };
+        (at, bytes(at).and_then(decode))
+    };
     let mut results: Vec<_> = if queue.len() > 1 {
         queue.into_iter().par_bridge().map(decode).collect()
     } else {
@@ -78,4 +85,27 @@ pub(crate) fn decode_all(
         });
     }
     Ok(order.into_iter().map(|at| images[at].clone()).collect())
+}
+
+/// Leaves each texture of `scene` the bits that show in its slot.
+pub(crate) fn fit_to_slots(scene: &mut Scene) {
+    // Each entry holds the image whose address is its key.
+    let mut fitted = FxHashMap::default();
+    let mut fit = |image: &Arc<Image>, slot: Slot, peak: f32| {
+        let key = (
+            Arc::as_ptr(image),
+            slot.keeps_wide_texels(),
+            slot.info().kind == lustra_scene::SlotKind::Color,
+            peak.to_bits(),
+        );
+        fitted.entry(key).or_insert_with(|| (image.clone(), image.fitted(slot, peak))).1.clone()
+    };
+    for material in &mut scene.materials {
+        if material.textures.values().flat_map(|texture| texture.images()).any(|image| image.is_wide()) {
+            Arc::make_mut(material)
+                .textures
+                .iter_mut()
+                .for_each(|(&slot, texture)| *texture = texture.fitted(slot, &mut fit));
+        }
+    }
 }

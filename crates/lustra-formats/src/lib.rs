@@ -3,36 +3,69 @@
 //! Files are untrusted. A loader takes bytes, a [`Resolver`] for the files that they name, and [`Limits`]. It
 //! returns a scene with a diagnostic for whatever it ignored or repaired, or one [`LoadError`].
 
-mod admission;
+// Each importer uses another part of what they share.
+#![cfg_attr(
+    not(all(
+        feature = "fbx",
+        feature = "usd",
+        feature = "3mf",
+        feature = "collada",
+        feature = "ply",
+        feature = "stl"
+    )),
+    allow(dead_code, unused_imports)
+)]
+
 pub mod animated;
+#[cfg(feature = "archives")]
+mod archive;
+mod assembly;
+mod codecs;
+#[cfg(feature = "collada")]
+mod collada;
 mod convert;
-mod decode;
+mod derived;
 pub mod encode;
 mod error;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod gltf;
+mod hierarchy;
 mod images;
 mod importers;
-mod ktx2;
 mod limits;
 mod load;
 mod log;
 pub mod mark;
+mod mesh;
 mod mtl;
+mod network;
 mod obj;
 mod options;
-mod rare_exr;
-mod rare_tiff;
+#[cfg(feature = "ply")]
+mod ply;
 mod repair;
 mod report;
 mod resolve;
+pub mod serial;
 mod session;
 mod source;
+#[cfg(feature = "stl")]
+mod stl;
+mod survey;
 mod text;
+#[cfg(feature = "3mf")]
+mod threemf;
+mod transcode;
 mod udim;
+#[cfg(feature = "usd")]
+mod usd;
 mod write;
+#[cfg(any(feature = "usd", feature = "3mf", feature = "collada"))]
+mod xml;
 
-pub use convert::{Converted, convert, convert_path};
-pub use decode::{decode_environment, decode_image, picture_size};
+pub use codecs::{decode_environment, decode_image, picture_size};
+pub use convert::{Converted, Reframing, convert, convert_path};
 pub use error::LoadError;
 pub use importers::{ModelFormat, is_model_extension};
 pub use limits::{Limit, Limits};
@@ -43,5 +76,7 @@ pub use report::{MaterialReport, Outcome, PropertyReport, Report, TextureReport}
 pub use resolve::{
     FolderResolver, Found, Listings, Match, MemoryResolver, NotFound, Resolver, is_texture_folder, read_file,
 };
+pub use survey::not_models;
 pub use text::decode_text;
+pub use transcode::{load_transcoded, transcode};
 pub use write::{folder_of, write_whole};

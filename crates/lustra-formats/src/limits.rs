@@ -44,7 +44,9 @@ limits! {
     TexturePixels "texture-pixels" = 1 << 28, "pixels in one image";
     DecodedBytes "decoded-bytes" = 1 << 33, "bytes of decoded images and geometry in one model";
     ImageExpansion "image-expansion" = 16_384, "pixels for each byte of an image above 4096 × 4096";
+    ArchiveExpansion "archive-expansion" = 100, "bytes unpacked for each byte of an archive, beyond the first 512 MiB";
     ImplicitElements "implicit-elements" = 500_000, "accessor elements and repeated nodes with no data of their own";
+    Nesting "nesting" = 128, "levels of XML elements, USD prims or USD layers within one another";
     NodeRepeats "node-repeats" = 100, "repeats of the average node, through nodes with several parents";
     PosedBytes "posed-bytes" = 1 << 31, "bytes that placements and deformed copies of meshes take when they are drawn";
     NodeDepth "node-depth" = 10_000, "levels of nested nodes";

@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::{FolderResolver, Limits, Listings, MtlDialect};
 use lustra_scene::Filter;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 /// How to load a model.
@@ -18,6 +19,12 @@ pub struct LoadOptions {
     pub texture_filter: Option<Filter>,
     /// Whether images are read and not decoded, which is enough to learn a model's files, digest and shape.
     pub skips_images: bool,
+    /// Whether each image keeps the bytes of its file.
+    pub keeps_image_files: bool,
+    /// The model to take from an archive.
+    pub entry: Option<String>,
+    /// The variant for each of a USD file's variant sets.
+    pub variant_selections: BTreeMap<String, String>,
     /// The folders that earlier loads have listed. Without them each load sees the disk as it is.
     pub listings: Option<Listings>,
 }

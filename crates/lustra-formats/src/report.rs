@@ -1,5 +1,10 @@
 //! What a file said and what became of it, beyond what the scene itself shows.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
 use crate::MtlDialect;
 
 /// The account of one model.
@@ -15,10 +20,12 @@ pub struct Report {
     pub materials: Vec<MaterialReport>,
     /// The images that were decoded.
     pub textures: Vec<TextureReport>,
+    /// The names of the variants in each of a USD file's variant sets.
+    pub variant_sets: BTreeMap<String, Vec<String>>,
 }
 
 /// The account of one material.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MaterialReport {
     /// Its name in the scene.
     pub name: String,
@@ -26,8 +33,8 @@ pub struct MaterialReport {
     pub properties: Vec<PropertyReport>,
 }
 
-/// The account of one MTL statement or glTF property.
-#[derive(Clone, Debug, PartialEq)]
+/// The account of one property.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PropertyReport {
     /// As the file spells it.
     pub name: String,
@@ -40,7 +47,8 @@ pub struct PropertyReport {
 }
 
 /// How faithfully a property is drawn. The less faithful is the greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Outcome {
     /// As its format defines it.
@@ -66,12 +74,12 @@ impl Outcome {
 }
 
 /// One decoded image.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TextureReport {
     /// Its path from the model's folder, or its label if it is embedded.
     pub name: String,
     /// Its encoding, as found from its content.
-    pub format: &'static str,
+    pub format: Cow<'static, str>,
     /// In pixels.
     pub width: u32,
     /// In pixels.

@@ -27,7 +27,7 @@ pub(crate) enum Place<'a> {
     Model,
     /// A line of the model or of a material library.
     Line(&'a str, u64),
-    /// A JSON pointer into the model.
+    /// A JSON pointer into the model, or the path of a prim.
     Pointer(&'a str),
 }
 
@@ -42,6 +42,8 @@ pub(crate) struct Session<'a> {
     /// The one that is being read.
     material: Cell<Option<usize>>,
     inputs: RefCell<Vec<PathBuf>>,
+    /// The image files within the model that its materials name.
+    pub embedded: RefCell<Vec<Vec<u8>>>,
 }
 
 /// Until it is dropped, what is reported is about one material.
@@ -73,6 +75,7 @@ impl<'a> Session<'a> {
             log: RefCell::default(),
             material: Cell::default(),
             inputs: RefCell::default(),
+            embedded: RefCell::default(),
         }
     }
 
@@ -93,6 +96,13 @@ impl<'a> Session<'a> {
             Place::Line(file, line) => diagnostic.in_file(file).at_line(line),
             Place::Pointer(pointer) => diagnostic.in_file(self.name).at_pointer(pointer),
         });
+    }
+
+    /// Keeps an image file until the materials are made, and gives its place in `embedded`.
+    pub fn embed(&self, bytes: Vec<u8>) -> usize {
+        let mut embedded = self.embedded.borrow_mut();
+        embedded.push(bytes);
+        embedded.len() - 1
     }
 
     /// A side file's name in messages: its path from where the model's name starts.

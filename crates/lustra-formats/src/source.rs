@@ -20,6 +20,33 @@ pub(crate) enum Likeness {
     Certain,
 }
 
+/// What a format is told by.
+pub(crate) struct Head<'a> {
+    /// The start of the file as it is stored.
+    pub raw: &'a [u8],
+    /// The same in one-byte characters, from the first that is no blank.
+    pub start: &'a [u8],
+    /// Of the whole file.
+    pub length: u64,
+}
+
+impl Head<'_> {
+    /// Certain if it starts with one of `magic`.
+    pub fn starts_with(&self, magic: &[&[u8]]) -> Likeness {
+        Likeness::certain_if(magic.iter().any(|magic| self.start.starts_with(magic)))
+    }
+
+    pub fn holds(&self, text: &str) -> bool {
+        memchr::memmem::find(self.start, text.as_bytes()).is_some()
+    }
+}
+
+impl Likeness {
+    pub fn certain_if(holds: bool) -> Self {
+        if holds { Self::Certain } else { Self::None }
+    }
+}
+
 pub(crate) struct Source<'a> {
     /// What has been read and kept: at least the head.
     start: Cow<'a, [u8]>,
@@ -50,6 +77,10 @@ impl<'a> Source<'a> {
         &self.start[..self.start.len().min(HEAD_BYTES)]
     }
 
+    pub fn length(&self) -> u64 {
+        self.start.len() as u64 + self.rest.as_ref().map_or(0, |rest| rest.0.limit())
+    }
+
     /// All of it at once.
     pub fn bytes(&mut self) -> Result<&[u8]> {
         if let Some(rest) = &mut self.rest {
@@ -58,6 +89,12 @@ impl<'a> Source<'a> {
             rest.read_to_end(bytes).map_err(|error| unreadable(&error))?;
         }
         Ok(&self.start)
+    }
+
+    /// The same, for good. Only a file that was not in memory is spared a copy.
+    pub fn take_bytes(&mut self) -> Result<Vec<u8>> {
+        self.bytes()?;
+        Ok(if self.rest.is_some() { std::mem::take(&mut self.start).into_owned() } else { self.start.to_vec() })
     }
 
     /// All of it, without holding it. It can be read only once.

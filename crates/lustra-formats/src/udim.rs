@@ -29,16 +29,17 @@ pub(crate) fn is_set(name: &str) -> bool {
     name_of(name, Tile { row: 0, column: 0 }).is_some()
 }
 
-/// The tiles that the first coordinates of `geometries` lie on. With a `budget`, cutting them there is paid for.
+/// The tiles that the coordinates `set` of `geometries` lie on. With a `budget`, cutting them there is paid for.
 pub(crate) fn tiles_in_use(
     geometries: &[&Geometry],
+    set: u8,
     transform: Affine2,
     budget: Option<&Budget>,
 ) -> Result<BTreeSet<Tile>> {
     let mut tiles = BTreeSet::new();
     for geometry in geometries {
         let elements = geometry.indices.len() / geometry.topology.corners();
-        for (count, tile) in Tile::under(geometry, 0, transform).enumerate() {
+        for (count, tile) in Tile::under(geometry, set, transform).enumerate() {
             budget.filter(|_| count >= elements).map(|it| it.spend(Limit::PosedBytes, PIECE_BYTES)).transpose()?;
             tiles.insert(tile);
         }

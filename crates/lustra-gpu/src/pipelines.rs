@@ -117,13 +117,12 @@ fn mesh_state(variant: &MeshVariant, cull: Option<wgpu::Face>, mirrored: bool) -
         },
         attributes: variant.streams.indices().map(attribute).collect(),
         primitive: wgpu::PrimitiveState {
-            topology: match variant.topology {
-                Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
-                Topology::Lines => wgpu::PrimitiveTopology::LineList,
-                Topology::Points => wgpu::PrimitiveTopology::PointList,
+            topology: match variant.pass.shader.purpose {
+                Purpose::Wireframe => wgpu::PrimitiveTopology::LineList,
+                _ => wgpu::PrimitiveTopology::TriangleList,
             },
             front_face: if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-            cull_mode: cull,
+            cull_mode: cull.filter(|_| variant.topology == Topology::Triangles),
             ..Default::default()
         },
         blend,

@@ -113,7 +113,8 @@ blocks! {
         occlusion_stride: f32,
         sky_scale: f32,
         quantity: u32,
-        unused: f32,
+        /// The pixels across every point and line; 0 leaves each its own width.
+        point_size: f32,
     }
 
     /// The camera, or a depth map's view.

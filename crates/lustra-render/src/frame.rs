@@ -18,6 +18,8 @@ pub const MAX_LIGHT: f32 = 1e12;
 /// Surfaces whose depths differ by less than this share lie in one plane. A front face is then on top of a back face,
 /// and the later in the file on top of the earlier, as a decal's author meant it to be.
 pub const COPLANAR: f32 = 4e-6;
+/// The widest that a point or a line is drawn.
+pub const MAX_STROKE_PIXELS: f32 = 128.0;
 /// The most samples a pixel.
 pub const MAX_SAMPLES: u32 = 64;
 
@@ -104,6 +106,8 @@ pub struct Frame {
     pub shadows: bool,
     /// An invisible floor, if there is one and it has a shadow to show.
     pub ground: Option<Ground>,
+    /// The pixels across every point and line, in place of their own width.
+    pub point_size: Option<f32>,
     /// Samples a pixel.
     pub samples: u32,
     /// How hard to try.

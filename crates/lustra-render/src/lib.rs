@@ -7,6 +7,7 @@ mod drawn;
 pub mod environment;
 mod frame;
 mod ground;
+pub mod half_mips;
 pub mod lights;
 pub mod mips;
 mod near_plane;
@@ -18,7 +19,9 @@ mod view;
 
 pub use display::DisplayTransform;
 pub use drawn::{DrawnFactors, DrawnTexture, drawn_layers, may_be_bulb, shows_back_faces};
-pub use frame::{COPLANAR, Effort, Frame, MAX_LIGHT, MAX_RADIANCE, MAX_SAMPLES, MULTISAMPLES, Quality, Radiance};
+pub use frame::{
+    COPLANAR, Effort, Frame, MAX_LIGHT, MAX_RADIANCE, MAX_SAMPLES, MAX_STROKE_PIXELS, MULTISAMPLES, Quality, Radiance,
+};
 pub use ground::Ground;
 pub use near_plane::Clusters;
 pub use statistics::{Shortfall, Statistics};

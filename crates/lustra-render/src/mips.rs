@@ -134,11 +134,11 @@ pub fn enlarged(image: &Image, size: [u32; 2], srgb: bool, nearest: bool, tiles:
         vec![(wrap(first as i32), 1.0 - share), (wrap(first as i32 + 1), share)]
     };
     let level = resample(&source, size, &Texels::new(MipStyle { srgb, ..MipStyle::default() }, false), taps);
-    Image { name: image.name.clone(), width: size[0], height: size[1], texels: level.texels.into_owned() }
+    Image::new(image.name.clone(), size[0], size[1], level.texels.into_owned())
 }
 
 /// The texels under one texel of a smaller level, each with its share of the area.
-fn box_taps(_axis: usize, index: u32, from: u32, to: u32) -> Vec<(usize, f32)> {
+pub(crate) fn box_taps(_axis: usize, index: u32, from: u32, to: u32) -> Vec<(usize, f32)> {
     let span = f64::from(from) / f64::from(to);
     let (start, end) = (f64::from(index) * span, f64::from(index + 1) * span);
     let share = |at: usize| ((end.min(at as f64 + 1.0) - start.max(at as f64)) / span) as f32;
@@ -251,7 +251,7 @@ mod tests {
     use super::*;
 
     fn last_texel(texels: &[[u8; 4]], style: MipStyle) -> [u8; 4] {
-        let image = Image { name: String::new(), width: texels.len() as u32, height: 1, texels: texels.to_vec() };
+        let image = Image::new(String::new(), texels.len() as u32, 1, texels.to_vec());
         chain(&image, style).last().unwrap().texels[0]
     }
 

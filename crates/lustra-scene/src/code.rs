@@ -34,14 +34,15 @@ macro_rules! codes {
 
 codes! {
     UnreadableFile "unreadable-file" Error "Check the path and the permissions, and that it is a regular file.";
-    UnknownFormat "unknown-format" Error "Export the model as glTF, GLB or OBJ.";
+    UnknownFormat "unknown-format" Error "Export the model in a format that Lustra reads, such as GLB.";
+    FormatLeftOut "format-left-out" Error "Build Lustra with the Cargo feature that the message names.";
     LfsPointer "lfs-pointer" Error "Run `git lfs pull` to fetch the file itself.";
     Truncated "truncated" Error "Download, copy or export the file again.";
     Malformed "malformed" Error "Export the model again, or correct the file at this place.";
     IndexOutOfRange "index-out-of-range" Error "The file is damaged or incomplete: export it again.";
     NodeCycle "node-cycle" Error "Remove the child that leads back to its ancestor.";
     LimitExceeded "limit-exceeded" Error "If you trust the file, raise the limit with --limit NAME=N.";
-    UnsupportedVersion "unsupported-version" Error "Export the model as glTF 2.0.";
+    UnsupportedVersion "unsupported-version" Error "Export the model again from a current program; glTF must be 2.0.";
     UnsupportedExtension "unsupported-extension" Error "Export the model without this extension.";
     MissingBuffer "missing-buffer" Error "Put the .bin file beside the model, or widen the folder with --root.";
     UndecodableImage "undecodable-image" Error "Save the image again in a format that Lustra reads.";
@@ -63,6 +64,9 @@ codes! {
     DuplicateMaterial "duplicate-material" Warning "Give each material a name of its own.";
     MissingLibrary "missing-library" Warning "Put the .mtl file beside the model, or correct the name after mtllib.";
     MissingTexture "missing-texture" Warning "Put the image in the model's folder or under --root, or correct its path.";
+    MissingLayer "missing-layer" Warning "Put the file where the model names it, or widen the folder with --root.";
+    BadReference "bad-reference" Warning "Correct the name that leads nowhere, or export the model again.";
+    UnsupportedNode "unsupported-node" Warning "Bake the network into textures.";
     BadTexture "bad-texture" Warning "Save the image again as PNG or JPEG.";
     OutsideRoot "outside-root" Warning "Pass --root with a folder that holds both the model and this file.";
     AmbiguousPath "ambiguous-path" Warning "Write the path from the model's folder to the file.";
@@ -90,6 +94,7 @@ codes! {
     UnusedExtension "unused-extension" Note "Nothing: it does not change the picture.";
     PathMatched "path-matched" Note "Write the path as it is on disk, so that other programs find it too.";
     LegacyEncoding "legacy-encoding" Note "Save the file as UTF-8 if names look wrong.";
+    OtherModels "other-models" Note "Choose another with --entry.";
     Recentred "recentred" Note "Nothing: cameras and bounds stay in the file's own coordinates.";
     ImageConverted "image-converted" Note "Nothing: the picture stays the same.";
 }

@@ -51,7 +51,7 @@ impl Diagnostic {
         self.line
     }
 
-    /// The JSON pointer of its first occurrence in a glTF file.
+    /// The JSON pointer of its first occurrence in a glTF file, or the path of the prim in a USD file.
     pub fn pointer(&self) -> Option<&str> {
         self.pointer.as_deref()
     }
@@ -105,6 +105,11 @@ impl Diagnostic {
                 self.materials.insert(at, *material);
             }
         }
+    }
+
+    /// `sources` has the old number of each material.
+    pub fn renumber_materials(&mut self, sources: &[usize]) {
+        self.materials = (0..sources.len()).filter(|&at| self.materials.binary_search(&sources[at]).is_ok()).collect();
     }
 
     pub fn add_repeats(&mut self, count: u64) {

@@ -48,6 +48,8 @@ pub struct Geometry {
     pub uvs: [Vec<[f32; 2]>; MAX_UV_SETS],
     /// Linear colour and straight alpha, which multiply the material's.
     pub colors: Vec<[f32; 4]>,
+    /// Of a point or a line, in mesh units. It is drawn no narrower than a pixel.
+    pub stroke_width: f32,
 }
 
 impl Geometry {

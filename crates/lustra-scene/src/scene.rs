@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use crate::{Animation, Camera, Instance, Light, Material, Mesh};
+use crate::{Animation, Axis, Camera, Instance, Light, Material, Mesh};
 
 /// What a file says. Every `usize` in it is a place in one of these lists.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +31,10 @@ pub struct Scene {
     pub animations: Vec<Animation>,
     /// Where the roots stand in the file's own coordinates; an importer has subtracted it from the positions.
     pub origin: DVec3,
+    /// The axis that the file calls up.
+    pub up: Axis,
+    /// `None` if the file states no unit.
+    pub metres_per_unit: Option<f64>,
 }
 
 /// One set of root nodes.

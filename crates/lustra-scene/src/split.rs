@@ -52,6 +52,7 @@ impl Geometry {
             tangents: gather(&self.tangents, sources),
             uvs: self.uvs.each_ref().map(|uvs| gather(uvs, sources)),
             colors: gather(&self.colors, sources),
+            stroke_width: self.stroke_width,
         }
     }
 }

@@ -12,7 +12,8 @@ use crate::{Geometry, Split, Texture, Topology};
 /// The coordinates that tangents follow: a map's own, so that its bumps stay bumps when it is mirrored or turned.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TangentSpace {
-    pub(crate) uv_set: usize,
+    /// Which of a geometry's sets.
+    pub uv_set: usize,
     /// The bits of the linear part of the map's transform, unless that leaves the directions of u and v alone.
     turn: Option<[u32; 4]>,
 }

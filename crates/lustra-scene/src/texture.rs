@@ -1,48 +1,11 @@
-//! Images, and how a material reads them.
+//! How a material reads an image.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec4};
 
-use crate::roughness_of_exponent;
-
-/// Decoded texels, top row first, with straight alpha. The slot that reads them decides their colour space.
-#[derive(Clone, PartialEq)]
-pub struct Image {
-    /// The file name or label, for reports.
-    pub name: String,
-    /// At least 1.
-    pub width: u32,
-    /// At least 1.
-    pub height: u32,
-    /// `width` × `height` RGBA texels.
-    pub texels: Vec<[u8; 4]>,
-}
-
-impl fmt::Debug for Image {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Image({:?}, {}x{})", self.name, self.width, self.height)
-    }
-}
-
-/// Linear radiance, top row first; finite and not negative.
-#[derive(Clone, PartialEq)]
-pub struct HdrImage {
-    /// At least 1.
-    pub width: u32,
-    /// At least 1.
-    pub height: u32,
-    /// `width` × `height` RGB texels.
-    pub texels: Vec<[f32; 3]>,
-}
-
-impl fmt::Debug for HdrImage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "HdrImage({}x{})", self.width, self.height)
-    }
-}
+use crate::{Image, Slot, roughness_of_exponent};
 
 /// What a texture shows outside 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -169,6 +132,14 @@ impl Texture {
     pub fn scalar(&self, level: f32) -> f32 {
         let value = self.bias + self.gain * level;
         if self.is_exponent { roughness_of_exponent(value) } else { value }
+    }
+
+    /// The same with its images as `slot` reads them. `fit` is [`Image::fitted`], or a cache of it.
+    pub fn fitted(&self, slot: Slot, mut fit: impl FnMut(&Arc<Image>, Slot, f32) -> Arc<Image>) -> Self {
+        let peak =
+            if slot == Slot::Emissive { self.images().map(|image| image.peak()).fold(1.0, f32::max) } else { 1.0 };
+        let Ok(texture) = self.map_images(|image| Ok::<_, std::convert::Infallible>(fit(image, slot, peak)));
+        Self { gain: self.gain * peak, ..texture }
     }
 
     /// Its image, or that of each tile.

@@ -231,7 +231,9 @@ impl App {
             });
         }
         let Some(model) = &self.model else { return };
-        if let Err(error) = self.rig.settle(&model.scene, self.look.settings(), self.size, self.look.up) {
+        if let Err(error) =
+            self.rig.settle(&model.scene, self.look.settings(), self.size, self.look.up.unwrap_or(model.scene.up()))
+        {
             self.rig.hold();
             self.fail(error);
         }

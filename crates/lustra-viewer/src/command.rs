@@ -65,7 +65,7 @@ fn flags_of(look: &ViewOptions, quality: Option<Quality>) -> [(&'static str, Str
         ("shading", look.shading.name().to_owned()),
         ("pipeline", look.pipeline.name().to_owned()),
         ("quality", quality.unwrap_or_default().name().to_owned()),
-        ("up", look.up.name().to_owned()),
+        ("up", look.up.map_or("", Named::name).to_owned()),
         ("tonemap", look.tone_map.name().to_owned()),
         ("exposure", look.exposure.to_string()),
         ("env-intensity", look.environment_intensity.to_string()),

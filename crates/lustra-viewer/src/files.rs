@@ -12,7 +12,7 @@ pub enum FileKind {
 
 pub const ENVIRONMENTS: &[&str] = &["hdr", "exr"];
 pub const SIDE_FILES: &[&str] =
-    &["mtl", "bin", "png", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "gif", "ktx2"];
+    &["mtl", "bin", "png", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "gif", "ktx2", "dds", "avif", "mtlx"];
 
 pub fn model_extensions() -> Vec<&'static str> {
     lustra::ModelFormat::all().iter().flat_map(|format| format.extensions()).copied().collect()

@@ -41,7 +41,7 @@ pub const BINDINGS: &[KeyBinding] = &[
     }),
     key(&[Key::F], "F", "Fly with W A S D, down and up with Q E", |app, _| app.flying ^= true),
     with_command(key(&[Key::Y, Key::Z], "Ctrl+Y, Ctrl+Z", "Y or Z is up", |app, which| {
-        app.look.up = [Axis::Y, Axis::Z][which]
+        app.look.up = Some([Axis::Y, Axis::Z][which])
     })),
     key(&[Key::ArrowLeft, Key::ArrowRight], "Left, Right", "Previous or next model", |app, which| {
         app.step([-1, 1][which])

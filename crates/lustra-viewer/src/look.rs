@@ -26,13 +26,14 @@ pub const QUANTITIES: Choices<Quantity> = &[
     (Quantity::Occlusion, "Occlusion map"),
     (Quantity::Uv, "UV"),
 ];
-pub const AXES: Choices<Axis> = &[
-    (Axis::Y, "+Y"),
-    (Axis::Z, "+Z"),
-    (Axis::X, "+X"),
-    (Axis::NegativeY, "−Y"),
-    (Axis::NegativeZ, "−Z"),
-    (Axis::NegativeX, "−X"),
+pub const AXES: Choices<Option<Axis>> = &[
+    (None, "The file's"),
+    (Some(Axis::Y), "+Y"),
+    (Some(Axis::Z), "+Z"),
+    (Some(Axis::X), "+X"),
+    (Some(Axis::NegativeY), "−Y"),
+    (Some(Axis::NegativeZ), "−Z"),
+    (Some(Axis::NegativeX), "−X"),
 ];
 
 pub fn label<T: PartialEq>(choices: Choices<T>, value: T) -> &'static str {
@@ -55,7 +56,7 @@ pub struct ViewOptions {
     pub pipeline: Pipeline,
     /// Of a picture at rest; `None` takes what the device draws quickly.
     pub quality: Option<Quality>,
-    pub up: Axis,
+    pub up: Option<Axis>,
     pub environment_intensity: f32,
     pub environment_rotation: f32,
     pub ambient: f32,
@@ -98,11 +99,12 @@ impl ViewOptions {
     }
 
     pub fn settings(&self) -> Settings {
-        Settings::new()
+        self.up
+            .into_iter()
+            .fold(Settings::new(), Settings::up)
             .quantity(self.quantity)
             .shading(self.shading)
             .pipeline(self.pipeline)
-            .up(self.up)
             .environment_intensity(self.environment_intensity)
             .environment_rotation(self.environment_rotation)
             .ambient(self.ambient)
@@ -130,7 +132,7 @@ impl ViewOptions {
             "quality" => (value.filter(|word| *word != "auto").map(|word| chosen(Some(word))).transpose())
                 .map(|it| self.quality = it)
                 .map_err(|words| format!("auto or {words}")),
-            "up" => chosen(value).map(|it| self.up = it),
+            "up" => value.map(|word| chosen(Some(word))).transpose().map(|it| self.up = it),
             "exposure" => stops().map(|it| self.exposure = it).ok_or("stops from -64 to 64".to_owned()),
             "background" => {
                 self.sky = value == Some("env");

@@ -1,8 +1,8 @@
 //! Where a picture is taken from.
 
 use glam::dcamera::rh::view::look_to_mat4;
-use glam::{DMat4, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
-use lustra_scene::{Bounds, Lens, PlacedCamera, Stage};
+use glam::{DMat4, DVec3, Mat4, Vec2, Vec4};
+use lustra_scene::{Axis, Bounds, Lens, PlacedCamera, Stage};
 
 use crate::Named;
 use crate::distortion::Distortion;
@@ -10,45 +10,6 @@ use crate::error::{no_such, require};
 use crate::framing::{self, Subject};
 use crate::node::affine;
 use crate::{Error, Matrix};
-
-/// A direction along a coordinate axis.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Axis {
-    /// +X.
-    X,
-    /// +Y, as in glTF.
-    #[default]
-    Y,
-    /// +Z, as in Blender, 3ds Max and most CAD programs. The model's front is then −Y.
-    Z,
-    /// −X.
-    NegativeX,
-    /// −Y.
-    NegativeY,
-    /// −Z.
-    NegativeZ,
-}
-
-impl Axis {
-    /// The unit vector along it.
-    pub fn direction(self) -> [f64; 3] {
-        self.world_from_upright().y_axis.as_dvec3().into()
-    }
-
-    /// The turn that takes +Y to this axis, and +Z to the model's front.
-    pub(crate) fn world_from_upright(self) -> Mat3 {
-        let (up, front) = match self {
-            Self::X => (Vec3::X, Vec3::Z),
-            Self::Y => (Vec3::Y, Vec3::Z),
-            Self::Z => (Vec3::Z, Vec3::NEG_Y),
-            Self::NegativeX => (Vec3::NEG_X, Vec3::Z),
-            Self::NegativeY => (Vec3::NEG_Y, Vec3::Z),
-            Self::NegativeZ => (Vec3::NEG_Z, Vec3::Y),
-        };
-        Mat3::from_cols(up.cross(front), up, front)
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Mount {

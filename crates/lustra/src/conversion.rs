@@ -11,8 +11,8 @@ use crate::{Diagnostic, Error, ErrorKind, outputs};
 
 /// A model as one GLB file, from [`Loader::convert`](crate::Loader::convert).
 ///
-/// An OBJ model gets the materials that a [`Renderer`](crate::Renderer) would draw it with, and a node for each
-/// object. A glTF model stays as it is, with its buffers and images moved in.
+/// A glTF model stays as it is, with its buffers and images moved in. Any other gets the materials that a
+/// [`Renderer`](crate::Renderer) would draw it with, and keeps its nodes, skins, animations, cameras and lights.
 ///
 /// ```no_run
 /// let conversion = lustra::Loader::new().convert("chair.obj")?;

@@ -122,6 +122,7 @@ enum Saved {
     Radiance([f32; 3]),
     Text(String),
     /// A path that is not Unicode.
+    #[cfg_attr(target_arch = "wasm32", serde(skip))]
     Path(OsString),
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use lustra_scene::{Code, Escaped};
 use serde_json::{Value, json};
 
-use crate::{Diagnostic, Error, Policy, Report};
+use crate::{Diagnostic, Error, Named, Policy, Report};
 
 pub const SCHEMA: u32 = 1;
 
@@ -32,6 +32,8 @@ fn report(model: &Path, report: &Report, diagnostics: &[&Diagnostic]) -> String 
         "format": report.format(),
         "generator": report.generator(),
         "mtl_dialect": report.mtl_dialect().map(|dialect| dialect.name()),
+        "up": report.up().name(),
+        "metres_per_unit": report.metres_per_unit(),
         "triangles": report.triangles(),
         "lines": report.lines(),
         "points": report.points(),
@@ -46,6 +48,7 @@ fn report(model: &Path, report: &Report, diagnostics: &[&Diagnostic]) -> String 
         "animations": each(report.animations(), |it| json!({"name": it.name(), "seconds": shortest(it.seconds())})),
         "scenes": each(report.scenes(), |name| json!({"name": name})),
         "variants": each(report.variants(), |name| json!({"name": name})),
+        "variant_sets": report.variant_sets().map(|(name, variants)| json!({"name": name, "variants": variants})).collect::<Value>(),
         "diagnostics": each(diagnostics, |it| diagnostic(it)),
     }))
 }

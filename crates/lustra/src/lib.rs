@@ -1,4 +1,4 @@
-//! Draws OBJ/MTL and glTF models with the materials their authors wrote, and says so whenever it cannot.
+//! Draws 3D models with the materials their authors wrote, and says so whenever it cannot.
 //!
 //! ```no_run
 //! use lustra::{Renderer, Scene, Settings};
@@ -74,7 +74,7 @@ mod workload;
 pub use adapter::{Adapter, Backend};
 pub use aov::Aov;
 pub use bitmap::{Bitmap, Difference};
-pub use camera::{Axis, Camera};
+pub use camera::Camera;
 pub use cancellation::Cancellation;
 pub use channels::{ChannelFormat, Channels};
 pub use conversion::Conversion;
@@ -88,7 +88,7 @@ pub use loader::Loader;
 pub use lustra_formats::{ModelFormat, MtlDialect, Outcome};
 pub use lustra_material::{Quantity, Shading, ToneMap};
 pub use lustra_render::Quality;
-pub use lustra_scene::{AlphaMode, Channel, Diagnostic, Escaped, Filter, Property, Severity, Slot, Wrap};
+pub use lustra_scene::{AlphaMode, Axis, Channel, Diagnostic, Escaped, Filter, Property, Severity, Slot, Wrap};
 pub use material::{Material, PropertyValue};
 pub use mesh::Mesh;
 pub use named::Named;

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use lustra_formats::{Limit, Listings, LoadError, LoadOptions, MemoryResolver, MtlDialect, Resolver};
+use lustra_formats::{Limit, Listings, LoadError, LoadOptions, MemoryResolver, MtlDialect, Reframing, Resolver};
 
+use crate::error::require;
 use crate::fallback::Fallback;
-use crate::{Bitmap, Conversion, Environment, Error, Filter, Scene, Texture};
+use crate::{Axis, Bitmap, Conversion, Environment, Error, Filter, Scene, Texture};
 
 /// Reads files under chosen rules. Files are untrusted: a bad one gives an [`Error`], never a panic.
 #[derive(Clone, Debug, Default)]
@@ -46,6 +47,19 @@ impl Loader {
         self
     }
 
+    /// Reads this model of an archive, by its path there or by the end of that. Otherwise it is the one of the best
+    /// format that lies nearest the top.
+    pub fn entry(mut self, path: &str) -> Self {
+        self.options.entry = Some(path.to_owned());
+        self
+    }
+
+    /// Selects the variant `name` wherever a USD file has the variant set `set`. A USD file that lacks it is an error.
+    pub fn variant_selection(mut self, set: &str, name: &str) -> Self {
+        self.options.variant_selections.insert(set.to_owned(), name.to_owned());
+        self
+    }
+
     /// Lists each folder once for all the models that it and its clones load, which a batch of thousands needs. A file
     /// that appears later is then found only by its exact path.
     pub fn remember_folders(mut self, remember: bool) -> Self {
@@ -81,20 +95,52 @@ impl Loader {
     /// Reads a model from memory. `side_files` are the buffers, libraries and images that it may name, each
     /// with its path from the model's folder; `name` is for messages.
     pub fn load_bytes(&self, name: &str, bytes: &[u8], side_files: &[(&str, &[u8])]) -> Result<Scene, Error> {
-        let resolver = MemoryResolver::from_iter(side_files.iter().copied());
-        let loaded = match &self.fallback {
-            Some(fallback) => lustra_formats::load(name, bytes, &fallback.behind(&resolver), &self.options),
-            None => lustra_formats::load(name, bytes, &resolver, &self.options),
-        };
-        Ok(Scene::loaded(loaded.map_err(Error::input)?, self.options.limits.clone()))
+        let loaded =
+            self.in_memory(side_files, |resolver| lustra_formats::load(name, bytes, resolver, &self.options))?;
+        Ok(Scene::loaded(loaded, self.options.limits.clone()))
     }
 
-    /// Reads a model as [`load`](Self::load) does, and makes one GLB file of it.
+    /// Reads a model as [`load_bytes`](Self::load_bytes) does, into bytes that a build of the same version with no
+    /// importer but glTF's can load, with the same report. They are not for storing.
+    pub fn transcode(&self, name: &str, bytes: &[u8], side_files: &[(&str, &[u8])]) -> Result<Vec<u8>, Error> {
+        self.in_memory(side_files, |resolver| lustra_formats::transcode(name, bytes, resolver, &self.options))
+    }
+
+    /// Reads what [`transcode`](Self::transcode) made.
+    pub fn load_transcoded(&self, name: &str, bytes: &[u8]) -> Result<Scene, Error> {
+        let loaded = lustra_formats::load_transcoded(name, bytes, &self.options).map_err(Error::input)?;
+        Ok(Scene::loaded(loaded, self.options.limits.clone()))
+    }
+
+    fn in_memory<T>(
+        &self,
+        side_files: &[(&str, &[u8])],
+        take: impl FnOnce(&dyn Resolver) -> Result<T, LoadError>,
+    ) -> Result<T, Error> {
+        let resolver = MemoryResolver::from_iter(side_files.iter().copied());
+        let taken = match &self.fallback {
+            Some(fallback) => take(&fallback.behind(&resolver)),
+            None => take(&resolver),
+        };
+        taken.map_err(Error::input)
+    }
+
+    /// Reads a model as [`load`](Self::load) does, and makes one GLB file of it, in metres with +Y up.
     pub fn convert(&self, path: impl AsRef<Path>) -> Result<Conversion, Error> {
-        let path = path.as_ref();
+        self.convert_with(path, None, 1.0)
+    }
+
+    /// The same for a model whose axis `up` is up, whatever its file says. `scale` multiplies its size, after its
+    /// unit has become the metre.
+    pub fn convert_with(&self, path: impl AsRef<Path>, up: Option<Axis>, scale: f64) -> Result<Conversion, Error> {
+        require((1e-12..=1e12).contains(&scale), "the scale must be from 1e-12 to 1e12")?;
+        let (path, reframing) = (path.as_ref(), Reframing { up, scale });
+        let convert = |name: &str, bytes: &[u8], resolver: &dyn Resolver, options: &LoadOptions| {
+            lustra_formats::convert(name, bytes, resolver, options, reframing)
+        };
         let converted = match &self.fallback {
-            Some(fallback) => self.read_with(fallback, path, lustra_formats::convert, |it| &mut it.inputs),
-            None => lustra_formats::convert_path(path, self.root.as_deref(), &self.options),
+            Some(fallback) => self.read_with(fallback, path, convert, |it| &mut it.inputs),
+            None => lustra_formats::convert_path(path, self.root.as_deref(), &self.options, reframing),
         };
         converted.map(|converted| Conversion { converted, model: path.to_owned() }).map_err(Error::input)
     }
@@ -109,7 +155,7 @@ impl Loader {
         Environment::of_bytes(name, bytes, &self.options.limits)
     }
 
-    /// Reads a PNG, JPEG, WebP, TGA, BMP, TIFF, GIF or KTX2 file.
+    /// Reads a PNG, JPEG, WebP, TGA, BMP, TIFF, GIF, KTX2, DDS, AVIF, EXR or HDR file.
     pub fn load_texture(&self, path: impl AsRef<Path>) -> Result<Texture, Error> {
         self.load_texture_bytes(&path.as_ref().to_string_lossy(), &self.read(path.as_ref())?)
     }

@@ -112,7 +112,9 @@ impl Material {
     pub fn with_texture(self, slot: Slot, texture: impl Into<Option<Texture>>) -> Self {
         self.edited(|material| {
             material.textures.remove(&slot);
-            material.textures.extend(texture.into().map(|texture| (slot, texture.0)));
+            material
+                .textures
+                .extend(texture.into().map(|texture| (slot, texture.0.fitted(slot, lustra_scene::Image::fitted))));
         })
     }
 

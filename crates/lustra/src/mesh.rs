@@ -23,10 +23,12 @@ impl Mesh {
         Self::new(Topology::Lines, positions, indices)
     }
 
-    /// Points of one pixel. Without normals they are unlit.
+    /// Points, wide enough to close a surface if they lie on one, and else of one pixel. Without normals they are unlit.
     pub fn points(positions: Vec<[f32; 3]>) -> Result<Self, Error> {
         let indices = (0..positions.len() as u32).collect();
-        Self::new(Topology::Points, positions, indices)
+        let mut mesh = Self::new(Topology::Points, positions, indices)?;
+        mesh.0.stroke_width = lustra_scene::closing_width(&mesh.0.positions);
+        Ok(mesh)
     }
 
     fn new(topology: Topology, positions: Vec<[f32; 3]>, indices: Vec<u32>) -> Result<Self, Error> {

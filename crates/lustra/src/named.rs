@@ -45,6 +45,20 @@ pub(crate) mod by_name {
     }
 }
 
+/// The same for a choice that may be left open.
+pub(crate) mod optional_by_name {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer, T: super::Named>(value: &Option<T>, serializer: S) -> Result<S::Ok, S::Error> {
+        value.map(T::name).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, T: super::Named, D: Deserializer<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+        let name = Option::<String>::deserialize(deserializer)?;
+        name.map(|name| T::from_name(&name)).transpose().map_err(serde::de::Error::custom)
+    }
+}
+
 impl Named for AlphaMode {
     const NAMES: &[(&str, Self)] = &[("opaque", Self::Opaque), ("mask", Self::Mask), ("blend", Self::Blend)];
 }

@@ -34,7 +34,7 @@ impl Plan {
             .check(Limit::PicturePixels, UVec2::from(size).as_u64vec2().element_product())
             .map_err(Error::input)?;
         let Staged { stage, bounds, .. } = scene.staged()?;
-        let upright = settings.up.world_from_upright();
+        let upright = settings.up_of(scene).world_from_upright();
         let view = view_of(scene, settings, size)?;
 
         let lit = settings.quantity == Quantity::Light;
@@ -68,6 +68,7 @@ impl Plan {
             shadows,
             ground: (settings.ground && shadows && !bounds.is_empty())
                 .then(|| Ground::under(settings.camera.floor(stage).unwrap_or(*bounds), upright.y_axis)),
+            point_size: settings.point_size,
             samples: settings.samples,
             effort: Effort::of(settings.quality),
         };
@@ -103,7 +104,7 @@ impl Plan {
 pub(crate) fn view_of(scene: &Scene, settings: &Settings, size: [u32; 2]) -> Result<View, Error> {
     require(!size.contains(&0), "a picture must be at least 1 pixel each way")?;
     let staged @ Staged { stage, bounds, .. } = scene.staged()?;
-    let world_from_upright = settings.up.world_from_upright();
+    let world_from_upright = settings.up_of(scene).world_from_upright();
     let subject = Subject { stage, bounds: *bounds, world_from_upright, on_ground: settings.ground };
     let matrices = settings.camera.matrices(subject, size[0] as f32 / size[1] as f32)?;
     Ok(fitted(staged, matrices, size.into(), settings.camera.near_in(stage)))

@@ -1,11 +1,11 @@
 //! What a model holds, and what became of each property that its author wrote.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use lustra_scene::{Lens, Stage, Topology};
 
-use crate::{Diagnostic, Error, MtlDialect, Outcome, Scene};
+use crate::{Axis, Diagnostic, Error, MtlDialect, Outcome, Scene};
 
 /// An account of a [`Scene`], as `lustra inspect` prints it.
 ///
@@ -27,6 +27,9 @@ pub struct Report {
     format: Option<&'static str>,
     generator: Option<String>,
     mtl_dialect: Option<MtlDialect>,
+    up: Axis,
+    metres_per_unit: Option<f64>,
+    variant_sets: BTreeMap<String, Vec<String>>,
     triangles: u64,
     lines: u64,
     points: u64,
@@ -57,6 +60,9 @@ impl Scene {
             format: loaded.map(|loaded| loaded.format),
             generator: loaded.and_then(|loaded| loaded.generator.clone()),
             mtl_dialect: loaded.and_then(|loaded| loaded.mtl_dialect),
+            up: self.up(),
+            metres_per_unit: self.metres_per_unit(),
+            variant_sets: loaded.map(|loaded| loaded.variant_sets.clone()).unwrap_or_default(),
             triangles: stage.triangle_count(),
             lines: drawn(stage, Topology::Lines),
             points: drawn(stage, Topology::Points),
@@ -93,6 +99,21 @@ impl Report {
     /// How the numbers in its first MTL file were read.
     pub fn mtl_dialect(&self) -> Option<MtlDialect> {
         self.mtl_dialect
+    }
+
+    /// The axis that the file calls up.
+    pub fn up(&self) -> Axis {
+        self.up
+    }
+
+    /// The length of the file's unit, if it states one.
+    pub fn metres_per_unit(&self) -> Option<f64> {
+        self.metres_per_unit
+    }
+
+    /// Each of a USD file's variant sets, with the names of its variants.
+    pub fn variant_sets(&self) -> impl Iterator<Item = (&str, &[String])> {
+        self.variant_sets.iter().map(|(set, names)| (set.as_str(), names.as_slice()))
     }
 
     /// The triangles that are drawn, counting every instance. A face of n corners counts n − 2.
@@ -180,12 +201,12 @@ impl MaterialReport {
     }
 }
 
-/// One MTL statement or glTF material property of a [`Report`].
+/// One material property of a [`Report`].
 #[derive(Clone, Debug)]
 pub struct PropertyReport(lustra_formats::PropertyReport);
 
 impl PropertyReport {
-    /// An MTL keyword as written, or a path such as `KHR_materials_ior.ior`.
+    /// An MTL keyword or a shader's input as written, or a path such as `KHR_materials_ior.ior`.
     pub fn name(&self) -> &str {
         &self.0.name
     }
@@ -218,7 +239,7 @@ impl TextureReport {
 
     /// Its encoding as found from its content, such as `png` or `ktx2`.
     pub fn format(&self) -> &str {
-        self.0.format
+        &self.0.format
     }
 
     /// In pixels.

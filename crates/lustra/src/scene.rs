@@ -12,7 +12,7 @@ use lustra_render::Clusters;
 
 use crate::error::{find_named, require};
 use crate::node::affine;
-use crate::{Error, Instance, Material, Matrix, Mesh, Node};
+use crate::{Axis, Error, Instance, Material, Matrix, Mesh, Node};
 use crate::{MaterialId, MeshId, NodeId};
 
 /// Meshes, materials and lights, and the choice of what to show. Clones share their geometry and images.
@@ -74,6 +74,23 @@ impl Scene {
         let Staged { stage, bounds, .. } = self.staged()?;
         Ok((!bounds.is_empty())
             .then(|| [bounds.min, bounds.max].map(|corner| (corner.as_dvec3() + stage.origin).into())))
+    }
+
+    /// The axis that its file calls up; +Y if the file does not say.
+    pub fn up(&self) -> Axis {
+        self.inner.up
+    }
+
+    /// The length of its unit, if its file states one.
+    pub fn metres_per_unit(&self) -> Option<f64> {
+        self.inner.metres_per_unit
+    }
+
+    /// Brings it to metres with +Y up, as two models must be before they are set side by side. One with no unit
+    /// keeps its size.
+    pub fn standardize(&mut self) {
+        let (up, scale) = (self.up(), self.metres_per_unit().unwrap_or(1.0));
+        self.edit().make_upright(up, scale);
     }
 
     pub(crate) fn staged(&self) -> Result<&Staged, Error> {

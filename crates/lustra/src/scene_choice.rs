@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, Error, Override, Scene};
+use crate::{Diagnostic, Error, Loader, Override, Scene};
 
 /// A scene, variant, pose and material edits, to be applied to one model after another. Each choice is a name or a number.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -10,6 +10,8 @@ use crate::{Diagnostic, Error, Override, Scene};
 pub struct SceneChoice {
     scene: Option<String>,
     pub(crate) variant: Option<String>,
+    /// Those of the form `SET=NAME`.
+    selections: Vec<String>,
     pub(crate) animation: Option<String>,
     pub(crate) time: Option<f32>,
     overrides: Vec<Override>,
@@ -26,9 +28,20 @@ impl SceneChoice {
         Self { scene: Some(name.to_owned()), ..self }
     }
 
-    /// A material variant.
-    pub fn variant(self, name: &str) -> Self {
-        Self { variant: Some(name.to_owned()), ..self }
+    /// A material variant or, as `SET=NAME`, the selection for one of a USD file's variant sets. Those add up, and
+    /// take effect through [`loader`](Self::loader).
+    pub fn variant(mut self, name: &str) -> Self {
+        match name.contains('=') {
+            true => self.selections.push(name.to_owned()),
+            false => self.variant = Some(name.to_owned()),
+        }
+        self
+    }
+
+    /// `loader` with the choices that are made while a model is read.
+    pub fn loader(&self, loader: Loader) -> Loader {
+        let selections = self.selections.iter().filter_map(|selection| selection.split_once('='));
+        selections.fold(loader, |loader, (set, name)| loader.variant_selection(set, name))
     }
 
     /// An animation.
@@ -51,6 +64,9 @@ impl SceneChoice {
     pub fn apply(&self, scene: &mut Scene) -> Result<(), Error> {
         self.scene.iter().try_for_each(|name| scene.select_scene(name))?;
         scene.select_variant(self.variant.as_deref())?;
+        // The name of a glTF variant may hold `=` too.
+        let is_composed = scene.account.as_ref().is_some_and(|report| !report.variant_sets.is_empty());
+        self.selections.iter().filter(|_| !is_composed).try_for_each(|name| scene.select_variant(Some(name)))?;
         let first = (self.time.is_some() && scene.animations().next().is_some()).then_some("0");
         self.animation.as_deref().or(first).iter().try_for_each(|name| scene.pose(name, self.time.unwrap_or(0.0)))?;
         self.overrides.iter().try_for_each(|edit| edit.apply(scene))

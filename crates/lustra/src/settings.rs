@@ -5,13 +5,13 @@ use std::str::FromStr;
 
 use glam::Vec3;
 use lustra_cpu::MAX_PATH_SAMPLES;
-use lustra_render::MAX_SAMPLES;
+use lustra_render::{MAX_SAMPLES, MAX_STROKE_PIXELS};
 use serde::{Deserialize, Serialize};
 
 use crate::Named;
 use crate::error::{all_amounts, require};
-use crate::named::{by_name, hex_color};
-use crate::{Axis, Camera, Environment, Error, Quality, Quantity, Shading, ToneMap};
+use crate::named::{by_name, hex_color, optional_by_name};
+use crate::{Axis, Camera, Environment, Error, Quality, Quantity, Scene, Shading, ToneMap};
 
 const MAX_STOPS: f32 = 64.0;
 
@@ -128,9 +128,10 @@ macro_rules! settings {
 settings! {
     /// The picture's size in pixels.
     size get_size: [u32; 2] = [1024; 2];
-    /// The model's up axis, which the camera, the environment and the ground follow. +Y by default.
-    #[serde(with = "by_name")]
-    up get_up: Axis = Axis::Y, Axis;
+    /// The model's up axis, which the camera, the environment and the ground follow. By default it is the
+    /// [scene's own](crate::Scene::up).
+    #[serde(with = "optional_by_name")]
+    up get_up: Option<Axis> = None, Axis;
     /// The shading model. Stylized shading is not exposed or tone mapped, and takes no light from the
     /// environment; it gets a sun over the camera's shoulder when there is no other light.
     #[serde(with = "by_name")]
@@ -172,6 +173,9 @@ settings! {
     /// Draws with the reference path tracer, on the CPU, with so many paths a pixel up to 65,536; 0, the default,
     /// is off. It needs physical shading, always has shadows, and takes no notice of quality or samples.
     path_trace get_path_trace: u32 = 0, u32;
+    /// The pixels across every point and line, up to 128. By default lines have one, and points close the surface
+    /// that they lie on.
+    point_size get_point_size: Option<f32> = None, f32;
     /// Where the picture is taken from.
     camera get_camera: Camera = Camera::new(), Camera;
 }
@@ -180,6 +184,10 @@ impl Settings {
     /// A three-quarter view of the whole model in the studio, 1024 pixels square, on a transparent background.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    pub(crate) fn up_of(&self, scene: &Scene) -> Axis {
+        self.up.unwrap_or(scene.up())
     }
 
     pub(crate) fn sun_strength(&self) -> [f32; 2] {
@@ -198,6 +206,10 @@ impl Settings {
         )?;
         require(self.path_trace <= MAX_PATH_SAMPLES, format!("the paths a pixel must be at most {MAX_PATH_SAMPLES}"))?;
         require(self.path_trace == 0 || self.shading == Shading::Physical, "the path tracer needs physical shading")?;
+        require(
+            self.point_size.is_none_or(|pixels| pixels > 0.0 && pixels <= MAX_STROKE_PIXELS),
+            format!("the point size must be above 0 and at most {MAX_STROKE_PIXELS} pixels"),
+        )?;
         let intensities = [self.environment_intensity, self.ambient, self.sun_intensity.unwrap_or(0.0)];
         require(
             all_amounts(&intensities),

@@ -23,7 +23,7 @@ impl Texture {
             count > 0 && count == texels.len() as u64,
             format!("a texture of {width} x {height} cannot have {} texels", texels.len()),
         )?;
-        Ok(Self::of(lustra_scene::Image { name: String::new(), width, height, texels }))
+        Ok(Self::of(lustra_scene::Image::new(String::new(), width, height, texels)))
     }
 
     pub(crate) fn of(image: lustra_scene::Image) -> Self {

@@ -9,7 +9,7 @@ use crate::camera::{Mount, projection_of};
 use crate::distortion::Distortion;
 use crate::framing::{self, Subject};
 use crate::scene::Staged;
-use crate::{Camera, Error, Scene, Settings};
+use crate::{Axis, Camera, Error, Scene, Settings};
 
 /// The side that one picture of a series is taken from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,13 +57,14 @@ pub struct Viewpoint {
     pub(crate) near: f32,
     /// The degrees by which the environment and the sun have followed the camera about the up axis.
     turn: f32,
+    up: Axis,
     /// The corners of the box around every pose of the series.
     pub(crate) floor: Option<[DVec3; 2]>,
 }
 
 impl Viewpoint {
     pub(crate) fn new(file_from_view: DMat4, clip_from_view: Mat4) -> Self {
-        Self { file_from_view, clip_from_view, distortion: None, near: 0.0, turn: 0.0, floor: None }
+        Self { file_from_view, clip_from_view, distortion: None, near: 0.0, turn: 0.0, up: Axis::Y, floor: None }
     }
 
     /// The map from the camera's space, which looks along −Z with +Y up, to the file's own coordinates, as columns.
@@ -100,7 +101,7 @@ impl Viewpoint {
 
     /// `settings` for the picture that is taken from here.
     pub fn apply(&self, settings: &Settings) -> Settings {
-        let turn = about_up(settings, self.turn).as_quat();
+        let turn = about(self.up, self.turn).as_quat();
         let Self { file_from_view, clip_from_view, distortion, near, floor, .. } = *self;
         let camera = Camera { place: Mount::Fixed(file_from_view, floor), distortion, near, ..Camera::new() };
         Settings {
@@ -112,8 +113,8 @@ impl Viewpoint {
     }
 }
 
-fn about_up(settings: &Settings, degrees: f32) -> DQuat {
-    DQuat::from_axis_angle(settings.up.direction().into(), f64::from(degrees).to_radians())
+fn about(up: Axis, degrees: f32) -> DQuat {
+    DQuat::from_axis_angle(up.direction().into(), f64::from(degrees).to_radians())
 }
 
 fn box_around<'a>(
@@ -145,7 +146,7 @@ pub(crate) fn viewpoints<'a>(
 ) -> Result<Vec<Viewpoint>, Error> {
     let floor = box_around(angles.len(), &scene_at)?;
     let (camera, aspect) = (&settings.camera, settings.size[0] as f32 / settings.size[1] as f32);
-    let (upright, tangents) = (settings.up.world_from_upright(), camera.tangents(aspect));
+    let tangents = camera.tangents(aspect);
     let pivot = camera.target.or(floor.map(|[min, max]| min.midpoint(max))).unwrap_or_default();
 
     let (mut viewpoints, mut first_orbit) = (Vec::with_capacity(angles.len()), None);
@@ -153,7 +154,8 @@ pub(crate) fn viewpoints<'a>(
     let (mut fitted, mut distance, mut half_height) = (Vec::new(), 0.0f32, 0.0f32);
     for (index, &angle) in angles.iter().enumerate() {
         let scene = scene_at(index)?;
-        let stage = &scene.staged()?.stage;
+        let (stage, up) = (&scene.staged()?.stage, settings.up_of(&scene));
+        let upright = up.world_from_upright();
         let local = |point: DVec3| (point - stage.origin).as_vec3();
         let bounds = Bounds::around(floor.into_iter().flatten().map(local));
         let subject = Subject { stage, bounds, world_from_upright: upright, on_ground: settings.ground };
@@ -172,11 +174,11 @@ pub(crate) fn viewpoints<'a>(
         } else {
             let (view, projection) = camera.matrices(subject, aspect)?;
             let unturned = DMat4::from_translation(stage.origin - pivot) * view.as_dmat4().inverse();
-            (DMat4::from_quat(about_up(settings, turn)) * unturned, projection)
+            (DMat4::from_quat(about(up, turn)) * unturned, projection)
         };
         let file_from_view = DMat4::from_translation(pivot) * from_pivot;
         let near = if orbit.is_some() { 0.0 } else { camera.near_in(stage) };
-        viewpoints.push(Viewpoint { file_from_view, clip_from_view, distortion: None, near, turn, floor });
+        viewpoints.push(Viewpoint { file_from_view, clip_from_view, distortion: None, near, turn, up, floor });
     }
     let lens = match camera.orthographic {
         true => Lens::Orthographic { half_height },
@@ -203,7 +205,7 @@ fn viewpoint_of_all(settings: &Settings, scenes: &[&Scene]) -> Result<Viewpoint,
             all.batches.push(batch);
         }
     }
-    let world_from_upright = settings.up.world_from_upright();
+    let world_from_upright = scenes.first().map_or(Axis::Y, |scene| settings.up_of(scene)).world_from_upright();
     let subject = Subject { stage: &all, bounds: all.bounds, world_from_upright, on_ground: settings.ground };
     let (view, projection) = settings.camera.matrices(subject, settings.size[0] as f32 / settings.size[1] as f32)?;
     let floor = (!all.bounds.is_empty()).then(|| [all.bounds.min, all.bounds.max].map(|it| it.as_dvec3() + all.origin));

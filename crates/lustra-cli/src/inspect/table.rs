@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lustra::{Diagnostic, MtlDialect, Report, Severity};
+use lustra::{Diagnostic, MtlDialect, Named, Report, Severity};
 
 use crate::say::printable;
 
@@ -49,6 +49,7 @@ pub fn report(model: &Path, report: &Report, diagnostics: &[&Diagnostic]) -> Str
         section("Scenes".into(), names(report.scenes()));
     }
     section("Variants".into(), names(report.variants()));
+    section("Variant sets".into(), columns(report.variant_sets().map(|(set, names)| [set.into(), names.join(", ")])));
     section("Diagnostics".into(), diagnostics.iter().map(|it| diagnostic(it)).collect());
     text
 }
@@ -68,6 +69,11 @@ fn summary(report: &Report) -> Vec<[String; 2]> {
         ("format", report.format().map(str::to_owned)),
         ("written by", report.generator().map(str::to_owned)),
         ("MTL dialect", report.mtl_dialect().map(dialect)),
+        ("up", Some(report.up().name().to_owned())),
+        (
+            "unit",
+            Some(report.metres_per_unit().map_or("not stated".to_owned(), |metres| format!("{} m", metres as f32))),
+        ),
         ("triangles", Some(report.triangles().to_string())),
         ("lines", count(report.lines())),
         ("points", count(report.points())),

@@ -14,8 +14,8 @@ use crate::world::World;
 const TASK: u32 = 4096;
 /// The most primitives in a run.
 const RUN: usize = 32;
-/// How far outside its pixel a shifted sample may lie, and a stroke that one takes.
-const MARGINS: [f32; 2] = [0.2, 0.75];
+/// How far outside its pixel a shifted sample may lie.
+const MARGIN: f32 = 0.2;
 
 pub struct RowBins {
     /// The rows in a band; a power of two.
@@ -68,8 +68,12 @@ fn runs(world: &World, view: &View, height: u32, placement: u32, primitives: Ran
     let (projector, half, mut runs) =
         (Projector::new(world, view, placement), 0.5 * view.size.as_vec2(), Vec::<PrimitiveRun>::new());
     let bounds = world.stage.batches[world.bvh.placements[placement as usize].batch as usize].bounds;
-    let margin = MARGINS[usize::from(projector.geometry.topology != Topology::Triangles)];
-    if is_out_of_view(&projector, bounds, half + margin) {
+    // A slanted line reaches 1/√2 of its width along an axis.
+    let margin_at = |depth: f32| match projector.geometry.topology {
+        Topology::Triangles => MARGIN,
+        _ => MARGIN + 0.71 * projector.stroke_pixels(view, depth.max(view.near)),
+    };
+    if is_out_of_view(&projector, bounds, half + margin_at(0.0)) {
         return runs;
     }
     let (last_pixel, band_shift) = (Vec4::from((half, half)) * 2.0 - 1.0, height.ilog2());
@@ -77,6 +81,7 @@ fn runs(world: &World, view: &View, height: u32, placement: u32, primitives: Ran
         let corners = projector.corners(primitive);
         let Some(outline) = outline(corners, view.near) else { continue };
         let ([a, b, c, d], [low, high]) = (outline, box_around(outline));
+        let margin = margin_at(corners[0].w.min(corners[1].w));
         let (low, high) = (low + half - margin, high + half + margin);
         // The margin leaves slivers, whose side rounding may mistake, to the exact test.
         let turn = (c - a).perp_dot(d - b) * if projector.reversed { -1.0 } else { 1.0 };

@@ -22,8 +22,8 @@ impl<C: Fn(&Hit, UVec2, usize) -> Coverage> BandTarget<'_, C> {
                     let corners = projector.corners(primitive);
                     match projector.geometry.topology {
                         Topology::Triangles => triangles::draw(self, &pattern, &projector, corners, hit),
-                        Topology::Lines => strokes::draw_line(self, [corners[0], corners[1]], hit),
-                        Topology::Points => strokes::draw_point(self, corners[0], hit),
+                        Topology::Lines => strokes::draw_line(self, &projector, [corners[0], corners[1]], hit),
+                        Topology::Points => strokes::draw_point(self, &projector, corners[0], hit),
                     }
                 }
             }

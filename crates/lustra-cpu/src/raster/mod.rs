@@ -10,7 +10,7 @@ mod triangles;
 pub use band::{Band, BandTarget};
 pub use bins::RowBins;
 use glam::{DMat4, DVec4, Mat4, Vec2, Vec4};
-use lustra_render::View;
+use lustra_render::{MAX_STROKE_PIXELS, View};
 use lustra_scene::{AlphaMode, Geometry};
 
 use crate::world::World;
@@ -24,6 +24,9 @@ struct Projector<'a> {
     reversed: bool,
     double_sided: bool,
     is_opaque: bool,
+    /// Of a point or a line, in world units.
+    stroke_width: f32,
+    point_size: Option<f32>,
 }
 
 impl<'a> Projector<'a> {
@@ -40,7 +43,15 @@ impl<'a> Projector<'a> {
             reversed: place.mirrored != view.is_mirrored(),
             double_sided: material.shows_back_faces,
             is_opaque: batch.material.alpha_mode == AlphaMode::Opaque && !material.is_see_through(),
+            stroke_width: batch.geometry.stroke_width * world_from_mesh.x_axis.truncate().length() as f32,
+            point_size: world.point_size,
         }
+    }
+
+    /// The pixels across a point or a line at `depth`.
+    #[inline]
+    fn stroke_pixels(&self, view: &View, depth: f32) -> f32 {
+        self.point_size.unwrap_or_else(|| (self.stroke_width / view.footprint(depth)).clamp(1.0, MAX_STROKE_PIXELS))
     }
 
     /// A line or a point repeats its last.

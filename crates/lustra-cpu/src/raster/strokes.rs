@@ -1,28 +1,46 @@
-//! Points and lines, which are one pixel wide wherever they are.
+//! Points as squares, and lines as strips, that face the camera.
 
 use glam::{UVec2, Vec2, Vec4};
 
 use super::band::BandTarget;
-use super::on_picture;
+use super::{Projector, on_picture};
 use crate::bvh::Hit;
 use crate::world::Coverage;
 
-/// Adds `hit` to the pixel whose `sample` is nearest to `position`, which counts from the top left corner.
-fn mark(canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>, position: Vec2, sample: usize, hit: Hit) {
-    let nearest = position - canvas.offsets[sample] + 0.5;
-    let pixel = nearest.as_uvec2();
-    if nearest.min_element() >= 0.0 && pixel.x < canvas.view.size.x && canvas.band.rows.contains(&pixel.y) {
-        canvas.add(pixel, sample, hit);
+/// Adds `hit` to each pixel whose `sample` lies in the box of `size` around `centre`, which counts from the top left corner.
+fn fill(
+    canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>,
+    centre: Vec2,
+    size: Vec2,
+    sample: usize,
+    hit: Hit,
+) {
+    let [first, end] = [-0.5, 0.5].map(|side| (centre + side * size - canvas.offsets[sample] + 1.0).as_uvec2());
+    for y in first.y.max(canvas.band.rows.start)..end.y.min(canvas.band.rows.end) {
+        for x in first.x..end.x.min(canvas.view.size.x) {
+            canvas.add(UVec2::new(x, y), sample, hit);
+        }
     }
 }
 
-pub fn draw_point(canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>, corner: Vec4, hit: Hit) {
-    let position = on_picture(corner) + 0.5 * canvas.view.size.as_vec2();
-    (0..canvas.offsets.len()).for_each(|sample| mark(canvas, position, sample, Hit { distance: corner.w, ..hit }));
+pub fn draw_point(
+    canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>,
+    projector: &Projector,
+    corner: Vec4,
+    hit: Hit,
+) {
+    let centre = on_picture(corner) + 0.5 * canvas.view.size.as_vec2();
+    let (size, hit) = (Vec2::splat(projector.stroke_pixels(canvas.view, corner.w)), Hit { distance: corner.w, ..hit });
+    (0..canvas.offsets.len()).for_each(|sample| fill(canvas, centre, size, sample, hit));
 }
 
 /// At least one end is no nearer than the near plane.
-pub fn draw_line(canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>, [from, to]: [Vec4; 2], hit: Hit) {
+pub fn draw_line(
+    canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>,
+    projector: &Projector,
+    [from, to]: [Vec4; 2],
+    hit: Hit,
+) {
     let (near, size) = (canvas.view.near, canvas.view.size);
     // The shares of the way at which the visible part starts and ends.
     let shares = [(from, 0.0), (to, 1.0)]
@@ -30,8 +48,11 @@ pub fn draw_line(canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage
     let ends = shares.map(|share| from.lerp(to, share));
     let [start, end] = ends.map(|end| on_picture(end) + 0.5 * size.as_vec2());
     let axis = (end - start).abs().max_position();
+    // Across the other axis, a slanted strip is wider than it is.
+    let slant = (end - start).length() / (end - start)[axis].abs();
     // Only the stretch that passes through the band is walked.
-    let heights = [canvas.band.rows.start as f32 - 1.0, canvas.band.rows.end as f32 + 1.0];
+    let reach = 1.0 + projector.stroke_pixels(canvas.view, ends[0].w.min(ends[1].w));
+    let heights = [canvas.band.rows.start as f32 - reach, canvas.band.rows.end as f32 + reach];
     let within = if start.y == end.y {
         [0.0, 1.0]
     } else {
@@ -46,12 +67,10 @@ pub fn draw_line(canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage
             let share = shares[0] + (shares[1] - shares[0]) * in_space;
             let mut position = start.lerp(end, on_screen);
             position[axis] = step as f32 + offset[axis];
-            mark(
-                canvas,
-                position,
-                sample,
-                Hit { distance: from.lerp(to, share).w, barycentrics: Vec2::new(share, 0.0), ..hit },
-            );
+            let distance = from.lerp(to, share).w;
+            let mut extent = Vec2::splat(slant * projector.stroke_pixels(canvas.view, distance));
+            extent[axis] = 1.0;
+            fill(canvas, position, extent, sample, Hit { distance, barycentrics: Vec2::new(share, 0.0), ..hit });
         }
     }
 }

@@ -1,12 +1,12 @@
-//! One new image from the maps that MTL keeps apart and glTF together, or reads in a way that glTF cannot.
-//!
-//! MTL only scales and offsets a map, so every transform here is diagonal.
+//! One new image from the maps that a model keeps apart and glTF together, or reads in a way that glTF cannot.
 
 use std::sync::Arc;
 
 use glam::{Affine2, Mat2, UVec2, Vec2, Vec4};
 use lustra_scene::{Channel, Filter, Image, LINEAR_OF_LEVEL, Slot, SlotKind, Texture, Wrap, srgb_decode, srgb_encode};
 use rayon::prelude::*;
+
+use crate::derived::bilinear;
 
 /// The side that an image may grow to in order to hold several repeats of a map. Every GPU takes it.
 const MAX_SIDE: u32 = 4096;
@@ -43,8 +43,9 @@ impl PartialEq for BakeInput {
     }
 }
 
-pub(super) fn scale(texture: &Texture) -> Vec2 {
-    texture.transform.matrix2.diagonal()
+/// The repeats of a texture in one unit of each of the mesh's coordinates.
+fn rates(texture: &Texture) -> Vec2 {
+    Vec2::new(texture.transform.matrix2.x_axis.length(), texture.transform.matrix2.y_axis.length())
 }
 
 impl BakeInput {
@@ -58,22 +59,11 @@ impl BakeInput {
 
     /// The bilinear value at `at`, in the image's own coordinates. Colours are mixed as light, as a GPU does.
     fn sample(&self, at: Vec2) -> Vec4 {
-        let (size, wrap) = (self.size(), self.texture.sampler.wrap[0]);
-        let position = at * size.as_vec2() - 0.5;
-        let position = if self.texture.sampler.mag == Filter::Nearest { position.round() } else { position };
-        let (corner, share) = (position.floor(), position - position.floor());
-        let wrapped = |at: f32, count: u32| match wrap {
-            Wrap::Clamp => (at as u32).min(count - 1) as usize,
-            _ => (at as i64).rem_euclid(count.into()) as usize,
-        };
         let (is_color, linear) = (self.slot.info().kind == SlotKind::Color, &*LINEAR_OF_LEVEL);
-        let texel = |x: f32, y: f32| {
-            let index = wrapped(y, size.y) * size.x as usize + wrapped(x, size.x);
+        let mixed = bilinear(self.size(), self.texture.sampler, at, |index| {
             let [r, g, b, _] = self.texture.image.texels[index].map(|level| linear[usize::from(level)]);
             if is_color { Vec4::new(r, g, b, self.texel(index).w) } else { self.texel(index) }
-        };
-        let row = |y: f32| texel(corner.x, y).lerp(texel(corner.x + 1.0, y), share.x);
-        let mixed = row(corner.y).lerp(row(corner.y + 1.0), share.y);
+        });
         if is_color { mixed.truncate().map(srgb_encode).extend(mixed.w) } else { mixed }
     }
 
@@ -126,7 +116,7 @@ impl BakeTarget {
                 wrap: first.sampler.wrap,
             };
         }
-        let texels_per_unit = |layer: &BakeInput| layer.size().as_vec2() * scale(&layer.texture).abs();
+        let texels_per_unit = |layer: &BakeInput| layer.size().as_vec2() * rates(&layer.texture);
         let density = layers.iter().map(texels_per_unit).fold(Vec2::splat(1e-6), Vec2::max);
         // Along each axis, one period of the layers together, or else all that the meshes use with a texel to spare.
         let [(x, width, s), (y, height, t)] = [0, 1].map(|axis| {
@@ -173,7 +163,7 @@ impl BakeTarget {
         let is_clipped = texels.par_chunks_mut(width).enumerate().map(paint_row).reduce(|| false, |a, b| a || b);
         let names: Vec<&str> = layers.iter().map(|layer| layer.texture.image.name.as_str()).collect();
         let name = format!("{} (for glTF)", names.join(" + "));
-        (Image { name, width: self.size.x, height: self.size.y, texels }, is_clipped)
+        (Image::new(name, self.size.x, self.size.y, texels), is_clipped)
     }
 
     pub fn texture(&self, image: Arc<Image>, magnification: Filter) -> Texture {
@@ -190,9 +180,11 @@ fn roomy(size: UVec2) -> UVec2 {
 
 /// The least distance along `axis` after which every layer repeats.
 fn common_period(layers: &[BakeInput], axis: usize) -> Option<f32> {
-    let rates = || layers.iter().map(|layer| scale(&layer.texture)[axis].abs());
+    let rates = || layers.iter().map(|layer| rates(&layer.texture)[axis]);
     let slowest = rates().reduce(f32::min).filter(|rate| rate.is_normal())?;
-    let all_tile = layers.iter().all(|layer| layer.texture.sampler.wrap[axis] == Wrap::Repeat);
+    let all_tile = layers.iter().all(|BakeInput { texture, .. }| {
+        texture.sampler.wrap[axis] == Wrap::Repeat && texture.transform.matrix2.col(axis)[1 - axis] == 0.0
+    });
     let is_whole = |tiles: f32| (tiles - tiles.round()).abs() < 1e-4;
     (1..=MAX_PERIOD)
         .map(|tiles| tiles as f32 / slowest)

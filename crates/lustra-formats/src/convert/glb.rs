@@ -25,7 +25,7 @@ impl Glb {
         place
     }
 
-    /// The place of `item` in a top-level list, which gets it if it has no equal.
+    /// The place of `item` in a short top-level list, which gets it if it has no equal.
     pub fn share(&mut self, list: &str, item: Value) -> usize {
         let known = self.json[list].as_array().and_then(|items| items.iter().position(|known| *known == item));
         known.unwrap_or_else(|| self.push(list, item))

@@ -9,8 +9,8 @@ use super::ranges;
 use super::textures::TextureWriter;
 use crate::gltf::material_table::{Field, METALLIC_ROUGHNESS, SECTIONS, SPECULAR_GLOSSINESS, UNLIT};
 
-/// Writes `material`, which is drawn on the texture coordinates in `area`, and gives its place.
-pub(super) fn write(mut material: Material, area: Area, glb: &mut Glb, textures: &mut TextureWriter) -> usize {
+/// Writes `material`, which is drawn on the texture coordinates in `areas`, one for each set, and gives its place.
+pub(super) fn write(mut material: Material, areas: &[Area], glb: &mut Glb, textures: &mut TextureWriter) -> usize {
     if material.unlit {
         material.textures.retain(|slot, _| matches!(slot, Slot::BaseColor | Slot::Alpha));
     }
@@ -32,7 +32,7 @@ pub(super) fn write(mut material: Material, area: Area, glb: &mut Glb, textures:
     };
     for section in SECTIONS.iter().filter(|section| counts(section.name())) {
         let member =
-            |&(key, field): &(&str, Field)| Some((key.to_owned(), value(&material, field, area, glb, textures)?));
+            |&(key, field): &(&str, Field)| Some((key.to_owned(), value(&material, field, areas, glb, textures)?));
         let members: Map<_, _> = section.fields.iter().filter_map(member).collect();
         if members.is_empty() && section.name() != UNLIT {
             continue;
@@ -49,14 +49,20 @@ pub(super) fn write(mut material: Material, area: Area, glb: &mut Glb, textures:
 }
 
 /// `None` where glTF's default says the same.
-fn value(material: &Material, field: Field, area: Area, glb: &mut Glb, textures: &mut TextureWriter) -> Option<Value> {
+fn value(
+    material: &Material,
+    field: Field,
+    areas: &[Area],
+    glb: &mut Glb,
+    textures: &mut TextureWriter,
+) -> Option<Value> {
     match field {
         Field::Factor(property) => factor(material, property),
         Field::Rgba => Some(numbers(&material.factors.base_color.extend(material.factors.alpha).to_array())),
         Field::Glossiness => None,
         Field::Texture(slots, scale) => {
             let slots = if slots == [Slot::BaseColor] { &[Slot::BaseColor, Slot::Alpha] } else { slots };
-            let mut info = textures.write(material, slots, area, glb)?;
+            let mut info = textures.write(material, slots, areas, glb)?;
             if let Some((key, scale)) = scale.and_then(|(key, property)| Some((key, factor(material, property)?))) {
                 info[key] = scale;
             }
@@ -70,5 +76,6 @@ fn factor(material: &Material, property: Property) -> Option<Value> {
     let default = if property == Property::Metallic { 1.0 } else { info.default };
     // A rotation alone would bring in the extension, which wants tangents.
     let is_idle = property == Property::AnisotropyRotation && material.factors.anisotropy == 0.0;
+    let is_idle = is_idle || (property == Property::AlphaCutoff && material.alpha_mode != AlphaMode::Mask);
     (value != [default; 3] && !is_idle).then(|| if info.is_color { numbers(&value) } else { number(value[0]) })
 }

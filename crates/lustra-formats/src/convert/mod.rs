@@ -1,25 +1,46 @@
 //! Models out, as one GLB file.
 //!
-//! An OBJ model is written from the scene that the renderer would draw, so the two cannot read a statement
-//! differently. A glTF model is only packed: its JSON stays as it is, and its side files move in.
+//! A model is written from the scene that the renderer would draw, so the two cannot read a property differently.
+//! A glTF model is only packed: its JSON stays as it is, and its side files move in.
 
+mod accessors;
+mod animations;
 mod bake;
 pub(crate) mod glb;
 mod materials;
 mod meshes;
+mod nodes;
+mod optics;
 mod ranges;
+mod reframe;
 mod textures;
 
 use std::path::{Path, PathBuf};
 
-use lustra_scene::{Code, Diagnostic, Scene};
+use lustra_scene::{Axis, Code, Diagnostic, Scene};
 use serde_json::json;
 
 use crate::error::{LoadError, Result};
+use crate::load::{Sequel, load_path_then, load_then};
 use crate::session::{Place, Session};
-use crate::{LoadOptions, Loaded, Resolver, gltf, load, load_path, read_file};
+use crate::{LoadOptions, Loaded, Resolver, gltf};
 use glb::Glb;
 use textures::TextureWriter;
+
+/// What a caller says of a model's coordinates.
+#[derive(Clone, Copy, Debug)]
+pub struct Reframing {
+    /// The axis that becomes +Y, in place of the file's.
+    pub up: Option<Axis>,
+    /// Multiplies its size in metres.
+    pub scale: f64,
+}
+
+impl Default for Reframing {
+    fn default() -> Self {
+        Self { up: None, scale: 1.0 }
+    }
+}
 
 /// A GLB file, and the account of making it.
 #[derive(Clone, Debug)]
@@ -34,53 +55,75 @@ pub struct Converted {
     pub digest: u64,
 }
 
-/// Converts a model in memory. The arguments are those of [`load`].
-pub fn convert(name: &str, bytes: &[u8], resolver: &dyn Resolver, options: &LoadOptions) -> Result<Converted> {
-    let loaded = load(name, bytes, resolver, &with_objects(options))?;
-    write(loaded, || Ok(bytes), Session::new(name, resolver, options))
+/// Converts a model in memory. The first arguments are those of [`load`](crate::load).
+pub fn convert(
+    name: &str,
+    bytes: &[u8],
+    resolver: &dyn Resolver,
+    options: &LoadOptions,
+    reframing: Reframing,
+) -> Result<Converted> {
+    converted(options, reframing, |options, then| load_then(name, bytes, resolver, options, then))
 }
 
-/// Converts a model on disk. The arguments are those of [`load_path`].
-pub fn convert_path(path: &Path, root: Option<&Path>, options: &LoadOptions) -> Result<Converted> {
-    let (name, loaded) = (path.to_string_lossy(), load_path(path, root, &with_objects(options))?);
-    let resolver = options.resolver(path, root)?;
-    write(loaded, || read_file(path, &options.limits), Session::new(&name, &resolver, options))
+/// Converts a model on disk. The first arguments are those of [`load_path`](crate::load_path).
+pub fn convert_path(
+    path: &Path,
+    root: Option<&Path>,
+    options: &LoadOptions,
+    reframing: Reframing,
+) -> Result<Converted> {
+    converted(options, reframing, |options, then| load_path_then(path, root, options, then))
 }
 
-fn with_objects(options: &LoadOptions) -> LoadOptions {
-    LoadOptions { separate_objects: true, ..options.clone() }
-}
-
-fn write<B: AsRef<[u8]>>(loaded: Loaded, source: impl FnOnce() -> Result<B>, session: Session) -> Result<Converted> {
-    let glb = match loaded.report.format {
-        "gltf" | "glb" => source().and_then(|bytes| gltf::pack(bytes.as_ref(), &session)),
-        _ => from_scene(&loaded, &session),
-    };
-    let bytes = glb.and_then(Glb::finish).map_err(|error| error.in_file(session.name))?;
-    let Loaded { mut diagnostics, mut inputs, digest, .. } = loaded;
-    let (said, read) = session.finish();
-    // Packing looks for the side files again, and finds what loading found.
-    let is_known = |new: &Diagnostic| diagnostics.iter().any(|old| old.message() == new.message());
-    let news: Vec<_> = said.into_iter().filter(|new| !is_known(new)).collect();
-    diagnostics.extend(news);
-    diagnostics.sort_by_key(|entry| std::cmp::Reverse(entry.severity()));
-    inputs.extend(read);
+fn converted(
+    options: &LoadOptions,
+    reframing: Reframing,
+    load: impl FnOnce(&LoadOptions, Sequel) -> Result<Loaded>,
+) -> Result<Converted> {
+    let (options, mut bytes) =
+        (LoadOptions { separate_objects: true, keeps_image_files: true, ..options.clone() }, Vec::new());
+    let Loaded { diagnostics, inputs, digest, .. } = load(&options, &mut |loaded, source, session| {
+        let mut scene = std::mem::take(&mut loaded.scene);
+        let (up, scale) = (reframing.up.unwrap_or(scene.up), reframing.scale * scene.metres_per_unit.unwrap_or(1.0));
+        let glb = if is_gltf(loaded) {
+            reframe::upright(gltf::pack(source.bytes()?, &session)?, &scene, up, scale)
+        } else {
+            scene.make_upright(up, scale);
+            write_scene(scene, &session)?.0
+        };
+        bytes = glb.finish()?;
+        let (mut said, read) = session.finish();
+        // Packing looks for the side files again, and finds what loading found.
+        said.retain(|new| loaded.diagnostics.iter().all(|old| old.message() != new.message()));
+        loaded.diagnostics.extend(said);
+        loaded.inputs.extend(read);
+        Ok(())
+    })?;
     Ok(Converted { bytes, diagnostics, inputs, digest })
 }
 
-fn from_scene(Loaded { scene, report, .. }: &Loaded, session: &Session) -> Result<Glb> {
+pub(crate) fn is_gltf(loaded: &Loaded) -> bool {
+    matches!(loaded.report.format, "gltf" | "glb")
+}
+
+/// With the file comes the scene's material that each of its own was made of.
+pub(crate) fn write_scene(mut scene: Scene, session: &Session) -> Result<(Glb, Vec<usize>)> {
     let mut glb = Glb::new(json!({
         "asset": {"version": "2.0", "generator": concat!("Lustra ", env!("CARGO_PKG_VERSION"))},
     }));
-    let mut textures = TextureWriter::new(&report.textures, session);
-    let nodes = meshes::write(scene, &mut glb, &mut textures)?;
+    let tree = nodes::Tree::of(&mut scene, session);
+    let mut textures = TextureWriter::new(session);
+    let (meshes, sources) = meshes::write(&scene, &tree.meshes(), &mut glb, &mut textures)?;
     textures.finish(&mut glb)?;
-    glb.json["scene"] = glb.push("scenes", json!({"nodes": nodes})).into();
-    if has_own_highlights(scene) {
+    tree.write(&scene, &meshes, &mut glb);
+    optics::write(&scene, &mut glb);
+    animations::write(&scene, &tree, &mut glb);
+    if has_own_highlights(&scene) {
         let message = "glTF has no Blinn-Phong terms, so stylized shading will take the highlights from the roughness";
         session.report(Code::Interpreted, Place::Model, message);
     }
-    Ok(glb)
+    Ok((glb, sources))
 }
 
 fn has_own_highlights(scene: &Scene) -> bool {

@@ -1,25 +1,23 @@
-//! The textures of a GLB file. An image that glTF reads as MTL did goes in as the file it came from.
+//! The textures of a GLB file. An image that glTF reads as the model did goes in as the file it came from.
 
 use std::sync::Arc;
 
-use glam::Affine2;
-use lustra_scene::{Channel, Code, Filter, Image, Material, Slot, SlotKind, Texture, Wrap};
+use glam::{Affine2, Vec2};
+use lustra_scene::{Channel, Code, Filter, Image, Material, Slot, SlotKind, Texture, UvPlacement, Wrap};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::bake::{self, Area, BakeInput, BakeTarget};
-use super::glb::{Glb, numbers};
+use super::bake::{Area, BakeInput, BakeTarget};
+use super::glb::{Glb, number, numbers};
 use super::unwritable;
 use crate::error::Result;
-use crate::session::{Place, Session, read_side_file};
+use crate::session::{Place, Session};
 use crate::text::quoted;
-use crate::{Limit, LoadError, TextureReport, encode};
+use crate::{Limit, LoadError, encode};
 
 const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
 
 pub(super) struct TextureWriter<'a> {
-    /// The images that were read from files.
-    originals: &'a [TextureReport],
     session: &'a Session<'a>,
     /// In the order of the file's list.
     images: Vec<Arc<Image>>,
@@ -30,8 +28,8 @@ pub(super) struct TextureWriter<'a> {
 }
 
 impl<'a> TextureWriter<'a> {
-    pub fn new(originals: &'a [TextureReport], session: &'a Session<'a>) -> Self {
-        Self { originals, session, images: Vec::new(), baked: Vec::new(), refusal: None }
+    pub fn new(session: &'a Session<'a>) -> Self {
+        Self { session, images: Vec::new(), baked: Vec::new(), refusal: None }
     }
 
     pub fn report(&self, code: Code, material: &Material, what: &str) {
@@ -39,28 +37,54 @@ impl<'a> TextureWriter<'a> {
     }
 
     /// The `textureInfo` of the one texture in which glTF keeps all of `slots`, if `material` has any of them.
-    pub fn write(&mut self, material: &Material, slots: &[Slot], area: Area, glb: &mut Glb) -> Option<Value> {
+    pub fn write(&mut self, material: &Material, slots: &[Slot], areas: &[Area], glb: &mut Glb) -> Option<Value> {
         let layer = |&slot: &Slot| Some(BakeInput { slot, texture: material.textures.get(&slot)?.clone() });
         let layers: Vec<BakeInput> = slots.iter().filter_map(layer).collect();
         let first = &layers.first()?.texture;
-        let texture = if is_ready(material, &layers) { first.clone() } else { self.baked(material, layers, area)? };
+        let uv_set = first.uv_set;
+        if layers.iter().any(|layer| layer.texture.uv_set != uv_set) {
+            self.report(
+                Code::ConversionLoss,
+                material,
+                "two maps that glTF keeps in one image lose their own sets of coordinates",
+            );
+        }
+        let texture = if is_ready(material, &layers) {
+            first.clone()
+        } else {
+            self.baked(material, layers, areas[usize::from(uv_set)])?
+        };
 
         let known = self.images.iter().position(|image| Arc::ptr_eq(image, &texture.image));
         let source = known.unwrap_or_else(|| {
             self.images.push(texture.image.clone());
             self.images.len() - 1
         });
-        // OpenGL's numbers for clamping, repeating and the filters, which are all that an OBJ model has.
+        // OpenGL's numbers for the filters and the ways of wrapping.
         let mag = if texture.sampler.mag == Filter::Nearest { 9728 } else { 9729 };
-        let [s, t] = texture.sampler.wrap.map(|wrap| if wrap == Wrap::Clamp { 33071 } else { 10497 });
+        let [s, t] = texture.sampler.wrap.map(|wrap| match wrap {
+            Wrap::Clamp => 33071,
+            Wrap::Mirror => 33648,
+            _ => 10497,
+        });
         let sampler = glb.share("samplers", json!({"wrapS": s, "wrapT": t, "magFilter": mag, "minFilter": 9987}));
         let mut info = json!({"index": glb.share("textures", json!({"source": source, "sampler": sampler}))});
+        if uv_set > 0 {
+            info["texCoord"] = uv_set.into();
+        }
         if texture.transform != Affine2::IDENTITY {
+            let placement = placement_of(texture.transform);
+            if !placement.affine().abs_diff_eq(texture.transform, 1e-3 * placement.scale.abs().max_element()) {
+                self.report(Code::ConversionLoss, material, "a map loses its shear");
+            }
             glb.share("extensionsUsed", TEXTURE_TRANSFORM.into());
             info["extensions"][TEXTURE_TRANSFORM] = json!({
-                "offset": numbers(&texture.transform.translation.to_array()),
-                "scale": numbers(&bake::scale(&texture).to_array()),
+                "offset": numbers(&placement.offset.to_array()),
+                "scale": numbers(&placement.scale.to_array()),
             });
+            if placement.rotation != 0.0 {
+                info["extensions"][TEXTURE_TRANSFORM]["rotation"] = number(placement.rotation);
+            }
         }
         Some(info)
     }
@@ -98,16 +122,15 @@ impl<'a> TextureWriter<'a> {
     /// Writes the images.
     pub fn finish(self, glb: &mut Glb) -> Result<()> {
         self.refusal.map_or(Ok(()), Err)?;
-        let Self { originals, session, images, .. } = self;
-        let format_of = |image: &Image| Some(originals.iter().find(|original| original.name == image.name)?.format);
-        let (resolver, limits) = (session.resolver, session.limits);
-        let file = |image: &Arc<Image>| match format_of(image) {
-            Some(format @ ("png" | "jpeg")) => Ok((format, read_side_file(resolver, &image.name, limits)?)),
-            _ => Ok(("png", encode::texture_png([image.width, image.height], &image.texels).map_err(unwritable)?)),
+        let Self { session, images, .. } = self;
+        let file = |image: &Arc<Image>| match image.file.as_deref() {
+            Some(file @ [0x89, b'P', b'N', b'G', ..]) => Ok(("png", file.to_vec())),
+            Some(file @ [0xFF, 0xD8, ..]) => Ok(("jpeg", file.to_vec())),
+            _ => encode::texture_png(image).map(|file| ("png", file)).map_err(unwritable),
         };
         let files: Vec<_> = images.par_iter().with_max_len(1).map(file).collect::<Result<_>>()?;
         for (image, (format, bytes)) in images.iter().zip(files) {
-            if format_of(image).is_some_and(|original| original != format) {
+            if image.file.as_ref().is_some_and(|original| **original != *bytes) {
                 let message =
                     format!("{} becomes a PNG image, since glTF holds only PNG and JPEG", quoted(&image.name));
                 session.report(Code::ImageConverted, Place::Model, message);
@@ -117,6 +140,13 @@ impl<'a> TextureWriter<'a> {
         }
         Ok(())
     }
+}
+
+/// The placement nearest to `transform`, with no rotation if that has none.
+fn placement_of(Affine2 { matrix2: axes, translation: offset }: Affine2) -> UvPlacement {
+    let angle = if axes.x_axis.y == 0.0 { 0.0 } else { axes.x_axis.to_angle() };
+    let along = Vec2::from_angle(angle);
+    UvPlacement { offset, rotation: -angle, scale: Vec2::new(along.dot(axes.x_axis), along.perp_dot(axes.y_axis)) }
 }
 
 /// Whether glTF would find in the first layer's image, as it is, what all the layers hold.

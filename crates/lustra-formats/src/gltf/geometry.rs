@@ -65,6 +65,7 @@ pub(super) fn read(document: &Document, primitive: &At, uv_sets: [usize; MAX_UV_
         tangents: source.raw("TANGENT", &[4], 0.0)?,
         uvs: source.uvs(uv_sets)?,
         colors: source.finite("COLOR_0", &[3, 4], 1.0)?,
+        stroke_width: 0.0,
     };
     mend(document, primitive, &mut geometry);
 

@@ -10,7 +10,6 @@ mod document;
 mod draco;
 mod extensions;
 mod geometry;
-mod hierarchy;
 mod json;
 pub(crate) mod material_table;
 mod materials;
@@ -27,19 +26,11 @@ use lustra_scene::Scene;
 
 use crate::error::Result;
 use crate::session::Session;
-use crate::source::{Likeness, Source};
+use crate::source::Source;
 use crate::{MaterialReport, Report};
 use document::Document;
 pub(crate) use pack::pack;
 use textures::Textures;
-
-pub(crate) fn sniff_text(start: &[u8]) -> Likeness {
-    if start.starts_with(b"{") { Likeness::Certain } else { Likeness::None }
-}
-
-pub(crate) fn sniff_binary(start: &[u8]) -> Likeness {
-    if start.starts_with(b"glTF") { Likeness::Certain } else { Likeness::None }
-}
 
 pub(crate) fn load(source: &mut Source, session: &Session) -> Result<(Scene, Report)> {
     let bytes = source.bytes()?;
@@ -74,6 +65,7 @@ pub(crate) fn load(source: &mut Source, session: &Session) -> Result<(Scene, Rep
     }
     nodes::read(&document, &mut scene)?;
     scene.animations = animations::read(&document, &scene, &placements)?;
-    hierarchy::check(&scene, session)?;
+    scene.metres_per_unit = Some(1.0);
+    crate::hierarchy::check_gltf(&scene, session)?;
     Ok((scene, report))
 }

@@ -5,9 +5,9 @@ use lustra_scene::{Code, Instance, Node, Scene, Skin, SubScene, Transform, unit_
 
 use super::accessor::Accessor;
 use super::document::Document;
-use super::hierarchy::PLACEMENT_BYTES;
 use super::json::At;
 use crate::error::Result;
+use crate::hierarchy::PLACEMENT_BYTES;
 use crate::{Limit, repair};
 
 /// Fills the scene's nodes, skins and sub-scenes. Its meshes and lights are read already.

@@ -6,12 +6,13 @@ use serde_json::Value;
 use super::container;
 use super::document::{Document, Located};
 use super::json::At;
+use crate::codecs::ktx2;
 use crate::convert::glb::Glb;
 use crate::convert::unwritable;
 use crate::error::Result;
 use crate::session::{Session, Wanted, read_side_file};
 use crate::text::quoted;
-use crate::{Limit, decode_image, encode, ktx2};
+use crate::{Limit, decode_image, encode};
 
 /// The lists that packing edits, and the members of their items that it reads or replaces.
 const LISTS: [&str; 3] = ["buffers", "bufferViews", "images"];
@@ -108,7 +109,7 @@ fn embeddable(bytes: Vec<u8>, image: &At, session: &Session) -> Option<(&'static
         bytes if bytes.starts_with(ktx2::MAGIC) => "ktx2",
         _ => {
             let decoded = decode_image("", &bytes, session.limits).ok();
-            let png = decoded.and_then(|it| encode::texture_png([it.width, it.height], &it.texels).ok());
+            let png = decoded.and_then(|it| encode::texture_png(&it).ok());
             let (code, message) = match png {
                 Some(_) => (Code::ImageConverted, "an image in a format that glTF lacks becomes a PNG image"),
                 None => (Code::ConversionLoss, "an image of an unknown kind stays outside the GLB file"),

@@ -36,6 +36,8 @@ impl Textures {
                     };
                     let (index, texture) = document.follow(&reference, "textures")?;
                     let owners = [
+                        texture.extension("MSFT_texture_dds"),
+                        texture.extension("EXT_texture_avif"),
                         Some(texture.clone()),
                         texture.extension("KHR_texture_basisu"),
                         texture.extension("EXT_texture_webp"),

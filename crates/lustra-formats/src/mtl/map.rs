@@ -119,7 +119,7 @@ impl MapStatement {
 
     /// How far white lies above black if the image holds heights, in UV units. MTL leaves that open.
     pub fn relief(&self) -> f32 {
-        (0.02 * self.bump_multiplier * self.gain).clamp(-1e9, 1e9)
+        (crate::derived::BUMP_HEIGHT * self.bump_multiplier * self.gain).clamp(-1e9, 1e9)
     }
 
     /// How the options read `image`.

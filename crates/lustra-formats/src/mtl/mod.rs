@@ -1,6 +1,5 @@
 //! Wavefront MTL: finding the libraries and materials that an OBJ file names, and converting those it uses.
 
-mod bake;
 mod convert;
 mod dialect;
 mod keyword;
@@ -63,6 +62,7 @@ type Defined = (usize, usize);
 
 /// The file name in `path`, without its extension.
 pub(crate) fn stem(path: &str) -> &str {
+    let path = path.strip_suffix(".gz").unwrap_or(path);
     std::path::Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or(path)
 }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::Vec3;
 use lustra_scene::{AlphaMode, Channel, Code, Property, Slot, Texture};
 
-use super::bake::Recipe;
 use super::keyword::Keyword;
 use super::sheet::{Sheet, UNIT};
 use crate::Outcome::{Approximated, Honoured, Ignored, Repaired};
+use crate::derived::Recipe;
 use crate::error::Result;
 
 /// `filter` is `Tf` where it means opacity, as it does for Maya.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use lustra_scene::{Channel, Code, Slot, Texture, Wrap};
 
-use super::bake::{Recipe, Relief};
 use super::keyword::Keyword;
 use super::sheet::Sheet;
 use crate::Outcome::{Approximated, Honoured, Ignored};
+use crate::derived::{Recipe, Relief};
 use crate::error::Result;
 
 /// Materials share one normal map of a height map, each with its own scale, while their heights lie within this
@@ -43,7 +43,7 @@ pub(super) fn convert(sheet: &mut Sheet) -> Result<()> {
     }
     let (channel, height) = (map.channel.unwrap_or(Channel::Luminance), map.relief());
     // Eight bits cannot hold a level normal exactly, so a level field gets no texture.
-    if !height.is_normal() || !sheet.textures.varies(&texture, channel) {
+    if !height.is_normal() || !(texture.image.is_wide() || sheet.textures.varies(&texture, channel)) {
         sheet.account(keyword, Honoured, "a level height map");
         return Ok(());
     }

@@ -7,12 +7,12 @@ use glam::Vec3;
 use lustra_scene::{Channel, Code, Material, Property, Slot, SlotKind, Texture, srgb_encode};
 
 use super::Library;
-use super::bake::Recipe;
 use super::dialect::Conventions;
 use super::keyword::Keyword;
 use super::map::MapStatement;
 use super::parse::{Definition, StatementValue};
 use super::textures::MapTextures;
+use crate::derived::Recipe;
 use crate::error::Result;
 use crate::report::assignment;
 use crate::session::{Place, Session};

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use lustra_scene::{Channel, Code, Geometry, Image, Texture, Tile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bake::{self, Recipe};
 use super::keyword::Keyword;
 use super::libraries::{Library, spellings};
 use super::map::MapStatement;
 use super::parse::{Definition, Statement};
+use crate::derived::{self, Recipe};
 use crate::error::Result;
 use crate::images::{self, ImageSource};
 use crate::session::{Place, Session, Wanted};
@@ -34,7 +34,7 @@ pub(super) struct MapTextures {
     tiles: FxHashMap<TextureKey, BTreeSet<Tile>>,
     highest_relief: FxHashMap<TextureKey, f32>,
     histograms: FxHashMap<(*const Image, Channel), Histogram>,
-    relief: FxHashMap<*const Image, bake::Relief>,
+    relief: FxHashMap<*const Image, derived::Relief>,
     baked: FxHashMap<(*const Image, Recipe), Arc<Image>>,
 }
 
@@ -77,7 +77,7 @@ impl MapTextures {
                 let mut tiles = vec![None];
                 if udim::is_set(&map.names[0]) {
                     let budget = (!std::mem::replace(&mut is_cut, true)).then_some(&session.budget);
-                    let used = udim::tiles_in_use(geometries, map.transform(), budget)?;
+                    let used = udim::tiles_in_use(geometries, 0, map.transform(), budget)?;
                     tiles = used.iter().copied().map(Some).collect();
                     textures.tiles.entry(key(library, map, None)).or_default().extend(used);
                 }
@@ -131,11 +131,10 @@ impl MapTextures {
     /// Over all its images.
     pub fn histogram(&mut self, texture: &Texture, channel: Channel) -> Histogram {
         texture.images().fold([0; 256], |sum, image| {
-            let own = self.histograms.entry((Arc::as_ptr(image), channel)).or_insert_with(|| {
-                let mut histogram = [0; 256];
-                image.texels.iter().for_each(|&texel| histogram[usize::from(bake::level(texel, channel))] += 1);
-                histogram
-            });
+            let own = self
+                .histograms
+                .entry((Arc::as_ptr(image), channel))
+                .or_insert_with(|| derived::histogram(image, channel));
             std::array::from_fn(|level| sum[level] + own[level])
         })
     }
@@ -144,8 +143,8 @@ impl MapTextures {
         self.histogram(texture, channel).iter().filter(|&&count| count > 0).count() > 1
     }
 
-    pub fn relief(&mut self, image: &Arc<Image>) -> bake::Relief {
-        *self.relief.entry(Arc::as_ptr(image)).or_insert_with(|| bake::Relief::of(image))
+    pub fn relief(&mut self, image: &Arc<Image>) -> derived::Relief {
+        *self.relief.entry(Arc::as_ptr(image)).or_insert_with(|| derived::Relief::of(image))
     }
 
     pub fn baked(&mut self, texture: &Texture, recipe: Recipe, session: &Session) -> Result<Texture> {

@@ -5,9 +5,9 @@ use lustra_scene::{Code, Geometry, Polygon, Split, Topology, corner_normals, pol
 
 use super::assemble::{ElementGroup, NONE, ObjModel};
 use super::sides;
-use super::triangulate::{Outline, Triangulator};
 use super::walk::{map_all, polygons};
 use crate::error::{LoadError, Result};
+use crate::mesh::triangulate::{Outline, Triangulator};
 use crate::session::{Place, Session};
 use crate::{Limit, repair};
 

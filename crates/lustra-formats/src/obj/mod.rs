@@ -9,7 +9,6 @@ mod build;
 mod plain;
 mod scan;
 mod sides;
-mod triangulate;
 mod walk;
 
 use std::io::Read;
@@ -20,7 +19,7 @@ use lustra_scene::{Mesh, Node, Primitive, Scene, SubScene};
 use crate::error::Result;
 use crate::resolve::unreadable;
 use crate::session::{Place, Session};
-use crate::source::{Likeness, Source};
+use crate::source::{Head, Likeness, Source};
 use crate::text::{self, Statements};
 use crate::{Report, mtl, repair};
 use assemble::ObjModel;
@@ -139,8 +138,8 @@ fn pieces(mut text: &[u8]) -> Vec<&[u8]> {
     pieces
 }
 
-pub(crate) fn sniff(start: &[u8]) -> Likeness {
-    if starts_like_obj(start) { Likeness::Likely } else { Likeness::None }
+pub(crate) fn sniff(head: &Head) -> Likeness {
+    if starts_like_obj(head.start) { Likeness::Likely } else { Likeness::None }
 }
 
 pub(crate) fn load(source: &mut Source, session: &Session) -> Result<(Scene, Report)> {

@@ -16,6 +16,7 @@ pub use folder::{FolderResolver, read_file};
 pub(crate) use folder::{open_file, unreadable};
 pub use listings::{Listings, is_texture_folder};
 pub use memory::MemoryResolver;
+pub(crate) use memory::NamedFiles;
 
 use crate::{Limits, LoadError};
 

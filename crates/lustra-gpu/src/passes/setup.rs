@@ -119,6 +119,6 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
         sky_scale: 0.0,
         lobe_samples: frame.effort.lobe_samples,
         quantity: frame.quantity as u32,
-        unused: 0.0,
+        point_size: frame.point_size.unwrap_or(0.0),
     }
 }

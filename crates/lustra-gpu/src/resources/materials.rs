@@ -143,7 +143,7 @@ impl Upload<'_> {
     fn custom_group(&mut self, custom: &CustomShader, program: &Program) -> Result<Group, GpuError> {
         let texture_named =
             |name: &str| custom.textures.iter().find(|(given, _)| given == name).map(|(_, texture)| texture);
-        let white = Arc::new(Image { name: String::new(), width: 1, height: 1, texels: vec![[255; 4]] });
+        let white = Arc::new(Image::new(String::new(), 1, 1, vec![[255; 4]]));
         let mut bindings = Vec::new();
         for (number, resource) in program.resources() {
             let binding = match resource {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
 use lustra_render::cache::ArcCache;
 use lustra_render::occluder::clustered_indices;
 use lustra_scene::{Geometry, Topology};
@@ -12,7 +13,7 @@ use crate::context::Context;
 
 /// The vertex streams: each one's name in WGSL and its format. The index is its shader location. The last two
 /// sets of coordinates share a stream, which keeps all within WebGL2's eight buffers beside the instances.
-pub const STREAMS: [(&str, VertexFormat); 7] = [
+pub const STREAMS: [(&str, VertexFormat); 8] = [
     ("position", VertexFormat::Float32x3),
     ("normal", VertexFormat::Float32x3),
     ("tangent", VertexFormat::Float32x4),
@@ -20,6 +21,7 @@ pub const STREAMS: [(&str, VertexFormat); 7] = [
     ("uv0", VertexFormat::Float32x2),
     ("uv1", VertexFormat::Float32x2),
     ("uv23", VertexFormat::Float32x4),
+    ("stroke", VertexFormat::Float32x4),
 ];
 
 /// A set of [`STREAMS`].
@@ -31,6 +33,7 @@ impl Streams {
     pub const NORMAL: Self = Self(2);
     pub const TANGENT: Self = Self(4);
     pub const COLOR: Self = Self(8);
+    pub const STROKE: Self = Self(128);
 
     pub fn uv_set(set: u8) -> Self {
         Self(16 << set.min(2))
@@ -118,7 +121,32 @@ impl Meshes {
     }
 }
 
+/// Two triangles with no area for each point or line, and the `stroke` by which `mesh.wgsl` spreads them.
+fn quads(geometry: &Geometry) -> (Geometry, Vec<[f32; 4]>) {
+    let width = geometry.stroke_width.max(1e-30);
+    let (mut sources, mut strokes) = (Vec::new(), Vec::new());
+    for ends in geometry.indices.chunks_exact(geometry.topology.corners()) {
+        let (from, to) = (ends[0], ends[ends.len() - 1]);
+        let towards =
+            |end: u32, side: f32| Vec3::from(geometry.positions[end as usize]).extend(side * width).to_array();
+        sources.extend([from, from, to, to]);
+        strokes.extend(match geometry.topology {
+            Topology::Lines => [towards(to, 1.0), towards(to, -1.0), towards(from, 1.0), towards(from, -1.0)],
+            _ => [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[x, y]| [x, y, 0.0, width]),
+        });
+    }
+    let indices = (0..sources.len() as u32).step_by(4).flat_map(|first| [0, 1, 2, 0, 2, 3].map(|at| first + at));
+    let mut quads = geometry.gathered(indices.collect(), &sources);
+    if quads.uvs[2..].iter().any(|set| !set.is_empty()) {
+        // WebGL2 has no ninth buffer.
+        quads.tangents.clear();
+    }
+    (quads, strokes)
+}
+
 fn upload(context: &mut Context, geometry: &Geometry) -> Result<GpuMesh, GpuError> {
+    let quads = (geometry.topology != Topology::Triangles).then(|| quads(geometry));
+    let (geometry, strokes) = quads.as_ref().map_or((geometry, &[][..]), |(quads, strokes)| (quads, strokes));
     let [uv0, uv1, uv2, uv3] = &geometry.uvs;
     let pair = |index: usize| [uv2, uv3].map(|set| set.get(index).copied().unwrap_or_default());
     let uv23: Vec<_> = (0..uv2.len().max(uv3.len())).map(pair).collect();
@@ -130,6 +158,7 @@ fn upload(context: &mut Context, geometry: &Geometry) -> Result<GpuMesh, GpuErro
         uv0.as_flattened(),
         uv1.as_flattened(),
         uv23.as_flattened().as_flattened(),
+        strokes.as_flattened(),
     ];
     let (mut streams, mut buffers) = (Streams::default(), [const { None }; STREAMS.len()]);
     for (index, floats) in data.into_iter().enumerate().filter(|(_, floats)| !floats.is_empty()) {

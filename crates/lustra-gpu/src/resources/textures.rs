@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use lustra_render::cache::{ArcCache, address};
+use lustra_render::half_mips;
 use lustra_render::mips::{self, Level, MipStyle};
 use lustra_scene::{Filter, Image, Sampler, Wrap};
 
@@ -38,9 +39,7 @@ pub struct Textures {
 impl Textures {
     pub fn single(&mut self, context: &mut Context, image: &Arc<Image>, style: MipStyle) -> Arc<GpuTexture> {
         let make = || {
-            let levels = fitting_levels(context, image, style);
-            let (texture, view) = context.texture("material", spec_of(&levels, style.srgb));
-            write_levels(context, &texture, 0, &levels);
+            let view = if image.is_wide() { of_halves(context, image, style) } else { of_bytes(context, image, style) };
             Ok((Arc::new(GpuTexture { view, shortfalls: shortfall(context, image).into_iter().collect() }), Vec::new()))
         };
         let Ok((texture, _)) = self.cache.get_or_make::<Infallible>(image, Key::Single(style), make);
@@ -83,6 +82,24 @@ impl Textures {
     pub fn len(&self) -> usize {
         self.cache.len()
     }
+}
+
+fn of_bytes(context: &mut Context, image: &Image, style: MipStyle) -> wgpu::TextureView {
+    let levels = fitting_levels(context, image, style);
+    let (texture, view) = context.texture("material", spec_of(&levels, style.srgb));
+    write_levels(context, &texture, 0, &levels);
+    view
+}
+
+fn of_halves(context: &mut Context, image: &Image, style: MipStyle) -> wgpu::TextureView {
+    let mut levels = half_mips::chain(image, style);
+    levels.retain(|level| level.size[0].max(level.size[1]) <= context.limits.max_texture_dimension_2d);
+    let spec = TextureSpec::data(levels[0].size, wgpu::TextureFormat::Rgba16Float);
+    let (texture, view) = context.texture("material", TextureSpec { mips: levels.len() as u32, ..spec });
+    (0..)
+        .zip(&levels)
+        .for_each(|(mip, level)| context.write_texture(&texture, mip, 0, bytemuck::cast_slice(&level.texels)));
+    view
 }
 
 fn shortfall(context: &Context, image: &Image) -> Option<Shortfall> {

@@ -1,5 +1,6 @@
 //! The WGSL of a mesh variant.
 
+use lustra_render::MAX_STROKE_PIXELS;
 use lustra_scene::{AlphaMode, Slot, SlotKind, Topology};
 
 use super::custom::glue;
@@ -37,6 +38,8 @@ impl MeshVariant {
         );
         switches(&[
             ("TRIANGLES", triangles),
+            ("LINES", self.topology == Topology::Lines),
+            ("STROKED", self.streams.has(Streams::STROKE)),
             ("WIREFRAME", self.pass.shader.purpose == Purpose::Wireframe),
             ("LIFTED", self.is_lifted()),
             ("HAS_NORMALS", normals),
@@ -61,8 +64,11 @@ fn vertex_reader(streams: Streams) -> String {
     };
     let (normal, tangent, color) = (or("normal", "vec3f(0.0)"), or("tangent", "vec4f(0.0)"), or("color", "vec4f(1.0)"));
     let (uv0, uv1, uv23) = (or("uv0", "vec2f(0.0)"), or("uv1", "vec2f(0.0)"), or("uv23", "vec4f(0.0)"));
+    let stroke = or("stroke", "vec4f(0.0)");
     format!(
         "struct MeshInput {{\n{fields}}}\n\
+         const MAX_STROKE_PIXELS = {MAX_STROKE_PIXELS:?};\n\
+         fn read_stroke(mesh: MeshInput) -> vec4f {{ return {stroke}; }}\n\
          fn read_vertex(mesh: MeshInput) -> MeshVertex {{\n    \
          return MeshVertex(mesh.position, {normal}, {tangent}, {color}, vec4f({uv0}, {uv1}), {uv23});\n}}\n"
     )

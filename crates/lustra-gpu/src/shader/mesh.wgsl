@@ -1,4 +1,4 @@
-// The vertex stage of every mesh. `MeshInput`, `read_vertex` and `custom_vertex` are generated.
+// The vertex stage of every mesh. `MeshInput`, `read_vertex`, `read_stroke` and `custom_vertex` are generated.
 
 struct InstanceInput {
     @location(8) row_x: vec4f,
@@ -31,6 +31,20 @@ struct Varyings {
     @location(6) data: vec4f,
 }
 
+// How far a corner of a point's square or a line's strip lies from its vertex, in pixels. `stroke` holds the corner of
+// the square or the line's other end, and the width in mesh units with the side of the strip as its sign.
+fn stroke_offset(stroke: vec4f, world_from_mesh: mat4x4f, position: vec4f, clip: vec4f) -> vec2f {
+    let footprint = pixel_footprint(max(-(frame.view_from_world * position).z, frame.near));
+    let own = clamp(abs(stroke.w) * length(world_from_mesh[0].xyz) / footprint, 1.0, MAX_STROKE_PIXELS);
+    let half_width = 0.5 * select(own, frame.point_size, frame.point_size > 0.0);
+    if !LINES { return half_width * stroke.xy; }
+    // Without a division, since the other end may lie behind the camera.
+    let other = view.clip_from_world * (world_from_mesh * vec4f(stroke.xyz, 1.0));
+    let along = (other.xy * clip.w - clip.xy * other.w) * frame.size;
+    let across = vec3f(-along.y, along.x, 0.0) / max(max(abs(along.x), abs(along.y)), 1e-30);
+    return half_width * sign(stroke.w) * unit_or(across, vec3f(0.0)).xy;
+}
+
 @vertex
 fn vertex_main(mesh: MeshInput, instance: InstanceInput) -> Varyings {
     let world_from_mesh = transpose(mat4x4f(instance.row_x, instance.row_y, instance.row_z, vec4f(0.0, 0.0, 0.0, 1.0)));
@@ -39,6 +53,10 @@ fn vertex_main(mesh: MeshInput, instance: InstanceInput) -> Varyings {
 
     var out: Varyings;
     out.clip = view.clip_from_world * position;
+    if STROKED {
+        let pixels = stroke_offset(read_stroke(mesh), world_from_mesh, position, out.clip);
+        out.clip += vec4f(2.0 * out.clip.w * pixels / frame.size, 0.0, 0.0);
+    }
     if LIFTED { out.clip.z += frame.lift.x + frame.lift.y * out.clip.w; }
     let offset = position.xyz - frame.eye;
     if WIREFRAME {

@@ -73,7 +73,7 @@ fn everything() -> Material {
     let mut factors = Factors::default();
     Property::ALL.iter().for_each(|&property| factors.set(property, glam::Vec3::splat(0.5)));
     let texture = |slot: Slot| {
-        let image = Image { name: String::new(), width: 1, height: 1, texels: vec![[0; 4]] };
+        let image = Image::new(String::new(), 1, 1, vec![[0; 4]]);
         (slot, Texture { uv_set: slot as u8 % 4, ..Texture::new(Arc::new(image)) })
     };
     Material { factors, textures: Slot::ALL.iter().copied().map(texture).collect(), ..Material::default() }
@@ -111,7 +111,11 @@ fn mesh_variants_translate() {
                 pass,
                 &key_of(&plain, shading, None),
                 topology,
-                Streams::POSITION,
+                if topology == Topology::Triangles {
+                    Streams::POSITION
+                } else {
+                    Streams::POSITION.with(Streams::STROKE)
+                },
                 Lighting::default(),
                 false,
             ));

@@ -118,7 +118,7 @@ impl MeshVariant {
                 pass,
                 material: None,
                 topology,
-                streams: Streams::POSITION,
+                streams: Streams(Streams::POSITION.with(Streams::STROKE).0 & offered.0),
                 lighting: Lighting::default(),
                 multisampled: false,
             };
@@ -129,7 +129,7 @@ impl MeshVariant {
             Purpose::Coverage(slots) => material.keep_only(slots),
             Purpose::Surface | Purpose::Shading => {}
         }
-        let mut wanted = Streams::POSITION.with(Streams::NORMAL).with(Streams::COLOR);
+        let mut wanted = Streams::POSITION.with(Streams::NORMAL).with(Streams::COLOR).with(Streams::STROKE);
         if material.slots.iter().any(|key| key.slot.info().kind == lustra_scene::SlotKind::Vector)
             || material.layers.anisotropy
         {

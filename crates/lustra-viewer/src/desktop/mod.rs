@@ -23,7 +23,7 @@ pub struct Options {
     /// The window's size in points.
     pub size: [u32; 2],
     /// The models' up axis.
-    pub up: Axis,
+    pub up: Option<Axis>,
     /// The graphics interface.
     pub backend: Backend,
     /// Reads models and environments.

@@ -132,13 +132,14 @@ impl Models {
                 Err(error) => self.fail(error),
             }
         }
+        let passed = lustra_formats::not_models(&models);
+        for (path, why) in &passed {
+            self.notes.push(format!("{}: passed over, since {why}", path.display()));
+        }
+        models.retain(|path| !passed.contains_key(path));
         if let [first, rest @ ..] = others.as_slice() {
             let more = if rest.is_empty() { String::new() } else { format!(", and so are {} more", rest.len()) };
-            self.notes.push(format!(
-                "{}: passed over, since it is not {}{more}",
-                first.display(),
-                ModelFormat::titles()
-            ));
+            self.notes.push(format!("{}: passed over, since Lustra does not read its format{more}", first.display()));
         }
         if models.is_empty() {
             self.fail(format!("{}: the folder holds no {} file", folder.display(), ModelFormat::titles()));
@@ -199,14 +200,19 @@ fn key(name: &OsStr) -> String {
     name.to_string_lossy().to_lowercase()
 }
 
-/// Models that differ only in their extensions all keep them. So a new one never takes over the name of an old one,
-/// whose picture `--resume` would then leave in its place.
+/// Models that differ only in their extensions keep them. So a new one never takes over the name of an old one, whose
+/// picture `--resume` would then leave in its place. But an OBJ or glTF model gives way to no other format.
 fn keep_telling_extensions(models: &mut [Model]) {
     let mut extensions = HashMap::<String, HashSet<Option<String>>>::new();
     for model in models.iter() {
         extensions.entry(key(&model.name)).or_default().insert(model.path.extension().map(key));
     }
-    for model in models.iter_mut().filter(|model| extensions[&key(&model.name)].len() > 1) {
+    let comes_first = |extension: &Option<String>| matches!(extension.as_deref(), Some("obj" | "gltf" | "glb"));
+    let is_ambiguous = |model: &&mut Model| {
+        let own = model.path.extension().map(key);
+        extensions[&key(&model.name)].iter().any(|other| *other != own && (comes_first(other) || !comes_first(&own)))
+    };
+    for model in models.iter_mut().filter(is_ambiguous) {
         if let Some(extension) = model.path.extension() {
             model.name.extend([".".as_ref(), extension]);
             model.is_renamed = true;

@@ -113,8 +113,11 @@ impl Batch {
                 view.variant.take_if(|_| self.choice.variant.is_some());
             }
         }
-        self.loader =
-            self.loader.clone().separate_objects(self.channels.contains(&Aov::ObjectId)).remember_folders(true);
+        self.loader = self
+            .choice
+            .loader(self.loader.clone())
+            .separate_objects(self.channels.contains(&Aov::ObjectId))
+            .remember_folders(true);
         self.renderer = self.renderer.cancellation(&self.cancellation);
         self
     }

@@ -30,11 +30,13 @@ fn changed<T: Serialize + Default>(value: &T) -> Value {
 impl Recipes {
     pub fn new(Batch { settings, choice, loader, .. }: &Batch) -> Self {
         let options = &loader.options;
-        let model = json!([
+        let mut model = vec![
             changed::<SceneChoice>(choice),
-            options.mtl_dialect.map(Named::name),
-            options.texture_filter.map(Named::name)
-        ]);
+            json!(options.mtl_dialect.map(Named::name)),
+            json!(options.texture_filter.map(Named::name)),
+        ];
+        model.extend(options.entry.iter().map(|entry| json!(entry)));
+        model.extend(options.variant_selections.iter().map(|selection| json!(selection)));
         let environment = match settings.environment.path() {
             Some(file) => json!(lustra_formats::read_file(file, &options.limits).map_or(0, |bytes| xxh3_64(&bytes))),
             None => serde_json::to_value(&settings.environment)
@@ -43,6 +45,6 @@ impl Recipes {
         // The size goes into each file's recipe as numbers, and both pipelines give the same picture.
         let rest = Settings { size: Settings::new().size, ..settings.clone() };
         let look = changed(&rest.pipeline(Pipeline::default()).environment(Environment::default()));
-        Self { picture: hash(json!([model, look, environment])), model: hash(model) }
+        Self { picture: hash(json!([model, look, environment])), model: hash(model.into()) }
     }
 }

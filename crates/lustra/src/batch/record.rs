@@ -105,7 +105,7 @@ pub struct Record {
     pub(super) outputs: Vec<OsString>,
     pub(super) seconds: Seconds,
     pub(super) backend: Option<String>,
-    #[serde(with = "super::wire::diagnostics")]
+    #[serde(with = "lustra_formats::serial")]
     diagnostics: Vec<Diagnostic>,
     /// Those that are not yet told.
     pub(super) messages: Vec<Message>,

@@ -18,6 +18,7 @@ pub(crate) const MAX_FRAMES: usize = 100_000;
 pub struct Transforms {
     pub(crate) frames: Vec<GivenView>,
     /// The file, with its links resolved.
+    #[cfg_attr(target_arch = "wasm32", serde(skip))]
     pub(crate) file: Option<std::ffi::OsString>,
     /// The number of the animation that their times are of.
     pub(crate) animation: Option<u64>,

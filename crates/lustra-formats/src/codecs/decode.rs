@@ -2,15 +2,17 @@
 
 use std::io::Cursor;
 
+use half::f16;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
-use lustra_scene::{Code, HdrImage, Image};
+use lustra_scene::{Code, HdrImage, Image, Wide};
 
-use crate::admission::{Rgba, admit, undecodable};
+use super::admission::{Rgba, admit, undecodable};
+use super::{ktx2, rare_exr, rare_tiff};
 use crate::error::{LoadError, Result, contained, refuse_lfs_pointer};
 use crate::limits::Budget;
-use crate::{Limit, Limits, ktx2, rare_exr, rare_tiff};
+use crate::{Limit, Limits};
 
-/// Decodes PNG, JPEG, WebP, TGA, BMP, TIFF, GIF or KTX2 to 8-bit RGBA.
+/// Decodes any image that a texture can be.
 pub fn decode_image(name: &str, bytes: &[u8], limits: &Limits) -> Result<Image> {
     Ok(decode_texture(name, bytes, &Budget::new(limits)).map_err(|error| error.in_file(name))?.0)
 }
@@ -44,21 +46,46 @@ pub fn decode_environment(name: &str, bytes: &[u8], limits: &Limits) -> Result<H
 /// The image and the name of its encoding.
 pub(crate) fn decode_texture(name: &str, bytes: &[u8], budget: &Budget) -> Result<(Image, &'static str)> {
     refuse_lfs_pointer(bytes)?;
-    let ((width, height), rgba, encoding) = if bytes.starts_with(ktx2::MAGIC) {
-        let (size, rgba) = contained(Code::UndecodableImage, || ktx2::decode(bytes, budget))?;
-        (size, rgba, "ktx2")
+    let widened = |((width, height), rgba): Rgba| {
+        image::RgbaImage::from_raw(width, height, rgba).map(DynamicImage::from).ok_or_else(truncated)
+    };
+    let (image, encoding) = if bytes.starts_with(ktx2::MAGIC) {
+        (widened(contained(Code::UndecodableImage, || ktx2::decode(bytes, budget))?)?, "ktx2")
     } else {
         let (format, encoding) = recognise(bytes)?;
-        let (size, rgba) = match decode_as(format, bytes, budget) {
-            Ok(image) => rgba_of(image),
+        let image = match decode_as(format, bytes, budget) {
             Err(error) if format == ImageFormat::Tiff && error.code() == Code::UndecodableImage => {
-                contained(Code::UndecodableImage, || rare_tiff::decode(bytes, budget))?.ok_or(error)?
+                widened(contained(Code::UndecodableImage, || rare_tiff::decode(bytes, budget))?.ok_or(error)?)?
             }
-            Err(error) => return Err(error),
+            decoded => decoded?,
         };
-        (size, rgba, encoding)
+        (image, encoding)
     };
-    Ok((Image { name: name.to_owned(), width, height, texels: grouped(rgba) }, encoding))
+    let looks_srgb =
+        stated_srgb(bytes).unwrap_or(matches!(image, DynamicImage::ImageRgb8(_) | DynamicImage::ImageRgba8(_)));
+    let wide = wide_texels(&image, budget)?;
+    let ((width, height), rgba) = rgba_of(image);
+    Ok((Image { wide, looks_srgb, ..Image::new(name.to_owned(), width, height, grouped(rgba)) }, encoding))
+}
+
+/// What a PNG file's header says of its transfer curve.
+fn stated_srgb(bytes: &[u8]) -> Option<bool> {
+    let reader = png::Decoder::new(Cursor::new(bytes)).read_info().ok()?;
+    reader.info().gamma().map(|gamma| gamma.into_value() < 0.75)
+}
+
+fn wide_texels(image: &DynamicImage, budget: &Budget) -> Result<Wide> {
+    let channel_bytes = image.color().bytes_per_pixel() / image.color().channel_count();
+    if channel_bytes == 1 {
+        return Ok(Wide::None);
+    }
+    budget.spend(Limit::DecodedBytes, 8 * u64::from(image.width()) * u64::from(image.height()))?;
+    let most = f16::MAX.to_f32();
+    let half = |&number: &f32| f16::from_f32(if number.is_nan() { 0.0 } else { number.clamp(-most, most) });
+    Ok(match channel_bytes {
+        2 => Wide::Levels(grouped(image.to_rgba16().into_raw())),
+        _ => Wide::Linear(grouped(image.to_rgba32f().iter().map(half).collect())),
+    })
 }
 
 /// Roughly how long `file` takes to decode, against others. A progressive JPEG takes several times as long as its size suggests.
@@ -88,12 +115,35 @@ where
     bytemuck::try_cast_vec(numbers).unwrap_or_else(|(_, numbers)| numbers.as_chunks().0.to_vec())
 }
 
+/// The place and the bytes of the signature of each format that models name and Lustra does not read.
+const UNREAD: &[(usize, &[u8], &str)] = &[
+    (0, b"8BPS", "a Photoshop (PSD)"),
+    (0, b"\xFF\x0A", "a JPEG XL"),
+    (4, b"JXL ", "a JPEG XL"),
+    (4, b"jP  ", "a JPEG 2000"),
+    (4, b"ftyphei", "a HEIC"),
+    (0, b"\xABKTX 11", "a KTX 1"),
+    (0, b"\x01\xDA", "an SGI"),
+    (0, b"FOR4", "a Maya IFF"),
+    (0, b"Ptex", "a Ptex"),
+    (0, b"PVR\x03", "a PVR"),
+    (0, b"sB", "a Basis"),
+    (0, b"gimp xcf", "a GIMP (XCF)"),
+    (0, b"<svg", "an SVG"),
+];
+
 fn recognise(bytes: &[u8]) -> Result<(ImageFormat, &'static str)> {
     // TGA has no signature, and its usual header is also a cursor file's, so its fields are checked first.
     if let [_, 0 | 1, 1..=3 | 9..=11, ..] = bytes
         && matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32))
     {
         return Ok((ImageFormat::Tga, "tga"));
+    }
+    let unread = |title: &str| undecodable(format!("it is {title} image, which Lustra does not read"));
+    if let Some((.., title)) =
+        UNREAD.iter().find(|(at, magic, _)| bytes.get(*at..).is_some_and(|rest| rest.starts_with(magic)))
+    {
+        return Err(unread(title));
     }
     let format = image::guess_format(bytes).map_err(|_| {
         undecodable(if bytes.is_empty() { "the file is empty" } else { "it is in no image format that Lustra reads" })
@@ -108,7 +158,9 @@ fn recognise(bytes: &[u8]) -> Result<(ImageFormat, &'static str)> {
         ImageFormat::Gif => "gif",
         ImageFormat::Hdr => "hdr",
         ImageFormat::OpenExr => "exr",
-        other => return Err(undecodable(format!("it is a {other:?} image, which Lustra does not read"))),
+        ImageFormat::Dds => "dds",
+        ImageFormat::Avif => "avif",
+        other => return Err(unread(&format!("a {}", format!("{other:?}").to_uppercase()))),
     };
     Ok((format, encoding))
 }
@@ -148,6 +200,17 @@ fn decode_as(format: ImageFormat, bytes: &[u8], budget: &Budget) -> Result<Dynam
         other => undecodable(format!("the image is damaged: {}", other.to_string().trim_end())),
     };
     contained(Code::UndecodableImage, || {
+        match format {
+            #[cfg(feature = "dds")]
+            ImageFormat::Dds => return super::dds::decode(bytes, budget),
+            #[cfg(all(feature = "avif", not(target_arch = "wasm32")))]
+            ImageFormat::Avif => return super::avif::decode(bytes, budget),
+            _ if matches!(format, ImageFormat::Dds | ImageFormat::Avif) => {
+                let title = format!("{format:?}").to_uppercase();
+                return Err(undecodable(format!("this build of Lustra leaves out {title} images")));
+            }
+            _ => {}
+        }
         if format == ImageFormat::OpenExr
             && let Some(grey) = rare_exr::decode(bytes, budget)?
         {

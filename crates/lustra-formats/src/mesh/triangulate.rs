@@ -19,7 +19,7 @@ fn halving(count: usize) -> impl Iterator<Item = [usize; 3]> {
 }
 
 #[derive(PartialEq)]
-pub(super) enum Outline {
+pub(crate) enum Outline {
     Plain,
     /// It crosses itself so often that it has no inside to speak of.
     Tangled,
@@ -27,7 +27,7 @@ pub(super) enum Outline {
 
 /// Keeps its scratch space from one polygon to the next.
 #[derive(Default)]
-pub(super) struct Triangulator {
+pub(crate) struct Triangulator {
     flat: Vec<[f64; 2]>,
     ears: Vec<u32>,
     earcut: Earcut<f64>,

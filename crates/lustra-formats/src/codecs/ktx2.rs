@@ -6,8 +6,8 @@ use std::io::Read;
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use lustra_scene::Code;
 
+use super::admission::{Rgba, admit, undecodable};
 use crate::Limit;
-use crate::admission::{Rgba, admit, undecodable};
 use crate::error::{LoadError, Result};
 use crate::limits::Budget;
 

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Vec2};
 use image::{DynamicImage, Rgb, Rgb32FImage};
 
-use crate::admission::{admit, undecodable};
+use super::admission::{admit, undecodable};
 use crate::error::Result;
 use crate::limits::Budget;
 

@@ -10,7 +10,7 @@ use crate::error::{LoadError, Result};
 use crate::session::{Place, Session};
 
 /// What a placement and a deformed triangle take in a stage and in the CPU's tree, rounded up from measurements.
-pub(super) const PLACEMENT_BYTES: u64 = 700;
+pub(crate) const PLACEMENT_BYTES: u64 = 700;
 const TRIANGLE_BYTES: u64 = 100;
 
 /// What drawing a node and all below it takes. Children may be shared, so a small file can describe a lot.
@@ -26,6 +26,11 @@ struct SubtreeCost {
 }
 
 impl SubtreeCost {
+    fn demands(self, deformed_bytes: u64) -> [(Limit, u64); 3] {
+        let bytes = self.placements.saturating_mul(PLACEMENT_BYTES).saturating_add(deformed_bytes);
+        [(Limit::Instances, self.placements), (Limit::Triangles, self.triangles), (Limit::PosedBytes, bytes)]
+    }
+
     fn beside(self, other: Self) -> Self {
         Self {
             depth: self.depth.max(other.depth),
@@ -37,7 +42,20 @@ impl SubtreeCost {
     }
 }
 
-pub(super) fn check(scene: &Scene, session: &Session) -> Result<()> {
+/// For a format whose nodes may share children at will.
+pub(crate) fn check(scene: &Scene, session: &Session) -> Result<()> {
+    let costs = costs(scene)?;
+    let roots = scene.scenes.iter().flat_map(|sub_scene| &sub_scene.roots);
+    let total = roots.fold(SubtreeCost::default(), |total, &root| total.beside(costs[root]));
+    if total.drawn == 0 {
+        session.report(Code::NothingToDraw, Place::Model, "the scene has no mesh to draw");
+    }
+    session.limits.check(Limit::NodeDepth, total.depth)?;
+    total.demands(deformed_bytes(scene)).into_iter().try_for_each(|(limit, asked)| session.limits.check(limit, asked))
+}
+
+/// glTF forbids a node several parents, so few are tolerated.
+pub(crate) fn check_gltf(scene: &Scene, session: &Session) -> Result<()> {
     let (costs, deformed) = (costs(scene)?, deformed_bytes(scene));
     for (index, cost) in costs.iter().enumerate() {
         session
@@ -47,13 +65,10 @@ pub(super) fn check(scene: &Scene, session: &Session) -> Result<()> {
     }
     for (index, sub_scene) in scene.scenes.iter().enumerate() {
         let total = sub_scene.roots.iter().fold(SubtreeCost::default(), |total, &root| total.beside(costs[root]));
-        let asked = [
-            (Limit::ImplicitElements, total.visits.saturating_sub(scene.nodes.len() as u64)),
-            (Limit::Instances, total.placements),
-            (Limit::Triangles, total.triangles),
-            (Limit::NodeRepeats, total.visits / scene.nodes.len().max(1) as u64),
-            (Limit::PosedBytes, total.placements.saturating_mul(PLACEMENT_BYTES).saturating_add(deformed)),
-        ];
+        let [instances, triangles, bytes] = total.demands(deformed);
+        let implicit = (Limit::ImplicitElements, total.visits.saturating_sub(scene.nodes.len() as u64));
+        let repeats = (Limit::NodeRepeats, total.visits / scene.nodes.len().max(1) as u64);
+        let asked = [implicit, instances, triangles, repeats, bytes];
         for (limit, asked) in asked {
             session.limits.check(limit, asked).map_err(|error| error.at_pointer(&format!("/scenes/{index}")))?;
         }

@@ -6,7 +6,7 @@ use std::io::Cursor;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
-use crate::admission::{Rgba, admit, undecodable};
+use super::admission::{Rgba, admit, undecodable};
 use crate::error::Result;
 use crate::limits::Budget;
 

@@ -1,0 +1,274 @@
+//! From a polygon mesh to one geometry for each material.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use lustra_scene::{Code, Geometry, MAX_UV_SETS, Topology};
+
+use super::triangulate::{Outline, Triangulator};
+use super::{Attribute, Domain, Normals, PolygonMesh, normals};
+use crate::error::{LoadError, Result, malformed};
+use crate::network::{Needs, VertexColors};
+use crate::session::{Place, Session};
+use crate::{Limit, repair};
+
+const NONE: u32 = u32::MAX;
+/// How many earlier vertices at a position a corner is compared with; see [`lustra_scene::Split`].
+const SEARCH_DEPTH: usize = 16;
+
+pub(crate) struct Part {
+    pub geometry: Geometry,
+    /// Its place in the list that the mesh was built with.
+    pub material: usize,
+    /// The mesh's position of each vertex.
+    pub sources: Vec<u32>,
+}
+
+/// The attributes that one part has.
+struct Streams<'a> {
+    normals: Option<&'a Attribute<[f32; 3]>>,
+    uvs: Vec<&'a Attribute<[f32; 2]>>,
+    colors: Option<&'a Attribute<[f32; 4]>>,
+}
+
+impl PolygonMesh {
+    /// `needs` has an entry for each material, and at least one.
+    pub fn build(mut self, needs: &[Needs], session: &Session, place: Place) -> Result<Vec<Part>> {
+        self.check_faces()?;
+        self.drop_short_attributes(session, place);
+        let has_normals = matches!(self.normals, Normals::Given(_));
+        let generated = match self.normals {
+            Normals::ByAngle | Normals::Smooth if self.face_sizes.iter().any(|&size| size > 2) => {
+                Some(normals::generate(&self, matches!(self.normals, Normals::ByAngle)))
+            }
+            _ => None,
+        };
+        // Runs of faces, each with its first corner, by material and kind.
+        let mut groups = BTreeMap::<(usize, usize), Vec<(Range<usize>, usize)>>::new();
+        let key_of = |face: usize| {
+            let material = self.face_materials.get(face).map_or(0, |&material| material as usize);
+            (material.min(needs.len() - 1), self.face_sizes[face].min(3) as usize)
+        };
+        let (mut face, mut corner) = (0, 0);
+        while face < self.face_sizes.len() {
+            let key = key_of(face);
+            let end =
+                (face..self.face_sizes.len()).find(|&other| key_of(other) != key).unwrap_or(self.face_sizes.len());
+            groups.entry(key).or_default().push((face..end, corner));
+            corner += self.face_sizes[face..end].iter().map(|&size| size as usize).sum::<usize>();
+            face = end;
+        }
+        groups.retain(|&(_, size), _| size > 0);
+
+        let (mut parts, mut newest, is_whole) = (Vec::new(), Vec::new(), groups.len() == 1);
+        for ((material, size), runs) in groups {
+            let normals = if let Normals::Given(given) = &self.normals {
+                Some(given)
+            } else {
+                generated.as_ref().filter(|_| size == 3)
+            };
+            let streams = self.streams(&needs[material], normals, session, place);
+            let (mut geometry, mut sources) = match is_whole
+                && runs.len() == 1
+                && runs[0].0.len() == self.face_sizes.len()
+                && streams.is_per_position()
+            {
+                true => self.as_it_is(&streams),
+                false => self.split(&runs, &streams, &mut newest),
+            };
+            geometry.topology = [Topology::Points, Topology::Lines, Topology::Triangles][size - 1];
+            let sizes = runs.iter().flat_map(|(faces, _)| &self.face_sizes[faces.clone()]);
+            if sizes.clone().any(|&size| size > 3) {
+                geometry.indices = triangulated(&geometry, sizes, session, place)?;
+            }
+            let turned = repaired(&mut geometry, has_normals, session, place)?;
+            turned.into_iter().for_each(|old| sources = old.iter().map(|&vertex| sources[vertex as usize]).collect());
+            parts.push(Part { geometry, material, sources });
+        }
+        Ok(parts)
+    }
+
+    /// Refuses faces that lead nowhere.
+    pub(super) fn check_faces(&self) -> Result<()> {
+        let (counted, held) =
+            (self.face_sizes.iter().map(|&size| u64::from(size)).sum::<u64>(), self.corners.len() as u64);
+        if counted != held {
+            return Err(malformed(format!("the faces of a mesh count {counted} corners, but it has {held}")));
+        }
+        if let Some(index) = self.corners.iter().max().filter(|&&index| index as usize >= self.positions.len()) {
+            let message =
+                format!("vertex index {} is out of range: the mesh has {}", *index as i32, self.positions.len());
+            return Err(LoadError::new(Code::IndexOutOfRange, message));
+        }
+        Ok(())
+    }
+
+    fn drop_short_attributes(&mut self, session: &Session, place: Place) {
+        let fits = |fits: bool, what: &str| {
+            if !fits {
+                session.report(Code::BadValue, place, format!("a mesh has too few {what}, so they are ignored"));
+            }
+            fits
+        };
+        if matches!(&self.normals, Normals::Given(normals) if !fits(normals.fits(self), "normals")) {
+            self.normals = Normals::ByAngle;
+        }
+        let (mut uvs, mut colors) = (std::mem::take(&mut self.uvs), std::mem::take(&mut self.colors));
+        uvs.retain(|(_, uvs)| fits(uvs.fits(self), "texture coordinates"));
+        colors.retain(|(_, colors)| fits(colors.fits(self), "colours"));
+        (self.uvs, self.colors) = (uvs, colors);
+    }
+
+    fn streams<'a>(
+        &'a self,
+        needs: &Needs,
+        normals: Option<&'a Attribute<[f32; 3]>>,
+        session: &Session,
+        place: Place,
+    ) -> Streams<'a> {
+        let uv_set = |name: &String| self.uvs.iter().find(|(own, _)| own == name).or(self.uvs.first());
+        let sets = needs.uv_sets.iter().filter_map(uv_set).chain(self.uvs.first().filter(|_| needs.uv_sets.is_empty()));
+        let colors = match &needs.colors {
+            VertexColors::Any => self.colors.first(),
+            VertexColors::Named(name) => self.colors.iter().find(|(own, _)| own == name),
+            VertexColors::Unused => None,
+            VertexColors::Displaced => {
+                let message =
+                    "vertex colours are not drawn under a base colour texture, since there they are mostly masks";
+                self.colors.iter().take(1).for_each(|_| session.report(Code::UnusedProperty, place, message));
+                None
+            }
+        };
+        Streams {
+            normals,
+            uvs: sets.map(|(_, uvs)| uvs).take(MAX_UV_SETS).collect(),
+            colors: colors.map(|(_, colors)| colors),
+        }
+    }
+
+    fn as_it_is(&self, streams: &Streams) -> (Geometry, Vec<u32>) {
+        fn each<T: Copy>(attribute: Option<&Attribute<T>>, count: usize) -> Vec<T> {
+            attribute.map_or_else(Vec::new, |attribute| {
+                (0..count).map(|position| attribute.at([0, 0, position, 0])).collect()
+            })
+        }
+        let count = self.positions.len();
+        let geometry = Geometry {
+            indices: self.corners.clone(),
+            positions: self.positions.clone(),
+            normals: each(streams.normals, count),
+            uvs: std::array::from_fn(|set| each(streams.uvs.get(set).copied(), count)),
+            colors: each(streams.colors, count),
+            ..Geometry::default()
+        };
+        (geometry, (0..count as u32).collect())
+    }
+
+    /// A vertex for each distinct corner of `runs`, with an index for each corner. `newest` is scratch space.
+    fn split(&self, runs: &[(Range<usize>, usize)], streams: &Streams, newest: &mut Vec<u32>) -> (Geometry, Vec<u32>) {
+        let (mut made, mut sources, mut older) = (Geometry::default(), Vec::<u32>::new(), Vec::new());
+        newest.resize(self.positions.len(), NONE);
+        for (faces, mut corner) in runs.iter().cloned() {
+            made.indices.reserve(3 * faces.len());
+            for face in faces {
+                for _ in 0..self.face_sizes[face] {
+                    let position = self.corners[corner] as usize;
+                    let elements = [0, face, position, corner];
+                    let (normal, color) =
+                        (streams.normals.map(|it| it.at(elements)), streams.colors.map(|it| it.at(elements)));
+                    let is_same = |&vertex: &u32| {
+                        let vertex = vertex as usize;
+                        normal.is_none_or(|normal| made.normals[vertex] == normal)
+                            && color.is_none_or(|color| made.colors[vertex] == color)
+                            && streams.uvs.iter().zip(&made.uvs).all(|(set, own)| own[vertex] == set.at(elements))
+                    };
+                    let link = |vertex: u32| (vertex != NONE).then_some(vertex);
+                    let copies = std::iter::successors(link(newest[position]), |&vertex| link(older[vertex as usize]));
+                    let vertex = copies.take(SEARCH_DEPTH).find(is_same).unwrap_or_else(|| {
+                        older.push(std::mem::replace(&mut newest[position], sources.len() as u32));
+                        sources.push(position as u32);
+                        made.positions.push(self.positions[position]);
+                        made.normals.extend(normal);
+                        made.colors.extend(color);
+                        streams.uvs.iter().zip(&mut made.uvs).for_each(|(set, own)| own.push(set.at(elements)));
+                        newest[position]
+                    });
+                    made.indices.push(vertex);
+                    corner += 1;
+                }
+            }
+        }
+        sources.iter().for_each(|&position| newest[position as usize] = NONE);
+        (made, sources)
+    }
+}
+
+impl Streams<'_> {
+    fn is_per_position(&self) -> bool {
+        let domains = self.normals.map(|it| it.domain).into_iter().chain(self.colors.map(|it| it.domain));
+        domains
+            .chain(self.uvs.iter().map(|it| it.domain))
+            .all(|domain| matches!(domain, Domain::Mesh | Domain::Position))
+    }
+}
+
+fn triangulated<'a>(
+    polygons: &Geometry,
+    sizes: impl Iterator<Item = &'a u32>,
+    session: &Session,
+    place: Place,
+) -> Result<Vec<u32>> {
+    let (mut triangulator, mut triangles, mut rest) = (Triangulator::default(), Vec::new(), &polygons.indices[..]);
+    for &size in sizes {
+        let polygon;
+        (polygon, rest) = rest.split_at(size as usize);
+        if triangulator.add(polygon, &polygons.positions, &mut triangles, session.limits)? == Outline::Tangled {
+            session.report(Code::BadFace, place, "a face crosses itself all over, so what it covers is a guess");
+        }
+    }
+    Ok(triangles)
+}
+
+/// Pays for `geometry`, and makes it keep its promises. If its vertices change, the result has the old one of each.
+pub(crate) fn repaired(
+    geometry: &mut Geometry,
+    has_written_normals: bool,
+    session: &Session,
+    place: Place,
+) -> Result<Option<Vec<u32>>> {
+    session.budget.spend(Limit::Vertices, geometry.positions.len() as u64)?;
+    session.budget.spend(Limit::Triangles, geometry.triangle_count() as u64)?;
+    let dropped = repair::drop_non_finite(geometry);
+    if dropped > 0 {
+        session.report_times(
+            Code::BadVertex,
+            place,
+            "a face uses a position that is not finite, and is left out",
+            dropped as u64,
+        );
+    }
+    let numbers = geometry.uvs.iter_mut().map(|uvs| uvs.as_flattened_mut()).chain([geometry.colors.as_flattened_mut()]);
+    if numbers.fold(false, |any, numbers| repair::zero_non_finite(numbers) | any) {
+        session.report(Code::BadValue, place, "a texture coordinate or a colour is not finite; 0 is used");
+    }
+    geometry.colors.as_flattened_mut().iter_mut().for_each(|number| *number = number.max(0.0));
+    if !has_written_normals {
+        return Ok(None);
+    }
+    // Scanners write zeros where they have none.
+    if geometry.normals.iter().all(|normal| *normal == [0.0; 3]) {
+        geometry.normals.clear();
+    }
+    let mended = repair::mend_normals(geometry);
+    if mended > 0 {
+        session.report_times(
+            Code::BadNormal,
+            place,
+            "a normal is zero or not finite; the face normal is used",
+            mended as u64,
+        );
+    }
+    let turned = repair::turn_inward_normals(geometry);
+    turned.iter().for_each(|_| session.report(Code::Interpreted, place, repair::TURNED_NORMALS));
+    Ok(turned.map(|split| split.sources))
+}
