@@ -78,11 +78,21 @@ need_web_tools() {
   ln -sfn "$own/node_modules" $web/node_modules
 }
 
-# Makes the viewer's site in the folder $3 from the WebAssembly $2, with the program lustra-site at $1.
+# Runs cargo for a browser. ufbx is C: clang compiles it, and WASI's library gives it memory and arithmetic.
+cargo_for_wasm() {
+  local libc=${WASI_LIBC:-/usr/lib/wasm32-wasi}
+  has clang && has llvm-ar && [[ -d $libc ]] || need_packages clang llvm wasi-libc
+  PATH=$target_path AR_wasm32_unknown_unknown=llvm-ar \
+    CFLAGS_wasm32_unknown_unknown="--target=wasm32-wasi -DUFBX_NO_STDIO -DNDEBUG" WASI_LIBC=$libc \
+    cargo "$@" --locked --target wasm32-unknown-unknown --target-dir "${CARGO_TARGET_DIR:-target}/wasm"
+}
+
+# Makes the viewer's site in the folder $3 from the WebAssembly in the folder $2, with the program lustra-site at $1.
 make_site() {
   mkdir -p "$3"
   cp crates/lustra-viewer/web/site/* "$3"
-  "$1" bind "$2" viewer "$3"
+  "$1" bind "$2/lustra_viewer.wasm" viewer "$3"
+  "$1" bind "$2/lustra_importers.wasm" importers "$3"
 }
 
 need_chromium() {

@@ -23,7 +23,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use say::Failure;
 
-/// Draws OBJ/MTL and glTF models with the materials their authors wrote, and says so whenever it cannot.
+/// Draws 3D models with the materials their authors wrote, and says so whenever it cannot.
 #[derive(Parser)]
 #[command(
     name = "lustra",

@@ -8,7 +8,7 @@ use lustra::{Environment, Error, Quality, Scene, Settings, Statistics};
 use web_time::Instant;
 
 use crate::camera::Rig;
-use crate::files::{FileKind, kind_of, name_of};
+use crate::files::{FileKind, kind_of, may_be_named, name_of};
 use crate::look::ViewOptions;
 use crate::model::{Model, ModelChoice};
 use crate::panels::Panels;
@@ -119,7 +119,7 @@ impl App {
             environments.into_iter().take(1).for_each(|path| self.load(path, true));
         }
         if !models.is_empty() {
-            self.side_files = side_files;
+            self.side_files = paths.iter().filter(|path| may_be_named(path)).cloned().collect();
             self.play(models, 0);
         } else if !side_files.is_empty() {
             self.side_files.retain(|earlier| side_files.iter().all(|later| later.file_name() != earlier.file_name()));

@@ -26,6 +26,13 @@ pub fn kind_of(path: &Path) -> FileKind {
     found.map_or(FileKind::Unknown, |(_, kind)| kind)
 }
 
+/// Whether a model may refer to it: a side file, an image that could be an environment too, or a USD layer.
+pub fn may_be_named(path: &Path) -> bool {
+    let format = path.extension().and_then(|extension| lustra::ModelFormat::of_extension(extension.to_str()?));
+    matches!(kind_of(path), FileKind::SideFile | FileKind::Environment)
+        || format.is_some_and(|format| format.name().starts_with("usd"))
+}
+
 pub fn is_url(path: &Path) -> bool {
     cfg!(target_arch = "wasm32") && path.to_string_lossy().contains("://")
 }

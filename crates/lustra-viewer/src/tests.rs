@@ -224,7 +224,7 @@ fn a_failure_or_a_stale_answer_leaves_the_last_model_up() {
     app.step(-1);
     let [sky, first, second] = &jobs(&mut app)[..] else { panic!("three files are due") };
     assert!(sky.is_environment && first.path == Path::new("a.obj") && second.path == Path::new("b.obj"));
-    assert_eq!(second.side_files, [Path::new("a.png")]);
+    assert_eq!(second.side_files, ["a.png", "sky.HDR"].map(Path::new));
     app.finish(first.ticket, loaded(&first.path));
     app.finish(second.ticket, Err("b.obj: the file is empty".to_owned()));
     assert_eq!(app.model.unwrap().path, Path::new("pair.obj"));

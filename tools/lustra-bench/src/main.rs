@@ -17,6 +17,8 @@ enum Part {
     Processes,
     /// OBJ files of up to 20 million triangles; the largest takes 2.3 GB of disk
     Growth,
+    /// The large model as FBX, USDC, PLY and STL
+    Formats,
     /// Frames and a turntable on the best GPU
     Gpu,
 }
@@ -28,12 +30,12 @@ struct Arguments {
     #[arg(required = true)]
     models: Vec<PathBuf>,
     /// What to time
-    #[arg(long, value_delimiter = ',', default_value = "processes,growth,gpu")]
+    #[arg(long, value_delimiter = ',', default_value = "processes,growth,formats,gpu")]
     parts: Vec<Part>,
     /// The binary to time
     #[arg(long)]
     lustra: PathBuf,
-    /// A Python with F3D's module; without it there is no peer
+    /// A Python with F3D, NumPy and OpenUSD; without it there is no peer
     #[arg(long)]
     python: Option<PathBuf>,
 }
@@ -51,6 +53,7 @@ fn main() -> Result<()> {
         match part {
             Part::Processes => runner.beside_peer(&arguments.models)?,
             Part::Growth => runner.growth()?,
+            Part::Formats => runner.formats()?,
             Part::Gpu => frames::run(&arguments.models[0], &runner)?,
         }
         println!();

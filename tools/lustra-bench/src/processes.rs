@@ -95,6 +95,21 @@ impl Runner<'_> {
         Ok(())
     }
 
+    pub fn formats(&self) -> Result<()> {
+        let (python, obj) = (self.python.ok_or("the formats need --python")?, self.scratch.join("globe.obj"));
+        globe::write(&obj, 2_000_000)?;
+        seconds_of(Command::new(python).args(["-c", include_str!("globe_formats.py")]).arg(&obj))?;
+        println!("| 2 million triangles | File | Lustra | F3D |\n|---|---|---|---|");
+        for extension in ["obj", "fbx", "usdc", "ply", "stl"] {
+            let model = [obj.with_extension(extension)];
+            let ours = Cost::median((0..RUNS).map(|_| self.ours(&model)).collect::<Result<Vec<_>>>()?.into_iter());
+            let theirs = self.cost(python, &["-c", PEER], &model).map_or("fails".to_owned(), |cost| cost.to_string());
+            let megabytes = model[0].metadata()?.len() / 1_000_000;
+            println!("| {} | {megabytes} MB | {ours} | {theirs} |", extension.to_uppercase());
+        }
+        Ok(())
+    }
+
     /// Pictures a second of a turntable, once the model is loaded: the time of a short one is taken off.
     pub fn turntable(&self, model: &Path, flags: &[&str]) -> Result<f64> {
         const FRAMES: [u32; 2] = [10, 1010];

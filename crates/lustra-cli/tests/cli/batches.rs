@@ -33,14 +33,20 @@ fn fates(records: &[Value]) -> Vec<&str> {
 #[test]
 fn a_folder_is_mirrored_and_no_two_models_share_a_name() {
     let folder = Folder::new();
-    for name in
-        ["a/chair.obj", "a/Chair.gltf", "a/chair-2.obj", "b/c/chair.OBJ", "b/.hidden.obj", "b/notes.txt", "b/lamp.fbx"]
-    {
+    for name in [
+        "a/chair.obj",
+        "a/Chair.gltf",
+        "a/chair-2.obj",
+        "b/c/chair.OBJ",
+        "b/.hidden.obj",
+        "b/notes.txt",
+        "b/lamp.blend",
+    ] {
         folder.write(&format!("models/{name}"), folder.read("other/square.obj"));
     }
     let (status, said) = folder.render("models -o out/ --format jpg");
     assert!(status == 0 && said.lines().all(|line| line.starts_with("note: ")) && said.lines().count() == 3, "{said}");
-    assert!(said.contains("lamp.fbx: passed over"), "{said}");
+    assert!(said.contains("lamp.blend: passed over"), "{said}");
     assert_eq!(folder.files("out"), ["a/Chair.gltf.jpg", "a/chair-2.jpg", "a/chair.obj.jpg", "b/c/chair.jpg"]);
     assert_eq!(folder.run("inspect models --json").1.lines().count(), 4);
 
@@ -193,4 +199,16 @@ fn what_stops_every_model_is_said_once() {
         let (status, said) = folder.render(flags);
         assert!(status == 1 && said.contains(words) && said.lines().count() == 1, "{flags}: {said}");
     }
+}
+
+#[test]
+fn other_formats_keep_their_extensions_and_layers_and_empty_archives_are_passed_over() {
+    let folder = Folder::new();
+    folder.write("models/chair.obj", folder.read("other/square.obj"));
+    folder.write("models/chair.stl", "solid\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 0 1\nendloop\nendsolid\n");
+    folder.write("models/room.usda", "#usda 1.0\n(subLayers = [@parts/box.usda@])\n");
+    folder.write("models/parts/box.usda", "#usda 1.0\ndef Cube \"Box\" {}\n");
+    folder.write("models/empty.zip", [&b"PK\x05\x06"[..], &[0; 18]].concat());
+    assert_eq!(folder.render("models -o out/").0, 0);
+    assert_eq!(folder.files("out"), ["chair.png", "chair.stl.png", "room.png"]);
 }

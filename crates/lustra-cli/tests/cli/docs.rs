@@ -62,7 +62,7 @@ fn the_installed_thumbnailer_manual_and_completions_work() {
     assert_eq!(shell(&folder, &format!("bash -c '{complete}'")), Some(0));
 
     let entry = installed("thumbnailers/lustra.thumbnailer");
-    for format in lustra::ModelFormat::all() {
+    for format in lustra::ModelFormat::all().iter().filter(|format| format.media_type().starts_with("model/")) {
         let files = [&entry, &installed("applications/lustra.desktop"), &installed("mime/packages/lustra.xml")];
         assert!(files.iter().all(|text| text.contains(format.media_type())), "{format:?}");
     }

@@ -5,6 +5,7 @@ mod materials;
 mod meshes;
 mod optics;
 mod textures;
+mod threads;
 
 use glam::{DAffine3, DQuat, DVec3};
 use lustra_scene::{Axis, Code, Scene, Transform};
@@ -82,6 +83,7 @@ fn parse(bytes: &[u8], session: &Session) -> Result<ufbx::SceneRoot> {
         use_blender_pbr_material: true,
         skip_skin_vertices: true,
         skip_mesh_parts: true,
+        thread_opts: threads::options(),
         inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
         node_depth_limit: session.limits.get(Limit::NodeDepth).try_into().unwrap_or(u32::MAX),
         ..Default::default()

@@ -6,14 +6,14 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use lustra_scene::{Code, Lens, LightKind};
 use ufbx::{LightDecay, LightType};
 
-use super::{axis_of, vector};
+use super::vector;
 use crate::assembly::{Assembly, lights};
 use crate::error::Result;
 use crate::session::Place;
 
 pub(super) fn add_camera(camera: &ufbx::Camera, node: usize, assembly: &mut Assembly) -> Result<()> {
-    let axes = &camera.projection_axes;
-    let [right, up, back] = [axes.right, axes.up, axes.front].map(|axis| DVec3::from(axis_of(axis).direction()));
+    // It looks along +X.
+    let [right, up, back] = [DVec3::Z, DVec3::Y, DVec3::NEG_X];
     let name = assembly.scene.nodes[node].name.clone();
     let holder = assembly.add_child(Some(node), &name, DAffine3::from_mat3(DMat3::from_cols(right, up, back)))?;
     let lens = match camera.projection_mode {

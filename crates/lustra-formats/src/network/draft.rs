@@ -177,6 +177,12 @@ impl Draft {
         self.bindings.push(Binding { property: None, slot: Some(slot), signal, relief: None });
     }
 
+    /// Has `color` show if an image of the base colour cannot be had.
+    pub fn stand_in_for_base_image(&mut self, color: glam::Vec4) {
+        let own = self.bindings.iter_mut().filter(|binding| binding.slot == Some(Slot::BaseColor));
+        own.for_each(|binding| binding.signal = binding.signal.clone().or(color));
+    }
+
     /// Makes the input called `name` the normal map in `slot`.
     pub fn pass_normal(&mut self, name: &str, slot: Slot) {
         let Some(at) = self.find(name) else { return };

@@ -187,6 +187,15 @@ fn draft(key: &Key, document: &Document, assembly: &Assembly) -> Draft {
         draft.material.name = base.word("name").to_owned();
         color = Some(draft.input("displaycolor", text, color_of(text).unwrap_or(Vec4::NAN)));
         alpha = color.as_ref().map(|color| color.channel(Channel::A));
+        // SolidWorks writes 0 for every part.
+        if let Some(none) = alpha.take_if(|alpha| alpha.is(0.0)) {
+            draft.say(
+                &none,
+                Code::OpacityRepaired,
+                crate::Outcome::Repaired,
+                "has an alpha of 0, and is read as opaque",
+            );
+        }
         if let Some(display) = group.parsed("displaypropertiesid").and_then(|id| document.resource(id)) {
             display_properties(display, index, &mut draft);
         }

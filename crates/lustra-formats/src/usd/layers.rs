@@ -97,7 +97,7 @@ impl Layers {
         );
         let outer = if package.is_some() { folder_of(path).strip_suffix(folder).unwrap_or_default() } else { "" };
         for asset in assets.into_iter().filter(|asset| is_usd(asset) || asset.to_ascii_lowercase().ends_with(".mtlx")) {
-            let key = (identifier.clone(), asset);
+            let key = (identifier.clone(), without_dots(&asset));
             if self.links.contains_key(&key) {
                 continue;
             }
@@ -154,7 +154,7 @@ impl Layers {
         let why = self
             .links
             .iter()
-            .find_map(|((_, own), link)| link.as_ref().err().filter(|_| own == asset))
+            .find_map(|((_, own), link)| link.as_ref().err().filter(|_| *own == without_dots(asset)))
             .copied()
             .unwrap_or(NotFound::Missing);
         (why.code_or(Code::MissingLayer), format!("the layer {} {why}", text::quoted(asset)))
@@ -164,6 +164,11 @@ impl Layers {
     pub fn text_of(&self, identifier: &str) -> Option<&str> {
         str::from_utf8(&self.by_identifier.get(identifier).filter(|_| identifier.ends_with(ENDINGS[0]))?.bytes).ok()
     }
+}
+
+/// openusd asks for some layers as they are written, and for others without the `.` in their paths.
+fn without_dots(asset: &str) -> String {
+    asset.split('/').filter(|part| *part != ".").collect::<Vec<_>>().join("/")
 }
 
 /// A message of openusd's, with the layers' paths for their identifiers.
@@ -236,7 +241,7 @@ impl Asset for SharedAsset {
 
 impl Resolver for LayerResolver {
     fn create_identifier(&self, asset_path: &str, anchor: Option<&ResolvedPath>) -> String {
-        let link = anchor.and_then(|anchor| self.0.links.get(&(anchor.to_string(), asset_path.to_owned())));
+        let link = anchor.and_then(|anchor| self.0.links.get(&(anchor.to_string(), without_dots(asset_path))));
         link.and_then(|link| link.clone().ok()).unwrap_or_else(|| asset_path.to_owned())
     }
 

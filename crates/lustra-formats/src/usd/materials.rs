@@ -37,17 +37,18 @@ impl Reader<'_> {
         is_double_sided: bool,
     ) -> Result<usize> {
         let (prim, mut remarks) = (path.clone().map(|path| gprim.stage().prim(path)), Vec::new());
+        let constant =
+            display.filter(|it| it.domain == Domain::Mesh || it.values.len() == 1).map(|colors| colors.values[0]);
         if let Some(prim) = &prim {
             let key = (Look::Network(prim.path().clone()), is_double_sided);
             if let Some(&known) = self.materials.get(&key) {
                 return Ok(known);
             }
-            if let Some(draft) = self.best_network(prim, &mut remarks)? {
+            if let Some(mut draft) = self.best_network(prim, &mut remarks)? {
+                constant.into_iter().for_each(|color| draft.stand_in_for_base_image(color.into()));
                 return Ok(self.add_material(key, draft, prim.into(), remarks));
             }
         }
-        let constant =
-            display.filter(|it| it.domain == Domain::Mesh || it.values.len() == 1).map(|colors| colors.values[0]);
         let look = match display.filter(|_| constant.is_none()) {
             Some(colors) => Look::Varying(path, colors.values.iter().any(|color| color[3] < 1.0)),
             None => Look::Display(path, constant.map(|color| color.map(f32::to_bits))),

@@ -194,3 +194,31 @@ fn packing_takes_what_loading_takes() {
     assert_eq!(trip.json["images"], json!([{"bufferView": 1, "mimeType": "image/png"}]));
     assert_eq!(geometry(&trip.back).positions[1], [1.0, 0.0, 0.0]);
 }
+
+#[test]
+fn every_format_becomes_metres_with_y_up_and_keeps_its_motion() {
+    for name in ["usda", "fbx", "dae", "model", "stl", "ply"].map(|extension| format!("everything.{extension}")) {
+        let (own, trip) = (load_fixture(&name), trip_of(&name, &fixture(&name), &crate::promises::side_files(&[])));
+        let metres = own.scene.metres_per_unit.unwrap_or(1.0) as f32;
+        for time in [None, Some(0.5)] {
+            let lustra_scene::Bounds { min, max } = stage_at(&own, time).bounds;
+            let (min, max) = match own.scene.up {
+                lustra_scene::Axis::Z => ([min.x, min.z, -max.y], [max.x, max.z, -min.y]),
+                _ => (min.into(), max.into()),
+            };
+            assert_fills(&trip.back, time, min.map(|it| it * metres), max.map(|it| it * metres));
+        }
+        assert_eq!(stage_at(&trip.back, None).triangle_count(), stage_at(&own, None).triangle_count(), "{name}");
+        assert_eq!(trip.back.scene.cameras.len(), own.scene.cameras.len(), "{name}");
+    }
+}
+
+#[test]
+fn a_transcoded_model_keeps_its_coordinates_and_its_report() {
+    let (name, options) = ("everything.fbx", LoadOptions::default());
+    let bytes = lustra_formats::transcode(name, &fixture(name), &crate::promises::side_files(&[]), &options).unwrap();
+    let (own, back) = (load_fixture(name), lustra_formats::load_transcoded(name, &bytes, &options).unwrap());
+    assert_fills(&back, Some(0.25), [10.0, -1.0, 1.0], [11.0, 3.0, 2.0]);
+    assert_eq!((back.report.format, back.scene.up), ("fbx", own.scene.up));
+    assert!(back.report.materials.iter().any(|it| it.properties.iter().any(|it| it.name == "ShininessExponent")));
+}

@@ -2,8 +2,9 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageBuffer, ImageFormat, Luma, Rgb};
 use lustra_formats::{Limits, decode_environment, decode_image};
+use lustra_scene::Slot;
 
-use crate::support::fixture;
+use crate::support::*;
 
 /// What the `quarters` fixtures hold, as written by the Basis Universal encoder and by Pillow.
 fn quarters(x: u32, y: u32) -> [u8; 4] {
@@ -40,6 +41,8 @@ fn every_format_is_known_by_its_content() {
     assert_quarters(&opaque_quarters(ImageFormat::Jpeg), 3, 16);
     assert_quarters(&fixture("quarters-uastc.ktx2"), 4, 4);
     assert_quarters(&fixture("quarters-etc1s.ktx2"), 4, 12);
+    assert_quarters(&fixture("quarters-bc3.dds"), 4, 8);
+    assert_quarters(&fixture("quarters.avif"), 4, 3);
 }
 
 #[test]
@@ -89,4 +92,27 @@ fn environments_are_linear_finite_and_not_negative() {
     let hdr = b"#?RGBE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x20\x83";
     assert_eq!(decode(hdr).unwrap().texels, [[4.0, 2.0, 1.0]]);
     assert!(decode(&opaque_quarters(ImageFormat::Png)).unwrap_err().to_string().contains(".hdr"));
+}
+
+#[test]
+fn an_unread_format_is_named() {
+    for (start, format) in [(&b"8BPS\0\x01"[..], "Photoshop"), (b"\xff\x0a", "JPEG XL")] {
+        let error = decode_image("t.png", &[start, &[0; 64]].concat(), &Limits::default()).unwrap_err();
+        assert!(error.to_string().contains(format), "{error}");
+    }
+}
+
+#[test]
+fn normal_maps_keep_16_bits_and_emission_keeps_floats() {
+    let normals = encoded(ImageBuffer::from_pixel(1, 1, Rgb([32_800u16, 32_768, 65_535])), ImageFormat::Png);
+    let glow = encoded(ImageBuffer::from_pixel(1, 1, Rgb([40.0f32, 0.5, 0.0])), ImageFormat::OpenExr);
+    let files =
+        [("m.mtl", &b"newmtl m\nKe 1 1 1\nnorm n.png\nmap_Ke e.exr"[..]), ("n.png", &normals), ("e.exr", &glow)];
+    let loaded = try_load("m.obj", format!("mtllib m.mtl\n{TRIANGLE}usemtl m\nf 1/1 2/1 3/1"), &files).unwrap();
+    let own = material(&loaded, "m");
+    assert!((own.textures[&Slot::Normal].image.value(0).x - 32_800.0 / 65_535.0).abs() < 1e-6);
+    let glow = &own.textures[&Slot::Emissive];
+    let texel = glow.image.value(0).truncate().map(lustra_scene::srgb_decode) * glow.gain;
+    let radiance = texel * own.factors.emissive * own.factors.emissive_strength;
+    assert!(radiance.abs_diff_eq([40.0, 0.5, 0.0].into(), 2e-3), "{radiance}");
 }

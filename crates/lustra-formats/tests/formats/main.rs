@@ -1,10 +1,12 @@
 //! The loaders, through their public interface.
 
+mod archives;
 mod compressed;
 mod convert;
 mod corpus;
 mod docs;
 mod exporters;
+mod fbx;
 mod gltf;
 mod images;
 mod limits;
@@ -13,5 +15,8 @@ mod mtl;
 mod obj;
 mod paths;
 mod promises;
+mod scans;
 mod seeded;
 mod support;
+mod usd;
+mod xml;

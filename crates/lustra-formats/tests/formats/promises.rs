@@ -10,11 +10,20 @@ pub fn tga(width: u16, texels: &[[u8; 4]]) -> Vec<u8> {
     header.concat().into_iter().chain(texels.iter().flat_map(|&[r, g, b, a]| [b, g, r, a])).collect()
 }
 
-/// The files that the fixtures name, with `library` as their MTL.
+#[allow(dead_code, reason = "one fuzz target uses it")]
+pub const STAGE_WITH_DOCUMENT: &[u8] = br#"#usda 1.0
+def Cube "Box" {
+    rel material:binding = </Looks/Materials/M>
+}
+def "Looks" (references = @everything.mtlx@</MaterialX>) {}
+"#;
+
+/// The files that the fixtures name, with `library` as their MTL and their MaterialX document.
 pub fn side_files(library: &[u8]) -> MemoryResolver {
     let colour = tga(2, &[[128, 128, 255, 255], [160, 128, 250, 128], [128, 90, 245, 0], [128, 128, 255, 255]]);
     let grey = tga(3, &[0, 100, 255].map(|level| [level, level, level, 255]));
-    MemoryResolver::from_iter([("colour.tga", colour), ("grey.tga", grey), ("everything.mtl", library.to_vec())])
+    let libraries = ["everything.mtl", "everything.mtlx"].map(|name| (name, library.to_vec()));
+    MemoryResolver::from_iter([("colour.tga", colour), ("grey.tga", grey)].into_iter().chain(libraries))
 }
 
 /// Loads and stages a model, and panics if the result breaks a promise. Says whether it loaded.

@@ -57,7 +57,10 @@ fn truncated_and_mutated_fixtures_never_break_a_promise() {
     for name in names.iter().map(|name| name.to_str().unwrap()) {
         let run = |bytes: &[u8]| match name.rsplit('.').next() {
             Some("mtl") => check("everything.obj", &model, bytes),
-            Some("ktx2" | "tif") => lustra_formats::decode_image(name, bytes, &Default::default()).is_ok(),
+            Some("mtlx") => check("m.usda", crate::promises::STAGE_WITH_DOCUMENT, bytes),
+            Some("ktx2" | "tif" | "dds" | "avif") => {
+                lustra_formats::decode_image(name, bytes, &Default::default()).is_ok()
+            }
             _ => check(name, bytes, &library),
         };
         let (original, mut random) = (fixture(name), Random(1));

@@ -149,3 +149,38 @@ impl Gltf {
         self.try_load().unwrap()
     }
 }
+
+/// A fixture, with the images that the fixtures name.
+pub fn load_fixture(name: &str) -> Loaded {
+    load(name, &fixture(name), &crate::promises::side_files(&[]), &LoadOptions::default()).unwrap()
+}
+
+pub fn material<'a>(loaded: &'a Loaded, name: &str) -> &'a lustra_scene::Material {
+    loaded.scene.materials.iter().find(|material| material.name == name).unwrap_or_else(|| panic!("no {name}"))
+}
+
+/// What is drawn with the material `name`.
+pub fn batch_of<'a>(stage: &'a Stage, name: &str) -> &'a lustra_scene::Batch {
+    stage.batches.iter().find(|batch| batch.material.name == name).unwrap_or_else(|| panic!("no {name}"))
+}
+
+#[track_caller]
+pub fn assert_fills(loaded: &Loaded, time: Option<f32>, min: [f32; 3], max: [f32; 3]) {
+    let stage = stage_at(loaded, time);
+    assert_near(stage.bounds.min + stage.origin.as_vec3(), min);
+    assert_near(stage.bounds.max + stage.origin.as_vec3(), max);
+}
+
+/// IEC 61966-2-1, above its linear part.
+pub fn linear(encoded: f32) -> f32 {
+    ((encoded + 0.055) / 1.055).powf(2.4)
+}
+
+pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut archive, bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}

@@ -28,37 +28,18 @@ export async function readWhole(path, progress) {
   return new Uint8Array(await new Response(response.body.pipeThrough(counter)).arrayBuffer());
 }
 
-// The loader asks for each side file as it meets the name and waits for the answer, which only a worker may do.
-
-/** @param {string} path */
-export function readFile(path) {
-  try {
-    const file = offered.get(path);
-    return file && new Uint8Array(new FileReaderSync().readAsArrayBuffer(file));
-  } catch {
-    return undefined;
-  }
-}
-
 /**
  * The file that the model at `url` means by `reference`: the longest trailing part that its server has. Each part
  * is escaped, so no reference leads to another server.
  * @param {string} url
  * @param {string} reference
  */
-export function readBeside(url, reference) {
+export async function readBeside(url, reference) {
   const parts = reference.split("/").filter(Boolean).map(encodeURIComponent);
-  for (; parts.length > 0 && url.startsWith("http"); parts.shift()) {
-    const request = new XMLHttpRequest();
-    request.open("GET", new URL(parts.join("/"), url), false);
-    request.responseType = "arraybuffer";
-    try {
-      request.send();
-    } catch {
-      // A missing file often comes without the header that would let this page see the status.
-      continue;
-    }
-    if (request.status === 200) return new Uint8Array(request.response);
+  for (; parts.length > 0 && /^https?:/.test(url); parts.shift()) {
+    // A missing file often comes without the header that would let this page see the status.
+    const response = await fetch(new URL(parts.join("/"), url), { cache: "no-cache" }).catch(() => undefined);
+    if (response?.ok) return new Uint8Array(await response.arrayBuffer());
   }
   return undefined;
 }

@@ -1,16 +1,16 @@
 // Runs the viewer for one element: passes it messages, asks it for frames, and runs its errands.
 
 import init, { openDisplay, Viewer } from "./viewer.js";
-import { offered, readBeside, readFile, readWhole } from "./reading.js";
+import { load, sideFile, textOf } from "./loading.js";
+import { offered } from "./reading.js";
 
 /** @import { FromWorker, Told, ToWorker } from "./messages.js" */
+/** @import { Job } from "./viewer.js" */
 
 /** @type {(message: FromWorker) => void} */
 const post = (message) => postMessage(message);
 /** @type {(kind: Told, text: string) => void} */
 const tell = (kind, text) => post({ kind, text });
-/** @type {(error: unknown) => string} */
-const textOf = (error) => (error instanceof Error ? error.message : String(error));
 /** @type {(error: unknown) => void} */
 const crash = (error) => tell("crashed", textOf(error));
 
@@ -49,30 +49,22 @@ function drawFrame() {
   if (settled !== viewer.isSettled()) post({ kind: "settled", settled: (settled = !settled) });
 }
 
-/** @type {(ticket: number, path: string, name: string) => Promise<void>} */
-async function load(ticket, path, name) {
+/** @param {Job} job */
+async function run(job) {
   reads += 1;
-  tell("progress", `Loading ${name}…`);
-  await readWhole(path, (share) => tell("progress", `Downloading ${name}… ${share}`)).then(
-    (bytes) => {
-      tell("progress", `Preparing ${name}…`);
-      viewer.deliver(ticket, bytes);
-    },
-    (error) => viewer.refuse(ticket, `${name} cannot be read: ${textOf(error)}`),
-  );
+  viewer.finish(job, await load(job, (text) => tell("progress", text)));
   // The next frame uploads the model, which is part of the wait.
   requestFrame();
   requestAnimationFrame(() => (reads -= 1) === 0 && tell("progress", ""));
 }
 
-// What `browser.rs` imports.
+// What the WebAssembly imports.
 Object.assign(globalThis, {
   lustraHost: {
     tell,
-    readFile,
-    readBeside,
-    /** @type {(...job: Parameters<typeof load>) => void} */
-    fetch: (...job) => void load(...job).catch(crash),
+    sideFile,
+    /** @type {(job: Job) => void} */
+    load: (job) => void run(job).catch(crash),
     /** @type {(name: string, png: Uint8Array<ArrayBuffer>) => void} */
     save: (name, png) => post({ kind: "save", name, png: new Blob([png], { type: "image/png" }) }),
     /** @type {(name: string, triangles: number, warnings: string[]) => void} */

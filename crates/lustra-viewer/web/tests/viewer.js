@@ -16,6 +16,16 @@ const [RED, GREEN, BLUE, WHITE, BLACK, SLATE] = [[255, 0, 0], [0, 255, 0], [0, 0
 /** Points on the two squares, in a picture 330 wide. */
 const [LEFT, RIGHT] = [[90, 207], [240, 207]];
 
+/** The same squares, with the left one's colour in a texture that a second layer names. */
+const square = (/** @type {number} */ x) => `point3f[] points = [(${x}, -1, 0), (${x + 2}, -1, 0), (${x + 2}, 1, 0), (${x}, 1, 0)]
+int[] faceVertexCounts = [4]\nint[] faceVertexIndices = [0, 1, 2, 3]\nuniform token subdivisionScheme = "none"
+texCoord2f[] primvars:st = [(0, 0)]`;
+const STAGE = `#usda 1.0\n(subLayers = [@looks.usda@])\ndef Mesh "Left" {\n${square(-2)}\nrel material:binding = </M>\n}
+def Mesh "Right" {\n${square(0)}\ncolor3f[] primvars:displayColor = [(0, 1, 0)]\n}`;
+const LOOKS = `#usda 1.0\ndef Material "M" {\ntoken outputs:surface.connect = </M/S.outputs:surface>
+def Shader "S" {\nuniform token info:id = "UsdPreviewSurface"\ncolor3f inputs:diffuseColor.connect = </M/T.outputs:rgb>\n}
+def Shader "T" {\nuniform token info:id = "UsdUVTexture"\nasset inputs:file = @maps/red one.png@\n}\n}`;
+
 const EMBEDDING = `<!doctype html><link rel="icon" href="data:,"><body style="margin: 0">
 <lustra-viewer src="pair/pair.obj" environment="half.hdr" tonemap="none" quality="interactive"
   style="width: 330px; height: 380px"></lustra-viewer>
@@ -29,7 +39,7 @@ const EMBEDDING = `<!doctype html><link rel="icon" href="data:,"><body style="ma
 
 /** @param {string} site */
 export function writeFixtures(site) {
-  mkdirSync(`${site}/pair/maps`, { recursive: true });
+  ["pair", "stage"].forEach((folder) => mkdirSync(`${site}/${folder}/maps`, { recursive: true }));
   const red = Object.assign(new PNG({ width: 1, height: 1 }), { data: Buffer.from([...RED, 255]) });
   // Each texel is 128 × 2^(128 − 136), a radiance of one half.
   const half = Buffer.concat([Buffer.from("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n"), Buffer.alloc(32, 128)]);
@@ -39,6 +49,11 @@ export function writeFixtures(site) {
     "broken.obj": "v 0 0 0\nf 1 2 3\n",
     "pair/pair.obj": PAIR,
     "pair/pair.mtl": LIBRARY,
+    "stage/pair.usda": STAGE,
+    "stage/looks.usda": LOOKS,
+    "stage/maps/red one.png": PNG.sync.write(red),
+    "stage/cut.usda": STAGE.slice(0, 99),
+    "stage/everything.fbx": readFileSync(new URL("../../../lustra-formats/tests/fixtures/everything.fbx", import.meta.url)),
     "pair/maps/red one.png": PNG.sync.write(red),
   };
   Object.entries(files).forEach(([name, contents]) => writeFileSync(`${site}/${name}`, contents));
@@ -107,6 +122,31 @@ export const viewerTests = {
 
     await set(tab, "auto-rotate", "");
     await tab.expect("the back of the model", [[135, 190], BLUE]);
+  },
+
+  async "the importers are fetched for the first file that needs them"(tab) {
+    /** @type {string[]} */
+    const requests = [];
+    tab.page.context().on("request", (request) => requests.push(request.url()));
+    const fetches = () => requests.filter((url) => url.endsWith("importers_bg.wasm")).length;
+    await tab.go("embedding.html");
+    await heard(tab, 0);
+    assert.equal(fetches(), 0);
+
+    await set(tab, "src", "stage/pair.usda");
+    assert.deepEqual(await heard(tab, 1), { type: "load", name: "pair.usda", triangles: 4, warnings: [] });
+    await tab.rest();
+    const { data, width } = await tab.screen();
+    const strongest = (/** @type {number[]} */ [x, y]) => [0, 1, 2].filter((at) => data[4 * (y * width + x) + at] > 128);
+    assert.deepEqual([LEFT, RIGHT].map(strongest), [[0], [1]]);
+
+    await set(tab, "src", "stage/cut.usda");
+    assert.match((await heard(tab, 2)).message, /^cut\.usda/);
+    tab.expected = /status of 404/;
+    await set(tab, "src", "stage/everything.fbx");
+    const { triangles, warnings } = await heard(tab, 3);
+    assert.deepEqual([triangles, warnings.length, fetches()], [3, 1, 1]);
+    assert.match(warnings[0], /colour\.tga/);
   },
 
   async "the page opens a folder and a drop, and follows mouse, keys and fingers"(tab) {

@@ -197,6 +197,23 @@ fn points_and_lines_without_normals_show_their_colour() {
 }
 
 #[test]
+fn points_and_lines_have_the_size_that_is_asked_for_and_a_cloud_closes() {
+    everywhere(|rig| {
+        let mut pixels = |mesh: Mesh, settings: &Settings| {
+            let image = rig.image(&scene_of([(mesh, matte(0.7))]), settings);
+            image.to_linear().iter().map(|pixel| pixel[3]).sum::<f32>()
+        };
+        let (wide, [side, _]) = (dark().point_size(5.0), dark().get_size());
+        let point = pixels(Mesh::points(vec![[0.0; 3]]).unwrap(), &wide);
+        assert!((point - 25.0).abs() < 0.5, "{point}");
+        let line = pixels(Mesh::lines(vec![[-9.0, 0.0, 0.0], [9.0, 0.0, 0.0]], vec![0, 1]).unwrap(), &wide);
+        assert!((line - 5.0 * side as f32).abs() < 1.0, "{line}");
+        let grid = (0..900).map(|at| [(at % 30) as f32 / 5.0 - 3.0, (at / 30) as f32 / 5.0 - 3.0, 0.0]);
+        assert_eq!(pixels(Mesh::points(grid.collect()).unwrap(), &dark()).round(), (side * side) as f32);
+    });
+}
+
+#[test]
 fn reflectance_converts_to_ior() {
     let converted = |reflectance| Material::default().with_ior_from_reflectance(reflectance).unwrap();
     for (reflectance, ior) in [(0.5, 1.5), (1.0, 2.3333), (0.3541, 1.33)] {

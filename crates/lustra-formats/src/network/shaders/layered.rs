@@ -148,7 +148,7 @@ impl Surface<'_> {
             self.draft.bind(Property::DiffuseTransmission, &weight * 0.5);
             self.draft.bind(Property::DiffuseTransmissionColor, own.clone());
         }
-        color.mix(&own, &(weight * dielectric))
+        tinted(&color, &own, weight * dielectric)
     }
 
     fn transmission(&mut self, color: Signal, dielectric: &Signal) -> Signal {
@@ -171,7 +171,7 @@ impl Surface<'_> {
             .for_each(|name| self.draft.lacks(name, 0.0, true));
         self.draft.lacks("transmission_scatter_anisotropy", 0.0, false);
         self.draft.bind(Property::Transmission, weight.clone());
-        color.mix(&tint, &(weight * dielectric))
+        tinted(&color, &tint, weight * dielectric)
     }
 
     fn coat(&mut self, color: Signal) -> Signal {
@@ -229,6 +229,13 @@ impl Surface<'_> {
         self.draft.bind(Property::IridescenceThicknessMax, nanometres);
         self.pass([("thin_film_ior", 1.4), ("thin_film_IOR", 1.5)], Property::IridescenceIor);
     }
+}
+
+/// The one base colour of a surface on which a layer of the colour `own` has the weight `share`. Of two images the
+/// stronger layer's shows, since a double exposure looks like neither.
+fn tinted(base: &Signal, own: &Signal, share: Signal) -> Signal {
+    let are_images = base.constant().is_none() && own.constant().is_none();
+    base.mix(own, &if are_images { share.map("over half", |it| (4.0 * it - 1.5).clamp(0.0, 1.0)) } else { share })
 }
 
 /// Binds glTF's strength, and the angle in radians from the tangent.

@@ -1,27 +1,26 @@
 //! The viewer in a web worker. `web/worker.js` feeds it, and runs its errands.
 
-use std::path::{Path, PathBuf};
+mod job;
+
+use std::path::PathBuf;
 
 use egui::{
     Event, Key, Modifiers, MouseWheelUnit, OutputCommand, PointerButton, Pos2, RawInput, Rect, TouchPhase, vec2,
 };
+use lustra::Environment;
 use lustra::wgpu31::wgpu;
-use lustra::{Environment, Loader};
 use wasm_bindgen::prelude::wasm_bindgen;
 use web_time::Instant;
 
-use crate::app::{App, LoadRequest, LoadResult, Task};
-use crate::files::{is_url, name_of, side_file};
+use self::job::{Job, Outcome};
+use crate::app::{App, Task};
+use crate::files::name_of;
 use crate::screen::{BUSY_WAIT, Screen};
 
 #[wasm_bindgen(js_namespace = lustraHost)]
 extern "C" {
-    /// Answered by `deliver` or `refuse`.
-    fn fetch(ticket: f64, path: &str, name: &str);
-    #[wasm_bindgen(js_name = readFile)]
-    fn read_file(path: &str) -> Option<Vec<u8>>;
-    #[wasm_bindgen(js_name = readBeside)]
-    fn read_beside(url: &str, reference: &str) -> Option<Vec<u8>>;
+    /// Answered by `finish`.
+    fn load(job: Job);
     fn save(name: &str, png: Vec<u8>);
     fn shown(name: &str, triangles: f64, warnings: Vec<String>);
     /// Passes a message on to the element.
@@ -108,15 +107,8 @@ impl Viewer {
         self.run_errands();
     }
 
-    pub fn deliver(&mut self, ticket: f64, bytes: &[u8]) {
-        if let Some((job, _)) = self.app.loading.iter().find(|(job, _)| job.ticket == ticket as u64) {
-            self.app.finish(job.ticket, load(job.clone(), bytes).map_err(|error| error.to_string()));
-        }
-        self.run_errands();
-    }
-
-    pub fn refuse(&mut self, ticket: f64, message: String) {
-        self.app.finish(ticket as u64, Err(message));
+    pub fn finish(&mut self, job: Job, outcome: Outcome) {
+        self.app.finish(job.0.ticket, outcome.result);
         self.run_errands();
     }
 
@@ -162,7 +154,7 @@ impl Viewer {
     fn run_errands(&mut self) {
         for task in std::mem::take(&mut self.app.tasks) {
             match task {
-                Task::Load(job) => fetch(job.ticket as f64, &job.path.to_string_lossy(), &name_of(&job.path)),
+                Task::Load(job) => load(Job(job)),
                 Task::ChooseFiles => tell("choose", "files"),
                 Task::ChooseFolder => tell("choose", "folder"),
                 Task::Copy(text) => tell("copy", &text),
@@ -235,24 +227,6 @@ impl Viewer {
     pub fn focus(&mut self, focused: bool) {
         self.events.push(Event::WindowFocused(focused));
     }
-}
-
-fn load(
-    LoadRequest { path, is_environment, side_files, .. }: LoadRequest,
-    bytes: &[u8],
-) -> Result<LoadResult, lustra::Error> {
-    let name = name_of(&path);
-    if is_environment {
-        return Loader::new().load_environment_bytes(&name, bytes).map(LoadResult::Environment);
-    }
-    let loader = Loader::new().fallback(move |reference| {
-        let remote = is_url(&path);
-        match side_file(&side_files, if remote { Path::new("") } else { &path }, reference) {
-            Some(file) => read_file(&file.to_string_lossy()),
-            None => remote.then(|| read_beside(&path.to_string_lossy(), reference))?,
-        }
-    });
-    loader.load_bytes(&name, bytes, &[]).map(|scene| LoadResult::Model(scene.into()))
 }
 
 fn css_name(cursor: egui::CursorIcon) -> &'static str {
