@@ -81,7 +81,7 @@ need_web_tools() {
 # Runs cargo for a browser. ufbx is C: clang compiles it, and WASI's library gives it memory and arithmetic.
 cargo_for_wasm() {
   local libc=${WASI_LIBC:-/usr/lib/wasm32-wasi}
-  has clang && has llvm-ar && [[ -d $libc ]] || need_packages clang llvm wasi-libc
+  { has clang && has llvm-ar && [[ -d $libc ]]; } || need_packages clang llvm wasi-libc
   PATH=$target_path AR_wasm32_unknown_unknown=llvm-ar \
     CFLAGS_wasm32_unknown_unknown="--target=wasm32-wasi -DUFBX_NO_STDIO -DNDEBUG" WASI_LIBC=$libc \
     cargo "$@" --locked --target wasm32-unknown-unknown --target-dir "${CARGO_TARGET_DIR:-target}/wasm"

@@ -19,7 +19,7 @@ pub fn closing_width(positions: &[[f32; 3]]) -> f32 {
     // By a hash, since a stride would fall in with a scanner's rows.
     let is_taken = |at: usize| {
         let mixed = (at as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        ((mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 32) * positions.len() as u64 >> 32
+        (((mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 32) * positions.len() as u64) >> 32
             < SEARCHED as u64
     };
     let taken: Vec<Vec3> = (0..positions.len()).filter(|&at| is_taken(at)).map(|at| positions[at].into()).collect();

@@ -5,12 +5,13 @@ import sys
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from pxr import Sdf, Usd, UsdGeom, Vt
 
-Numbers = NDArray[np.generic]
+Numbers: TypeAlias = NDArray[np.generic]
 
 
 @dataclass

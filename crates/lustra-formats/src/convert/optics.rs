@@ -38,7 +38,7 @@ fn light(light: &Light) -> Value {
         LightKind::Directional => "directional",
         LightKind::Point => "point",
         LightKind::Spot { inner, outer } => {
-            let outer = outer.clamp(1e-3, 1.570_796);
+            let outer = outer.clamp(1e-3, std::f32::consts::FRAC_PI_2 - 1e-5);
             json["spot"] = json!({"innerConeAngle": number(inner.min(0.999 * outer)), "outerConeAngle": number(outer)});
             "spot"
         }

@@ -88,10 +88,12 @@ fn unparsed(layers: &Layers, identifier: &str, why: &str) -> LoadError {
     line.into_iter().fold(error, |error, place| error.at_line(place.line as u64))
 }
 
+/// The specs that a prim takes from elsewhere, and the names of its children.
+type Origins = (Vec<(String, sdf::Path)>, Vec<String>);
+
 /// Counts the prims that references repeat, without composing each: a few layers can describe billions.
 struct Census<'a> {
-    /// By the specs that a prim takes from elsewhere, and the names of its children.
-    sizes: FxHashMap<(Vec<(String, sdf::Path)>, Vec<String>), u64>,
+    sizes: FxHashMap<Origins, u64>,
     repeats: u64,
     session: &'a Session<'a>,
 }
