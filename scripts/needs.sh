@@ -38,6 +38,11 @@ need_python() {
   echo "$*" >"$own/packages"
 }
 
+# What the Python package's tests and its type checker import.
+need_python_tests() {
+  need_python tests maturin==1.17.1 pytest mypy==2.5.0 numpy pillow trimesh psutil pycolmap webdataset==1.0.2 'ray[data]==2.61.0'
+}
+
 # Software drivers for Vulkan and GL.
 need_mesa() {
   need_packages libvulkan1 mesa-vulkan-drivers libegl1 libegl-mesa0 libgl1-mesa-dri

@@ -13,16 +13,6 @@ struct Advising;
 #[global_allocator]
 static ALLOCATOR: Advising = Advising;
 
-/// Has glibc keep freed memory for the next model of a batch. It costs a sixth more at the peak, and takes the kernel's
-/// share of the time from 9% to 4%.
-#[cfg(target_env = "gnu")]
-pub fn keep_freed_memory() {
-    for (parameter, bytes) in [(libc::M_MMAP_THRESHOLD, 32 << 20), (libc::M_TRIM_THRESHOLD, 256 << 20)] {
-        // SAFETY: these set two thresholds under the allocator's own lock, and touch no memory of ours.
-        unsafe { libc::mallopt(parameter, bytes) };
-    }
-}
-
 fn advised(start: *mut u8, size: usize) -> *mut u8 {
     if size >= LEAST_BYTES && !start.is_null() {
         let before = start.addr() % PAGE_BYTES;

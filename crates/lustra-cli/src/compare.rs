@@ -47,7 +47,7 @@ enum Side {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let Arguments { a, b, threshold, heat_map, look, .. } = arguments;
-    look.settings(None).map(drop)?;
+    look.settings(Settings::new()).map(drop)?;
     heat_map.as_deref().map_or(Ok(()), check_heat_map)?;
     arguments.device.limit_threads()?;
     let loader = arguments.showing.choice().loader(arguments.loading.loader()?);
@@ -59,7 +59,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         first.standardize();
         second.standardize();
     }
-    let settings = look.settings(sides.iter().find_map(|(_, side)| side.size()))?;
+    let settings = look.settings(
+        sides
+            .iter()
+            .find_map(|(_, side)| side.size())
+            .map_or_else(Settings::new, |[width, height]| Settings::new().size(width, height)),
+    )?;
     let environment = settings.get_environment();
     let named = [a.as_path(), b].into_iter().chain(environment.path());
     let mut inputs: Vec<PathBuf> = named.filter_map(|path| path.canonicalize().ok()).collect();

@@ -12,7 +12,7 @@ pub struct Device {
     /// The graphics interface; auto takes a hardware GPU if the job is long enough to gain from one, else cpu
     #[arg(long, default_value = "auto", value_parser = choice_but(&[Backend::WebGpu]))]
     backend: Backend,
-    /// A number or a part of a name from `lustra adapters`
+    /// A number or a part of a name from `lustra adapters`, or a PCI address
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
     /// Hold the device to WebGL2's limits
@@ -20,7 +20,7 @@ pub struct Device {
     tier: Option<String>,
     /// The most threads that work at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), allow_hyphen_values = true)]
-    threads: Option<u16>,
+    pub threads: Option<u16>,
 }
 
 impl Device {

@@ -6,7 +6,7 @@ use clap::Args;
 use lustra::batch::Models;
 use lustra::{Diagnostic, Error, Filter, Loader, ModelFormat, MtlDialect, Policy, SceneChoice};
 
-use crate::say::{Failure, failed, misused, note, say};
+use crate::say::{Failure, Refusal, failed, note, say};
 use crate::values;
 
 #[derive(Args)]
@@ -39,7 +39,7 @@ pub struct Loading {
 }
 
 impl Loading {
-    pub fn loader(&self) -> Result<Loader, Failure> {
+    pub fn loader(&self) -> Result<Loader, Refusal> {
         let mut loader = Loader::new();
         if let Some(root) = &self.root {
             loader = loader.root(root);
@@ -49,7 +49,7 @@ impl Loading {
         }
         loader = self.entry.as_deref().into_iter().fold(loader, Loader::entry);
         loader = self.texture_filter.into_iter().fold(loader, Loader::texture_filter);
-        self.limit.iter().try_fold(loader, |loader, (name, most)| loader.limit(name, *most)).map_err(misused)
+        self.limit.iter().try_fold(loader, |loader, (name, most)| loader.limit(name, *most)).map_err(Refusal::usage)
     }
 
     /// The flags that make the same loader in any working folder.
@@ -131,6 +131,9 @@ pub struct Showing {
     /// Override a material property, such as glass.ior=1.33 or '*.roughness=0.2'; repeatable
     #[arg(long, value_name = "MATERIAL.PROPERTY=VALUE")]
     set: Vec<lustra::Override>,
+    /// Centre the model on the origin, and scale its longest side (cube) or its radius (sphere) to 1
+    #[arg(long, value_name = "TO", value_parser = values::choice::<lustra::Normalization>())]
+    normalize: Option<lustra::Normalization>,
 }
 
 impl Showing {
@@ -139,6 +142,7 @@ impl Showing {
         choice = self.scene.as_deref().into_iter().fold(choice, SceneChoice::scene);
         choice = self.variant.iter().map(String::as_str).fold(choice, SceneChoice::variant);
         choice = self.animation.as_deref().into_iter().fold(choice, SceneChoice::animation);
+        choice = self.normalize.into_iter().fold(choice, SceneChoice::normalize);
         self.time.into_iter().fold(choice, SceneChoice::time)
     }
 }

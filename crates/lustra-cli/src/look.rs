@@ -4,9 +4,11 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use clap::Args;
-use lustra::{Axis, Background, Camera, Environment, Named, Pipeline, Quality, Quantity, Settings, Shading, ToneMap};
+use lustra::{
+    Axis, Background, Camera, Environment, Intrinsics, Named, Pipeline, Quality, Quantity, Settings, Shading, ToneMap,
+};
 
-use crate::say::{Failure, failed, misused};
+use crate::say::Refusal;
 use crate::values::{self, choice, switch};
 
 fn help<T: Display>(text: &str, default: impl Fn(Settings) -> T) -> String {
@@ -64,6 +66,11 @@ flags! {
         /// Draw with the reference path tracer, following so many paths a pixel
         #[arg(long, value_name = "SAMPLES", value_parser = clap::value_parser!(u32).range(1..=65536), allow_hyphen_values = true)]
         path_trace: u32 => Settings::path_trace;
+        #[arg(long, value_name = "N", allow_hyphen_values = true, help = help("Decides random views and random light", |it| it.get_seed()))]
+        seed: u32 => Settings::seed;
+        /// Have depth, ids and the other channels show what lies behind glass
+        #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "on", value_parser = switch(), value_name = "on|off", hide_possible_values = true)]
+        see_through_glass: bool => Settings::see_through_glass;
     }
 }
 
@@ -83,6 +90,15 @@ flags! {
         camera: String => with_camera(|camera, name: String| camera.file_camera(&name));
         #[arg(long, value_name = "DEG", value_parser = values::field_of_view, allow_hyphen_values = true, help = help("Vertical field of view", |it| it.get_camera().get_fov()))]
         fov: f32 => with_camera(Camera::fov);
+        /// OpenCV's camera matrix for a picture of --size, whose first pixel's centre is 0,0
+        #[arg(long, value_name = "FX,FY,CX,CY", value_parser = values::intrinsics, allow_hyphen_values = true, conflicts_with_all = ["fov", "ortho"])]
+        intrinsics: Intrinsics => |settings, lens| {
+            let camera = settings.get_camera().intrinsics(lens, settings.get_size());
+            settings.camera(camera)
+        };
+        /// The 3 or 4 rows of OpenCV's world-to-camera matrix, with commas between all its numbers
+        #[arg(long, value_name = "R,R,R,T,...", value_parser = values::extrinsics, allow_hyphen_values = true, conflicts_with_all = ["eye", "orbit", "camera"])]
+        extrinsics: [[f64; 4]; 4] => with_camera(Camera::world_to_camera);
         /// Orthographic projection
         #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "on", value_parser = switch(), value_name = "on|off", hide_possible_values = true)]
         ortho: bool => with_camera(Camera::orthographic);
@@ -141,21 +157,23 @@ pub struct Look {
 }
 
 impl Look {
-    /// `suggested_size` is an input's, and holds unless a flag or the file has another than the default.
-    pub fn settings(&self, suggested_size: Option<[u32; 2]>) -> Result<Settings, Failure> {
-        let mut settings = self.settings.as_ref().map(Settings::load).transpose().map_err(failed)?.unwrap_or_default();
-        if let Some([width, height]) = suggested_size.filter(|_| settings.get_size() == Settings::new().get_size()) {
+    /// `suggested` are an input's. A settings file takes their place, but for their size unless it has another than the default.
+    pub fn settings(&self, suggested: Settings) -> Result<Settings, Refusal> {
+        let [width, height] = suggested.get_size();
+        let mut settings =
+            self.settings.as_ref().map(Settings::load).transpose().map_err(Refusal::Input)?.unwrap_or(suggested);
+        if settings.get_size() == Settings::new().get_size() {
             settings = settings.size(width, height);
         }
         let settings = self.light.apply(self.camera.apply(self.picture.apply(settings)));
         let camera = settings.get_camera();
         if camera.get_eye().is_some() && camera.get_eye() == camera.get_target() {
-            return Err(misused("--eye and --target must differ"));
+            return Err(Refusal::usage("--eye and --target must differ"));
         }
         if settings.get_path_trace() > 0 && settings.get_shading() == Shading::Stylized {
-            return Err(misused("--path-trace needs --shading pbr"));
+            return Err(Refusal::usage("--path-trace needs --shading pbr"));
         }
-        Ok(settings)
+        settings.check().map(|()| settings).map_err(Refusal::usage)
     }
 }
 

@@ -3,14 +3,15 @@
 mod reporter;
 mod series;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
 use lustra::batch::{Batch, Models, OutputFormat};
 use lustra::{ErrorKind, Severity};
 use reporter::Reporter;
-use series::SeriesFlags;
+use series::FileFlags;
+pub use series::SeriesFlags;
 
 use crate::device::Device;
 use crate::loading::{Loading, Showing, announce_search, models_help};
@@ -40,6 +41,8 @@ pub struct Arguments {
     showing: Showing,
     #[command(flatten)]
     series: SeriesFlags,
+    #[command(flatten)]
+    files: FileFlags,
     #[command(flatten)]
     batch: BatchFlags,
     #[command(flatten)]
@@ -71,17 +74,18 @@ struct BatchFlags {
     json: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub fn run(arguments: &Arguments, program: &Path, first_words: &[&str]) -> Result<(), Failure> {
     let Arguments { look, series: series_flags, batch: flags, device, loading, .. } = arguments;
     device.limit_threads()?;
-    let (series, suggested_size) = series_flags.series()?;
-    let settings = look.settings(suggested_size)?;
+    let (series, suggested) = series_flags.series()?;
+    let settings = look.settings(suggested)?;
     if let Some(format) = &arguments.print_settings {
         return print(&if format == "json" { settings.to_json() } else { settings.to_toml() }.map_err(failed)?);
     }
     let idle: Vec<_> = idle_flags(&settings).chain(device.idle_flags(&settings)).collect();
     let traces_paths = settings.get_path_trace() > 0;
-    let mut batch = series_flags
+    let mut batch = arguments
+        .files
         .add_to(Batch::new(settings).series(series))
         .overwrite(arguments.overwrite)
         .resume(flags.resume)
@@ -90,7 +94,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         .policy(loading.policy())
         .loader(loading.loader()?)
         .renderer(device.builder())
-        .worker(this_program(), &["worker"]);
+        .worker(program, &[first_words, &["worker"]].concat());
     batch = arguments.output.iter().fold(batch, Batch::output);
     batch = arguments.format.into_iter().fold(batch, Batch::format);
     batch = flags.timeout.into_iter().fold(batch, Batch::timeout);
@@ -106,15 +110,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     reporter.finish(&failures, models.base().filter(|_| flags.base.is_none())).and(found)
 }
 
-/// A sandbox may have no /proc to ask, and an upgrade may have replaced the file since the start.
-fn this_program() -> PathBuf {
-    let known = std::env::current_exe().ok().filter(|path| path.exists());
-    known.or(std::env::args_os().next().map(Into::into)).unwrap_or_default()
-}
-
 /// `lustra worker`.
 pub fn serve() -> Result<(), Failure> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    crate::allocator::keep_freed_memory();
+    crate::memory::keep_freed_memory();
     lustra::batch::serve().map_err(misused)
 }

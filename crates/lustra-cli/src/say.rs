@@ -12,6 +12,31 @@ pub enum Failure {
     Difference,
 }
 
+/// Why flags cannot be followed, before that is said.
+pub enum Refusal {
+    /// One is not known.
+    Unknown(String),
+    /// A value is wrong, or two do not go together.
+    Usage(String),
+    /// A file that one names cannot be read.
+    Input(lustra::Error),
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Unknown(message) | Refusal::Usage(message) => misused(message),
+            Refusal::Input(error) => failed(error),
+        }
+    }
+}
+
+impl Refusal {
+    pub(crate) fn usage(message: impl Display) -> Self {
+        Self::Usage(message.to_string())
+    }
+}
+
 /// `text` with every character that could steer a terminal or break the line written as an escape.
 pub fn printable(text: impl Display) -> String {
     Escaped(&text.to_string()).to_string()

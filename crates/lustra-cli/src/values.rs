@@ -109,3 +109,27 @@ pub fn scale(text: &str) -> Result<f64, String> {
         .filter(|scale| (1e-12..=1e12).contains(scale))
         .ok_or("expected a number from 1e-12 to 1e12".to_owned())
 }
+
+/// Four numbers, or the nine of the matrix.
+pub fn intrinsics(text: &str) -> Result<lustra::Intrinsics, &'static str> {
+    let lens = match (numbers::<f32, 4>(text), numbers::<f32, 9>(text)) {
+        (Ok(lens), _) => lens,
+        (_, Ok([fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0])) => [fx, fy, cx, cy],
+        _ => [0.0; 4],
+    };
+    (lens[0].min(lens[1]) > 0.0)
+        .then(|| lustra::Intrinsics::from_opencv(lens))
+        .ok_or("expected FX,FY,CX,CY, with both focal lengths above 0")
+}
+
+/// The columns of a matrix that is given in rows.
+pub fn extrinsics(text: &str) -> Result<[[f64; 4]; 4], &'static str> {
+    let rows = numbers::<f64, 16>(text).or_else(|_| numbers(&format!("{text},0,0,0,1")));
+    let rows = rows.map_err(|_| "expected 12 or 16 finite numbers with commas between them")?;
+    Ok(std::array::from_fn(|column| std::array::from_fn(|row| rows[4 * row + column])))
+}
+
+/// The least and the greatest value, or one for both.
+pub fn range(text: &str) -> Result<[f32; 2], &'static str> {
+    numbers(text).or_else(|_| number(text).map(|only| [only; 2])).map_err(|_| "expected MIN,MAX or one number")
+}

@@ -6,11 +6,11 @@ use lustra_material::builtin::saturate;
 use lustra_material::model::Surface;
 use lustra_material::model::luminance;
 use lustra_render::{Frame, View};
-use lustra_scene::AlphaMode;
+use lustra_scene::{AlphaMode, Stage};
 use rayon::prelude::*;
 
-use crate::bvh::{Hit, Ray};
-use crate::nearest::{FAINTEST, Finder, each_pixel};
+use crate::bvh::{Bvh, Hit, Ray};
+use crate::nearest::{Counting, Finder, each_pixel};
 use crate::visibility::{VisibilityBuffer, VisibilitySample};
 use crate::world::World;
 
@@ -19,7 +19,7 @@ use crate::world::World;
 pub type Directions<'a> = &'a (dyn Fn(Vec2) -> Option<Vec3> + Sync);
 
 /// What shows at the centre of a pixel. Glass counts, and so does a blended surface unless it is all but invisible.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct FirstSurface {
     /// Along the view axis.
     pub depth: f32,
@@ -37,13 +37,67 @@ pub struct FirstSurface {
     pub instance: u32,
 }
 
-pub fn first_surfaces(world: &World, frame: &Frame) -> Vec<Option<FirstSurface>> {
+/// What is to be found of the first surfaces.
+#[derive(Clone, Copy)]
+pub struct Search {
+    /// Whether their normals and materials are, which takes most of the time.
+    pub reads_materials: bool,
+    /// Whether what lies behind glass, and behind alpha below a half, is found in its place.
+    pub passes_glass: bool,
+}
+
+impl Search {
+    fn counting(self) -> Counting {
+        if self.passes_glass { Counting::MOSTLY_OPAQUE } else { Counting::VISIBLE }
+    }
+}
+
+/// A point of a stage's triangle.
+#[derive(Clone, Copy)]
+pub struct SurfacePlace {
+    /// Among the stage's.
+    pub batch: usize,
+    /// Among the batch's.
+    pub instance: usize,
+    /// Among its geometry's.
+    pub primitive: usize,
+    /// The shares of the second and third corner.
+    pub barycentrics: Vec2,
+}
+
+/// The front of the surface at each of `places`, with no depth.
+pub fn surfaces_at(stage: &Stage, places: &[SurfacePlace]) -> Vec<FirstSurface> {
+    let bvh = Bvh::new(stage, false);
+    let world = World::unfiltered(stage, &bvh);
+    let at = |place: &SurfacePlace| {
+        let placement = bvh.placements.partition_point(|it| (it.batch as usize) < place.batch) + place.instance;
+        let (primitive, barycentrics) = (place.primitive as u32, place.barycentrics);
+        let hit = Hit { distance: 0.0, placement: placement as u32, primitive, barycentrics, front: true };
+        let interaction = world.interaction(&hit);
+        let [a, b, c] = interaction.corners();
+        let inward = (c - a).cross(b - a) * if bvh.placements[placement].mirrored { -1.0 } else { 1.0 };
+        let point = interaction.point(inward, [Vec3A::ZERO; 2]);
+        describe(&world, &hit, &VisibilitySample { material: world.material(&hit), interaction, point })
+    };
+    places.par_iter().map(at).collect()
+}
+
+pub fn first_surfaces(world: &World, frame: &Frame, search: Search) -> Vec<Option<FirstSurface>> {
     let visible = VisibilityBuffer::new(world, &frame.view, false, Vec2::ZERO);
-    each_pixel(&visible, FAINTEST, |nearest| nearest(0).map(|(hit, seen)| describe(world, &hit, &seen)))
+    let found = |(hit, ray): (Hit, Ray)| match search.reads_materials {
+        true => describe(world, &hit, &visible.seen(&ray, &hit)),
+        false => locate(world, &hit),
+    };
+    each_pixel(&visible, search.counting(), |nearest| nearest(0).map(found))
 }
 
 /// The same through a lens that no matrix describes. It shows no points or lines.
-pub fn first_surfaces_along(world: &World, frame: &Frame, directions: Directions) -> Vec<Option<FirstSurface>> {
+pub fn first_surfaces_along(
+    world: &World,
+    frame: &Frame,
+    directions: Directions,
+    search: Search,
+) -> Vec<Option<FirstSurface>> {
     let View { world_from_view, size, .. } = frame.view;
     let toward = |place: Vec2| Some(Vec3A::from(world_from_view.transform_vector3(directions(place)?)));
     let at = |finder: &mut Finder, index: u32| {
@@ -55,7 +109,17 @@ pub fn first_surfaces_along(world: &World, frame: &Frame, directions: Directions
         let point = interaction.point(ray.direction, Vec2::AXES.map(|step| spacing(step) * hit.distance));
         Some(describe(world, &hit, &VisibilitySample { material: world.material(&hit), interaction, point }))
     };
-    (0..size.x * size.y).into_par_iter().map_init(|| Finder::new(world, FAINTEST), at).collect()
+    (0..size.x * size.y).into_par_iter().map_init(|| Finder::new(world, search.counting()), at).collect()
+}
+
+fn locate(world: &World, hit: &Hit) -> FirstSurface {
+    let placement = &world.bvh.placements[hit.placement as usize];
+    FirstSurface {
+        depth: hit.distance,
+        batch: placement.batch,
+        instance: placement.instance,
+        ..FirstSurface::default()
+    }
 }
 
 fn describe(
@@ -63,20 +127,18 @@ fn describe(
     hit: &Hit,
     VisibilitySample { material, interaction, point }: &VisibilitySample,
 ) -> FirstSurface {
-    let (surface, placement) = (material.authored(interaction, point), &world.bvh.placements[hit.placement as usize]);
+    let surface = material.authored(interaction, point);
     let (base_color, metallic) = match material.is_unlit(interaction) {
         true => (surface.base_color, 0.0),
         false if surface.ior == 0.0 => as_metallic(&surface),
         false => (surface.base_color, surface.metallic),
     };
     FirstSurface {
-        depth: hit.distance,
         normal: surface.normal.into(),
         base_color: base_color.into(),
         roughness: surface.roughness,
         metallic,
-        batch: placement.batch,
-        instance: placement.instance,
+        ..locate(world, hit)
     }
 }
 
@@ -101,9 +163,10 @@ fn as_metallic(surface: &Surface) -> (Vec3A, f32) {
 
 /// The picture of a [`Quantity`] other than light.
 pub fn draw_quantity(visible: &VisibilityBuffer, quantity: Quantity) -> Vec<[f32; 4]> {
-    each_pixel(visible, if quantity == Quantity::Alpha { 0.0 } else { f32::MIN_POSITIVE }, |nearest| {
+    let least_alpha = if quantity == Quantity::Alpha { 0.0 } else { f32::MIN_POSITIVE };
+    each_pixel(visible, Counting { least_alpha, glass: true }, |nearest| {
         let samples = (0..visible.offsets.len()).filter_map(nearest);
-        let sum: Vec4 = samples.map(|(_, seen)| quantity_of(&seen, quantity).extend(1.0)).sum();
+        let sum: Vec4 = samples.map(|(hit, ray)| quantity_of(&visible.seen(&ray, &hit), quantity).extend(1.0)).sum();
         (sum / visible.offsets.len() as f32).into()
     })
 }

@@ -221,6 +221,13 @@ impl<'a> Prepared<'a> {
         Vec3A::ONE.lerp(model::face_transmittance(&surface) * model::volume_transmittance(&surface), alpha)
     }
 
+    /// The share of the surface at exactly this spot that is neither metal nor diffuse.
+    pub fn transmission(&self, interaction: &SurfaceInteraction) -> f32 {
+        let [transmission, metallic] =
+            [Slot::Transmission, Slot::Metallic].map(|slot| self.exactly(slot, interaction).w);
+        self.factors.transmission * transmission * (1.0 - self.factors.metallic * metallic)
+    }
+
     /// The emitted radiance at exactly this spot.
     pub fn emission(&self, interaction: &SurfaceInteraction) -> Vec3A {
         let [texel, added] =

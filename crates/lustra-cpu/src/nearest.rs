@@ -5,64 +5,75 @@
 
 use std::fmt;
 
-use fearless_simd::Level;
 use glam::{UVec2, Vec3};
-use lustra_material::Shading;
 use lustra_scene::{AlphaMode, Stage};
 use rayon::prelude::*;
 
 use crate::bvh::{Bvh, Hit, Ray, Traverser};
-use crate::material::Prepared;
 use crate::raster::Band;
-use crate::visibility::{BAND, VisibilityBuffer, VisibilitySample};
+use crate::visibility::{BAND, VisibilityBuffer};
 use crate::world::{Coverage, Hits, World};
 
 /// A blended surface with less alpha than this is all but invisible, and channels and picking pass through it.
 pub const FAINTEST: f32 = 0.02;
 
+/// What counts as a surface.
+#[derive(Clone, Copy)]
+pub struct Counting {
+    /// Its alpha mode must leave this much of it.
+    pub least_alpha: f32,
+    /// Whether one that transmits most of the light does.
+    pub glass: bool,
+}
+
+impl Counting {
+    pub const VISIBLE: Self = Self { least_alpha: FAINTEST, glass: true };
+    pub const MOSTLY_OPAQUE: Self = Self { least_alpha: 0.5, glass: false };
+}
+
 pub struct Finder<'a> {
     world: &'a World<'a>,
-    /// A surface counts where its alpha mode leaves this much of it.
-    least_alpha: f32,
+    counting: Counting,
     traverser: Traverser<'a>,
     hits: Hits,
 }
 
-fn cover(world: &World, hit: &Hit, least_alpha: f32) -> Coverage {
+fn cover(world: &World, hit: &Hit, Counting { least_alpha, glass }: Counting) -> Coverage {
     let material = world.material(hit);
     let is_there = || {
         material.material.alpha_mode == AlphaMode::Opaque || material.opacity(&world.interaction(hit)) >= least_alpha
     };
-    if world.is_drawn(hit) && is_there() { Coverage::All } else { Coverage::Nothing }
+    let is_passed = || !glass && material.layers.transmission && material.transmission(&world.interaction(hit)) >= 0.5;
+    if world.is_drawn(hit) && is_there() && !is_passed() { Coverage::All } else { Coverage::Nothing }
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(world: &'a World<'a>, least_alpha: f32) -> Self {
-        Self { world, least_alpha, traverser: world.traverser(), hits: Hits::default() }
+    pub fn new(world: &'a World<'a>, counting: Counting) -> Self {
+        Self { world, counting, traverser: world.traverser(), hits: Hits::default() }
     }
 
     /// Rays meet no points or lines.
     pub fn nearest(&mut self, ray: &Ray) -> Option<Hit> {
-        self.world.gather(&mut self.traverser, ray, &mut self.hits, |hit| cover(self.world, hit, self.least_alpha));
+        self.world.gather(&mut self.traverser, ray, &mut self.hits, |hit| cover(self.world, hit, self.counting));
         self.hits.solid
     }
 }
 
 /// `value` for each pixel, which gets a way to find the nearest surface at a sample.
-pub fn each_pixel<'a, T: Send>(
-    visible: &VisibilityBuffer<'a>,
-    least_alpha: f32,
-    value: impl Fn(&mut dyn FnMut(usize) -> Option<(Hit, VisibilitySample<'a>)>) -> T + Sync,
+pub fn each_pixel<T: Send>(
+    visible: &VisibilityBuffer,
+    counting: Counting,
+    value: impl Fn(&mut dyn FnMut(usize) -> Option<(Hit, Ray)>) -> T + Sync,
 ) -> Vec<T> {
     let size = visible.camera.view.size;
     let rows = |(band, hits): &mut (Band, Hits), index: usize| {
-        visible.fill(band, index, |hit, _, _| cover(visible.world, hit, least_alpha));
+        visible.fill(band, index, |hit, _, _| cover(visible.world, hit, counting));
         let pixels = band.rows.clone().flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
         let at = |pixel: UVec2| {
             value(&mut |sample| {
                 hits.clear();
                 band.add_hits(pixel, sample, hits);
-                hits.solid.map(|hit| (hit, visible.seen(&visible.ray(pixel, sample), &hit)))
+                hits.solid.map(|hit| (hit, visible.ray(pixel, sample)))
             })
         };
         pixels.map(at).collect::<Vec<T>>()
@@ -87,10 +98,8 @@ impl Picker {
 
     /// The distance in lengths of `direction`, and the place of the triangle's batch in that same `stage`.
     pub fn pick(&self, stage: &Stage, origin: Vec3, direction: Vec3) -> Option<(f32, usize)> {
-        let materials = stage.batches.iter().map(|batch| Prepared::new(&batch.material, Shading::Physical, |_| None));
-        let world =
-            World { stage, bvh: &self.0, materials: materials.collect(), level: Level::new(), point_size: None };
-        let hit = Finder::new(&world, FAINTEST).nearest(&Ray::new(origin.into(), direction.into()))?;
+        let world = World::unfiltered(stage, &self.0);
+        let hit = Finder::new(&world, Counting::VISIBLE).nearest(&Ray::new(origin.into(), direction.into()))?;
         Some((hit.distance, self.0.placements[hit.placement as usize].batch as usize))
     }
 }

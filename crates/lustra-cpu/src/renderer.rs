@@ -13,7 +13,7 @@ use lustra_scene::{Image, Stage};
 use rayon::prelude::*;
 
 use crate::bvh::Bvh;
-use crate::first_surface::{Directions, FirstSurface, first_surfaces, first_surfaces_along};
+use crate::first_surface::{Directions, FirstSurface, Search, first_surfaces, first_surfaces_along};
 use crate::frame::Patches;
 use crate::material::Prepared;
 use crate::texture::Mips;
@@ -96,8 +96,10 @@ impl Renderer {
     }
 
     /// What shows at the centre of each pixel, top row first.
-    pub fn first_surfaces(&mut self, frame: &Frame) -> Result<Vec<Option<FirstSurface>>, CpuError> {
-        self.in_world(frame, Wants { rays: false, mips: true, patches: false }, |world, _| first_surfaces(world, frame))
+    pub fn first_surfaces(&mut self, frame: &Frame, search: Search) -> Result<Vec<Option<FirstSurface>>, CpuError> {
+        self.in_world(frame, Wants { rays: false, mips: search.reads_materials, patches: false }, |world, _| {
+            first_surfaces(world, frame, search)
+        })
     }
 
     /// The triangles that show at the centre of each pixel, where the camera looks in `directions`.
@@ -105,9 +107,10 @@ impl Renderer {
         &mut self,
         frame: &Frame,
         directions: Directions,
+        search: Search,
     ) -> Result<Vec<Option<FirstSurface>>, CpuError> {
         let wants = Wants { rays: true, mips: true, patches: false };
-        self.in_world(frame, wants, |world, _| first_surfaces_along(world, frame, directions))
+        self.in_world(frame, wants, |world, _| first_surfaces_along(world, frame, directions, search))
     }
 
     fn in_world<T: Send>(

@@ -2,6 +2,7 @@
 
 use fearless_simd::Level;
 use glam::Vec3A;
+use lustra_material::Shading;
 use lustra_render::COPLANAR;
 use lustra_render::may_be_bulb;
 use lustra_scene::{AlphaMode, Stage};
@@ -102,6 +103,12 @@ impl Hits {
 }
 
 impl<'a> World<'a> {
+    /// One with no mips, for single places.
+    pub fn unfiltered(stage: &'a Stage, bvh: &'a Bvh) -> Self {
+        let materials = stage.batches.iter().map(|batch| Prepared::new(&batch.material, Shading::Physical, |_| None));
+        Self { stage, bvh, materials: materials.collect(), level: Level::new(), point_size: None }
+    }
+
     pub fn traverser(&self) -> Traverser<'a> {
         Traverser::new(self.bvh, self.level)
     }

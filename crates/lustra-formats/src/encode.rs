@@ -61,6 +61,14 @@ pub fn png16([width, height]: [u32; 2], numbers: &[u16]) -> Result<Vec<u8>, Stri
     })
 }
 
+/// An 8-bit grey PNG file.
+pub fn grey_png([width, height]: [u32; 2], levels: &[u8]) -> Result<Vec<u8>, String> {
+    encoded(|file| {
+        let encoder = PngEncoder::new_with_quality(file, CompressionType::Fast, FilterType::Adaptive);
+        encoder.write_image(levels, width, height, ExtendedColorType::L8)
+    })
+}
+
 /// A lossless WebP file of sRGB pixels with straight alpha.
 pub fn webp([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>, String> {
     encoded(|file| {

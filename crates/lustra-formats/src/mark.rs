@@ -61,7 +61,7 @@ impl Mark {
         Ok(Self::within(&bytes))
     }
 
-    /// Puts it into a file from one of this crate's encoders. Any other file is returned as it is.
+    /// Puts it into a file from one of this crate's encoders, a line of JSON, or text that starts with a comment. Any other file is returned as it is.
     pub fn put_into(self, file: Vec<u8>) -> Vec<u8> {
         let text = self.to_string();
         match file[..] {
@@ -91,6 +91,8 @@ impl Mark {
                 [&npy_header(&header), &file[end..]].concat()
             }
             [b'g', b'l', b'T', b'F', ..] => glb(&file, &text).unwrap_or(file),
+            [b'{', b'"', ..] => inserted(file, 1, format!("\"lustra\":\"{text}\",").as_bytes()),
+            [b'#', ..] => inserted(file, 0, format!("# {text}\n").as_bytes()),
             _ => file,
         }
     }

@@ -10,8 +10,8 @@ use crate::pose::Pose;
 use crate::tangents::{WithTangents, lacks_tangents, with_tangents};
 use crate::visit::{Visit, narrowed, pick};
 use crate::{
-    Batch, BatchSource, Bounds, Geometry, Instance, Material, MorphTarget, Primitive, Scene, Skin, StageError,
-    TangentSpace, Tile, Topology, recentring, udim,
+    Batch, BatchSource, Bounds, Geometry, Instance, InstanceSource, Material, MorphTarget, Primitive, Scene, Skin,
+    StageError, TangentSpace, Tile, Topology, recentring, udim,
 };
 
 /// The corners that one stage may transform to tighten its bounds. Past it, turned instances count with
@@ -22,6 +22,8 @@ const TIGHT_BOUNDS_BUDGET: usize = 12_000_000;
 #[derive(Clone, Copy)]
 struct NodePlacement<'a> {
     node: usize,
+    /// That of its first instance.
+    id: u32,
     world_from_node: DAffine3,
     instances: &'a [Instance],
     topology: Topology,
@@ -45,9 +47,6 @@ struct Skeleton {
     anchor: DVec3,
     joints: Vec<Affine3A>,
 }
-
-const ONCE: &[Instance] =
-    &[Instance { world_from_mesh: Affine3A::IDENTITY, color: glam::Vec4::ONE, data: glam::Vec4::ZERO }];
 
 pub(crate) struct Batches<'a> {
     scene: &'a Scene,
@@ -88,9 +87,9 @@ impl<'a> Batches<'a> {
         }
     }
 
-    pub fn add(&mut self, visit: &Visit) -> Result<(), StageError> {
+    pub fn add(&mut self, visit: &Visit, id: u32) -> Result<(), StageError> {
         let node = &self.scene.nodes[visit.node];
-        let instances = node.instances.as_deref().unwrap_or(ONCE);
+        let instances = node.drawn_instances();
         let Some(mesh) = node.mesh.filter(|_| !instances.is_empty()) else { return Ok(()) };
         let skeleton = node.skin.map(|skin| self.skeleton(skin)).transpose()?;
         for primitive in &pick(&self.scene.meshes, mesh, "mesh")?.primitives {
@@ -107,8 +106,13 @@ impl<'a> Batches<'a> {
                 joints: skeleton.map_or(&[], |skeleton| &skeleton.joints),
             };
             let world_from_node = skeleton.map_or(visit.world_from_node, |s| DAffine3::from_translation(s.anchor));
-            let placement =
-                NodePlacement { node: visit.node, world_from_node, instances, topology: primitive.geometry.topology };
+            let placement = NodePlacement {
+                node: visit.node,
+                id,
+                world_from_node,
+                instances,
+                topology: primitive.geometry.topology,
+            };
             if placement.each().next().is_none() {
                 continue;
             }
@@ -223,11 +227,9 @@ impl<'a> Batches<'a> {
     }
 
     pub fn sources(&self) -> Vec<BatchSource> {
-        let source = |(_, placements): &(Batch, Vec<NodePlacement>)| {
-            let starts = placements.iter().scan(0, |end, placement| {
-                Some((std::mem::replace(end, *end + placement.each().count()), placement.node))
-            });
-            BatchSource { material: 0, nodes: starts.collect() }
+        let source = |(_, placements): &(Batch, Vec<NodePlacement>)| BatchSource {
+            material: 0,
+            instances: placements.iter().flat_map(NodePlacement::each).map(|it| it.0).collect(),
         };
         let mut sources: Vec<_> = self.batches.iter().map(source).collect();
         self.by_content.iter().for_each(|(&(_, used), &batch)| sources[batch].material = used.material);
@@ -249,11 +251,11 @@ impl<'a> Batches<'a> {
         let (mut batches, mut bounds, mut budget) = (Vec::new(), Bounds::EMPTY, TIGHT_BOUNDS_BUDGET);
         for (mut batch, placements) in self.batches {
             batch.instances.reserve_exact(placements.iter().map(|placement| placement.instances.len()).sum());
-            for (node, instance, transform) in placements.iter().flat_map(NodePlacement::each) {
+            for (source, instance, transform) in placements.iter().flat_map(NodePlacement::each) {
                 let world_from_mesh = narrowed(transform, shift);
                 let loose = batch.bounds.transformed(&world_from_mesh);
                 if !world_from_mesh.is_finite() || !loose.size().is_finite() {
-                    return Err(StageError::NotFinite(node));
+                    return Err(StageError::NotFinite(source.node as usize));
                 }
                 let Geometry { indices, positions, .. } = &*batch.geometry;
                 if is_turned(&world_from_mesh) && bounds.union(loose) != bounds && indices.len() <= budget {
@@ -273,9 +275,10 @@ impl<'a> Batches<'a> {
 
 impl NodePlacement<'_> {
     /// Without those that are hidden by a scale of 0.
-    fn each(&self) -> impl Iterator<Item = (usize, &Instance, DAffine3)> {
+    fn each(&self) -> impl Iterator<Item = (InstanceSource, &Instance, DAffine3)> {
         let world_from_mesh = |instance: &Instance| self.world_from_node * instance.world_from_mesh.as_daffine3();
-        let placed = self.instances.iter().map(move |instance| (self.node, instance, world_from_mesh(instance)));
+        let source = |at: usize| InstanceSource { node: self.node as u32, id: self.id.saturating_add(at as u32) };
+        let placed = self.instances.iter().enumerate().map(move |(at, it)| (source(at), it, world_from_mesh(it)));
         placed.filter(|(.., transform)| !collapses(transform, self.topology))
     }
 }

@@ -112,6 +112,12 @@ impl Diagnostic {
         self.materials = (0..sources.len()).filter(|&at| self.materials.binary_search(&sources[at]).is_ok()).collect();
     }
 
+    /// The same where the materials start at the number `first`.
+    pub fn with_materials_from(mut self, first: usize) -> Self {
+        self.materials.iter_mut().for_each(|material| *material += first);
+        self
+    }
+
     pub fn add_repeats(&mut self, count: u64) {
         self.count = self.count.saturating_add(count);
     }

@@ -64,6 +64,13 @@ impl Image {
         Self { wide: Wide::Levels(levels), ..Self::new(name, width, height, texels) }
     }
 
+    /// One of finite linear values, which may pass 1.
+    pub fn of_linear(size: [u32; 2], values: &[[f32; 4]]) -> Self {
+        let halves = values.iter().map(|texel| texel.map(|value| f16::from_f32(value.clamp(-65_504.0, 65_504.0))));
+        let bytes = Self::from_fn(String::new(), size, false, |at| values[at].into());
+        Self { wide: Wide::Linear(halves.collect()), looks_srgb: false, ..bytes }
+    }
+
     /// Whether it has more than 8 bits a channel.
     pub fn is_wide(&self) -> bool {
         !matches!(self.wide, Wide::None)

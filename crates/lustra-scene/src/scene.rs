@@ -71,6 +71,15 @@ pub struct Node {
     pub instances: Option<Vec<Instance>>,
 }
 
+impl Node {
+    /// Where within it its mesh is drawn.
+    pub fn drawn_instances(&self) -> &[Instance] {
+        const ONCE: &[Instance] =
+            &[Instance { world_from_mesh: glam::Affine3A::IDENTITY, color: glam::Vec4::ONE, data: glam::Vec4::ZERO }];
+        self.instances.as_deref().unwrap_or(ONCE)
+    }
+}
+
 impl Default for Node {
     fn default() -> Self {
         Self {

@@ -42,15 +42,17 @@ pub struct Batch {
 pub struct BatchSource {
     /// Its material.
     pub material: usize,
-    /// Each node that draws it, after the place in the batch's instances at which that node's start.
-    pub nodes: Vec<(usize, usize)>,
+    /// One for each of its instances.
+    pub instances: Vec<InstanceSource>,
 }
 
-impl BatchSource {
-    /// The node that draws the batch's instance with this number.
-    pub fn node_of(&self, instance: usize) -> usize {
-        self.nodes[self.nodes.partition_point(|&(first, _)| first <= instance) - 1].1
-    }
+/// Where in a scene an [`Instance`] comes from.
+#[derive(Clone, Copy, Debug)]
+pub struct InstanceSource {
+    /// The node that draws it.
+    pub node: u32,
+    /// Its number from 1 among all that the walk through the scene meets, hidden ones too.
+    pub id: u32,
 }
 
 /// One placement of a geometry.

@@ -30,13 +30,14 @@ impl Scene {
         if let Some(variant) = selection.variant {
             pick(&self.variants, variant, "variant")?;
         }
-        let visits = match selection.scene {
-            None if self.scenes.is_empty() => self.walk(&pose, &self.parentless_nodes())?,
-            chosen => self.walk(&pose, &pick(&self.scenes, chosen.unwrap_or(self.default_scene), "scene")?.roots)?,
-        };
-        let mut batches = Batches::new(self, &pose, selection.variant);
-        for visit in visits.iter().filter(|visit| visit.visible) {
-            batches.add(visit)?;
+        let holds = |node: usize| matches!(&self.nodes[node], it if it.mesh.or(it.light).or(it.camera).is_some());
+        let visits = self.walk(&pose, &self.roots(selection)?, holds)?;
+        let (mut batches, mut id) = (Batches::new(self, &pose, selection.variant), 1u32);
+        for visit in visits.iter().filter(|visit| self.nodes[visit.node].mesh.is_some()) {
+            if visit.visible {
+                batches.add(visit, id)?;
+            }
+            id = id.saturating_add(self.nodes[visit.node].drawn_instances().len() as u32);
         }
         let sources = batches.sources();
         let (batches, shift, bounds) = batches.finish()?;
@@ -66,7 +67,24 @@ impl Scene {
         Ok(stage)
     }
 
-    fn pose(&self, selection: &Selection) -> Result<Pose<'_>, StageError> {
+    /// The map to the file's own coordinates at each arrival at a node that `is_wanted`, in the order of staging.
+    pub fn node_poses(
+        &self,
+        selection: &Selection,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Result<Vec<(usize, DAffine3)>, StageError> {
+        let visits = self.walk(&self.pose(selection)?, &self.roots(selection)?, is_wanted)?;
+        Ok(visits.iter().map(|it| (it.node, DAffine3::from_translation(self.origin) * it.world_from_node)).collect())
+    }
+
+    pub(crate) fn roots(&self, selection: &Selection) -> Result<Vec<usize>, StageError> {
+        match selection.scene {
+            None if self.scenes.is_empty() => Ok(self.parentless_nodes()),
+            chosen => Ok(pick(&self.scenes, chosen.unwrap_or(self.default_scene), "scene")?.roots.clone()),
+        }
+    }
+
+    pub(crate) fn pose(&self, selection: &Selection) -> Result<Pose<'_>, StageError> {
         let time = selection.time.unwrap_or(0.0);
         if !time.is_finite() {
             return Err(StageError::BadTime);
@@ -83,7 +101,7 @@ impl Scene {
     }
 
     /// Depth first, with a stack of its own so that no chain of nodes is too long.
-    fn walk(&self, pose: &Pose, roots: &[usize]) -> Result<Vec<Visit>, StageError> {
+    fn walk(&self, pose: &Pose, roots: &[usize], is_wanted: impl Fn(usize) -> bool) -> Result<Vec<Visit>, StageError> {
         let (mut visits, mut arrivals) = (Vec::new(), 0);
         let mut on_path = vec![false; self.nodes.len()];
         let mut path = vec![(None, roots.iter(), DAffine3::IDENTITY, true)];
@@ -105,7 +123,7 @@ impl Scene {
             }
             let world_from_node = *world_from_parent * pose.parent_from_node(index);
             let visible = *parent_visible && pose.is_visible(index);
-            if node.mesh.or(node.light).or(node.camera).is_some() {
+            if is_wanted(index) {
                 visits.push(Visit { node: index, world_from_node, visible });
             }
             path.push((Some(index), node.children.iter(), world_from_node, visible));

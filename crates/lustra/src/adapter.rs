@@ -38,6 +38,7 @@ pub struct Adapter {
     pub(crate) backend: Backend,
     pub(crate) is_software: bool,
     pub(crate) driver: String,
+    pub(crate) pci_bus_id: String,
 }
 
 impl Adapter {
@@ -50,7 +51,13 @@ impl Adapter {
     }
 
     pub(crate) fn cpu(driver: String) -> Self {
-        Self { name: "Lustra CPU".to_owned(), backend: Backend::Cpu, is_software: true, driver }
+        Self {
+            name: "Lustra CPU".to_owned(),
+            backend: Backend::Cpu,
+            is_software: true,
+            driver,
+            pci_bus_id: String::new(),
+        }
     }
 
     /// The name that its driver gives it.
@@ -66,6 +73,11 @@ impl Adapter {
     /// Whether it runs on the CPU.
     pub fn is_software(&self) -> bool {
         self.is_software
+    }
+
+    /// Its address, such as `0000:3b:00.0`, or empty if that is not known.
+    pub fn pci_bus_id(&self) -> &str {
+        &self.pci_bus_id
     }
 
     /// The driver's name and version, as far as they are known; for the CPU, its threads and SIMD level.

@@ -24,6 +24,14 @@ pub enum Aov {
     ObjectId,
     /// [`Channels::material_id`](crate::Channels::material_id).
     MaterialId,
+    /// [`Channels::camera_normal`](crate::Channels::camera_normal).
+    CameraNormal,
+    /// [`Channels::mask`](crate::Channels::mask).
+    Mask,
+    /// [`Channels::instance_id`](crate::Channels::instance_id).
+    InstanceId,
+    /// [`Channels::boxes_to_json`](crate::Channels::boxes_to_json).
+    Boxes,
 }
 
 impl Named for Aov {
@@ -36,10 +44,23 @@ impl Named for Aov {
         ("metallic", Self::Metallic),
         ("object-id", Self::ObjectId),
         ("material-id", Self::MaterialId),
+        ("camera-normal", Self::CameraNormal),
+        ("mask", Self::Mask),
+        ("instance-id", Self::InstanceId),
+        ("boxes", Self::Boxes),
     ];
 }
 
 impl Aov {
+    pub(crate) fn reads_materials(self) -> bool {
+        matches!(self, Self::Normal | Self::CameraNormal | Self::BaseColor | Self::Roughness | Self::Metallic)
+    }
+
+    /// Whether the groups of an OBJ file must be told apart for it.
+    pub(crate) fn tells_objects_apart(self) -> bool {
+        matches!(self, Self::ObjectId | Self::InstanceId | Self::Boxes)
+    }
+
     /// For ids, what they number and the name of each, from id 1.
     pub(crate) fn names(self, scene: &Scene) -> Option<(&'static str, Vec<String>)> {
         match self {

@@ -55,6 +55,11 @@ impl Bitmap {
         &self.pixels
     }
 
+    /// Writes it in the format of the path's extension. The file appears whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        save_picture(path.as_ref(), |format| self.encode(format))
+    }
+
     /// The bytes of a PNG, JPEG or WebP file. A JPEG file shows it on white.
     pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>, Error> {
         let on_white = |&[r, g, b, a]: &[u8; 4]| {

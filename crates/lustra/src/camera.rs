@@ -9,7 +9,7 @@ use crate::distortion::Distortion;
 use crate::error::{no_such, require};
 use crate::framing::{self, Subject};
 use crate::node::affine;
-use crate::{Error, Matrix};
+use crate::{Error, Intrinsics, Matrix};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Mount {
@@ -25,8 +25,8 @@ pub(crate) enum Mount {
 /// A camera. Positions are in the file's own coordinates, and the near and far planes follow the scene, though
 /// a camera of the file sees nothing before its own near plane.
 ///
-/// Of [`orbit`](Self::orbit), [`eye`](Self::eye), [`file_camera`](Self::file_camera) and
-/// [`view_matrix`](Self::view_matrix), the last one called places it.
+/// Of [`orbit`](Self::orbit), [`eye`](Self::eye), [`file_camera`](Self::file_camera),
+/// [`world_to_camera`](Self::world_to_camera) and [`view_matrix`](Self::view_matrix), the last one called places it.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Camera {
@@ -55,6 +55,8 @@ impl Default for Camera {
 }
 
 const DEFAULT_FOV: f32 = 30.0;
+/// To a space that looks along +Z with +Y down, and back.
+pub(crate) const OPENCV_FROM_VIEW: DMat4 = DMat4::from_diagonal(glam::DVec4::new(1.0, -1.0, -1.0, 1.0));
 
 impl Camera {
     /// A three-quarter view from the front that fits the model, turned if a flat one would be edge-on.
@@ -86,6 +88,29 @@ impl Camera {
     /// Takes an affine map from the world to a space that looks along −Z with +Y up. It need not be rigid.
     pub fn view_matrix(self, view_from_world: Matrix) -> Self {
         Self { place: Mount::Matrix(view_from_world), ..self }
+    }
+
+    /// Takes the columns of OpenCV's and COLMAP's extrinsic matrix, to a space that looks along +Z with +Y down.
+    pub fn world_to_camera(self, camera_from_world: [[f64; 4]; 4]) -> Self {
+        Self {
+            place: Mount::Fixed(DMat4::from_cols_array_2d(&camera_from_world).inverse() * OPENCV_FROM_VIEW, None),
+            ..self
+        }
+    }
+
+    /// Takes the lens of a picture of `size`, in place of the field of view.
+    pub fn intrinsics(self, intrinsics: Intrinsics, size: [u32; 2]) -> Self {
+        self.projection_matrix(intrinsics.projection(size).to_cols_array_2d())
+    }
+
+    /// Has its rays depart from a pinhole's.
+    pub fn distortion(self, distortion: Distortion) -> Self {
+        Self { distortion: Some(distortion), ..self }
+    }
+
+    /// Has it see nothing before this depth.
+    pub fn near(self, depth: f32) -> Self {
+        Self { near: depth, ..self }
     }
 
     /// The vertical field of view in degrees; 30 by default.
@@ -137,6 +162,16 @@ impl Camera {
     pub(crate) fn check(&self) -> Result<(), Error> {
         let fov = self.get_fov();
         require(fov > 0.0 && fov < 180.0, format!("the field of view must be between 0 and 180 degrees, not {fov}"))?;
+        self.projection.map(checked_projection).transpose()?;
+        let is_placed = !matches!(self.place, Mount::Fixed(pose, _) if !(pose.is_finite() && pose.row(3).abs_diff_eq(glam::DVec4::W, 1e-6)));
+        require(is_placed, "the camera's matrix must be affine, and have an inverse")?;
+        require((0.0..=1e30).contains(&self.near), "the camera's near plane must be finite and not negative")?;
+        if let Some(Distortion::RadialTangential(terms) | Distortion::Fisheye(terms)) = self.distortion {
+            require(
+                terms.k.iter().chain(&terms.p).all(|term| term.is_finite()),
+                "the camera's distortion must be finite",
+            )?;
+        }
         require(self.target.is_none_or(DVec3::is_finite), "the camera's target must be finite")
     }
 
@@ -158,9 +193,15 @@ impl Camera {
         Some(angles.unwrap_or_else(|| framing::good_orbit(subject)))
     }
 
-    /// The tangents of half its field of view, across and up.
+    /// The tangents of the angles from its axis to the nearer side of the picture, across and up.
     pub(crate) fn tangents(&self, aspect: f32) -> Vec2 {
-        Vec2::new(aspect, 1.0) * (0.5 * self.get_fov().to_radians()).tan()
+        match self.projection.map(|matrix| Mat4::from_cols_array_2d(&matrix)).filter(|it| it.z_axis.w != 0.0) {
+            Some(Mat4 { x_axis, y_axis, z_axis, .. }) => {
+                let room = (1.0 - (Vec2::new(z_axis.x, z_axis.y) / z_axis.w).abs()).max(Vec2::splat(0.05));
+                room / Vec2::new(x_axis.x, y_axis.y).abs()
+            }
+            None => Vec2::new(aspect, 1.0) * (0.5 * self.get_fov().to_radians()).tan(),
+        }
     }
 
     /// The view matrix in the stage's space, and a projection whose depth row is not yet filled.
@@ -168,12 +209,7 @@ impl Camera {
         let fov = self.get_fov();
         self.check()?;
         let given = self.projection.map(checked_projection).transpose()?;
-        let tangents = match given {
-            Some(projection) if projection.z_axis.w != 0.0 => {
-                Vec2::new(projection.x_axis.x, projection.y_axis.y).abs().recip()
-            }
-            _ => self.tangents(aspect),
-        };
+        let tangents = self.tangents(aspect);
         let (view, lens) = self.aim(subject, tangents)?;
         let focus = self.target.map_or(subject.center().as_dvec3(), |target| target - subject.stage.origin);
         let lens = match lens {

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use glam::{UVec2, Vec3, Vec4};
-use lustra_cpu::FirstSurface;
+use glam::{Mat3, UVec2, Vec3, Vec4};
+use lustra_cpu::{FirstSurface, Search};
 use lustra_formats::encode;
 use lustra_scene::{Batch, Topology, srgb_encode};
 use serde::{Deserialize, Serialize};
@@ -15,12 +15,14 @@ use crate::{Aov, Environment, Error, ErrorKind, Named, Scene, Settings, Shading}
 /// The nearest visible surface under the centre of each pixel, top row first, from
 /// [`Renderer::channels`](crate::Renderer::channels). Where there is none, every number is 0.
 ///
-/// Glass counts, and so does a blended surface unless its alpha is under 0.02.
+/// Glass counts, and so does a blended surface unless its alpha is under 0.02, but see [`Settings::see_through_glass`].
 #[derive(Clone)]
 pub struct Channels {
     size: [u32; 2],
-    /// Each with its object's id and its material's.
-    surfaces: Vec<Option<(FirstSurface, [u32; 2])>>,
+    /// Each with the ids of its object, its material and its instance.
+    surfaces: Vec<Option<(FirstSurface, [u32; 3])>>,
+    /// For normals.
+    view_from_world: Mat3,
 }
 
 /// A kind of file for one of [`Channels`].
@@ -46,23 +48,34 @@ impl fmt::Debug for Channels {
 }
 
 impl Channels {
-    pub(crate) fn find(cpu: &mut lustra_cpu::Renderer, scene: &Scene, settings: &Settings) -> Result<Self, Error> {
+    pub(crate) fn find(
+        cpu: &mut lustra_cpu::Renderer,
+        scene: &Scene,
+        settings: &Settings,
+        reads_materials: bool,
+    ) -> Result<Self, Error> {
         let plain = settings.clone().shading(Shading::Physical).environment(Environment::none());
         let plan = Plan::new(scene, &plain, settings.size)?;
-        let nodes: Vec<usize> = scene.objects().map(|(node, _)| node).collect();
+        let (objects, search) =
+            (scene.objects().ids, Search { reads_materials, passes_glass: settings.see_through_glass });
         let with_ids = |surface: FirstSurface| {
             let source = &plan.frame.stage.sources[surface.batch as usize];
-            let node = source.node_of(surface.instance as usize);
-            (surface, [nodes.partition_point(|&other| other < node), source.material].map(|place| place as u32 + 1))
+            let own = source.instances[surface.instance as usize];
+            (surface, [objects[own.node as usize], source.material as u32 + 1, own.id])
         };
         let found = match &plan.warp {
-            Some(warp) => through_lens(cpu, &plan, warp, scene)?,
-            None => cpu.first_surfaces(&plan.frame).map_err(Error::cpu)?,
+            Some(warp) => through_lens(cpu, &plan, warp, scene, search)?,
+            None => cpu.first_surfaces(&plan.frame, search).map_err(Error::cpu)?,
         };
-        Ok(Self { size: settings.size, surfaces: found.into_iter().map(|surface| surface.map(with_ids)).collect() })
+        let view_from_world = Mat3::from_mat4(plan.frame.view.world_from_view).transpose();
+        Ok(Self {
+            size: settings.size,
+            view_from_world,
+            surfaces: found.into_iter().map(|surface| surface.map(with_ids)).collect(),
+        })
     }
 
-    fn each<T: Default>(&self, value: impl Fn(&FirstSurface, [u32; 2]) -> T) -> Vec<T> {
+    fn each<T: Default>(&self, value: impl Fn(&FirstSurface, [u32; 3]) -> T) -> Vec<T> {
         self.surfaces
             .iter()
             .map(|it| it.as_ref().map_or_else(T::default, |(surface, ids)| value(surface, *ids)))
@@ -89,6 +102,21 @@ impl Channels {
         self.each(|it, _| it.normal.into())
     }
 
+    /// The same in the camera's space: +X is right, +Y up, and +Z towards the camera.
+    pub fn camera_normal(&self) -> Vec<[f32; 3]> {
+        self.each(|it, _| (self.view_from_world * it.normal).normalize_or_zero().into())
+    }
+
+    /// Whether there is a surface.
+    pub fn mask(&self) -> Vec<bool> {
+        self.each(|_, _| true)
+    }
+
+    /// The [id](crate::Placement::id) of one of [`Scene::placements`].
+    pub fn instance_id(&self) -> Vec<u32> {
+        self.each(|_, [.., instance]| instance)
+    }
+
     /// Linear.
     pub fn base_color(&self) -> Vec<[f32; 3]> {
         self.each(|it, _| it.base_color.into())
@@ -106,17 +134,20 @@ impl Channels {
 
     /// One more than the place in [`Scene::object_names`].
     pub fn object_id(&self) -> Vec<u32> {
-        self.each(|_, [object, _]| object)
+        self.each(|_, [object, ..]| object)
     }
 
     /// One more than the place in [`Scene::materials`].
     pub fn material_id(&self) -> Vec<u32> {
-        self.each(|_, [_, material]| material)
+        self.each(|_, [_, material, _]| material)
     }
 
     /// The bytes of a file of one channel, as `lustra render --channel` writes it.
     pub fn encode(&self, aov: Aov, format: ChannelFormat) -> Result<Vec<u8>, Error> {
-        let value = |it: &FirstSurface, [object, material]: [u32; 2]| match aov {
+        let value = |it: &FirstSurface, [object, material, instance]: [u32; 3]| match aov {
+            Aov::CameraNormal => (self.view_from_world * it.normal).normalize_or_zero(),
+            Aov::InstanceId => Vec3::splat(instance as f32),
+            Aov::Mask => Vec3::ONE,
             Aov::Normal => it.normal,
             Aov::Roughness => Vec3::splat(it.roughness),
             Aov::Metallic => Vec3::splat(it.metallic),
@@ -128,16 +159,21 @@ impl Channels {
         let bytes = |pixel: Vec4| (pixel * 255.0).round().to_array().map(|level| level as u8);
         let words = |pixel: Vec4| (pixel * 65535.0).round().to_array().map(|level| level as u16);
         let png16 = |numbers: Result<Vec<u16>, String>| encode::png16(self.size, &numbers?);
-        let id = |pixel: Vec4| u16::try_from(pixel.x as u32).map_err(|_| "16 bits number 65535 ids at most".to_owned());
+        let id = |pixel: Vec4| {
+            u16::try_from(pixel.x as u32)
+                .map_err(|_| "16 bits number 65535 ids at most; an EXR file holds more instances".to_owned())
+        };
         let file = match (aov, format) {
             (Aov::Color, _) => Err("the colours are in an Image".to_owned()),
+            (Aov::Boxes, _) => Err("the boxes are JSON, from boxes_to_json".to_owned()),
             (Aov::Depth, ChannelFormat::Exr) => encode::grey_exr(self.size, &self.depth()),
             (Aov::Depth, ChannelFormat::Npy) => Ok(encode::npy(self.size, &self.depth())),
             (Aov::Depth, ChannelFormat::Png) => png16(self.depth().into_iter().map(thousandths).collect()),
             (_, ChannelFormat::Npy) => Err("an .npy file takes the depth channel alone".to_owned()),
             (_, ChannelFormat::Exr) => encode::exr(self.size, &pixels(|it| it).map(Vec4::into).collect::<Vec<_>>()),
-            (Aov::ObjectId | Aov::MaterialId, _) => png16(pixels(|it| it).map(id).collect()),
-            (Aov::Normal, _) => png16(Ok(pixels(|it| 0.5 * it + 0.5).flat_map(words).collect())),
+            (Aov::ObjectId | Aov::MaterialId | Aov::InstanceId, _) => png16(pixels(|it| it).map(id).collect()),
+            (Aov::Mask, _) => encode::grey_png(self.size, &self.each(|_, _| u8::MAX)),
+            (Aov::Normal | Aov::CameraNormal, _) => png16(Ok(pixels(|it| 0.5 * it + 0.5).flat_map(words).collect())),
             (Aov::BaseColor, _) => {
                 encode::png(self.size, &pixels(|it| it.map(srgb_encode)).map(bytes).collect::<Vec<_>>())
             }
@@ -160,13 +196,15 @@ fn through_lens(
     plan: &Plan,
     warp: &Warp,
     scene: &Scene,
+    search: Search,
 ) -> Result<Vec<Option<FirstSurface>>, Error> {
     let (batches, width) = (&plan.frame.stage.batches, plan.frame.view.size.x);
-    let mut found = cpu.first_surfaces_along(&plan.frame, &|place| warp.direction(place)).map_err(Error::cpu)?;
+    let mut found =
+        cpu.first_surfaces_along(&plan.frame, &|place| warp.direction(place), search).map_err(Error::cpu)?;
     // Rays miss points and lines, so those come from the nearest pixel of a pinhole picture.
     let is_stroke = |batch: &Batch| batch.geometry.topology != Topology::Triangles;
     let faces = if batches.iter().any(is_stroke) { warp.faces(1.0) } else { return Ok(found) };
-    let pictures = plan.frames_of(&faces, scene)?.into_iter().map(|frame| cpu.first_surfaces(&frame));
+    let pictures = plan.frames_of(&faces, scene)?.into_iter().map(|frame| cpu.first_surfaces(&frame, search));
     let pictures = pictures.collect::<Result<Vec<_>, _>>().map_err(Error::cpu)?;
     for (index, nearest) in (0..).zip(&mut found) {
         let direction = warp.direction(UVec2::new(index % width, index / width).as_vec2() + 0.5);
@@ -176,18 +214,4 @@ fn through_lens(
         *nearest = stroke.map(|it| FirstSurface { depth: it.depth / depth_in_face, ..it }).or(*nearest);
     }
     Ok(found)
-}
-
-impl Scene {
-    /// The name of each node that has a mesh, or else that of its mesh.
-    pub fn object_names(&self) -> Vec<String> {
-        self.objects().map(|(_, name)| name.to_owned()).collect()
-    }
-
-    fn objects(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.inner.nodes.iter().enumerate().filter_map(|(index, node)| {
-            let mesh = self.inner.meshes.get(node.mesh?)?;
-            Some((index, if node.name.is_empty() { &mesh.name } else { &node.name }.as_str()))
-        })
-    }
 }

@@ -27,6 +27,11 @@ pub struct Coefficients {
 }
 
 impl Coefficients {
+    /// Takes k₁ to k₄, and p₁ and p₂.
+    pub fn new(radial: [f64; 4], tangential: [f64; 2]) -> Self {
+        Self { k: radial, p: tangential }
+    }
+
     /// k₁ to k₄.
     pub fn radial(&self) -> [f64; 4] {
         self.k

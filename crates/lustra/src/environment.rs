@@ -57,6 +57,15 @@ impl Environment {
         Self::of(Origin::File(path.into()))
     }
 
+    /// Takes the linear radiance of such an image, top row first.
+    pub fn from_radiance(width: u32, height: u32, texels: Vec<[f32; 3]>) -> Result<Self, Error> {
+        crate::texture::check_count(width, height, texels.len())?;
+        require(all_amounts(texels.as_flattened()), "an environment's radiance must be finite and not negative")?;
+        let source = Origin::Memory(xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::cast_slice(&texels), width.into()));
+        let made = Prefiltered::new(lustra_scene::HdrImage { width, height, texels });
+        Ok(Self { source, made: Arc::new(Ok(made.into()).into()) })
+    }
+
     /// The file that it is read from, if any.
     pub fn path(&self) -> Option<&Path> {
         if let Origin::File(path) = &self.source { Some(path) } else { None }

@@ -28,6 +28,7 @@ fn describe(info: &wgpu::AdapterInfo) -> Adapter {
     Adapter {
         name: info.name.clone(),
         backend: named.into_iter().find(|&backend| interfaces(backend) == info.backend.into()).unwrap_or_default(),
+        pci_bus_id: info.device_pci_bus_id.clone(),
         is_software: info.device_type == wgpu::DeviceType::Cpu,
         driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
     }

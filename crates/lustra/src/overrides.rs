@@ -138,6 +138,13 @@ impl Override {
     }
 }
 
+impl Material {
+    /// Sets a property by its name to a value in words, as an [`Override`] does.
+    pub fn with_text(self, property: &str, value: &str) -> Result<Self, Error> {
+        Override { material: String::new(), property: property.to_owned(), value: value.to_owned() }.edit(self)
+    }
+}
+
 /// Gives `material` the alpha mode under which the new value of `property` can be seen.
 fn showing(property: Property, material: Material) -> Material {
     let whole = material.get(Property::Alpha) == PropertyValue::Number(1.0);

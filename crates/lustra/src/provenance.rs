@@ -57,10 +57,14 @@ pub fn relative(file: &Path, folder: &Path) -> String {
     way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// The way from `folder` to `file`, which need not start from one place.
+pub fn way(file: &Path, folder: &Path) -> String {
+    relative(&real(folder_of(file)).join(file.file_name().unwrap_or_default()), &real(folder))
+}
+
 /// The [`Mark::source`] of an output of `model` in `folder`.
 pub fn source(model: &Path, folder: &Path) -> u64 {
-    let model = real(folder_of(model)).join(model.file_name().unwrap_or_default());
-    xxh3_64(relative(&model, &real(folder)).as_bytes()).max(1)
+    xxh3_64(way(model, folder).as_bytes()).max(1)
 }
 
 /// Whether `file` lies where people keep files of their own: here or among models, or in a folder that Lustra named

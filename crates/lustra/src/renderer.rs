@@ -8,7 +8,7 @@ use lustra_scene::Code;
 
 use crate::gpu::GpuRenderer;
 use crate::plan::Plan;
-use crate::{Adapter, Cancellation, Channels, Diagnostic, Error, Image, Scene, Settings, Statistics};
+use crate::{Adapter, Aov, Cancellation, Channels, Diagnostic, Error, Image, Scene, Settings, Statistics};
 
 /// Draws scenes on one GPU, or on the CPU. It keeps what it has prepared for as long as the scene holds it, so
 /// drawing many pictures with one renderer is much faster than with many.
@@ -98,10 +98,20 @@ impl Renderer {
     }
 
     /// Finds the depth, normal, material and ids under each pixel, on the CPU. Of `settings`, only the camera, the up
-    /// axis, the floor and the size count.
+    /// axis, the floor, the size and [`see_through_glass`](Settings::see_through_glass) count.
     pub fn channels(&mut self, scene: &Scene, settings: &Settings) -> Result<Channels, Error> {
+        self.channels_for(scene, settings, &[Aov::Normal])
+    }
+
+    /// The same, but sooner if none of `aovs` is a normal or an input of the material. Those are then 0.
+    pub fn channels_for(&mut self, scene: &Scene, settings: &Settings, aovs: &[Aov]) -> Result<Channels, Error> {
         self.cancellation.check()?;
-        Channels::find(&mut self.cpu, scene, settings)
+        Channels::find(&mut self.cpu, scene, settings, aovs.iter().any(|aov| aov.reads_materials()))
+    }
+
+    /// Takes another switch in place of [its builder's](crate::RendererBuilder::cancellation), which may have been thrown.
+    pub fn set_cancellation(&mut self, cancellation: &Cancellation) {
+        self.cancellation = cancellation.clone();
     }
 
     /// [`diagnostics`](Self::diagnostics), and a warning if `image`, which it has just drawn, is blank.

@@ -58,7 +58,7 @@ impl RendererBuilder {
         self
     }
 
-    /// The adapter to use: its place in `Adapter::all`, or a part of its name in any letter case.
+    /// The adapter to use: its place in `Adapter::all`, its PCI address, or a part of its name in any letter case.
     pub fn adapter(mut self, number_or_name: &str) -> Self {
         self.device.adapter = Some(number_or_name.to_owned());
         self
@@ -190,7 +190,10 @@ impl DeviceOptions {
         // A software driver is taken only when it is asked for, since the CPU back end is far faster.
         let is_open = self.backend == Backend::Auto && self.adapter.is_none();
         let is_passed_over = is_open && adapter.is_software() && adapter.backend() != Backend::Cpu;
-        let is_named = |wanted: &String| adapter.name().to_lowercase().contains(&wanted.to_lowercase());
+        let is_named = |wanted: &String| {
+            adapter.name().to_lowercase().contains(&wanted.to_lowercase())
+                || adapter.pci_bus_id().eq_ignore_ascii_case(wanted)
+        };
         let is_chosen = has_number.unwrap_or_else(|| self.adapter.as_ref().is_none_or(is_named));
         [Backend::Auto, adapter.backend()].contains(&self.backend) && is_chosen && !is_passed_over
     }
@@ -207,11 +210,13 @@ mod tests {
             backend: Backend::Vulkan,
             is_software,
             driver: String::new(),
+            pci_bus_id: if is_software { "" } else { "0000:3b:00.0" }.into(),
         };
         let adapters = [driver("Radeon", false), driver("llvmpipe", true), Adapter::cpu(String::new())];
         let taken = |builder: RendererBuilder| adapters.each_ref().map(|adapter| builder.device.takes(adapter, None));
         assert_eq!(taken(Renderer::builder()), [true, false, true]);
         assert_eq!(taken(Renderer::builder().backend(Backend::Vulkan)), [true, true, false]);
         assert_eq!(taken(Renderer::builder().adapter("LLVM")), [false, true, false]);
+        assert_eq!(taken(Renderer::builder().adapter("0000:3B:00.0")), [true, false, false]);
     }
 }

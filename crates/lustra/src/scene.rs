@@ -1,6 +1,7 @@
 //! Models, loaded or built.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +13,7 @@ use lustra_render::Clusters;
 
 use crate::error::{find_named, require};
 use crate::node::affine;
+use crate::normalization::Normalized;
 use crate::{Axis, Error, Instance, Material, Matrix, Mesh, Node};
 use crate::{MaterialId, MeshId, NodeId};
 
@@ -26,6 +28,9 @@ pub struct Scene {
     pub(crate) digest: u64,
     pub(crate) account: Option<Arc<lustra_formats::Report>>,
     pub(crate) limits: Limits,
+    /// The nodes of each model that was added whole, its root last.
+    pub(crate) added: Vec<Range<usize>>,
+    pub(crate) normalized: Option<Normalized>,
     /// Kept until the next edit, so that renderers know an unchanged scene by its address.
     staged: OnceLock<Result<Staged, Error>>,
 }
@@ -96,10 +101,12 @@ impl Scene {
     pub(crate) fn staged(&self) -> Result<&Staged, Error> {
         let blame = |error| if self.account.is_some() { Error::stage_of_file(error) } else { Error::invalid(error) };
         let stage = || self.inner.stage(&self.selection).map(with_reach).map_err(blame);
-        self.staged.get_or_init(stage).as_ref().map_err(Clone::clone)
+        // Staging runs on the thread pool, whose threads must not wait here for each other.
+        let made = self.staged.get().is_none().then(stage);
+        self.staged.get_or_init(|| made.unwrap_or_else(stage)).as_ref().map_err(Clone::clone)
     }
 
-    fn edit(&mut self) -> &mut lustra_scene::Scene {
+    pub(crate) fn edit(&mut self) -> &mut lustra_scene::Scene {
         self.staged.take();
         &mut self.inner
     }
@@ -141,6 +148,16 @@ impl Scene {
     /// Goes back to the rest pose.
     pub fn rest_pose(&mut self) {
         *self.select() = Selection { animation: None, time: None, ..self.selection };
+    }
+
+    /// The moment that it is posed at, unless it is at rest.
+    pub fn time(&self) -> Option<f32> {
+        self.selection.time
+    }
+
+    /// The variant that it shows, unless it has its default materials.
+    pub fn variant(&self) -> Option<&str> {
+        self.selection.variant.map(|index| self.inner.variants[index].as_str())
     }
 
     /// The names of the material variants.
@@ -228,6 +245,24 @@ impl Scene {
             None => scene.scenes.iter_mut().for_each(|sub_scene| sub_scene.roots.push(index)),
         }
         Ok(NodeId(index))
+    }
+
+    /// Adds what `model` shows, as one object under a new node. Each of the two is first [standardised](Self::standardize).
+    /// They share their geometry and images. A model that is posed keeps that pose; otherwise its first animation joins
+    /// this scene's first.
+    pub fn add_scene(&mut self, model: &Self, name: &str, transform: Matrix) -> Result<NodeId, Error> {
+        affine(transform).map(drop)?;
+        self.standardize();
+        let (first, transform) = (self.inner.nodes.len(), self.placement(transform, true)?);
+        let (materials, scene) = (self.inner.materials.len(), self.edit());
+        let root = scene.append(&model.inner, &model.selection).map_err(Error::invalid)?;
+        (scene.nodes[root].name, scene.nodes[root].transform) = (name.to_owned(), transform);
+        scene.scenes.iter_mut().for_each(|sub_scene| sub_scene.roots.push(root));
+        self.added.push(first..root + 1);
+        self.diagnostics.extend(model.diagnostics.iter().map(|it| it.clone().with_materials_from(materials)));
+        self.files.extend(model.files.iter().filter(|file| !self.files.contains(file)).cloned().collect::<Vec<_>>());
+        self.digest = self.digest.rotate_left(1) ^ model.digest;
+        Ok(NodeId(root))
     }
 
     /// The first node called `name`.

@@ -1,8 +1,9 @@
 //! What to show of any model.
 
+use lustra_scene::Selection;
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, Error, Loader, Override, Scene};
+use crate::{Diagnostic, Error, Loader, Normalization, Override, Scene, Series};
 
 /// A scene, variant, pose and material edits, to be applied to one model after another. Each choice is a name or a number.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -15,6 +16,7 @@ pub struct SceneChoice {
     pub(crate) animation: Option<String>,
     pub(crate) time: Option<f32>,
     overrides: Vec<Override>,
+    normalization: Option<Normalization>,
 }
 
 impl SceneChoice {
@@ -60,8 +62,18 @@ impl SceneChoice {
         self
     }
 
+    /// Has the model [normalised](Scene::normalize), in the pose that is chosen.
+    pub fn normalize(self, to: Normalization) -> Self {
+        Self { normalization: Some(to), ..self }
+    }
+
     /// Makes the choices. One that `scene` does not have is an error.
     pub fn apply(&self, scene: &mut Scene) -> Result<(), Error> {
+        self.apply_for(&Series::new(), scene)
+    }
+
+    /// The same, and where it makes none, those that the file of `series` has recorded.
+    pub fn apply_for(&self, series: &Series, scene: &mut Scene) -> Result<(), Error> {
         self.scene.iter().try_for_each(|name| scene.select_scene(name))?;
         scene.select_variant(self.variant.as_deref())?;
         // The name of a glTF variant may hold `=` too.
@@ -69,7 +81,26 @@ impl SceneChoice {
         self.selections.iter().filter(|_| !is_composed).try_for_each(|name| scene.select_variant(Some(name)))?;
         let first = (self.time.is_some() && scene.animations().next().is_some()).then_some("0");
         self.animation.as_deref().or(first).iter().try_for_each(|name| scene.pose(name, self.time.unwrap_or(0.0)))?;
-        self.overrides.iter().try_for_each(|edit| edit.apply(scene))
+        self.overrides.iter().try_for_each(|edit| edit.apply(scene))?;
+
+        let (given, moves) = (series.given(), scene.animations().next().is_some());
+        let normalized = given.and_then(|given| given.normalized).filter(|_| self.normalization.is_none());
+        let (chosen, animation) =
+            (scene.selection, given.and_then(|it| it.animation).filter(|_| self.animation.is_none()));
+        if let Some(number) = animation.filter(|_| moves) {
+            scene.pose(&number.to_string(), chosen.time.unwrap_or(0.0))?;
+        }
+        if let Some(recorded) = normalized {
+            let shown = scene.selection;
+            *scene.select() = if moves && recorded.time.is_some() {
+                Selection { time: recorded.time, ..shown }
+            } else {
+                Selection { animation: None, time: None, ..shown }
+            };
+            scene.normalize(recorded.to)?;
+            *scene.select() = shown;
+        }
+        self.normalization.into_iter().try_for_each(|to| scene.normalize(to).map(drop))
     }
 
     /// A warning for each edit that changes nothing of what `scene` shows: as it is or, with `in_any_variant`, in any variant.

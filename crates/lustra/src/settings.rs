@@ -176,6 +176,11 @@ settings! {
     /// The pixels across every point and line, up to 128. By default lines have one, and points close the surface
     /// that they lie on.
     point_size get_point_size: Option<f32> = None, f32;
+    /// Decides random views and random light.
+    seed get_seed: u32 = 0, u32;
+    /// Whether [`Channels`](crate::Channels) pass through a surface that transmits half the light or more, unbent, or whose
+    /// alpha is below a half.
+    see_through_glass get_see_through_glass: bool = false, bool;
     /// Where the picture is taken from.
     camera get_camera: Camera = Camera::new(), Camera;
 }

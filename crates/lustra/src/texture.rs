@@ -18,12 +18,15 @@ pub struct Texture(pub(crate) lustra_scene::Texture);
 impl Texture {
     /// A texture of RGBA texels with straight alpha, top row first. It tiles, and is filtered with mipmaps.
     pub fn new(width: u32, height: u32, texels: Vec<[u8; 4]>) -> Result<Self, Error> {
-        let count = u64::from(width) * u64::from(height);
-        require(
-            count > 0 && count == texels.len() as u64,
-            format!("a texture of {width} x {height} cannot have {} texels", texels.len()),
-        )?;
+        check_count(width, height, texels.len())?;
         Ok(Self::of(lustra_scene::Image::new(String::new(), width, height, texels)))
+    }
+
+    /// The same of linear floats, which a colour's slot does not take for sRGB. Emission keeps those above 1.
+    pub fn from_linear(width: u32, height: u32, texels: &[[f32; 4]]) -> Result<Self, Error> {
+        check_count(width, height, texels.len())?;
+        require(all_finite(texels.as_flattened()), "a texture's values must be finite")?;
+        Ok(Self::of(lustra_scene::Image::of_linear([width, height], texels)))
     }
 
     pub(crate) fn of(image: lustra_scene::Image) -> Self {
@@ -88,4 +91,9 @@ impl Texture {
 
 pub(crate) fn check_uv_set(set: usize) -> Result<(), Error> {
     require(set < MAX_UV_SETS, format!("there is no set {set} of texture coordinates; there are {MAX_UV_SETS}"))
+}
+
+pub(crate) fn check_count(width: u32, height: u32, texels: usize) -> Result<(), Error> {
+    let fits = texels > 0 && u64::from(width) * u64::from(height) == texels as u64;
+    require(fits, format!("an image of {width} x {height} cannot have {texels} texels"))
 }

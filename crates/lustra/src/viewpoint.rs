@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use glam::{Affine3A, DMat4, DQuat, DVec3, Mat4, Vec3};
 use lustra_scene::{Bounds, Lens, Stage};
 
-use crate::camera::{Mount, projection_of};
+use crate::camera::{Mount, OPENCV_FROM_VIEW, projection_of};
 use crate::distortion::Distortion;
 use crate::framing::{self, Subject};
+use crate::lighting::Lighting;
 use crate::scene::Staged;
-use crate::{Axis, Camera, Error, Scene, Settings};
+use crate::{Axis, Camera, Error, Intrinsics, Scene, Settings};
 
 /// The side that one picture of a series is taken from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,31 +19,8 @@ pub(crate) enum Angle {
     Turn(f32),
     /// This azimuth and elevation in degrees, with the light staying where it is on the model.
     Orbit([f32; 2]),
-}
-
-/// A lens in pixels, from the top left corner of the picture: the centre of its first pixel is (0.5, 0.5).
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Intrinsics {
-    focal_length: [f32; 2],
-    principal_point: [f32; 2],
-    is_orthographic: bool,
-}
-
-impl Intrinsics {
-    /// Across and down. In a parallel view, the pixels to one unit of the model.
-    pub fn focal_length(&self) -> [f32; 2] {
-        self.focal_length
-    }
-
-    /// Where the view axis meets the picture.
-    pub fn principal_point(&self) -> [f32; 2] {
-        self.principal_point
-    }
-
-    /// Whether the rays are parallel.
-    pub fn is_orthographic(&self) -> bool {
-        self.is_orthographic
-    }
+    /// The same with a distance and a field of view of its own; without the first it fits the model alone.
+    Free { orbit: [f32; 2], distance: Option<f32>, fov: Option<f32> },
 }
 
 /// A camera that no longer depends on what it shows.
@@ -58,13 +36,24 @@ pub struct Viewpoint {
     /// The degrees by which the environment and the sun have followed the camera about the up axis.
     turn: f32,
     up: Axis,
+    /// In place of that, and of the settings'.
+    pub(crate) lighting: Option<Lighting>,
     /// The corners of the box around every pose of the series.
     pub(crate) floor: Option<[DVec3; 2]>,
 }
 
 impl Viewpoint {
     pub(crate) fn new(file_from_view: DMat4, clip_from_view: Mat4) -> Self {
-        Self { file_from_view, clip_from_view, distortion: None, near: 0.0, turn: 0.0, up: Axis::Y, floor: None }
+        Self {
+            file_from_view,
+            clip_from_view,
+            distortion: None,
+            near: 0.0,
+            turn: 0.0,
+            up: Axis::Y,
+            lighting: None,
+            floor: None,
+        }
     }
 
     /// The map from the camera's space, which looks along −Z with +Y up, to the file's own coordinates, as columns.
@@ -74,14 +63,30 @@ impl Viewpoint {
 
     /// Its lens, for a picture of this size.
     pub fn intrinsics(&self, width: u32, height: u32) -> Intrinsics {
-        let (projection, half) = (self.clip_from_view, 0.5 * glam::UVec2::new(width, height).as_vec2());
-        let is_orthographic = projection.z_axis.w == 0.0;
-        let centre = if is_orthographic { projection.w_axis } else { -projection.z_axis };
-        Intrinsics {
-            focal_length: [projection.x_axis.x * half.x, projection.y_axis.y * half.y],
-            principal_point: [(1.0 + centre.x) * half.x, (1.0 - centre.y) * half.y],
-            is_orthographic,
-        }
+        Intrinsics::of(self.clip_from_view, [width, height])
+    }
+
+    /// The columns of OpenCV's and COLMAP's extrinsic matrix, to a space that looks along +Z with +Y down.
+    pub fn world_to_camera(&self) -> [[f64; 4]; 4] {
+        (OPENCV_FROM_VIEW * self.file_from_view.inverse()).to_cols_array_2d()
+    }
+
+    /// The depth before which it sees nothing.
+    pub fn near(&self) -> f32 {
+        self.near
+    }
+
+    /// The camera with which `settings` show `scene`.
+    pub fn of(scene: &Scene, settings: &Settings) -> Result<Self, Error> {
+        let (Staged { stage, bounds, .. }, camera) = (scene.staged()?, &settings.camera);
+        let world_from_upright = settings.up_of(scene).world_from_upright();
+        let subject = Subject { stage, bounds: *bounds, world_from_upright, on_ground: settings.ground };
+        let (view, projection) = camera.matrices(subject, settings.size[0] as f32 / settings.size[1] as f32)?;
+        let (pose, floor) = match camera.place {
+            Mount::Fixed(pose, floor) => (pose, floor),
+            _ => (DMat4::from_translation(stage.origin) * view.as_dmat4().inverse(), None),
+        };
+        Ok(Self { distortion: camera.distortion, near: camera.near_in(stage), floor, ..Self::new(pose, projection) })
     }
 
     /// How its rays depart from a pinhole's.
@@ -104,12 +109,13 @@ impl Viewpoint {
         let turn = about(self.up, self.turn).as_quat();
         let Self { file_from_view, clip_from_view, distortion, near, floor, .. } = *self;
         let camera = Camera { place: Mount::Fixed(file_from_view, floor), distortion, near, ..Camera::new() };
-        Settings {
+        let turned = Settings {
             camera: camera.projection_matrix(clip_from_view.to_cols_array_2d()),
             environment_rotation: settings.environment_rotation + self.turn,
             sun: settings.sun.map(|toward| (turn * Vec3::from(toward)).into()),
             ..settings.clone()
-        }
+        };
+        self.lighting.into_iter().fold(turned, |settings, lighting| lighting.apply(settings))
     }
 }
 
@@ -160,6 +166,19 @@ pub(crate) fn viewpoints<'a>(
         let bounds = Bounds::around(floor.into_iter().flatten().map(local));
         let subject = Subject { stage, bounds, world_from_upright: upright, on_ground: settings.ground };
         let (orbit, turn) = match angle {
+            Angle::Free { orbit, distance, fov } => {
+                let own = Camera { fov: fov.or(camera.fov), ..camera.clone() };
+                let (axes, tangents) = (framing::orbit_axes(upright, orbit), own.tangents(aspect));
+                let (distance, half_height) = distance.map(|it| (it, it * tangents.y)).unwrap_or_else(|| {
+                    let (eye, half) = framing::fit(subject, axes, tangents, Some(local(pivot)), camera.orthographic);
+                    ((eye - local(pivot)).dot(axes.z_axis), half)
+                });
+                let eye = pivot + axes.z_axis.as_dvec3() * f64::from(distance);
+                let pose = DMat4::from_translation(eye) * DMat4::from_mat3(axes.as_dmat3());
+                let lens = fitted_lens(&own, half_height, aspect);
+                viewpoints.push(Viewpoint { distortion: camera.distortion, up, floor, ..Viewpoint::new(pose, lens) });
+                continue;
+            }
             Angle::Orbit(orbit) => (Some(orbit), 0.0),
             // A picture on its own need not keep the middle of the model in its middle.
             Angle::Turn(turn) if angles.len() == 1 => (None, turn),
@@ -178,17 +197,30 @@ pub(crate) fn viewpoints<'a>(
         };
         let file_from_view = DMat4::from_translation(pivot) * from_pivot;
         let near = if orbit.is_some() { 0.0 } else { camera.near_in(stage) };
-        viewpoints.push(Viewpoint { file_from_view, clip_from_view, distortion: None, near, turn, up, floor });
+        viewpoints.push(Viewpoint {
+            file_from_view,
+            clip_from_view,
+            distortion: camera.distortion,
+            near,
+            turn,
+            up,
+            lighting: None,
+            floor,
+        });
     }
-    let lens = match camera.orthographic {
-        true => Lens::Orthographic { half_height },
-        false => Lens::Perspective { fov_y: 2.0 * tangents.y.atan() },
-    };
     for index in fitted {
         viewpoints[index].file_from_view *= DMat4::from_translation(DVec3::Z * f64::from(distance));
-        viewpoints[index].clip_from_view = projection_of(lens, aspect);
+        viewpoints[index].clip_from_view = fitted_lens(camera, half_height, aspect);
     }
     Ok(viewpoints)
+}
+
+fn fitted_lens(camera: &Camera, half_height: f32, aspect: f32) -> Mat4 {
+    let lens = match camera.orthographic {
+        true => Lens::Orthographic { half_height },
+        false => Lens::Perspective { fov_y: 2.0 * camera.tangents(aspect).y.atan() },
+    };
+    camera.projection.map_or_else(|| projection_of(lens, aspect), |given| Mat4::from_cols_array_2d(&given))
 }
 
 fn viewpoint_of_all(settings: &Settings, scenes: &[&Scene]) -> Result<Viewpoint, Error> {

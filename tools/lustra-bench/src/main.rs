@@ -4,6 +4,7 @@ mod clock;
 mod frames;
 mod globe;
 mod processes;
+mod python;
 
 use std::path::PathBuf;
 
@@ -19,6 +20,10 @@ enum Part {
     Growth,
     /// The large model as FBX, USDC, PLY and STL
     Formats,
+    /// Views as arrays, in Rust, in Python and with pyrender
+    Arrays,
+    /// A dataset of 500 models, as a batch and on Ray
+    Ray,
     /// Frames and a turntable on the best GPU
     Gpu,
 }
@@ -30,12 +35,12 @@ struct Arguments {
     #[arg(required = true)]
     models: Vec<PathBuf>,
     /// What to time
-    #[arg(long, value_delimiter = ',', default_value = "processes,growth,formats,gpu")]
+    #[arg(long, value_delimiter = ',', default_value = "processes,growth,formats,arrays,ray,gpu")]
     parts: Vec<Part>,
     /// The binary to time
     #[arg(long)]
     lustra: PathBuf,
-    /// A Python with F3D, NumPy and OpenUSD; without it there is no peer
+    /// A Python with Lustra, Ray, F3D, pyrender and OpenUSD; without it there is no peer
     #[arg(long)]
     python: Option<PathBuf>,
 }
@@ -49,11 +54,14 @@ fn main() -> Result<()> {
     let (arguments, scratch) = (Arguments::parse(), tempfile::tempdir()?);
     let runner =
         processes::Runner { lustra: &arguments.lustra, python: arguments.python.as_deref(), scratch: scratch.path() };
+    let python = || runner.python.ok_or("this part needs --python");
     for part in &arguments.parts {
         match part {
             Part::Processes => runner.beside_peer(&arguments.models)?,
             Part::Growth => runner.growth()?,
             Part::Formats => runner.formats()?,
+            Part::Arrays => python::arrays(&arguments.models[0], python()?)?,
+            Part::Ray => python::ray(&arguments.models, python()?, &runner)?,
             Part::Gpu => frames::run(&arguments.models[0], &runner)?,
         }
         println!();

@@ -36,7 +36,7 @@ impl std::fmt::Display for Cost {
     }
 }
 
-fn seconds_of(command: &mut Command) -> Result<f64> {
+pub fn seconds_of(command: &mut Command) -> Result<f64> {
     let start = Instant::now();
     let output = command.output().map_err(|cause| format!("{}: {cause}", command.get_program().display()))?;
     if !output.status.success() {

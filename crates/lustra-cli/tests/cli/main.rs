@@ -5,6 +5,7 @@ mod channels;
 mod compare;
 mod convert;
 mod cpu;
+mod datasets;
 mod docs;
 mod inspect;
 mod lenses;

@@ -87,8 +87,8 @@ fn pieces<'a>(scene: &'a Scene, wanted: &BTreeSet<usize>, textures: &TextureWrit
     let stage = rigid.stage(&Selection::default()).map_err(|error| unwritable(error.to_string()))?;
     let mut pieces = Vec::new();
     for (Batch { geometry, material, .. }, source) in stage.batches.iter().zip(&stage.sources) {
-        pieces.extend(source.nodes.iter().map(|&(_, mesh)| Piece {
-            mesh,
+        pieces.extend(source.instances.iter().map(|instance| Piece {
+            mesh: instance.node as usize,
             geometry: geometry.clone(),
             material: material.clone(),
             source_material: source.material,

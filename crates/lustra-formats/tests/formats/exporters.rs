@@ -235,7 +235,7 @@ fn a_node_hidden_by_its_scale_is_not_framed() {
     gltf.json["scenes"][0]["nodes"] = json!([0, 1, 2]);
     let stage = stage_at(&gltf.load(), None);
     assert_near(stage.bounds.max, Vec3::ONE);
-    assert_eq!(stage.sources[0].node_of(1), 2);
+    assert_eq!(stage.sources[0].instances[1].node, 2);
 }
 
 #[test]

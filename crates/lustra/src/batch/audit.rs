@@ -7,6 +7,7 @@ use crate::Scene;
 use lustra_formats::mark::Mark;
 use lustra_formats::{Listings, folder_of, picture_size};
 use serde_json::json;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::dataset::{self, Earlier};
 use super::format::Encoding;
@@ -121,6 +122,7 @@ impl Auditor<'_> {
                 "{left_over} files of an earlier run stay in {folder}, and no transforms.json names them"
             ));
         }
+        let mut description = 0;
         if plan.is_dataset {
             let bytes = dataset::describe(&plan.transforms, plan, self.scene, job, set_mark);
             let stays = match &earlier {
@@ -134,9 +136,32 @@ impl Auditor<'_> {
                 }
                 None => false,
             };
+            description = xxh3_64(&bytes);
             due_files.transforms = (!(resumes && stays && due_files.due.is_empty())).then_some(bytes);
         }
+        self.audit_colmap(Mark { recipe: description, ..set_mark }, is_outdated, &mut due_files)?;
         Ok(due_files)
+    }
+
+    /// A COLMAP model is true for as long as the `transforms.json` beside it is the same, whose hash is its recipe.
+    fn audit_colmap(&self, mark: Mark, is_outdated: bool, due_files: &mut OutputPlan) -> Result<(), Refusal> {
+        let (plan, batch) = (self.plan, &self.job.batch);
+        for path in plan.colmap.iter().filter(|_| plan.is_dataset || is_outdated) {
+            let occupant = Occupant::at(path);
+            match occupant {
+                Occupant::Marked(old) if plan.has_colmap => self.require_same_model(path, old, mark)?,
+                Occupant::Unmarked if plan.has_colmap && !batch.overwrite => {
+                    return Err(Refusal::NotOurs(path.clone()));
+                }
+                _ => {}
+            }
+            let is_stale = matches!(occupant, Occupant::Marked(old) if old != mark && is_of_same_model(old, mark));
+            due_files.withdrawn.extend(is_stale.then(|| path.clone()));
+            if plan.has_colmap && !(batch.resume && occupant == Occupant::Marked(mark)) {
+                due_files.due.insert(path.clone(), mark);
+            }
+        }
+        Ok(())
     }
 
     fn require_same_model(&self, path: &Path, old: Mark, new: Mark) -> Result<(), Refusal> {
@@ -174,7 +199,11 @@ impl Auditor<'_> {
             Some(old) => {
                 self.plan.is_dataset
                     && earlier.mark.is_none_or(is_same_job)
-                    && dataset::is_same_view(old, &dataset::view_of(shot, self.plan, self.scene, self.job.size()), own)
+                    && dataset::is_same_view(
+                        old,
+                        &dataset::view_of(shot, self.plan, self.scene, &self.job.batch.settings),
+                        own,
+                    )
             }
             None => earlier.mark.is_none(),
         }
@@ -184,14 +213,15 @@ impl Auditor<'_> {
     fn recipe(&self, shots: &[PlannedShot], aov: Aov) -> u64 {
         let (Self { job, plan, scene, .. }, series) = (self, &self.job.batch.series);
         let flags = if aov == Aov::Color { job.recipes.picture } else { job.recipes.model };
-        let view = plan.is_dataset.then(|| dataset::view_of(&shots[0], plan, scene, job.size()));
+        let view = plan.is_dataset.then(|| dataset::view_of(&shots[0], plan, scene, &job.batch.settings));
         let moment = |shot: &PlannedShot| {
             let place = series.given().map_or_else(
                 // The frames of a series share a distance and a floor, so each depends on how many there are.
                 || json!([format!("{:?}", plan.moments[shot.frame].angle), plan.moments.len()]),
-                |_| json!(dataset::view_of(shot, plan, scene, job.size())),
+                |_| json!(dataset::view_of(shot, plan, scene, &job.batch.settings)),
             );
-            json!([place, plan.moments[shot.frame].time, shot.variant])
+            let light = plan.viewpoints.get(shot.frame).and_then(|it| it.lighting).filter(|_| aov == Aov::Color);
+            json!([place, plan.moments[shot.frame].time, shot.variant, light])
         };
         let rate = matches!(job.naming.format, Encoding::Film(_)).then_some(series.fps);
         let (moments, format) = (shots.iter().map(moment).collect::<Vec<_>>(), job.naming.format_of(aov).name());

@@ -6,16 +6,18 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::{Coefficients, Distortion, Named, Scene, Viewpoint};
+use crate::lighting::Lighting;
+use crate::{Coefficients, Colmap, Distortion, Error, Named, Scene, Settings, Viewpoint};
 use lustra_formats::mark::Mark;
 use lustra_formats::{Limits, read_file};
 use serde_json::{Value, json};
 
 use super::format::Encoding;
 use super::job::{Job, ModelPlan, PlannedShot};
+use super::recipe::changed;
 use crate::Aov;
 use crate::json::{SCHEMA, shortest};
-use crate::provenance::relative;
+use crate::provenance::{self, relative};
 
 /// The member that holds the file's [`Mark`].
 const MARK: &str = "lustra";
@@ -53,10 +55,42 @@ fn lens(viewpoint: &Viewpoint, [width, height]: [u32; 2]) -> Value {
     members
 }
 
+fn in_few_digits(value: &impl serde::Serialize) -> Value {
+    serde_json::to_string(value).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+}
+
+/// Those that are not the default, and that the frames do not give. An environment's file is named from `folder`.
+fn recorded(settings: &Settings, folder: &Path) -> Value {
+    let (default, environment) = (Settings::new(), &settings.environment);
+    let is_named = environment.path().is_none() && environment.content_hash().is_none();
+    let environment = if is_named { environment } else { &default.environment }.clone();
+    let rest = Settings { size: default.size, camera: default.camera.clone(), environment, ..settings.clone() };
+    let (mut members, precise) = (changed(&rest), in_few_digits(&rest));
+    members.as_object_mut().into_iter().flatten().for_each(|(key, member)| *member = precise[key].clone());
+    if !is_named {
+        let way = settings.environment.path().map(|file| provenance::way(file, folder));
+        members["environment"] =
+            way.map_or("(from memory)".to_owned(), |way| format!("./{way}").replace("./../", "../")).into();
+    }
+    members
+}
+
+/// The cameras of the shots of `plan` as a COLMAP model, with no points yet.
+pub fn colmap(plan: &ModelPlan, size: [u32; 2]) -> Result<Colmap, Error> {
+    let (mut model, folder) = (Colmap::new(), lustra_formats::folder_of(&plan.transforms));
+    for shot in &plan.shots {
+        model.add_view(&relative(&shot.files[0].1, folder), &plan.viewpoints[shot.frame], size)?;
+    }
+    Ok(model)
+}
+
 /// What a frame says of `shot`, but for its files.
-pub fn view_of(shot: &PlannedShot, plan: &ModelPlan, scene: &Scene, size: [u32; 2]) -> Value {
+pub fn view_of(shot: &PlannedShot, plan: &ModelPlan, scene: &Scene, settings: &Settings) -> Value {
     let (viewpoint, (variant, time)) = (&plan.viewpoints[shot.frame], (scene.selection.variant, scene.selection.time));
-    let mut view = lens(viewpoint, size);
+    let (mut view, light) = (lens(viewpoint, settings.size), Lighting::of(&viewpoint.apply(settings)));
+    if light != Lighting::of(settings) {
+        view["light"] = in_few_digits(&light);
+    }
     view["transform_matrix"] = json!(viewpoint.file_from_view.transpose().to_cols_array_2d());
     if viewpoint.near > 0.0 {
         view["znear"] = shortest(viewpoint.near).into();
@@ -69,11 +103,17 @@ pub fn view_of(shot: &PlannedShot, plan: &ModelPlan, scene: &Scene, size: [u32; 
 /// The file at `path` that describes the shots of `plan`.
 pub fn describe(path: &Path, plan: &ModelPlan, scene: &Scene, job: &Job, mark: Mark) -> Vec<u8> {
     let folder = path.parent().unwrap_or(path);
+    let has_instances = job.batch.channels.contains(&Aov::InstanceId);
+    let instances = |scene: &Scene| scene.placements().iter().flatten().map(|it| scene.describe(it)).collect::<Value>();
     let entry = |shot: &PlannedShot| {
-        let mut entry = view_of(shot, plan, scene, job.size());
+        let mut entry = view_of(shot, plan, scene, &job.batch.settings);
         entry["file_path"] = relative(&shot.files[0].1, folder).into();
         for (aov, file) in shot.files.iter().filter(|(aov, _)| *aov != Aov::Color) {
             entry[format!("{}_file_path", aov.name().replace('-', "_"))] = relative(file, folder).into();
+        }
+        // Where the pose is the model's own, the instances at the top hold for every frame.
+        if let Some(time) = plan.moments[shot.frame].time.filter(|_| has_instances) {
+            entry["instances"] = instances(&scene.showing(None, Some(time)));
         }
         entry
     };
@@ -84,6 +124,11 @@ pub fn describe(path: &Path, plan: &ModelPlan, scene: &Scene, job: &Job, mark: M
         file = json!({"camera_model": file["camera_model"], "w": file["w"], "h": file["h"]});
     }
     (file["schema"], file[MARK]) = (SCHEMA.into(), mark.to_string().into());
+    file["settings"] = recorded(&job.batch.settings, folder);
+    scene.normalized.iter().for_each(|normalized| file["normalization"] = in_few_digits(normalized));
+    if has_instances {
+        file["instances"] = instances(scene);
+    }
     file["frames"] = plan.shots.iter().map(entry).collect();
     plan.viewpoints[0].bounds().into_iter().for_each(|corners| file["aabb"] = json!(corners));
     scene

@@ -100,6 +100,14 @@ impl<'a> ModelRenderer<'a> {
             }
             drawn += shots.len();
         }
+        if plan.has_colmap {
+            let mut colmap = super::dataset::colmap(plan, self.job.size())?;
+            colmap.set_points(scene)?;
+            for (path, text) in plan.colmap.iter().cloned().zip(colmap.texts()) {
+                let is_due = due_files.due.contains_key(&path);
+                self.send(if is_due { WriterMessage::File(path, text.into()) } else { WriterMessage::Kept(path) });
+            }
+        }
         let path = plan.transforms.clone();
         match due_files.transforms.clone() {
             Some(bytes) => self.send(WriterMessage::File(path, bytes)),
@@ -118,7 +126,7 @@ impl<'a> ModelRenderer<'a> {
         record: &mut Record,
     ) -> Result<(), Fault> {
         let (batch, started) = (&self.job.batch, Instant::now());
-        let (colors, aovs): (Vec<_>, _) = files.iter().cloned().partition(|(aov, _)| *aov == Aov::Color);
+        let (colors, aovs): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|(aov, _)| *aov == Aov::Color);
         let Some(renderer) = self.stand_in.as_mut().or(self.renderer.as_mut().map(|(renderer, _)| renderer)) else {
             return Err(Fault::new(Code::DeviceFailed, "no renderer is open"));
         };
@@ -131,10 +139,14 @@ impl<'a> ModelRenderer<'a> {
             messages.push(WriterMessage::Picture(path, image, position));
         }
         if !aovs.is_empty() {
-            let channels = renderer.channels(scene, settings)?;
+            let channels = renderer.channels_for(scene, settings, &aovs.iter().map(|it| it.0).collect::<Vec<_>>())?;
             record.hear(channels.is_blank().then(blank).as_slice(), &batch.policy)?;
             record.backend.get_or_insert_with(|| Backend::Cpu.to_string());
-            messages.push(WriterMessage::Channels(aovs, channels));
+            let (boxes, aovs): (Vec<_>, _) = aovs.into_iter().partition(|(aov, _)| *aov == Aov::Boxes);
+            let labels =
+                boxes.into_iter().map(|(_, path)| Ok(WriterMessage::File(path, channels.boxes_to_json(scene)?.into())));
+            let labels = labels.collect::<Result<Vec<_>, Error>>()?;
+            messages.extend([WriterMessage::Channels(aovs, channels)].into_iter().chain(labels));
         }
         if falls_back {
             self.stand_in = Some(batch.renderer.clone().on_cpu().build()?);

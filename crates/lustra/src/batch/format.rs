@@ -56,6 +56,8 @@ pub(super) enum Encoding {
     Film(animated::FilmFormat),
     /// A NumPy array, for depth alone.
     Npy,
+    /// For boxes alone.
+    Json,
 }
 
 impl Encoding {
@@ -67,6 +69,7 @@ impl Encoding {
     pub fn of_extension(extension: &OsStr) -> Option<Self> {
         match extension.to_str()?.to_ascii_lowercase().as_str() {
             "npy" => Some(Self::Npy),
+            "json" => Some(Self::Json),
             "jpeg" => Some(OutputFormat::Jpeg.encoding()),
             name => OutputFormat::from_name(name).ok().map(OutputFormat::encoding),
         }
@@ -74,7 +77,10 @@ impl Encoding {
 
     pub fn name(self) -> &'static str {
         let plain = if self == Self::ANIMATED_WEBP { Self::WEBP } else { self };
-        OutputFormat::NAMES.iter().find(|(_, format)| format.encoding() == plain).map_or("npy", |(name, _)| name)
+        OutputFormat::NAMES
+            .iter()
+            .find(|(_, format)| format.encoding() == plain)
+            .map_or(if self == Self::Json { "json" } else { "npy" }, |(name, _)| name)
     }
 
     pub fn ending(self) -> OsString {
@@ -87,7 +93,8 @@ impl Encoding {
             (Aov::Color, _) => self,
             (Aov::Depth, ChannelFormat::Exr) => Self::EXR,
             (Aov::Depth, ChannelFormat::Npy) => Self::Npy,
-            (Aov::Depth | Aov::ObjectId | Aov::MaterialId, _) => Self::PNG,
+            (Aov::Boxes, _) => Self::Json,
+            (Aov::Depth | Aov::ObjectId | Aov::MaterialId | Aov::Mask, _) => Self::PNG,
             _ if self == Self::EXR => self,
             _ => Self::PNG,
         }

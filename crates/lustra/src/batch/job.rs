@@ -11,7 +11,7 @@ use super::options::Batch;
 use super::recipe::Recipes;
 use super::record::Fault;
 use crate::series::Moment;
-use crate::{Aov, Error, ErrorKind, Scene, Viewpoint};
+use crate::{Aov, Colmap, Error, ErrorKind, Scene, Viewpoint};
 
 /// The most frames that get a row for each variant on a sheet.
 const MAX_ROW: usize = 12;
@@ -40,14 +40,20 @@ pub struct ModelPlan {
     /// Where the `transforms.json` of such pictures goes, and whether one is written.
     pub transforms: PathBuf,
     pub is_dataset: bool,
+    /// The same of a COLMAP model's files.
+    pub colmap: [PathBuf; 3],
+    pub has_colmap: bool,
 }
 
 impl ModelPlan {
     /// Each once, in the order of writing.
     pub fn outputs(&self) -> Vec<&Path> {
         let files = self.shots.iter().flat_map(|shot| &shot.files).map(|(_, path)| path);
-        let mut outputs: Vec<&Path> =
-            files.chain(self.is_dataset.then_some(&self.transforms)).map(PathBuf::as_path).collect();
+        let mut outputs: Vec<&Path> = files
+            .chain(self.colmap.iter().filter(|_| self.has_colmap))
+            .chain(self.is_dataset.then_some(&self.transforms))
+            .map(PathBuf::as_path)
+            .collect();
         outputs.dedup();
         outputs
     }
@@ -70,17 +76,6 @@ impl Job {
         self.batch.settings.size
     }
 
-    /// Makes the batch's choices, and those of the views' file where it makes none.
-    pub fn show(&self, scene: &mut Scene) -> Result<(), Error> {
-        let Batch { choice, series, .. } = &self.batch;
-        choice.apply(scene)?;
-        let animation = series.given().and_then(|given| given.animation).filter(|_| choice.animation.is_none());
-        match animation.filter(|_| scene.animations().next().is_some()) {
-            Some(number) => scene.pose(&number.to_string(), scene.selection.time.unwrap_or(0.0)),
-            None => Ok(()),
-        }
-    }
-
     /// All that is to be made of `scene`, under the name `model`.
     pub fn plan(&self, model: &OsStr, scene: &Scene) -> Result<ModelPlan, Fault> {
         let (Batch { series, settings, .. }, mut plan) = (&self.batch, self.outline(model, scene)?);
@@ -90,7 +85,7 @@ impl Job {
         for shot in &mut plan.shots {
             shot.variant = series.given_variant(scene, shot.frame)?.or(shot.variant);
         }
-        if plan.shots.len() > 1 || plan.is_dataset || series.given().is_some() {
+        if plan.shots.len() > 1 || plan.is_dataset || series.given().is_some() || series.random_light {
             plan.viewpoints = series.viewpoints(scene, settings, &plan.moments)?;
         }
         Ok(plan)
@@ -98,7 +93,7 @@ impl Job {
 
     /// A plan without its viewpoints. That of an empty scene has what every model gets.
     fn outline(&self, model: &OsStr, scene: &Scene) -> Result<ModelPlan, Error> {
-        let (aovs, moments) = (self.batch.aovs(), self.batch.series.moments(scene)?);
+        let (aovs, moments) = (self.batch.aovs(), self.batch.series.moments(scene, &self.batch.settings)?);
         let digits = (moments.len() - 1).to_string().len().max(4);
         let mut shots = Vec::new();
         for (variant, label) in self.batch.series.labelled_variants(scene) {
@@ -107,8 +102,17 @@ impl Job {
                 PlannedShot { variant, frame, files: aovs.iter().map(file).collect() }
             }));
         }
-        let (transforms, is_dataset) = (self.naming.transforms(model), self.batch.is_dataset());
-        Ok(ModelPlan { moments, shots, viewpoints: Vec::new(), transforms, is_dataset })
+        let (transforms, is_dataset) = (self.naming.beside(model, "transforms.json"), self.batch.is_dataset());
+        let colmap = Colmap::FILES.map(|name| self.naming.beside(model, "sparse").join("0").join(name));
+        Ok(ModelPlan {
+            moments,
+            shots,
+            viewpoints: Vec::new(),
+            transforms,
+            is_dataset,
+            colmap,
+            has_colmap: self.batch.colmap,
+        })
     }
 
     /// The columns and the pixels of a contact sheet of `count` pictures, `frames` of each variant, if it can be made.

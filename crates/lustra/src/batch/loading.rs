@@ -92,7 +92,7 @@ impl<'a> ModelLoader<'a> {
     }
 
     fn plan(&self, mut scene: Scene, task: &Task, name: &OsString) -> Result<LoadedModel, Fault> {
-        self.job.show(&mut scene)?;
+        self.job.batch.choice.apply_for(&self.job.batch.series, &mut scene)?;
         // This poses the model and makes its tangents, which need not hold up the device.
         scene.bounds()?;
         for (what, names) in self.job.batch.aovs().into_iter().filter_map(|aov| aov.names(&scene)) {
@@ -102,6 +102,9 @@ impl<'a> ModelLoader<'a> {
         }
         let audited = |name: &OsString| -> Result<_, Fault> {
             let plan = self.job.plan(name, &scene)?;
+            if plan.has_colmap {
+                super::dataset::colmap(&plan, self.job.size())?;
+            }
             for output in plan.outputs() {
                 spare_inputs(output, |file| self.protected.contains(file) || scene.files().contains(file))
                     .map_err(Fault::output)?;

@@ -49,6 +49,16 @@ impl Models {
         find(&paths.into_iter().map(Into::into).collect::<Vec<_>>(), list, base)
     }
 
+    /// The paths in the bytes of such a list. They end at line ends, or at NULs if there are any, as `find -print0` writes them.
+    pub fn listed_in(list: &[u8]) -> Vec<PathBuf> {
+        let is_utf16 = list.starts_with(b"\xff\xfe") || list.starts_with(b"\xfe\xff");
+        let decoded = is_utf16.then(|| lustra_formats::decode_text(list));
+        let bytes = decoded.as_ref().map_or(list, |text| text.as_bytes());
+        let ends: &[u8] = if bytes.contains(&0) { b"\0" } else { b"\r\n" };
+        let lines = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).split(|byte| ends.contains(byte));
+        lines.filter(|line| !line.trim_ascii().is_empty()).map(path_of).collect()
+    }
+
     /// Their files, in order.
     pub fn paths(&self) -> impl ExactSizeIterator<Item = &Path> {
         self.models.iter().map(|model| model.path.as_path())
@@ -159,7 +169,6 @@ impl Model {
     }
 }
 
-/// Paths end at line ends, or at NULs if there are any, as `find -print0` writes them.
 fn read_list(list: &Path) -> Result<Vec<PathBuf>, String> {
     let mut bytes = Vec::new();
     let read = match list == Path::new("-") {
@@ -167,9 +176,7 @@ fn read_list(list: &Path) -> Result<Vec<PathBuf>, String> {
         false => std::fs::File::open(list).and_then(|mut file| file.read_to_end(&mut bytes)),
     };
     read.map_err(|error| format!("the list cannot be read: {}", error.kind()))?;
-    let ends: &[u8] = if bytes.contains(&0) { b"\0" } else { b"\r\n" };
-    let lines = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).split(|byte| ends.contains(byte));
-    let paths: Vec<_> = lines.filter(|line| !line.trim_ascii().is_empty()).map(path_of).collect();
+    let paths = Models::listed_in(&bytes);
     if paths.is_empty() { Err("the list is empty".to_owned()) } else { Ok(paths) }
 }
 

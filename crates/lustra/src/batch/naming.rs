@@ -75,6 +75,9 @@ impl Naming {
         if format == Encoding::Npy && aovs != [Aov::Depth] {
             return Err(wrong("an .npy file takes the depth channel alone"));
         }
+        if format == Encoding::Json && aovs != [Aov::Boxes] {
+            return Err(wrong("a .json file takes the boxes channel alone"));
+        }
         if let [aov] = aovs[..]
             && !is_folder
             && format.of_aov(aov, depth) != format
@@ -150,7 +153,8 @@ impl Naming {
         (start, !self.tells_models_apart() || shared().any(|piece| *piece == NamePart::Model))
     }
 
-    pub fn transforms(&self, model: &OsStr) -> PathBuf {
+    /// The path of what `model` has one of, whatever its pictures.
+    pub fn beside(&self, model: &OsStr, file: &str) -> PathBuf {
         let (mut name, is_own) = self.start(model);
         if !is_own {
             name.push(model);
@@ -159,7 +163,7 @@ impl Naming {
         if !is_own || name.to_string_lossy().chars().next_back().is_some_and(|last| !is_open(last)) {
             name.push("_");
         }
-        name.push("transforms.json");
+        name.push(file);
         name.into()
     }
 }

@@ -27,6 +27,7 @@ pub struct Batch {
     pub(super) contact_sheet: bool,
     pub(super) channels: Vec<Aov>,
     pub(super) depth_format: Option<ChannelFormat>,
+    pub(super) colmap: bool,
     pub(super) policy: Policy,
     #[serde(with = "super::wire::loader")]
     pub(super) loader: Loader,
@@ -76,6 +77,8 @@ impl Batch {
         channels: &[Aov];
         /// The depth channel's file; EXR by default.
         depth_format: ChannelFormat;
+        /// Writes the cameras as a COLMAP model too, with points on the surface, into `sparse/0` beside the `transforms.json`.
+        colmap: bool;
         /// What is heard of diagnostics, and whether a warning fails its model.
         policy: Policy;
         /// How models and the environment are read. One with a fallback cannot go to a [`worker`](Self::worker).
@@ -107,16 +110,11 @@ impl Batch {
         if self.contact_sheet && !self.series.has_frames() && !self.series.variants {
             self.series.cameras = Cameras::Turntable(SHEET_SIDES);
         }
-        if let Cameras::Given(transforms) = &mut self.series.cameras {
-            for view in &mut transforms.frames {
-                view.time.take_if(|_| self.choice.time.is_some());
-                view.variant.take_if(|_| self.choice.variant.is_some());
-            }
-        }
+        self.series = self.series.yielding_to(&self.choice);
         self.loader = self
             .choice
             .loader(self.loader.clone())
-            .separate_objects(self.channels.contains(&Aov::ObjectId))
+            .separate_objects(self.channels.iter().any(|aov| aov.tells_objects_apart()))
             .remember_folders(true);
         self.renderer = self.renderer.cancellation(&self.cancellation);
         self
@@ -131,6 +129,8 @@ impl Batch {
     /// Whether a `transforms.json` is written.
     pub(super) fn is_dataset(&self) -> bool {
         !self.contact_sheet
-            && (matches!(self.series.cameras, Cameras::Sphere(_) | Cameras::Given(_)) || !self.channels.is_empty())
+            && (matches!(self.series.cameras, Cameras::Sphere(_) | Cameras::Random(..) | Cameras::Given(_))
+                || self.colmap
+                || !self.channels.is_empty())
     }
 }

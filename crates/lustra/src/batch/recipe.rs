@@ -21,7 +21,7 @@ pub fn hash(parts: Value) -> u64 {
     xxh3_64(parts.to_string().as_bytes())
 }
 
-fn changed<T: Serialize + Default>(value: &T) -> Value {
+pub fn changed<T: Serialize + Default>(value: &T) -> Value {
     let (mut own, default) = (json!(value), json!(T::default()));
     own.as_object_mut().into_iter().for_each(|members| members.retain(|key, member| default[key] != *member));
     own
@@ -37,6 +37,7 @@ impl Recipes {
         ];
         model.extend(options.entry.iter().map(|entry| json!(entry)));
         model.extend(options.variant_selections.iter().map(|selection| json!(selection)));
+        model.extend(settings.see_through_glass.then(|| json!("through glass")));
         let environment = match settings.environment.path() {
             Some(file) => json!(lustra_formats::read_file(file, &options.limits).map_or(0, |bytes| xxh3_64(&bytes))),
             None => serde_json::to_value(&settings.environment)

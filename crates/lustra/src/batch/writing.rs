@@ -109,7 +109,7 @@ impl Writer {
                         self.hand_out(path, image, format);
                         return Ok(());
                     }
-                    Encoding::Npy => None,
+                    Encoding::Npy | Encoding::Json => None,
                     Encoding::Film(kind) => {
                         let start = || Film::new(kind, job.size(), place.count as u32, job.batch.series.fps);
                         let film = self.film.take().map_or_else(start, Ok);

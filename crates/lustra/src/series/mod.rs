@@ -1,18 +1,22 @@
 //! Many pictures of one model.
 
+mod random_views;
 mod transforms;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::f32::consts::PI;
 
+pub use random_views::ViewRanges;
 use serde::{Deserialize, Serialize};
 use transforms::MAX_FRAMES;
 pub use transforms::Transforms;
 
 use crate::error::require;
+use crate::lighting::Lighting;
+use crate::random::Draws;
 use crate::viewpoint::{self, Angle};
-use crate::{Error, Scene, Settings, Viewpoint};
+use crate::{Error, Scene, SceneChoice, Settings, Viewpoint};
 
 const MAX_LABEL_CHARACTERS: usize = 48;
 
@@ -36,6 +40,8 @@ pub struct Series {
     pub(crate) animate: bool,
     pub(crate) fps: f32,
     pub(crate) variants: bool,
+    pub(crate) random_light: bool,
+    seed_by_model: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,6 +49,7 @@ pub(crate) enum Cameras {
     Still,
     Turntable(u32),
     Sphere(u32),
+    Random(u32, ViewRanges),
     Given(Transforms),
 }
 
@@ -90,7 +97,14 @@ pub(crate) struct Moment {
 
 impl Default for Series {
     fn default() -> Self {
-        Self { cameras: Cameras::Still, animate: false, fps: 25.0, variants: false }
+        Self {
+            cameras: Cameras::Still,
+            animate: false,
+            fps: 25.0,
+            variants: false,
+            random_light: false,
+            seed_by_model: false,
+        }
     }
 }
 
@@ -98,7 +112,7 @@ impl Series {
     /// The most frames of one variant.
     pub const MAX_FRAMES: usize = MAX_FRAMES;
 
-    /// One picture. Of [`turntable`](Self::turntable), [`views`](Self::views) and [`transforms`](Self::transforms), the
+    /// One picture. Of [`turntable`](Self::turntable), [`views`](Self::views), [`random_views`](Self::random_views) and [`transforms`](Self::transforms), the
     /// last one called gives the cameras.
     pub fn new() -> Self {
         Self::default()
@@ -114,7 +128,35 @@ impl Series {
         Self { cameras: Cameras::Sphere(count), ..self }
     }
 
-    /// The views of a file, each at its moment and with its variant, unless the series has its own.
+    /// So many views from within `ranges`, which the settings' [seed](Settings::seed) decides. The first are the same
+    /// whatever the count.
+    pub fn random_views(self, count: u32, ranges: ViewRanges) -> Self {
+        Self { cameras: Cameras::Random(count, ranges), ..self }
+    }
+
+    /// Gives each frame a light that the seed decides: the environment turned at 0.4 to 1.2 of its intensity, and a sun from
+    /// 15 to 75 degrees up, unless the settings place one, at up to its whole intensity.
+    pub fn random_light(self, random_light: bool) -> Self {
+        Self { random_light, ..self }
+    }
+
+    /// Mixes the content of the model's files into the seed, so that each model gets views and light of its own.
+    pub fn seed_by_model(self, seed_by_model: bool) -> Self {
+        Self { seed_by_model, ..self }
+    }
+
+    /// Without the moments and variants of a file's views, where `choice` makes those.
+    pub fn yielding_to(mut self, choice: &SceneChoice) -> Self {
+        if let Cameras::Given(transforms) = &mut self.cameras {
+            for view in &mut transforms.frames {
+                view.time.take_if(|_| choice.time.is_some());
+                view.variant.take_if(|_| choice.variant.is_some());
+            }
+        }
+        self
+    }
+
+    /// The views of a file, each at its moment and with its variant and light, unless the series has its own.
     pub fn transforms(self, transforms: Transforms) -> Self {
         Self { cameras: Cameras::Given(transforms), ..self }
     }
@@ -141,7 +183,7 @@ impl Series {
 
     /// Every picture of `scene`, variant by variant. A camera that fits the model is as near as it can be without cropping any.
     pub fn shots(&self, scene: &Scene, settings: &Settings) -> Result<Vec<Shot>, Error> {
-        let moments = self.moments(scene)?;
+        let moments = self.moments(scene, settings)?;
         let viewpoints = self.viewpoints(scene, settings, &moments)?;
         let mut shots = Vec::new();
         for (variant, _) in self.labelled_variants(scene) {
@@ -165,7 +207,7 @@ impl Series {
     pub(crate) fn camera_count(&self) -> Option<usize> {
         match &self.cameras {
             Cameras::Still => None,
-            Cameras::Turntable(count) | Cameras::Sphere(count) => Some(*count as usize),
+            Cameras::Turntable(count) | Cameras::Sphere(count) | Cameras::Random(count, _) => Some(*count as usize),
             Cameras::Given(transforms) => Some(transforms.frames.len()),
         }
     }
@@ -174,14 +216,22 @@ impl Series {
         self.camera_count().is_some() || self.animate
     }
 
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    fn draws(&self, scene: &Scene, settings: &Settings, frame: usize) -> Draws {
+        Draws::new(u64::from(settings.seed) ^ if self.seed_by_model { scene.digest } else { 0 }, frame)
+    }
+
+    /// Fails if a value is out of range, as drawing would.
+    pub fn check(&self) -> Result<(), Error> {
+        if let Cameras::Random(_, ranges) = &self.cameras {
+            ranges.check()?;
+        }
         require((0.1..=1000.0).contains(&self.fps), "the frames a second must be from 0.1 to 1000")?;
         let fits = self.camera_count().is_none_or(|count| (1..=MAX_FRAMES).contains(&count));
         require(fits, format!("a series has from 1 to {MAX_FRAMES} frames"))
     }
 
     /// A model that has no animation looks the same at any time, so the views of one model serve any other.
-    pub(crate) fn moments(&self, scene: &Scene) -> Result<Vec<Moment>, Error> {
+    pub(crate) fn moments(&self, scene: &Scene, settings: &Settings) -> Result<Vec<Moment>, Error> {
         self.check()?;
         let (length, fixed) = (scene.animation_length(), self.camera_count());
         let seconds = length.filter(|_| self.animate);
@@ -195,6 +245,7 @@ impl Series {
             let share = index as f32 / count as f32;
             let angle = match self.cameras {
                 Cameras::Sphere(_) => Angle::Orbit(on_sphere(index, count)),
+                Cameras::Random(_, ranges) => ranges.draw(self.draws(scene, settings, index)),
                 Cameras::Turntable(_) => Angle::Turn(360.0 * share),
                 _ => Angle::Turn(0.0),
             };
@@ -222,11 +273,18 @@ impl Series {
     ) -> Result<Vec<Viewpoint>, Error> {
         settings.check()?;
         let scene_at = |frame: usize| Ok(scene.showing(None, moments[frame].time));
-        let Some(given) = self.given() else {
-            return viewpoint::viewpoints(settings, &moments.iter().map(|it| it.angle).collect::<Vec<_>>(), scene_at);
+        let mut viewpoints = match self.given() {
+            Some(given) => {
+                let mut viewpoints = given.viewpoints(settings).map_err(Error::invalid)?;
+                viewpoint::share_floor(&mut viewpoints, scene_at).map(|()| viewpoints)?
+            }
+            None => viewpoint::viewpoints(settings, &moments.iter().map(|it| it.angle).collect::<Vec<_>>(), scene_at)?,
         };
-        let mut viewpoints = given.viewpoints(settings.size).map_err(Error::invalid)?;
-        viewpoint::share_floor(&mut viewpoints, scene_at).map(|()| viewpoints)
+        for (frame, viewpoint) in viewpoints.iter_mut().enumerate().filter(|_| self.random_light) {
+            viewpoint.lighting =
+                Some(Lighting::random(settings, settings.up_of(scene), self.draws(scene, settings, frame)));
+        }
+        Ok(viewpoints)
     }
 
     /// The number of each variant that is drawn, and what `{variant}` is for it.

@@ -8,12 +8,14 @@ use lustra_formats::{Limits, read_file};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Coefficients, Distortion, Error, ErrorKind, Viewpoint};
+use crate::lighting::Lighting;
+use crate::normalization::Normalized;
+use crate::{Coefficients, Distortion, Error, ErrorKind, Settings, Viewpoint, colmap, intrinsics};
 
 /// An hour at 25 frames a second, and a bound on what a damaged animation can ask for.
 pub(crate) const MAX_FRAMES: usize = 100_000;
 
-/// The lenses, poses, moments and variants of a `transforms.json`, for a [`Series`](crate::Series).
+/// The lenses, poses, moments and variants of a `transforms.json` or a COLMAP model, for a [`Series`](crate::Series).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Transforms {
     pub(crate) frames: Vec<GivenView>,
@@ -22,6 +24,8 @@ pub struct Transforms {
     pub(crate) file: Option<std::ffi::OsString>,
     /// The number of the animation that their times are of.
     pub(crate) animation: Option<u64>,
+    pub(crate) normalized: Option<Normalized>,
+    settings: Option<Box<Settings>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,6 +34,7 @@ pub(crate) struct GivenView {
     lens: LensFields,
     pub time: Option<f32>,
     pub variant: Option<String>,
+    light: Option<Lighting>,
 }
 
 /// A frame's own members win over those at the top of the file.
@@ -67,24 +72,49 @@ enum Projection {
 
 const FOCAL_LENGTHS: [&str; 4] = ["fl_x", "fl_y", "camera_angle_x", "camera_angle_y"];
 
+fn member<T: serde::de::DeserializeOwned>(value: Option<&Value>, name: &str) -> Result<Option<T>, String> {
+    value.map(T::deserialize).transpose().map_err(|error| format!("\"{name}\": {error}"))
+}
+
 impl Transforms {
-    /// Reads a file in nerfstudio's or instant-ngp's dialect.
+    /// Reads a file in nerfstudio's or instant-ngp's dialect, or a COLMAP model in text or binary, whose images come in the
+    /// order of their names. A folder may hold either.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let parsed =
-            Self::parse(&lustra_formats::decode_text(&read_file(path, &Limits::default()).map_err(Error::input)?));
-        let transforms =
-            parsed.map_err(|cause| Error::new(ErrorKind::Input, format!("{}: {cause}", path.display())))?;
-        Ok(Self { file: path.canonicalize().ok().map(Into::into), ..transforms })
+        let path =
+            Some(path.as_ref().join("transforms.json")).filter(|it| it.is_file()).unwrap_or(path.as_ref().into());
+        let wrong = |cause: String| Error::new(ErrorKind::Input, format!("{}: {cause}", path.display()));
+        let top = match colmap::read::find(&path) {
+            Some(images) => {
+                let frames = colmap::read::frames(&images).map_err(|cause| Error::new(ErrorKind::Input, cause))?;
+                Map::from_iter([("frames".to_owned(), frames)])
+            }
+            None if path.is_dir() => {
+                return Err(wrong("the folder holds no transforms.json and no COLMAP model".into()));
+            }
+            None => {
+                let bytes = read_file(&path, &Limits::default()).map_err(Error::input)?;
+                serde_json::from_str(&lustra_formats::decode_text(&bytes))
+                    .map_err(|it| wrong(format!("invalid JSON: {it}")))?
+            }
+        };
+        let mut transforms =
+            Self { file: path.canonicalize().ok().map(Into::into), ..Self::parse(top).map_err(wrong)? };
+        if let Some(settings) = &mut transforms.settings {
+            settings.check().map_err(|error| wrong(error.to_string()))?;
+            settings.environment = settings.environment.under(lustra_formats::folder_of(&path));
+        }
+        Ok(transforms)
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
-        let mut top: Map<String, Value> =
-            serde_json::from_str(text).map_err(|error| format!("invalid JSON: {error}"))?;
+    fn parse(mut top: Map<String, Value>) -> Result<Self, String> {
         let frames = match top.remove("frames") {
             Some(Value::Array(frames)) if (1..=MAX_FRAMES).contains(&frames.len()) => frames,
             _ => return Err(format!("\"frames\" must be a list of 1 to {MAX_FRAMES} views")),
         };
+        // Another program may mean something else by these names.
+        let is_ours = top.contains_key("lustra");
+        let normalized = member(top.get("normalization").filter(|_| is_ours), "normalization")?;
+        let settings = member(top.get("settings").filter(|_| is_ours), "settings")?;
         top.retain(|key, member| !(member.is_array() || member.is_object()) || key == "distortion_params");
         let view = |frame: &Value| {
             let rows = Vec::<[f64; 4]>::deserialize(&frame["transform_matrix"]).unwrap_or_default();
@@ -111,12 +141,15 @@ impl Transforms {
                 lens,
                 time,
                 variant: frame["variant"].as_str().map(str::to_owned),
+                light: member(frame.get("light").filter(|_| is_ours), "light")?,
             })
         };
         let each =
             frames.iter().enumerate().map(|(at, frame)| view(frame).map_err(|cause| format!("frame {at}: {cause}")));
         Ok(Self {
             file: None,
+            normalized,
+            settings,
             frames: each.collect::<Result<_, _>>()?,
             animation: top.get("animation").and_then(Value::as_u64),
         })
@@ -127,20 +160,45 @@ impl Transforms {
         self.animation
     }
 
+    /// The settings that its pictures were drawn with, as far as Lustra has recorded them, and with the size of the first.
+    pub fn settings(&self) -> Settings {
+        let settings = self.settings.as_deref().cloned().unwrap_or_default();
+        Settings { size: self.size(settings.size[0]).unwrap_or(settings.size), ..settings }
+    }
+
     /// The size of the first view's picture, as far as the file says. Where it gives only the angles, that has `default_width`.
     pub fn size(&self, default_width: u32) -> Option<[u32; 2]> {
-        let LensFields { w, h, camera_angle_x, camera_angle_y, .. } = self.frames[0].lens;
+        self.frames[0].lens.size(default_width)
+    }
+
+    /// Each view, with the size of its picture.
+    pub fn views(&self, default_width: u32) -> Result<Vec<(Viewpoint, [u32; 2])>, Error> {
+        let view = |GivenView { lens, pose, .. }: &GivenView| {
+            let size = lens.size(default_width).unwrap_or([default_width; 2]);
+            Ok((lens.viewpoint(DMat4::from_cols_array(pose), size).map_err(Error::invalid)?, size))
+        };
+        self.frames.iter().map(view).collect()
+    }
+
+    pub(crate) fn viewpoints(&self, settings: &Settings) -> Result<Vec<Viewpoint>, String> {
+        let (recorded, now) = (Lighting::of(&self.settings()), Lighting::of(settings));
+        let viewpoint = |view: &GivenView| {
+            let mut viewpoint = view.lens.viewpoint(DMat4::from_cols_array(&view.pose), settings.size)?;
+            viewpoint.lighting = view.light.map(|own| own.replayed(recorded, now));
+            Ok(viewpoint)
+        };
+        self.frames.iter().map(viewpoint).collect()
+    }
+}
+
+impl LensFields {
+    fn size(&self, default_width: u32) -> Option<[u32; 2]> {
+        let Self { w, h, camera_angle_x, camera_angle_y, .. } = *self;
         let width = w.unwrap_or(default_width.into());
         let by_angles = || Some(width * (0.5 * camera_angle_y?).tan() / (0.5 * camera_angle_x?).tan());
         Some([width, w.and(h).or_else(by_angles)?].map(|side| (side.round() as u32).max(1)))
     }
 
-    pub(crate) fn viewpoints(&self, size: [u32; 2]) -> Result<Vec<Viewpoint>, String> {
-        self.frames.iter().map(|view| view.lens.viewpoint(DMat4::from_cols_array(&view.pose), size)).collect()
-    }
-}
-
-impl LensFields {
     fn model(&self) -> Result<Projection, String> {
         let [k @ .., p1, p2] = self.distortion_params.unwrap_or([self.k1, self.k2, self.k3, self.k4, self.p1, self.p2]);
         let terms = Coefficients { k, p: [p1, p2] };
@@ -185,12 +243,8 @@ impl LensFields {
 
         let ndc_per_pixel = 2.0 / size * (size.x / own.x);
         let shift = DVec2::new(off_centre(self.cx, own.x), -off_centre(self.cy, own.y)) * ndc_per_pixel;
-        let (scale, centre) = (focal * ndc_per_pixel, shift.extend(0.0).extend(1.0));
-        let (z_axis, w_axis, distortion) = match model {
-            Projection::Parallel => (DVec4::ZERO, centre, None),
-            Projection::Central(distortion) => (-centre, DVec4::ZERO, distortion),
-        };
-        let projection = DMat4::from_cols(DVec4::X * scale.x, DVec4::Y * scale.y, z_axis, w_axis).as_mat4();
+        let projection = intrinsics::projection(focal * ndc_per_pixel, shift, matches!(model, Projection::Parallel));
+        let distortion = if let Projection::Central(distortion) = model { distortion } else { None };
         if !(projection.is_finite() && focal.min_element() > 0.0 && own.min_element() > 0.0) {
             return Err("the lens needs \"fl_x\" with \"w\", or \"camera_angle_x\" in radians".to_owned());
         }
