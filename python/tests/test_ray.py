@@ -1,6 +1,5 @@
 import io
 import json
-import os
 import subprocess
 import sys
 import threading
@@ -17,8 +16,6 @@ from PIL import Image
 
 TOOLS = Path(sys.executable).parent
 QUICK = ["--size=16", "--views", "2", "--channel", "color,depth", "--depth-format=npy", "--backend=cpu"]
-# Ray would ask the network for this machine's address, and report on its use.
-LOCAL = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 
 
 def write_models(folder, names):
@@ -50,7 +47,8 @@ def test_the_command_starts_ray_on_loopback_and_a_second_run_does_what_is_missin
     while run.poll() is None:
         try:
             sockets = [socket for it in [run, *run.children(recursive=True)] for socket in it.net_connections()]
-            addresses |= {socket.laddr.ip for socket in sockets}
+            addresses |= {end.ip for socket in sockets for end in (socket.laddr, socket.raddr) if end}
+            assert not any("dashboard.py" in " ".join(it.cmdline()) for it in run.children(recursive=True))
         except psutil.Error:
             pass
         time.sleep(0.2)
@@ -75,14 +73,16 @@ def test_the_command_starts_ray_on_loopback_and_a_second_run_does_what_is_missin
 
 @pytest.fixture(scope="module")
 def cluster():
-    os.environ.update(LOCAL)
     import ray
     from ray.cluster_utils import Cluster
 
+    from lustra.ray._cluster import on_loopback
+
     node = {"num_cpus": 1, "object_store_memory": 200 << 20, "node_ip_address": "127.0.0.1"}
-    cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
-    cluster.worker = cluster.add_node(**node)
-    ray.init(address=cluster.address, _node_ip_address="127.0.0.1")
+    with on_loopback():
+        cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
+        cluster.worker = cluster.add_node(**node)
+        ray.init(address=cluster.address, _node_ip_address="127.0.0.1")
     yield cluster
     ray.shutdown()
     cluster.shutdown()

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import sys
 from typing import Any
 
@@ -56,6 +57,8 @@ def _printable(model: str, message: str) -> str:
 
 
 def main() -> int:
+    # Its core logs as errors what Ray Data does by design.
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     parser = _parser()
     own, rest = _split(parser, sys.argv[1:])
     try:

@@ -1,8 +1,11 @@
 """Starting Ray, and sharing out what it has."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from unittest import mock
 
 import ray
 import ray.data
@@ -21,9 +24,24 @@ def start(address: str | None = None) -> None:
     if address and address != "local":
         ray.init(address=address)
         return
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
-    ray.init(address="local", include_dashboard=False, _node_ip_address=LOOPBACK)
+    with on_loopback():
+        ray.init(address="local", include_dashboard=False, _node_ip_address=LOOPBACK)
+
+
+@contextlib.contextmanager
+def on_loopback() -> Iterator[None]:
+    """Keeps the nodes that start within it off the network, for which Ray has no public switch.
+
+    It takes 127.0.0.1 to mean the machine's outward address unless clusters are off, which it reads as it is imported.
+    With neither a dashboard nor statistics it still starts their server, which asks for the cloud's metadata and reports
+    that statistics are off.
+    """
+    os.environ.update({"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"})
+    with (
+        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        mock.patch("ray._private.node.Node.start_api_server"),
+    ):
+        yield
 
 
 @dataclass(frozen=True)
