@@ -32,6 +32,12 @@ class Look(TypedDict, total=False):
     pipeline: Literal["forward", "deferred"]
     point_size: float
     path_trace: int
+    denoise: bool
+    clamp: float
+    noise_level: float
+    time_limit: float
+    aperture: float
+    focus_distance: float
     seed: int
     see_through_glass: bool
     eye: ArrayLike

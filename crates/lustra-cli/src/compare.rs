@@ -137,7 +137,7 @@ fn pictures(
     let (Arguments { device, loading, .. }, mut renderer) = (arguments, None);
     let scenes: Vec<&Scene> = sides.iter().filter_map(|(_, side)| side.scene()).collect();
     if !scenes.is_empty() {
-        idle_flags(&settings).chain(device.idle_flags(&settings)).for_each(|flag| say(Severity::Warning, flag));
+        idle_flags(&settings).chain(device.idle_flag()).for_each(|flag| say(Severity::Warning, flag));
         if scenes.len() == 2 {
             settings = Viewpoint::fitting(&scenes, &settings).map_err(failed)?.apply(&settings);
         }

@@ -1,7 +1,7 @@
 //! The flags that choose what draws.
 
 use clap::Args;
-use lustra::{Backend, Renderer, RendererBuilder, Settings};
+use lustra::{Backend, Renderer, RendererBuilder};
 
 use crate::say::{Failure, failed};
 use crate::values::choice_but;
@@ -31,17 +31,9 @@ impl Device {
         pool.build_global().map_err(|cause| failed(format!("{threads} threads could not be started: {cause}")))
     }
 
-    /// Flags that the others leave without effect.
-    pub fn idle_flags(&self, settings: &Settings) -> impl Iterator<Item = &'static str> {
-        let traces_paths = settings.get_path_trace() > 0;
-        let names_gpu = ![Backend::Auto, Backend::Cpu].contains(&self.backend) || self.adapter.is_some();
-        [
-            (traces_paths && names_gpu)
-                .then_some("--path-trace runs on the CPU, so --backend and --adapter have no effect"),
-            (self.tier.is_some() && self.backend == Backend::Cpu).then_some("--tier has no effect with --backend cpu"),
-        ]
-        .into_iter()
-        .flatten()
+    /// A flag that the others leave without effect.
+    pub fn idle_flag(&self) -> Option<&'static str> {
+        (self.tier.is_some() && self.backend == Backend::Cpu).then_some("--tier has no effect with --backend cpu")
     }
 
     pub fn builder(&self) -> RendererBuilder {

@@ -63,14 +63,36 @@ flags! {
         /// The pixels across points and lines [default: 1, and for a point cloud what closes its surface]
         #[arg(long, value_name = "PIXELS", value_parser = values::point_size, allow_hyphen_values = true)]
         point_size: f32 => Settings::point_size;
-        /// Draw with the reference path tracer, following so many paths a pixel
-        #[arg(long, value_name = "SAMPLES", value_parser = clap::value_parser!(u32).range(1..=65536), allow_hyphen_values = true)]
-        path_trace: u32 => Settings::path_trace;
-        #[arg(long, value_name = "N", allow_hyphen_values = true, help = help("Decides random views and random light", |it| it.get_seed()))]
+        #[arg(long, value_name = "N", allow_hyphen_values = true, help = help("Decides random views, random light and the path tracer's noise", |it| it.get_seed()))]
         seed: u32 => Settings::seed;
         /// Have depth, ids and the other channels show what lies behind glass
         #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "on", value_parser = switch(), value_name = "on|off", hide_possible_values = true)]
         see_through_glass: bool => Settings::see_through_glass;
+    }
+}
+
+flags! {
+    PathFlags "Path tracing" {
+        /// Draw with the path tracer, following so many paths a pixel
+        #[arg(long, value_name = "SAMPLES", value_parser = clap::value_parser!(u32).range(1..=65536), allow_hyphen_values = true)]
+        path_trace: u32 => Settings::path_trace;
+        /// Take the noise out of the picture
+        #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "on", value_parser = switch(), value_name = "on|off", hide_possible_values = true)]
+        denoise: bool => Settings::denoise;
+        /// The most radiance that a path adds by bouncing again after a matte surface; 0 is no limit [default: 0, or 32 with --denoise]
+        #[arg(long, value_name = "RADIANCE", value_parser = values::amount, allow_hyphen_values = true)]
+        clamp: f32 => Settings::clamp;
+        /// Stop sooner, once the noise is at most this share of white, such as 0.01
+        #[arg(long, value_name = "LEVEL", value_parser = values::positive, allow_hyphen_values = true)]
+        noise_level: f32 => Settings::noise_level;
+        /// Stop sooner, after tracing a picture for about this long
+        #[arg(long, value_name = "SECONDS", value_parser = values::positive, allow_hyphen_values = true)]
+        time_limit: f32 => Settings::time_limit;
+        #[arg(long, value_name = "DIAMETER", value_parser = values::amount, allow_hyphen_values = true, help = help("Of the lens, in the model's units, for depth of field", |it| it.get_aperture()))]
+        aperture: f32 => Settings::aperture;
+        /// The depth that is sharp [default: that of --target, or of what shows in the middle]
+        #[arg(long, value_name = "DEPTH", value_parser = values::positive, allow_hyphen_values = true)]
+        focus_distance: f32 => Settings::focus_distance;
     }
 }
 
@@ -154,6 +176,8 @@ pub struct Look {
     camera: CameraFlags,
     #[command(flatten)]
     light: LightFlags,
+    #[command(flatten)]
+    paths: PathFlags,
 }
 
 impl Look {
@@ -165,7 +189,7 @@ impl Look {
         if settings.get_size() == Settings::new().get_size() {
             settings = settings.size(width, height);
         }
-        let settings = self.light.apply(self.camera.apply(self.picture.apply(settings)));
+        let settings = self.paths.apply(self.light.apply(self.camera.apply(self.picture.apply(settings))));
         let camera = settings.get_camera();
         if camera.get_eye().is_some() && camera.get_eye() == camera.get_target() {
             return Err(Refusal::usage("--eye and --target must differ"));
@@ -181,7 +205,16 @@ impl Look {
 pub fn idle_flags(settings: &Settings) -> impl Iterator<Item = &'static str> + use<> {
     let is_sunless = settings.get_sun().is_none() && settings.get_shading() == Shading::Physical;
     let is_shadowless = !settings.get_shadows() && settings.get_path_trace() == 0;
+    let untraced = |is_given: bool, warning| (is_given && settings.get_path_trace() == 0).then_some(warning);
+    let is_pinhole = settings.get_aperture() == 0.0;
     [
+        untraced(settings.get_denoise(), "--denoise has no effect without --path-trace"),
+        untraced(settings.get_clamp().is_some(), "--clamp has no effect without --path-trace"),
+        untraced(settings.get_noise_level().is_some(), "--noise-level has no effect without --path-trace"),
+        untraced(settings.get_time_limit().is_some(), "--time-limit has no effect without --path-trace"),
+        untraced(!is_pinhole, "--aperture has no effect without --path-trace"),
+        (is_pinhole && settings.get_focus_distance().is_some())
+            .then_some("--focus-distance has no effect without --aperture"),
         (is_sunless && settings.get_sun_intensity().is_some()).then_some("--sun-intensity has no effect without --sun"),
         (is_shadowless && settings.get_ground()).then_some("--ground has no effect with --shadows off"),
     ]

@@ -82,7 +82,7 @@ pub fn run(arguments: &Arguments, program: &Path, first_words: &[&str]) -> Resul
     if let Some(format) = &arguments.print_settings {
         return print(&if format == "json" { settings.to_json() } else { settings.to_toml() }.map_err(failed)?);
     }
-    let idle: Vec<_> = idle_flags(&settings).chain(device.idle_flags(&settings)).collect();
+    let idle: Vec<_> = idle_flags(&settings).chain(device.idle_flag()).collect();
     let traces_paths = settings.get_path_trace() > 0;
     let mut batch = arguments
         .files

@@ -46,6 +46,10 @@ pub fn amount(text: &str) -> Result<f32, String> {
     number_that(text, |amount| amount >= 0.0, "0 or more")
 }
 
+pub fn positive(text: &str) -> Result<f32, String> {
+    number_that(text, |number| number > 0.0, "a number above 0")
+}
+
 pub fn seconds(text: &str) -> Result<Duration, String> {
     number_that(text, |seconds| seconds > 0.0 && seconds <= 1e9, "seconds above 0").map(Duration::from_secs_f32)
 }

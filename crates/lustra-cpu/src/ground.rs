@@ -6,9 +6,9 @@ use glam::{Vec2, Vec3A};
 use lustra_material::Shading;
 use lustra_material::model::{ground_fade, luminance, unit_or};
 use lustra_render::Frame;
+use lustra_render::RayGenerator;
 
 use crate::bvh::Traverser;
-use crate::camera::RayGenerator;
 use crate::interaction::ShadingPoint;
 use crate::lights::Lights;
 use crate::world::World;
@@ -37,10 +37,8 @@ impl Floor {
         let ([low, high], uv) = (camera.view.whole, position / camera.view.size.as_vec2());
         let uv = ((2.0 * uv - 1.0) * Vec2::new(1.0, -1.0) - low) / (high - low);
         let fade = ground_fade(from_centre, ground.half_size.into(), ground.radius, uv);
-        // It lies a little under the model, so that a flat underside covers it.
-        let sunk = 1e-5 * (ground.half_size.max_element() + centre.abs().dot(up.abs()));
         let point = ShadingPoint {
-            position: centre + from_centre - up * sunk,
+            position: centre + from_centre - up * ground.sinking(),
             to_eye: unit_or(-ray.direction, up),
             face_normal: up,
             ..ShadingPoint::default()

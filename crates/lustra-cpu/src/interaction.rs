@@ -33,6 +33,8 @@ pub struct ShadingPoint {
     pub derivatives: [Vec3A; 2],
     /// How far off the triangle a ray must start for rounding not to bring it back.
     pub ray_offset: f32,
+    /// Of the triangle.
+    pub area: f32,
 }
 
 impl ShadingPoint {
@@ -115,6 +117,7 @@ impl<'a> SurfaceInteraction<'a> {
             to_eye,
             face_normal: if normal.dot(to_eye) < 0.0 { -normal } else { normal },
             ray_offset: 2e-6 * normal.abs().dot(extent) + 1e-6 * first.abs().max(second.abs()).max_element(),
+            area: 0.5 * doubled_area.dot(normal),
             ..ShadingPoint::default()
         };
         if self.is_on_triangle() && spacing[0] != Vec3A::ZERO {

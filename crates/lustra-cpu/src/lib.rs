@@ -1,4 +1,4 @@
-//! The back end that needs no driver, and the reference path tracer. This crate is internal to Lustra and has no
+//! The back end that needs no driver, with its path tracer and denoiser. This crate is internal to Lustra and has no
 //! stable interface: use `lustra`.
 //!
 //! Both find hits by drawing in `raster` or by casting rays through `bvh`, turn a hit into a `Surface` in
@@ -9,7 +9,7 @@
 //! random. So the bytes are the same whatever the threads and the SIMD level.
 
 mod bvh;
-mod camera;
+mod denoise;
 mod first_surface;
 mod frame;
 mod ground;
@@ -28,4 +28,4 @@ mod world;
 pub use first_surface::{FirstSurface, Search, SurfacePlace, surfaces_at};
 pub use nearest::Picker;
 pub use renderer::{CpuError, Renderer};
-pub use trace::{MAX_PATH_SAMPLES, Progress};
+pub use trace::{PathTracer, Progress};

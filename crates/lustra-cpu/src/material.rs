@@ -228,13 +228,6 @@ impl<'a> Prepared<'a> {
         self.factors.transmission * transmission * (1.0 - self.factors.metallic * metallic)
     }
 
-    /// The emitted radiance at exactly this spot.
-    pub fn emission(&self, interaction: &SurfaceInteraction) -> Vec3A {
-        let [texel, added] =
-            [self.exactly(Slot::Emissive, interaction), interaction.instance.data].map(Vec3A::from_vec4);
-        model::emission_of(&self.factors, texel, added)
-    }
-
     /// The surface as authored: it has no layers, its alpha is from before the alpha mode, and no roughness is widened.
     pub fn authored(&self, interaction: &SurfaceInteraction, point: &ShadingPoint) -> Surface {
         let texels = self.look_up(interaction, point, &mut [Sum::default(); _]);

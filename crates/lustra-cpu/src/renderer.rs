@@ -5,21 +5,22 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use fearless_simd::Level;
+use lustra_render::bvh::BvhCache;
 use lustra_render::cache::{ArcCache, address};
 use lustra_render::environment::Environment;
 use lustra_render::mips::{self, MipStyle};
+use lustra_render::trace::Tracing;
 use lustra_render::{DrawnTexture, Frame, Radiance, half_mips};
-use lustra_scene::{Image, Stage};
+use lustra_scene::Image;
 use rayon::prelude::*;
 
-use crate::bvh::Bvh;
 use crate::first_surface::{Directions, FirstSurface, Search, first_surfaces, first_surfaces_along};
+use crate::frame;
 use crate::frame::Patches;
-use crate::material::Prepared;
 use crate::texture::Mips;
+use crate::trace::PathTracer;
 use crate::visibility::is_for_rays;
 use crate::world::World;
-use crate::{frame, trace};
 
 /// Why the CPU cannot draw.
 #[derive(Debug, thiserror::Error)]
@@ -36,44 +37,62 @@ pub enum CpuError {
 }
 
 /// Draws frames on the CPU.
+#[derive(Default)]
 pub struct Renderer {
-    /// `None` is rayon's global pool.
-    pool: Option<rayon::ThreadPool>,
+    workers: Workers,
     kept: Kept,
 }
 
+/// The threads and instructions that do the work.
+#[derive(Clone)]
+pub struct Workers {
+    /// `None` is rayon's global pool.
+    pool: Option<Arc<rayon::ThreadPool>>,
+    pub level: Level,
+}
+
+pub type MipMap = ArcCache<Image, MipStyle, Arc<Mips>>;
+
+#[derive(Default)]
 struct Kept {
-    level: Level,
-    trees: ArcCache<Stage, bool, Arc<Bvh>>,
-    mips: ArcCache<Image, MipStyle, Arc<Mips>>,
+    trees: BvhCache,
+    mips: MipMap,
     patches: ArcCache<Environment, usize, Arc<Patches>>,
 }
 
-impl Default for Renderer {
-    /// On all cores, with the widest SIMD that they have.
+impl Default for Workers {
+    /// All cores, with the widest SIMD that they have.
     fn default() -> Self {
-        let (trees, mips, patches) = Default::default();
-        Self { pool: None, kept: Kept { level: Level::new(), trees, mips, patches } }
+        Self { pool: None, level: Level::new() }
+    }
+}
+
+impl Workers {
+    pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.pool {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
     }
 }
 
 impl Renderer {
     /// A renderer with so many threads of its own.
     pub fn with_threads(threads: usize) -> Result<Self, CpuError> {
-        Ok(Self { pool: Some(rayon::ThreadPoolBuilder::new().num_threads(threads).build()?), ..Self::default() })
+        let pool = Some(rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.into());
+        Ok(Self { workers: Workers { pool, ..Workers::default() }, ..Self::default() })
     }
 
     /// Keeps to the SIMD instructions that every processor of its kind has, such as SSE2.
     pub fn with_baseline_simd(mut self) -> Self {
-        self.kept.level = Level::baseline();
+        self.workers.level = Level::baseline();
         self
     }
 
     /// Its threads and its SIMD level, in words.
     pub fn description(&self) -> String {
-        let threads =
-            self.pool.as_ref().map_or_else(rayon::current_num_threads, rayon::ThreadPool::current_num_threads);
-        let level = format!("{:?}", self.kept.level).to_uppercase();
+        let threads = self.workers.run(rayon::current_num_threads);
+        let level = format!("{:?}", self.workers.level).to_uppercase();
         format!(
             "{threads} thread{}, {}",
             if threads == 1 { "" } else { "s" },
@@ -85,14 +104,25 @@ impl Renderer {
     pub fn render(&mut self, frame: &Frame) -> Result<Radiance, CpuError> {
         let wants = Wants { rays: frame.shadows, mips: true, patches: frame.is_occluded() };
         let pixels = self.in_world(frame, wants, |world, patches| frame::draw(world, frame, patches))?;
-        Ok(radiance(frame, pixels))
+        Ok(Radiance { width: frame.view.size.x, height: frame.view.size.y, pixels })
     }
 
-    /// Follows so many paths from each pixel.
-    pub fn trace(&mut self, frame: &Frame, samples: u32, progress: trace::Progress) -> Result<Radiance, CpuError> {
-        let wants = Wants { rays: true, mips: false, patches: false };
-        let pixels = self.in_world(frame, wants, |world, _| trace::draw(world, frame, samples, progress))?;
-        Ok(radiance(frame, pixels.ok_or(CpuError::Stopped)?))
+    /// A path-traced picture with no samples yet.
+    pub fn path_tracer(&mut self, frame: &Frame, tracing: &Tracing) -> Result<PathTracer, CpuError> {
+        refuse_shaders(frame)?;
+        let Self { workers, kept: Kept { trees, mips, .. } } = self;
+        Ok(workers.run(|| {
+            mips.sweep(|_| true);
+            let is_wide = |drawn: &DrawnTexture| drawn.texture.image.is_wide();
+            let (bvh, ()) = rayon::join(|| trees.get(&frame.stage, true), || make_mips(mips, frame, is_wide));
+            let mut own = MipMap::default();
+            for DrawnTexture { texture, style, .. } in drawn_textures(frame).filter(is_wide) {
+                mips.get(&texture.image, style)
+                    .into_iter()
+                    .for_each(|it| own.insert(&texture.image, style, it.clone()));
+            }
+            PathTracer::new(workers.clone(), frame, tracing, bvh, own)
+        }))
     }
 
     /// What shows at the centre of each pixel, top row first.
@@ -119,16 +149,14 @@ impl Renderer {
         wants: Wants,
         work: impl FnOnce(&World, Option<&Patches>) -> T + Send,
     ) -> Result<T, CpuError> {
-        if let Some(batch) = frame.stage.batches.iter().find(|batch| batch.material.custom.is_some()) {
-            return Err(CpuError::CustomShader(batch.material.name.clone()));
-        }
-        let kept = &mut self.kept;
-        let run = move || kept.in_world(frame, wants, work);
-        Ok(match &self.pool {
-            Some(pool) => pool.install(run),
-            None => run(),
-        })
+        refuse_shaders(frame)?;
+        Ok(self.workers.run(|| self.kept.in_world(frame, wants, self.workers.level, work)))
     }
+}
+
+fn refuse_shaders(frame: &Frame) -> Result<(), CpuError> {
+    let custom = frame.stage.batches.iter().find(|batch| batch.material.custom.is_some());
+    custom.map_or(Ok(()), |batch| Err(CpuError::CustomShader(batch.material.name.clone())))
 }
 
 /// What a kind of picture needs.
@@ -139,55 +167,50 @@ struct Wants {
     patches: bool,
 }
 
-fn radiance(frame: &Frame, pixels: Vec<[f32; 4]>) -> Radiance {
-    Radiance { width: frame.view.size.x, height: frame.view.size.y, pixels }
-}
-
 impl Kept {
-    fn in_world<T>(&mut self, frame: &Frame, wants: Wants, work: impl FnOnce(&World, Option<&Patches>) -> T) -> T {
-        let Self { level, trees, mips, patches } = self;
-        trees.sweep(|_| true);
+    fn in_world<T>(
+        &mut self,
+        frame: &Frame,
+        wants: Wants,
+        level: Level,
+        work: impl FnOnce(&World, Option<&Patches>) -> T,
+    ) -> T {
+        let Self { trees, mips, patches } = self;
         mips.sweep(|_| true);
         patches.sweep(|_| true);
 
-        // A tree for rays serves every picture.
-        let rays = wants.rays || is_for_rays(&frame.stage) || trees.get(&frame.stage, true).is_some();
-        let tree = || trees.get_or_make::<Infallible>(&frame.stage, rays, || Ok(Bvh::new(&frame.stage, rays).into()));
+        let tree = || trees.get(&frame.stage, wants.rays || is_for_rays(&frame.stage));
         let count = frame.effort.occlusion_directions;
         let mut cut = || {
             patches.get_or_make::<Infallible>(&frame.environment, count, || {
                 Ok(Patches::new(&frame.environment, count).into())
             })
         };
-        let (Ok(bvh), (patches, ())) = rayon::join(tree, || {
+        let (bvh, (patches, ())) = rayon::join(tree, || {
             rayon::join(
                 || wants.patches.then(&mut cut),
                 || {
                     if wants.mips {
-                        make_mips(mips, frame)
+                        make_mips(mips, frame, |it| it.texture.sampler.mip.is_some() || it.texture.image.is_wide())
                     }
                 },
             )
         });
 
         let mips_of = |drawn: &DrawnTexture| mips.get(&drawn.texture.image, drawn.style).map(|mips| &**mips);
-        let materials = frame.stage.batches.iter().map(|batch| Prepared::new(&batch.material, frame.shading, mips_of));
-        let world = World {
-            stage: &frame.stage,
-            bvh: &bvh,
-            materials: materials.collect(),
-            level: *level,
-            point_size: frame.point_size,
-        };
+        let world = World::new(frame, &bvh, level, mips_of);
         work(&world, patches.map(|Ok(patches)| patches).as_deref())
     }
 }
 
-fn make_mips(kept: &mut ArcCache<Image, MipStyle, Arc<Mips>>, frame: &Frame) {
+fn drawn_textures(frame: &Frame) -> impl Iterator<Item = DrawnTexture<'_>> {
+    frame.stage.batches.iter().flat_map(|batch| DrawnTexture::all_of(&batch.material, frame.shading))
+}
+
+fn make_mips(kept: &mut MipMap, frame: &Frame, is_wanted: impl Fn(&DrawnTexture) -> bool) {
     let mut listed = HashSet::new();
-    let textures = frame.stage.batches.iter().flat_map(|batch| DrawnTexture::all_of(&batch.material, frame.shading));
-    let missing: Vec<DrawnTexture> = textures
-        .filter(|it| it.texture.sampler.mip.is_some() || it.texture.image.is_wide())
+    let missing: Vec<DrawnTexture> = drawn_textures(frame)
+        .filter(is_wanted)
         .filter(|it| kept.get(&it.texture.image, it.style).is_none())
         .filter(|it| listed.insert((address(&it.texture.image), it.style)))
         .collect();

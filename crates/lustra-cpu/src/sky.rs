@@ -1,10 +1,9 @@
 //! The environment, as the material model reads it.
 
-use glam::{Mat3A, UVec2, Vec2, Vec3A, Vec4};
-use lustra_material::Shading;
-use lustra_material::model::{self, equirect_place, sky_color, unit_or};
+use glam::{Mat3A, UVec2, Vec2, Vec3A};
+use lustra_material::model;
 use lustra_render::Frame;
-use lustra_render::environment::{Environment, sample_equirect};
+use lustra_render::environment::Environment;
 
 /// The environment in world space, with its intensity and the exposure applied.
 pub struct Sky<'a> {
@@ -46,27 +45,5 @@ impl<'a> Sky<'a> {
         let (environment, scale) = (&*frame.environment, frame.environment_intensity * frame.exposure);
         let mean = Vec3A::from(environment.mean) * scale;
         Self { frame, environment, environment_from_world: frame.environment_from_world.into(), scale, mean }
-    }
-
-    /// Where a unit direction lies in the source image.
-    #[inline]
-    pub fn source_place(&self, direction: Vec3A) -> Vec2 {
-        equirect_place(self.environment_from_world * direction)
-    }
-
-    /// The unfiltered radiance at a place in the source image.
-    #[inline]
-    pub fn source(&self, place: Vec2) -> Vec3A {
-        self.scale * Vec3A::from(sample_equirect(&self.environment.source, place))
-    }
-
-    /// `color` over the sky that shows along `direction`, if the frame shows one.
-    #[inline]
-    pub fn put_behind(&self, color: Vec4, direction: Vec3A) -> Vec4 {
-        let Some((sky, intensity)) = self.frame.sky.as_ref().filter(|_| color.w < 1.0) else { return color };
-        let place = self.source_place(unit_or(direction, Vec3A::Z));
-        let radiance = sample_equirect(&sky.source, place) * *intensity * self.frame.exposure;
-        let radiance = sky_color(radiance.into(), self.frame.shading == Shading::Stylized);
-        (color + (1.0 - color.w) * radiance.extend(0.0)).with_w(1.0)
     }
 }

@@ -4,11 +4,11 @@ use std::cell::Cell;
 
 use glam::{UVec2, Vec2, Vec3A};
 use lustra_material::model::spread_noise;
+use lustra_render::RayGenerator;
 use lustra_render::{MULTISAMPLES, View};
 use lustra_scene::{AlphaMode, Stage};
 
 use crate::bvh::{Hit, Ray};
-use crate::camera::RayGenerator;
 use crate::interaction::{ShadingPoint, SurfaceInteraction};
 use crate::material::Prepared;
 use crate::raster::{Band, BandTarget, RowBins};

@@ -1,15 +1,15 @@
 //! A stage with its tree and its materials: what rays meet.
 
 use fearless_simd::Level;
-use glam::Vec3A;
+use glam::{DVec3, Vec3A};
 use lustra_material::Shading;
-use lustra_render::COPLANAR;
-use lustra_render::may_be_bulb;
+use lustra_render::{COPLANAR, DrawnTexture, Frame, may_be_bulb};
 use lustra_scene::{AlphaMode, Stage};
 
 use crate::bvh::{Bvh, Hit, PACKET, Ray, Traverser};
 use crate::interaction::SurfaceInteraction;
 use crate::material::Prepared;
+use crate::texture::Mips;
 
 pub struct World<'a> {
     pub stage: &'a Stage,
@@ -103,6 +103,16 @@ impl Hits {
 }
 
 impl<'a> World<'a> {
+    pub fn new(
+        frame: &'a Frame,
+        bvh: &'a Bvh,
+        level: Level,
+        mips_of: impl Fn(&DrawnTexture) -> Option<&'a Mips>,
+    ) -> Self {
+        let materials = frame.stage.batches.iter().map(|batch| Prepared::new(&batch.material, frame.shading, &mips_of));
+        Self { stage: &frame.stage, bvh, materials: materials.collect(), level, point_size: frame.point_size }
+    }
+
     /// One with no mips, for single places.
     pub fn unfiltered(stage: &'a Stage, bvh: &'a Bvh) -> Self {
         let materials = stage.batches.iter().map(|batch| Prepared::new(&batch.material, Shading::Physical, |_| None));
@@ -161,11 +171,12 @@ impl<'a> World<'a> {
         left: &mut Vec<Vec3A>,
     ) {
         left.clear();
-        left.resize(directions.len(), Vec3A::ONE);
-        for (directions, left) in directions.chunks(PACKET).zip(left.chunks_mut(PACKET)) {
+        for directions in directions.chunks(PACKET) {
+            let mut kept = [DVec3::ONE; PACKET];
             traverser.cast_packet(start, directions, &mut |ray, hit| {
-                self.dim(&mut left[ray], &hit, |material, interaction| material.passed(interaction))
+                self.dim(&mut kept[ray], &hit, |material, interaction| material.passed(interaction))
             });
+            left.extend(kept[..directions.len()].iter().map(|it| it.as_vec3a()));
         }
     }
 
@@ -178,28 +189,30 @@ impl<'a> World<'a> {
         enters_bulbs: bool,
         glass: impl Fn(&Prepared, &SurfaceInteraction) -> Vec3A,
     ) -> Vec3A {
-        let mut left = Vec3A::ONE;
+        let mut left = DVec3::ONE;
         traverser.cast(ray, &mut |hit| {
             let is_bulb = enters_bulbs && hit.front && may_be_bulb(self.material(&hit).material);
             if is_bulb || self.dim(&mut left, &hit, &glass) { f32::MAX } else { -1.0 }
         });
-        left
+        left.as_vec3a()
     }
 
-    /// Takes from `left` what `hit` stops, and says whether anything remains.
+    /// Takes from `left` what `hit` stops, and says whether anything remains. In 64 bits the order of the hits, which
+    /// is the tree's, does not show in the result.
     #[inline]
-    fn dim(&self, left: &mut Vec3A, hit: &Hit, glass: impl Fn(&Prepared, &SurfaceInteraction) -> Vec3A) -> bool {
+    fn dim(&self, left: &mut DVec3, hit: &Hit, glass: impl Fn(&Prepared, &SurfaceInteraction) -> Vec3A) -> bool {
         let material = self.material(hit);
-        *left *= if material.layers.transmission {
+        let passed = if material.layers.transmission {
             if self.is_present(hit) { glass(material, &self.interaction(hit)) } else { Vec3A::ONE }
         } else if material.material.alpha_mode == AlphaMode::Opaque {
             Vec3A::ZERO
         } else {
             Vec3A::splat(1.0 - material.opacity(&self.interaction(hit)))
         };
+        *left *= passed.as_dvec3();
         if left.max_element() < 1e-4 {
-            *left = Vec3A::ZERO;
+            *left = DVec3::ZERO;
         }
-        *left != Vec3A::ZERO
+        *left != DVec3::ZERO
     }
 }

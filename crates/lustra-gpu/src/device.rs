@@ -1,6 +1,7 @@
 //! Finding adapters and opening devices.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Receiver, TryRecvError};
 use std::sync::{Arc, OnceLock};
 
 use crate::GpuError;
@@ -59,6 +60,19 @@ fn as_loss<T>(poll: impl FnOnce() -> Result<T, wgpu::PollError>) -> Result<(), G
     Err(GpuError::Lost(cause.split_whitespace().collect::<Vec<_>>().join(" ")))
 }
 
+#[cfg(not(target_arch = "wasm32"))]
+async fn wait(device: &wgpu::Device) -> Result<(), GpuError> {
+    poll(device, wgpu::PollType::wait_indefinitely())
+}
+
+/// A browser finishes GPU work only between tasks, so this gives way to its event loop.
+#[cfg(target_arch = "wasm32")]
+async fn wait(device: &wgpu::Device) -> Result<(), GpuError> {
+    poll(device, wgpu::PollType::Poll)?;
+    gloo_timers::future::TimeoutFuture::new(0).await;
+    Ok(())
+}
+
 /// A device with its queue.
 #[derive(Clone, Debug)]
 pub struct Gpu {
@@ -109,6 +123,19 @@ impl Gpu {
 
     pub(crate) fn check_alive(&self) -> Result<(), GpuError> {
         self.lost.get().map_or(Ok(()), |cause| Err(GpuError::Lost(cause.clone())))
+    }
+
+    /// Waits for what a callback of the device sends.
+    pub(crate) async fn receive<T>(&self, receiver: Receiver<T>) -> Result<T, GpuError> {
+        loop {
+            let received = receiver.try_recv();
+            self.check_alive()?;
+            match received {
+                Err(TryRecvError::Empty) => {}
+                received => return received.map_err(GpuError::lost),
+            }
+            wait(&self.device).await?;
+        }
     }
 
     /// A borrowed device's callback is its owner's. A lost device gives only invalid buffers, which tells as well.

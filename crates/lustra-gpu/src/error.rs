@@ -24,12 +24,21 @@ pub enum GpuError {
         /// The device's limit.
         limit: u64,
     },
+    /// The device or the scene is of a kind that only the CPU traces paths on.
+    #[error("{0}")]
+    CannotTrace(&'static str),
     /// A custom shader is broken.
     #[error(transparent)]
     Shader(#[from] crate::ShaderError),
     /// The driver refused a command or ran out of memory.
     #[error("the GPU refused the work: {0}")]
     Refused(String),
+}
+
+impl GpuError {
+    pub(crate) fn lost(cause: impl ToString) -> Self {
+        Self::Lost(cause.to_string())
+    }
 }
 
 impl From<wgpu::Error> for GpuError {

@@ -1,6 +1,6 @@
 //! The wgpu back end. This crate is internal to Lustra and has no stable interface: use `lustra`.
 //!
-//! Every feature runs within WebGL2's limits: no storage buffers, no compute, 16 textures a stage.
+//! Every feature but the path tracer runs within WebGL2's limits: no storage buffers, no compute, 16 textures a stage.
 //! Colour targets hold transmittance (1 − coverage) in alpha until the picture is read back or presented;
 //! that leaves a fragment's own alpha free to drive alpha-to-coverage.
 
@@ -22,6 +22,7 @@ mod renderer;
 mod resources;
 mod shader;
 mod tiles;
+mod trace;
 mod uniforms;
 
 pub use device::{Gpu, adapters, may_have_hardware, poll};
@@ -30,4 +31,5 @@ use lustra_render::{Shortfall, Statistics};
 pub use passes::present::{DepthTarget, Presentation};
 pub use renderer::Renderer;
 pub use shader::custom::{Program, ShaderError};
+pub use trace::PathTracer;
 pub use wgpu;

@@ -1,6 +1,6 @@
 //! Brings a picture back from the device.
 
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::sync::mpsc::{Receiver, channel};
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
@@ -27,7 +27,7 @@ pub struct Readback {
 /// A copy that has been submitted.
 pub struct PendingReadback {
     readback: Readback,
-    mapped: Receiver<Result<(), wgpu::BufferAsyncError>>,
+    mapped: Vec<Receiver<Result<(), wgpu::BufferAsyncError>>>,
 }
 
 impl Readback {
@@ -65,37 +65,28 @@ impl Readback {
 
     /// Call once the encoder has been submitted.
     pub fn start(self) -> PendingReadback {
-        let (sender, mapped) = channel();
-        for band in &self.bands {
-            let sender = sender.clone();
+        let map = |band: &wgpu::Buffer| {
+            let (sender, mapped) = channel();
             // Sending fails only if the caller has stopped waiting.
             band.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        }
+            mapped
+        };
+        let mapped = self.bands.iter().map(map).collect();
         PendingReadback { readback: self, mapped }
     }
-}
-
-fn lost(cause: impl ToString) -> GpuError {
-    GpuError::Lost(cause.to_string())
 }
 
 impl PendingReadback {
     /// The picture, and a buffer that the next may use.
     pub async fn finish(self, gpu: &Gpu) -> Result<(Radiance, Option<wgpu::Buffer>), GpuError> {
         let Self { readback: Readback { bands, size: [width, height], bytes_per_row }, mapped } = self;
-        let mut waiting = bands.len();
-        while waiting > 0 {
-            match mapped.try_recv() {
-                Ok(result) => waiting -= result.map(|()| 1).map_err(lost)?,
-                Err(TryRecvError::Empty) => wait(gpu).await?,
-                Err(error) => return Err(lost(error)),
-            }
+        for mapped in mapped {
+            gpu.receive(mapped).await?.map_err(GpuError::lost)?;
         }
-        gpu.check_alive()?;
         let mut pixels = vec![[0.0; 4]; width as usize * height as usize];
         let mut rest = &mut pixels[..];
         for band in &bands {
-            let bytes: &[u8] = &band.get_mapped_range(..).map_err(lost)?;
+            let bytes: &[u8] = &band.get_mapped_range(..).map_err(GpuError::lost)?;
             let (rows, after) = rest.split_at_mut(bytes.len() / bytes_per_row as usize * width as usize);
             rows.par_chunks_mut(width as usize)
                 .zip(bytes.par_chunks(bytes_per_row as usize))
@@ -119,19 +110,4 @@ fn convert_row(row: &mut [[f32; 4]], bytes: &[u8]) {
         // `max` also turns the NaN of a custom shader into 0.
         *pixel = [pixel[0].max(0.0), pixel[1].max(0.0), pixel[2].max(0.0), (1.0 - pixel[3].max(0.0)).max(0.0)];
     }
-}
-
-#[cfg(not(target_arch = "wasm32"))]
-async fn wait(gpu: &Gpu) -> Result<(), GpuError> {
-    gpu.check_alive()?;
-    crate::poll(&gpu.device, wgpu::PollType::wait_indefinitely())?;
-    gpu.check_alive()
-}
-
-/// A browser finishes GPU work only between tasks, so this gives way to its event loop.
-#[cfg(target_arch = "wasm32")]
-async fn wait(gpu: &Gpu) -> Result<(), GpuError> {
-    crate::poll(&gpu.device, wgpu::PollType::Poll)?;
-    gloo_timers::future::TimeoutFuture::new(0).await;
-    gpu.check_alive()
 }

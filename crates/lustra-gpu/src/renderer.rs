@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use lustra_material::Shading;
 use lustra_render::cache::ArcCache;
+use lustra_render::trace::Tracing;
 use lustra_render::{DrawnTexture, Frame, Radiance, Shortfall, Statistics, lights};
 use lustra_scene::Stage;
 
@@ -18,6 +19,7 @@ use crate::readback::Readback;
 use crate::recorder::{Equipment, Recorder, ViewSlot};
 use crate::resources::materials::Materials;
 use crate::tiles::Tiles;
+use crate::trace::{PathTracer, Tracers};
 use crate::{Gpu, GpuError};
 
 /// Draws frames on one device.
@@ -28,6 +30,7 @@ pub struct Renderer {
     statistics: Statistics,
     /// The last picture was read back through it.
     spare_buffer: Option<wgpu::Buffer>,
+    tracers: Tracers,
 }
 
 struct State {
@@ -40,7 +43,7 @@ struct State {
 impl Renderer {
     /// A renderer that has made nothing yet.
     pub fn new(gpu: Gpu) -> Self {
-        Self { gpu, state: None, statistics: Statistics::default(), spare_buffer: None }
+        Self { gpu, state: None, statistics: Statistics::default(), spare_buffer: None, tracers: Tracers::default() }
     }
 
     /// Its device.
@@ -91,6 +94,11 @@ impl Renderer {
         let radiance;
         (radiance, self.spare_buffer) = readback.finish(&gpu).await?;
         Ok(radiance)
+    }
+
+    /// A path-traced picture with no samples yet.
+    pub fn path_tracer(&mut self, frame: &Frame, tracing: &Tracing) -> Result<PathTracer, GpuError> {
+        self.tracers.start(&self.gpu, frame, tracing)
     }
 
     /// Records `frame` into the caller's encoder, which must be submitted before any later frame's.

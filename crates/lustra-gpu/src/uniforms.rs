@@ -1,7 +1,7 @@
 //! Uniform blocks. Each is declared once, in Rust, and its WGSL is generated.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{IVec2, Mat4, UVec2, UVec4, Vec2, Vec3, Vec4};
 use lustra_render::environment::MAPS;
 
 /// The depth maps in one atlas.
@@ -22,7 +22,7 @@ macro_rules! wgsl_types {
     };
 }
 
-wgsl_types!(f32 => "f32", u32 => "u32", Vec2 => "vec2f", UVec2 => "vec2u", Vec3 => "vec3f", Vec4 => "vec4f", Mat4 => "mat4x4f");
+wgsl_types!(f32 => "f32", u32 => "u32", Vec2 => "vec2f", UVec2 => "vec2u", IVec2 => "vec2i", Vec3 => "vec3f", UVec4 => "vec4u", Vec4 => "vec4f", Mat4 => "mat4x4f");
 
 impl<T: Wgsl, const N: usize> Wgsl for [T; N] {
     fn wgsl() -> String {
@@ -70,6 +70,8 @@ macro_rules! blocks {
         }
     };
 }
+
+pub(crate) use blocks;
 
 blocks! {
     /// What is the same in every pass of a frame.

@@ -164,6 +164,7 @@ impl Body<'_> {
         let like = |it: &Value| if function == MathFunction::Refract { *it } else { arguments[0] };
         let values = Vec::from_iter(arguments.iter().map(|it| self.spread(*it, like(it)))).join(", ");
         match self.type_of(arguments[0]).scalar_kind() {
+            _ if function == MathFunction::ReverseBits => format!("zip({values}, {values}, |a, _| a.reverse_bits())"),
             Some(ScalarKind::Uint) => format!("zip({values}, u32::{name})"),
             _ => format!("builtin::{name}({values})"),
         }

@@ -13,7 +13,7 @@ use crate::statements::Body;
 use crate::tables::camel_case;
 
 /// The file of the interface whose functions `lanes` has already.
-const BUILT_IN: &str = "table";
+pub const BUILT_IN: &str = "table";
 
 /// What a function uses beside its arguments.
 #[derive(Clone, Default)]

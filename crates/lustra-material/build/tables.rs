@@ -6,9 +6,9 @@ pub fn camel_case(name: &str) -> String {
     name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect()
 }
 
-/// Repeats each line that names `$lobe`, `$Lobe` or `$LOBE` for every layer that has a `_cover` function, innermost first.
-pub fn with_lobes(source: &str) -> String {
-    let lobes: Vec<_> = Layers::NAMES.iter().filter(|name| source.contains(&format!("fn {name}_cover("))).collect();
+/// Repeats each line that names `$lobe`, `$Lobe` or `$LOBE` for every layer with a `_cover` function in `model`, innermost first.
+pub fn with_lobes(source: &str, model: &str) -> String {
+    let lobes: Vec<_> = Layers::NAMES.iter().filter(|name| model.contains(&format!("fn {name}_cover("))).collect();
     let for_lobe = |line: &str, name: &str| {
         line.replace("$lobe", name).replace("$Lobe", &camel_case(name)).replace("$LOBE", &name.to_uppercase())
     };
@@ -42,15 +42,18 @@ pub fn shared_wgsl() -> String {
     format!("struct Texels {{\n{fields}}}\n{numbers}")
 }
 
-/// What a GPU has as a uniform block and as constants.
-pub fn interface_wgsl() -> String {
+/// The struct of a material's numbers, and `material`.
+pub fn factors_wgsl() -> String {
     let field = |it: &Property| format!("{}: {}, ", it.name(), if it.info().is_color { "vec3f" } else { "f32" });
     let fields: String = Property::ALL.iter().map(field).collect();
-    let switches: String =
-        Layers::NAMES.iter().map(|name| format!("override HAS_{}: bool;\n", name.to_uppercase())).collect();
-    format!(
-        "struct Factors {{ {fields}absorption: vec3f, shininess: f32 }}\nvar<private> material: Factors;\n{switches}"
-    )
+    format!("struct Factors {{ {fields}absorption: vec3f, shininess: f32 }}\nvar<private> material: Factors;\n")
+}
+
+/// What a GPU has as a uniform block and as constants.
+pub fn interface_wgsl() -> String {
+    Layers::NAMES
+        .iter()
+        .fold(factors_wgsl(), |text, name| text + &format!("override HAS_{}: bool;\n", name.to_uppercase()))
 }
 
 pub fn rust_constructors() -> String {

@@ -2,7 +2,8 @@
 //!
 //! Every formula is written once, in the files under `wgsl/`, which also document it. A GPU runs [`WGSL`]. The build
 //! script translates the same source into [`model`], which shades one point, and [`wide`], which shades eight with
-//! the same bits. What a back end must supply is in `wgsl/interface`.
+//! the same bits. What a back end must supply is in `wgsl/interface`. The path tracer's formulas, in `wgsl/transport`,
+//! go the same way into [`TRANSPORT_WGSL`] and [`model`].
 
 mod choices;
 mod lanes;
@@ -30,3 +31,7 @@ pub mod wide {
 /// The model for a GPU. It needs the functions of `wgsl/interface`, a `material` with every property, and a `HAS_`
 /// constant for each layer.
 pub const WGSL: &str = include_str!(concat!(env!("OUT_DIR"), "/model.wgsl"));
+
+/// What a path tracer adds to [`WGSL`], with `material` and the functions of `wgsl/interface` but for `table_entry`. It
+/// needs those of `wgsl/transport/interface`.
+pub const TRANSPORT_WGSL: &str = include_str!(concat!(env!("OUT_DIR"), "/transport.wgsl"));

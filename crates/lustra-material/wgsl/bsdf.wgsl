@@ -32,6 +32,8 @@ struct Bsdf {
     // Of the mirrored lobe.
     through_albedo: f32,
     probabilities: Probabilities,
+    // The share of uniform light that all its lobes return.
+    albedo: vec3f,
 }
 
 struct BsdfValue {
@@ -61,31 +63,37 @@ fn traced_surface(given: Surface, v: vec3f) -> Surface {
     return surface;
 }
 
+// Whether a ratio of indices is far enough from 1 to turn light.
+fn bends(eta: f32) -> bool { return abs(eta - 1.0) > 0.005; }
+
 // `eta` is 0 for a thin wall.
 fn bsdf_of(surface: Surface, v: vec3f, eta: f32) -> Bsdf {
-    let response = physical_response(surface, v);
-    let shares = base_shares(surface, response, response.cover.under_direct);
     let alpha = ggx_alpha(surface.roughness);
     let basis = basis_about(surface.normal);
     var bsdf: Bsdf;
     bsdf.v = v;
-    bsdf.response = response;
+    bsdf.eta = eta;
     bsdf.specular = microfacets(basis, v, vec2f(alpha));
+    var split = table_entry(dot(surface.normal, v), surface.roughness).xy;
     if HAS_ANISOTROPY && surface.anisotropy > 0.0 {
         bsdf.specular = microfacets(anisotropic_basis(surface), v, anisotropic_alpha(surface, alpha));
+        split = anisotropic_split(bsdf.specular);
     }
+    let response = response_with(surface, v, split);
+    let shares = base_shares(surface, response, response.cover.under_direct);
+    bsdf.response = response;
+    bsdf.albedo = reflected_share(response, shares) + shares.transmitted + shares.diffuse_behind;
     if HAS_TRANSMISSION {
         let blur = thin_wall_alpha(surface);
         bsdf.transmitted = shares.transmitted;
-        bsdf.eta = eta;
-        if eta > 0.0 && abs(eta - 1.0) > 0.005 {
+        if eta > 0.0 && bends(eta) {
             bsdf.way = REFRACTED;
             bsdf.through = microfacets(basis, v, vec2f(alpha));
-        } else if blur >= CLEAR_ALPHA {
-            let split = table_entry(response.n_dot_v, sqrt(blur));
+        } else if eta == 0.0 && blur >= CLEAR_ALPHA {
+            let blurred = table_entry(response.n_dot_v, sqrt(blur));
             bsdf.way = MIRRORED;
             bsdf.through = microfacets(basis, v, vec2f(blur));
-            bsdf.through_albedo = split.x + split.y;
+            bsdf.through_albedo = blurred.x + blurred.y;
         }
     }
 
@@ -113,12 +121,32 @@ fn is_matte(surface: Surface, bsdf: Bsdf) -> bool {
     return bsdf.probabilities.diffuse + bsdf.probabilities.diffuse_behind > 0.2 || surface.roughness > 0.25;
 }
 
+// From 0 for a mirror or clear glass to 1 for a surface that shows no picture of what lies beyond it.
+fn matteness(surface: Surface, bsdf: Bsdf) -> f32 {
+    return max(smoothstep(0.05, 0.25, surface.roughness), smoothstep(0.1, 0.4, bsdf.probabilities.diffuse + bsdf.probabilities.diffuse_behind));
+}
+
 // Of the light that the specular lobe leaves, the share that a facet keeps on the dense side: Schlick's term
 // belongs to the angle outside, and beyond the critical angle it is all.
 fn kept_inside(cosine: f32, eta: f32) -> f32 {
     if eta >= 1.0 { return 0.0; }
     let outside = sqrt(saturate(1.0 - (1.0 - cosine * cosine) / (eta * eta)));
     return saturate(1.0 - (1.0 - schlick_weight(outside)) / max(1.0 - schlick_weight(cosine), 1e-9));
+}
+
+fn kept_pdf(bsdf: Bsdf, n: vec3f, l: vec3f) -> f32 {
+    let h = unit_or(bsdf.v + l, n);
+    return 0.25 * microfacet_pdf(bsdf.through, h) * kept_inside(dot(bsdf.v, h), bsdf.eta);
+}
+
+fn refracted_pdf(bsdf: Bsdf, n: vec3f, l: vec3f) -> f32 {
+    let between = unit_or(bsdf.v + bsdf.eta * l, n);
+    let h = select(between, -between, dot(between, n) < 0.0);
+    let v_dot_h = dot(bsdf.v, h);
+    let l_dot_h = dot(l, h);
+    if v_dot_h <= 0.0 || l_dot_h >= 0.0 { return 0.0; }
+    let jacobian = -l_dot_h * square(bsdf.eta / (v_dot_h + bsdf.eta * l_dot_h));
+    return microfacet_pdf(bsdf.through, h) * v_dot_h * jacobian * (1.0 - kept_inside(v_dot_h, bsdf.eta));
 }
 
 fn transmitted_lobe(surface: Surface, bsdf: Bsdf, l: vec3f) -> BsdfValue {
@@ -130,19 +158,14 @@ fn transmitted_lobe(surface: Surface, bsdf: Bsdf, l: vec3f) -> BsdfValue {
         return BsdfValue(bsdf.transmitted * value, 0.25 * microfacet_pdf(bsdf.through, unit_or(v + mirrored, n)));
     }
     if bsdf.way != REFRACTED { return BsdfValue(); }
+    // A steep facet can send light to the wrong side. It would meet another facet, so it is folded back and none is lost.
+    let folded = reflect(l, n);
     if dot(n, l) > 0.0 {
         // Light that stays on its side has not crossed the surface, and so takes none of its colour.
-        let h = unit_or(v + l, n);
-        let pdf = 0.25 * microfacet_pdf(bsdf.through, h) * kept_inside(dot(v, h), bsdf.eta);
+        let pdf = kept_pdf(bsdf, n, l) + kept_pdf(bsdf, n, folded);
         return BsdfValue(vec3f(pdf * max3(bsdf.transmitted) / max(max3(surface.base_color), 1e-30)), pdf);
     }
-    let between = unit_or(v + bsdf.eta * l, n);
-    let h = select(between, -between, dot(between, n) < 0.0);
-    let v_dot_h = dot(v, h);
-    let l_dot_h = dot(l, h);
-    if v_dot_h <= 0.0 || l_dot_h >= 0.0 { return BsdfValue(); }
-    let jacobian = -l_dot_h * square(bsdf.eta / (v_dot_h + bsdf.eta * l_dot_h));
-    let pdf = microfacet_pdf(bsdf.through, h) * v_dot_h * jacobian * (1.0 - kept_inside(v_dot_h, bsdf.eta));
+    let pdf = refracted_pdf(bsdf, n, l) + refracted_pdf(bsdf, n, folded);
     return BsdfValue(bsdf.transmitted * pdf, pdf);
 }
 
@@ -191,6 +214,7 @@ fn bsdf_sample(surface: Surface, bsdf: Bsdf, point: vec2f, choice: f32) -> BsdfS
         crosses = bsdf.way == MIRRORED || rest / odds.transmitted >= kept_inside(dot(v, h), bsdf.eta);
         l = reflect(-v, h);
         if bsdf.way == MIRRORED { l = reflect(l, n); } else if crosses { l = refract(-v, h, 1.0 / bsdf.eta); }
+        if bsdf.way == REFRACTED && (dot(l, n) < 0.0) != crosses { l = reflect(l, n); }
     }
     // A steep facet can send light to the wrong side, where no lobe has it.
     if dot(l, l) < 0.5 || (dot(l, n) < 0.0) != crosses { return BsdfSample(); }

@@ -39,9 +39,13 @@ fn stacked(outer: Cover, inner: Cover) -> Cover {
 }
 
 fn physical_response(surface: Surface, v: vec3f) -> Response {
+    return response_with(surface, v, table_entry(dot(surface.normal, v), surface.roughness).xy);
+}
+
+fn response_with(surface: Surface, v: vec3f, split: vec2f) -> Response {
     var response: Response;
     response.n_dot_v = clamp(dot(surface.normal, v), MIN_COSINE, 1.0);
-    response.split = table_entry(dot(surface.normal, v), surface.roughness).xy;
+    response.split = split;
     let single = response.split.x + response.split.y;
     response.dielectric_gain = multiple_scattering_gain(surface.f0, single);
     response.metal_gain = multiple_scattering_gain(saturate(surface.base_color), single);

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{Mat3, Vec2};
+use glam::{Mat3, Mat3A, Vec2, Vec3A, Vec4};
+use lustra_material::model::{equirect_place, sky_color, unit_or};
 use lustra_material::{Quantity, Shading};
 use lustra_scene::{PlacedLight, Stage};
 
-use crate::environment::Environment;
+use crate::environment::{Environment, sample_equirect};
 use crate::{Ground, View};
 
 /// The samples that a pixel takes at once: the one multisample count that every device has.
@@ -126,6 +127,16 @@ impl Frame {
     /// clearest glass keeps some alpha, so that it can be seen.
     pub fn glass_reveal(&self) -> f32 {
         if self.sky.is_some() { 1.0 } else { 0.7 }
+    }
+
+    /// `color` over the sky that shows along `direction`, if one shows.
+    #[inline]
+    pub fn over_sky(&self, color: Vec4, direction: Vec3A) -> Vec4 {
+        let Some((sky, intensity)) = self.sky.as_ref().filter(|_| color.w < 1.0) else { return color };
+        let place = equirect_place(Mat3A::from(self.environment_from_world) * unit_or(direction, Vec3A::Z));
+        let radiance = sample_equirect(&sky.source, place) * *intensity * self.exposure;
+        let radiance = sky_color(radiance.into(), self.shading == Shading::Stylized);
+        (color + (1.0 - color.w) * radiance.extend(0.0)).with_w(1.0)
     }
 
     /// The picture is drawn once for each of these shifts, in pixels. They fill the gaps of the multisample pattern.

@@ -30,4 +30,9 @@ impl Ground {
             radius: REACH * height.max(0.1 * bounds.size().max_element()),
         }
     }
+
+    /// How far under the model rays meet it, so that a flat underside covers it.
+    pub fn sinking(&self) -> f32 {
+        1e-5 * (self.half_size.max_element() + self.centre.abs().dot(self.up.abs()))
+    }
 }

@@ -1,7 +1,9 @@
-//! All that every back end prepares in the same way: the frame and its view, mips, the environment, and the display
-//! transform. This crate is internal to Lustra and has no stable interface: use `lustra`.
+//! All that every back end prepares in the same way: the frame and its view, mips, the environment, the trees for rays,
+//! the denoiser's network, and the display transform. This crate is internal to Lustra and has no stable interface: use `lustra`.
 
+pub mod bvh;
 pub mod cache;
+pub mod denoise;
 mod display;
 mod drawn;
 pub mod environment;
@@ -12,9 +14,11 @@ pub mod lights;
 pub mod mips;
 mod near_plane;
 pub mod occluder;
+mod rays;
 pub mod shadow_view;
 mod statistics;
 mod stylized;
+pub mod trace;
 mod view;
 
 pub use display::DisplayTransform;
@@ -24,6 +28,7 @@ pub use frame::{
 };
 pub use ground::Ground;
 pub use near_plane::Clusters;
+pub use rays::{Ray, RayGenerator};
 pub use statistics::{Shortfall, Statistics};
 pub use stylized::StylizedTerms;
 pub use view::View;

@@ -7,6 +7,8 @@ use lustra_scene::{Code, Diagnostic};
 pub struct Statistics {
     /// Draw calls of meshes, in all passes.
     pub draw_calls: u64,
+    /// Paths from each pixel.
+    pub path_samples: u64,
     /// Compute shaders run.
     pub compute_dispatches: u64,
     /// Instances that the camera's frustum kept.
@@ -42,6 +44,8 @@ pub struct Statistics {
 pub enum Shortfall {
     /// The picture was drawn in tiles, and has effects that read the picture itself.
     Tiles,
+    /// The CPU traced the paths, for this reason.
+    TracedOnCpu(String),
     /// The dimmest lights were left out.
     Lights {
         /// How many.
@@ -68,6 +72,9 @@ impl Shortfall {
                 Code::TileSeams,
                 "the picture was drawn in tiles, so what shows through glass, or bounces at high quality, may have seams",
             ),
+            Self::TracedOnCpu(cause) => {
+                Diagnostic::new(Code::TracedOnCpu, format!("the CPU traced the paths, since {cause}"))
+            }
             Self::Lights { left_out, most } => Diagnostic::new(
                 Code::TooManyLights,
                 format!("{most} lights are drawn at most, so the {left_out} dimmest are left out"),

@@ -84,6 +84,7 @@ codes! {
     TextureDownscaled "texture-downscaled" Warning "Use a smaller image, or a device that takes larger ones.";
     TileSeams "tile-seams" Warning "Use --backend cpu, which needs no tiles, or a smaller --size.";
     IdleOverride "idle-override" Warning "Name a material that is drawn, or choose the scene or variant that has this one.";
+    TracedOnCpu "traced-on-cpu" Note "Nothing: it takes longer, and gives the same picture.";
     BlankPicture "blank-picture" Warning "Check the camera, and that the model is not hidden or transparent.";
     ConversionLoss "conversion-loss" Warning "Change the material to what glTF can hold, or accept the difference.";
 

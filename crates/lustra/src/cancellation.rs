@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::{Error, ErrorKind};
 
 /// A switch that stops the work of the renderers and batches that hold a clone of it. They then fail with
-/// [`ErrorKind::Cancelled`]: the path tracer within a row of pixels, and all else before the next picture.
+/// [`ErrorKind::Cancelled`]: the path tracer within some tens of milliseconds, and all else before the next picture.
 #[derive(Clone, Debug, Default)]
 pub struct Cancellation(Arc<AtomicBool>);
 

@@ -44,6 +44,7 @@ impl Coefficients {
 }
 
 /// A [`Distortion`], ready to be inverted.
+#[derive(Clone)]
 pub(crate) struct Inverse {
     distortion: Distortion,
     /// The radius at which the polynomial turns back. No lens shows what lies beyond.

@@ -1,7 +1,10 @@
 //! The GPU back end, as the rest of the library sees it. `no_gpu.rs` stands for it without the `gpu` feature.
 
+use lustra_cpu::Progress;
 pub use lustra_gpu::may_have_hardware;
 use lustra_gpu::{GpuError, ShaderError, wgpu};
+use lustra_render::denoise::Tile;
+use lustra_render::trace::{Film, Tracing};
 use lustra_render::{Frame, Radiance, Statistics};
 
 use crate::{Adapter, Backend, Error, ErrorKind};
@@ -10,6 +13,8 @@ use crate::{Adapter, Backend, Error, ErrorKind};
 pub struct Driver(wgpu::Adapter);
 
 pub struct GpuRenderer(pub lustra_gpu::Renderer);
+
+pub struct GpuTracer(lustra_gpu::PathTracer);
 
 fn interfaces(backend: Backend) -> wgpu::Backends {
     match backend {
@@ -62,8 +67,27 @@ impl GpuRenderer {
         self.0.draws_whole(frame)
     }
 
+    pub fn path_tracer(&mut self, frame: &Frame, tracing: &Tracing) -> Result<GpuTracer, Error> {
+        self.0.path_tracer(frame, tracing).map(GpuTracer).map_err(Error::gpu)
+    }
+
     pub async fn render(&mut self, frame: &Frame, deferred: bool) -> Result<(Radiance, Statistics), Error> {
         Ok((self.0.render(frame, deferred).await.map_err(Error::gpu)?, self.0.statistics().clone()))
+    }
+}
+
+impl GpuTracer {
+    /// It returns early if `progress` says so.
+    pub async fn add_samples(&mut self, count: u32, progress: Progress<'_>) -> Result<(), Error> {
+        self.0.add_samples(count, progress).await.map(drop).map_err(Error::gpu)
+    }
+
+    pub async fn film(&self) -> Result<Film, Error> {
+        self.0.film().await.map_err(Error::gpu)
+    }
+
+    pub async fn denoise(&mut self, tile: &Tile, input: &[f32]) -> Result<Vec<f32>, Error> {
+        self.0.denoise(tile, input).await.map_err(Error::gpu)
     }
 }
 
@@ -77,7 +101,9 @@ impl Error {
             GpuError::Shader(error) => Self::shader(error),
             GpuError::NoDevice { .. } => Self::new(ErrorKind::NoAdapter, error),
             GpuError::Lost(_) => Self::new(ErrorKind::DeviceLost, error),
-            GpuError::TooLarge { .. } | GpuError::Refused(_) => Self::new(ErrorKind::Device, error),
+            GpuError::TooLarge { .. } | GpuError::Refused(_) | GpuError::CannotTrace(_) => {
+                Self::new(ErrorKind::Device, error)
+            }
         }
     }
 }

@@ -1,5 +1,8 @@
 //! What stands for `gpu.rs` without the `gpu` feature: there are no drivers, so no other value can exist.
 
+use lustra_cpu::Progress;
+use lustra_render::denoise::Tile;
+use lustra_render::trace::{Film, Tracing};
 use lustra_render::{Frame, Radiance, Statistics};
 
 use crate::{Adapter, Backend, Error};
@@ -7,6 +10,8 @@ use crate::{Adapter, Backend, Error};
 pub enum Driver {}
 
 pub enum GpuRenderer {}
+
+pub enum GpuTracer {}
 
 pub fn may_have_hardware() -> bool {
     false
@@ -35,7 +40,25 @@ impl GpuRenderer {
         match *self {}
     }
 
+    pub fn path_tracer(&mut self, _: &Frame, _: &Tracing) -> Result<GpuTracer, Error> {
+        match *self {}
+    }
+
     pub async fn render(&mut self, _: &Frame, _: bool) -> Result<(Radiance, Statistics), Error> {
+        match *self {}
+    }
+}
+
+impl GpuTracer {
+    pub async fn add_samples(&mut self, _: u32, _: Progress<'_>) -> Result<(), Error> {
+        match *self {}
+    }
+
+    pub async fn film(&self) -> Result<Film, Error> {
+        match *self {}
+    }
+
+    pub async fn denoise(&mut self, _: &Tile, _: &[f32]) -> Result<Vec<f32>, Error> {
         match *self {}
     }
 }

@@ -4,8 +4,9 @@ use glam::{Mat3, Mat4, UVec2, Vec3};
 use lustra_formats::Limit;
 use lustra_material::{Quantity, Shading, ToneMap};
 use lustra_render::environment::Environment;
+use lustra_render::trace::{ThinLens, Tracing, USUAL_CLAMP};
 use lustra_render::{Clusters, DisplayTransform, Effort, Frame, Ground, MAX_LIGHT, View};
-use lustra_scene::{Light, LightKind, PlacedLight};
+use lustra_scene::{Light, LightKind, PlacedLight, srgb_decode};
 
 use crate::error::require;
 use crate::framing::Subject;
@@ -16,11 +17,19 @@ use crate::{Background, Error, Pipeline, Scene, Settings};
 /// Where the sun of a stylized scene with no light lies, in view space: above and left of the camera.
 const DEFAULT_SUN: Vec3 = Vec3::new(-0.45, 0.6, 0.66);
 
+/// The pixels of a pinhole picture to one of the distorted picture that is made of it, so that resampling blurs little.
+const FACE_FINENESS: f32 = 1.5;
+
+/// The floor's albedo where the background has no colour, and the most that it takes from one.
+const FLOOR_GREY: f32 = 0.5;
+const FLOOR_WHITE: f32 = 0.8;
+
+/// The lens that distorts a picture, with the pinhole pictures that it is made of.
+type Warped = Option<(Warp, Vec<Face>)>;
+
 pub(crate) struct Plan {
     pub frame: Frame,
     pub deferred: bool,
-    /// The paths a pixel, if it is to be path traced.
-    pub paths: Option<u32>,
     pub display: DisplayTransform,
     /// If the lens distorts. The frame's view then is not drawn itself.
     pub warp: Option<Warp>,
@@ -39,8 +48,7 @@ impl Plan {
 
         let lit = settings.quantity == Quantity::Light;
         let settings = if lit { settings } else { &unlit(settings) };
-        let paths = (lit && settings.path_trace > 0).then_some(settings.path_trace);
-        let shadows = settings.shadows || paths.is_some();
+        let shadows = settings.shadows || settings.traces_paths();
         let stylized = settings.shading == Shading::Stylized;
         let exposure = if stylized { 1.0 } else { settings.exposure.exp2() };
         let surroundings = || -> Result<_, Error> {
@@ -83,7 +91,39 @@ impl Plan {
             data: settings.quantity.is_data(),
         };
         let warp = settings.camera.distortion.map(|distortion| Warp::new(&view, distortion));
-        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, paths, display, warp })
+        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, display, warp })
+    }
+
+    /// What is drawn for it: its own frame, or one for each face of its warp.
+    pub fn frames(&self, scene: &Scene) -> Result<(Vec<Frame>, Warped), Error> {
+        let Some(warp) = self.warp.clone() else { return Ok((vec![self.frame.clone()], None)) };
+        let faces = warp.faces(FACE_FINENESS);
+        Ok((self.frames_of(&faces, scene)?, Some((warp, faces))))
+    }
+
+    /// What a path tracer takes beside the frames.
+    pub fn tracing(&self, scene: &Scene, settings: &Settings) -> Result<Tracing, Error> {
+        let focus = || settings.focus_distance.map_or_else(|| self.natural_focus(scene, settings), Ok);
+        let lens = |focus| ThinLens { radius: 0.5 * settings.aperture, focus };
+        let of_backdrop = |color: Vec3| color.map(srgb_decode) * FLOOR_WHITE;
+        Ok(Tracing {
+            seed: settings.seed,
+            clamp: settings.clamp.or(settings.denoise.then_some(USUAL_CLAMP)).filter(|clamp| *clamp > 0.0),
+            lens: (settings.aperture > 0.0).then(focus).transpose()?.map(lens),
+            floor_albedo: self.display.backdrop.map_or(Vec3::splat(FLOOR_GREY), of_backdrop),
+            denoise: settings.denoise,
+        })
+    }
+
+    /// The depth of the camera's target, else of what shows in the middle of the picture, else of the model's middle.
+    fn natural_focus(&self, scene: &Scene, settings: &Settings) -> Result<f32, Error> {
+        let (Frame { stage, view, .. }, middle) = (&self.frame, settings.size.map(|side| 0.5 * side as f32));
+        let aimed_at = match settings.camera.target {
+            None => scene.pick(scene.ray(settings, middle)?)?.map(|hit| hit.position().into()),
+            target => target,
+        };
+        let point = aimed_at.map_or(stage.bounds.center(), |point| (point - stage.origin).as_vec3());
+        Ok((-view.view_from_world.transform_point3(point).z).max(view.near))
     }
 
     /// The frame of each of the warp's `faces`.

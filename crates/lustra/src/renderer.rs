@@ -1,20 +1,25 @@
 //! Turning scenes into pictures.
 
 use std::fmt;
-use std::ops::ControlFlow;
 
 use lustra_render::Shortfall;
 use lustra_scene::Code;
 
+use crate::error::require;
 use crate::gpu::GpuRenderer;
+use crate::path_trace::{PathTrace, Tracer};
 use crate::plan::Plan;
-use crate::{Adapter, Aov, Cancellation, Channels, Diagnostic, Error, Image, Scene, Settings, Statistics};
+use crate::{
+    Adapter, Aov, Cancellation, Channels, Diagnostic, Error, ErrorKind, Image, Quantity, Scene, Settings, Statistics,
+};
 
 /// Draws scenes on one GPU, or on the CPU. It keeps what it has prepared for as long as the scene holds it, so
 /// drawing many pictures with one renderer is much faster than with many.
 pub struct Renderer {
     pub(crate) gpu: Option<GpuRenderer>,
-    /// Draws when there is no GPU, and traces paths in any case.
+    /// Why the GPU that was named for a path-traced job did not open.
+    pub(crate) lacks_gpu: Option<Error>,
+    /// Draws when there is no GPU.
     pub(crate) cpu: lustra_cpu::Renderer,
     pub(crate) statistics: lustra_render::Statistics,
     /// Whether the CPU draws what the GPU could not draw whole.
@@ -22,9 +27,6 @@ pub struct Renderer {
     pub(crate) drew_on_cpu: bool,
     pub(crate) cancellation: Cancellation,
 }
-
-/// The pixels of a pinhole picture to one of the distorted picture that is made of it, so that resampling blurs little.
-const FACE_FINENESS: f32 = 1.5;
 
 impl fmt::Debug for Renderer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -56,32 +58,57 @@ impl Renderer {
         self.draw(scene, settings, &|_| ()).await
     }
 
+    /// Starts a path-traced picture that has no samples yet. It takes no notice of the settings that say when to stop.
+    pub fn path_trace(&mut self, scene: &Scene, settings: &Settings) -> Result<PathTrace, Error> {
+        require(settings.quantity == Quantity::Light, "only light can be path traced, and no other quantity")?;
+        let plan = Plan::new(scene, &settings.clone().path_trace(1), settings.size)?;
+        let tracing = plan.tracing(scene, settings)?;
+        let (frames, warp) = plan.frames(scene)?;
+        self.statistics = Default::default();
+        let on_gpu =
+            self.gpu.as_mut().map(|gpu| frames.iter().map(|it| gpu.path_tracer(it, &tracing).map_err(Some)).collect());
+        let on_gpu: Result<Vec<_>, _> = on_gpu.unwrap_or_else(|| Err(self.lacks_gpu.clone()));
+        self.drew_on_cpu = on_gpu.is_err();
+        let tracers = match on_gpu {
+            Ok(tracers) => tracers.into_iter().map(|tracer| Tracer::Gpu(tracer.into())).collect(),
+            Err(Some(error)) if error.kind() == ErrorKind::DeviceLost => return Err(error),
+            Err(refusal) => {
+                self.statistics.shortfalls.extend(refusal.map(|cause| Shortfall::TracedOnCpu(cause.to_string())));
+                let tracers =
+                    frames.iter().map(|it| self.cpu.path_tracer(it, &tracing).map(|it| Tracer::Cpu(it.into())));
+                tracers.collect::<Result<Vec<_>, _>>().map_err(Error::cpu)?
+            }
+        };
+        let (parts, cancellation) = (frames.into_iter().zip(tracers).collect(), self.cancellation.clone());
+        Ok(PathTrace { parts, warp, tracing, display: plan.display, cancellation, samples: Some(0) })
+    }
+
     async fn draw(
         &mut self,
         scene: &Scene,
         settings: &Settings,
         progress: &(dyn Fn(f32) + Sync),
     ) -> Result<Image, Error> {
+        if settings.traces_paths() {
+            settings.check()?;
+            let mut trace = self.path_trace(scene, settings)?;
+            trace.converge(settings, progress).await?;
+            self.statistics.path_samples = trace.samples().into();
+            return trace.image_async().await;
+        }
         let plan = Plan::new(scene, settings, settings.size)?;
         self.statistics = Default::default();
-        let faces = plan.warp.as_ref().map(|warp| warp.faces(FACE_FINENESS));
-        let frames =
-            faces.as_ref().map_or_else(|| Ok(vec![plan.frame.clone()]), |faces| plan.frames_of(faces, scene))?;
+        let (frames, warp) = plan.frames(scene)?;
         let has_shader = || plan.frame.stage.batches.iter().any(|batch| batch.material.custom.is_some());
         let suffices = |gpu: &GpuRenderer| frames.iter().all(|frame| gpu.draws_whole(frame)) || has_shader();
-        let mut gpu = self.gpu.as_mut().filter(|gpu| plan.paths.is_none() && (!self.falls_back || suffices(gpu)));
+        let mut gpu = self.gpu.as_mut().filter(|gpu| !self.falls_back || suffices(gpu));
         self.drew_on_cpu = gpu.is_none();
-        let (mut pictures, cancellation) = (Vec::new(), &self.cancellation);
-        for (index, frame) in frames.iter().enumerate() {
+        let mut pictures = Vec::new();
+        for frame in &frames {
             self.cancellation.check()?;
-            let progress = |done: f32| {
-                progress((index as f32 + done) / frames.len() as f32);
-                if cancellation.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            };
-            pictures.push(match (plan.paths, &mut gpu) {
-                (Some(paths), _) => self.cpu.trace(frame, paths, &progress).map_err(Error::cpu)?,
-                (None, None) => self.cpu.render(frame).map_err(Error::cpu)?,
-                (None, Some(gpu)) => {
+            pictures.push(match &mut gpu {
+                None => self.cpu.render(frame).map_err(Error::cpu)?,
+                Some(gpu) => {
                     let (radiance, statistics) = gpu.render(frame, plan.deferred).await?;
                     let earlier = std::mem::replace(&mut self.statistics, statistics).shortfalls;
                     self.statistics.shortfalls.retain(|shortfall| !earlier.contains(shortfall));
@@ -90,8 +117,8 @@ impl Renderer {
                 }
             });
         }
-        let radiance = match plan.warp.zip(faces) {
-            Some((warp, faces)) => warp.resample(&faces, &pictures, settings.samples > 1 || plan.paths.is_some()),
+        let radiance = match warp {
+            Some((warp, faces)) => warp.resample(&faces, &pictures, settings.samples > 1),
             None => pictures.remove(0),
         };
         Ok(Image { radiance, display: plan.display })
@@ -134,7 +161,7 @@ impl Renderer {
         self.gpu.as_ref().map_or_else(|| Adapter::cpu(self.cpu.description()), GpuRenderer::adapter)
     }
 
-    /// The adapter that drew the last picture. It is the CPU for a path-traced one, and under [`Backend::Auto`](crate::Backend::Auto) for one
+    /// The adapter that drew the last picture. It is the CPU for one that the GPU could not trace, and under [`Backend::Auto`](crate::Backend::Auto) for one
     /// that the GPU could not draw whole.
     pub fn last_adapter(&self) -> Adapter {
         if self.drew_on_cpu { Adapter::cpu(self.cpu.description()) } else { self.adapter() }
@@ -143,6 +170,7 @@ impl Renderer {
     pub(crate) fn on(gpu: Option<GpuRenderer>, cpu: lustra_cpu::Renderer) -> Self {
         Self {
             gpu,
+            lacks_gpu: None,
             cpu,
             statistics: Default::default(),
             falls_back: false,

@@ -31,7 +31,6 @@ pub(crate) struct DeviceOptions {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum DeviceChoice {
     Named,
-    PathTracer,
     CpuForLackOfGpu,
     CpuForSpeed,
     Gpu,
@@ -96,7 +95,7 @@ impl RendererBuilder {
     }
 
     /// Tells the job: so many pictures with `settings` of each of so many models. [`Backend::Auto`] then takes the CPU if
-    /// that should finish first, and a path-traced job opens no GPU.
+    /// that should finish first, and it traces the paths of a job whose named GPU does not open.
     pub fn expecting(self, settings: &Settings, models: usize, pictures: usize) -> Self {
         Self { workload: Some(Workload::new(settings, models, pictures)), ..self }
     }
@@ -104,7 +103,7 @@ impl RendererBuilder {
     /// What [`Backend::Auto`] takes and why, in words; `None` if the choice is not left to it.
     pub fn reason(&self) -> Option<&'static str> {
         match self.choice() {
-            DeviceChoice::Named | DeviceChoice::PathTracer => None,
+            DeviceChoice::Named => None,
             DeviceChoice::CpuForLackOfGpu => Some("auto takes the CPU, since there is no hardware GPU"),
             DeviceChoice::CpuForSpeed => Some("auto takes the CPU, which should finish this job sooner than a GPU"),
             DeviceChoice::Gpu => {
@@ -117,7 +116,6 @@ impl RendererBuilder {
         let DeviceOptions { backend, ref adapter, webgl2_limits, threads, .. } = self.device;
         let threads = || if threads > 0 { threads } else { rayon::current_num_threads() };
         match self.workload {
-            Some(work) if work.traces_paths => DeviceChoice::PathTracer,
             _ if backend != Backend::Auto || adapter.is_some() || webgl2_limits => DeviceChoice::Named,
             _ if !gpu::may_have_hardware() => DeviceChoice::CpuForLackOfGpu,
             Some(work) if !work.gains_from_gpu(threads()) => DeviceChoice::CpuForSpeed,
@@ -139,7 +137,7 @@ impl RendererBuilder {
 
     /// The same, for a browser with WebGPU. WebGL2 needs a canvas, and so a device of your own.
     pub async fn build_async(self) -> Result<Renderer, Error> {
-        let choice = self.choice();
+        let (choice, traces_paths) = (self.choice(), self.workload.is_some_and(|work| work.paths > 0));
         let Self { device, cancellation, .. } =
             if matches!(choice, DeviceChoice::Named | DeviceChoice::Gpu) { self } else { self.on_cpu() };
         let cpu = match device.threads {
@@ -165,7 +163,12 @@ impl RendererBuilder {
                 "no {kind}adapter was found; `lustra adapters` lists what this machine has, and the cpu back end needs no driver"
             ),
         };
-        Err(refusal.unwrap_or_else(|| Error::new(ErrorKind::NoAdapter, missing)))
+        let refusal = refusal.unwrap_or_else(|| Error::new(ErrorKind::NoAdapter, missing));
+        if traces_paths {
+            Ok(Renderer { lacks_gpu: Some(refusal), cancellation, ..Renderer::on(None, cpu) })
+        } else {
+            Err(refusal)
+        }
     }
 }
 

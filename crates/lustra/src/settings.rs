@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use glam::Vec3;
-use lustra_cpu::MAX_PATH_SAMPLES;
+use lustra_render::trace::MAX_PATH_SAMPLES;
 use lustra_render::{MAX_SAMPLES, MAX_STROKE_PIXELS};
 use serde::{Deserialize, Serialize};
 
@@ -170,13 +170,28 @@ settings! {
     exposure get_exposure: f32 = 0.0, f32;
     /// Samples a pixel, from 1 (no anti-aliasing) to 64; 4 by default. Above 1 they round up to a multiple of 4.
     samples get_samples: u32 = 4, u32;
-    /// Draws with the reference path tracer, on the CPU, with so many paths a pixel up to 65,536; 0, the default,
+    /// Draws with the path tracer, with so many paths a pixel up to 65,536; 0, the default,
     /// is off. It needs physical shading, always has shadows, and takes no notice of quality or samples.
     path_trace get_path_trace: u32 = 0, u32;
+    /// Whether a path-traced picture is denoised.
+    denoise get_denoise: bool = false, bool;
+    /// The most exposed radiance that a path adds by a further bounce after a matte one. It removes specks, and darkens
+    /// caustics. 0 is none, which is the default unless the picture is denoised; that has 32.
+    clamp get_clamp: Option<f32> = None, f32;
+    /// Stops tracing paths once the noise is at most this: the root mean square error of the covered pixels before denoising,
+    /// where 1 is a display's white. It is looked at with 16 samples, and each time that they have doubled.
+    noise_level get_noise_level: Option<f32> = None, f32;
+    /// Stops tracing paths after about so many seconds. Loading and denoising do not count.
+    time_limit get_time_limit: Option<f32> = None, f32;
+    /// The diameter of the lens in the model's units, which gives a path-traced picture depth of field; 0 is a pinhole.
+    aperture get_aperture: f32 = 0.0, f32;
+    /// The depth that is sharp, along the view axis. By default it is that of the camera's target or, without one, of what
+    /// shows in the middle of the picture.
+    focus_distance get_focus_distance: Option<f32> = None, f32;
     /// The pixels across every point and line, up to 128. By default lines have one, and points close the surface
     /// that they lie on.
     point_size get_point_size: Option<f32> = None, f32;
-    /// Decides random views and random light.
+    /// Decides random views, random light and the path tracer's noise.
     seed get_seed: u32 = 0, u32;
     /// Whether [`Channels`](crate::Channels) pass through a surface that transmits half the light or more, unbent, or whose
     /// alpha is below a half.
@@ -193,6 +208,10 @@ impl Settings {
 
     pub(crate) fn up_of(&self, scene: &Scene) -> Axis {
         self.up.unwrap_or(scene.up())
+    }
+
+    pub(crate) fn traces_paths(&self) -> bool {
+        self.path_trace > 0 && self.quantity == Quantity::Light
     }
 
     pub(crate) fn sun_strength(&self) -> [f32; 2] {
@@ -214,6 +233,17 @@ impl Settings {
         require(
             self.point_size.is_none_or(|pixels| pixels > 0.0 && pixels <= MAX_STROKE_PIXELS),
             format!("the point size must be above 0 and at most {MAX_STROKE_PIXELS} pixels"),
+        )?;
+        require(
+            all_amounts(&[self.aperture, self.clamp.unwrap_or(0.0)]),
+            "the aperture and the clamp must be finite and not negative",
+        )?;
+        require(
+            [self.noise_level, self.time_limit, self.focus_distance]
+                .into_iter()
+                .flatten()
+                .all(|it| it.is_normal() && it > 0.0),
+            "the noise level, the time limit and the focus distance must be finite and above 0",
         )?;
         let intensities = [self.environment_intensity, self.ambient, self.sun_intensity.unwrap_or(0.0)];
         require(

@@ -1,7 +1,7 @@
 //! What a frame cost.
 
 /// The counts of one frame. A frame in which nothing changed creates and uploads nothing. They count a GPU's
-/// work, and are all 0 for a picture that the CPU drew.
+/// work, and are otherwise 0 for a picture that the CPU drew or that was path traced.
 #[derive(Clone, Debug)]
 pub struct Statistics(pub(crate) lustra_render::Statistics);
 
@@ -15,6 +15,8 @@ macro_rules! counts {
 
 impl Statistics {
     counts! {
+        /// The paths that each pixel got before the path tracer stopped, on any back end.
+        path_samples;
         /// Draw calls of meshes, in all passes.
         draw_calls;
         /// Compute shaders run. A device that gains nothing by them runs none.

@@ -25,6 +25,7 @@ const FACES: [Mat3; 6] = [
     Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y),
 ];
 
+#[derive(Clone)]
 pub(crate) struct Warp {
     inverse: Inverse,
     size: UVec2,

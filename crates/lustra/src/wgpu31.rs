@@ -114,7 +114,10 @@ pub fn draw(
         linear: target.linear,
         wireframe: target.wireframe,
     };
-    require(plan.paths.is_none(), "a path-traced picture cannot be recorded into an encoder; use Renderer::render")?;
+    require(
+        !settings.traces_paths(),
+        "a path-traced picture cannot be recorded into an encoder; use Renderer::render",
+    )?;
     let GpuRenderer(gpu) =
         renderer.gpu.as_mut().ok_or_else(|| Error::invalid("the renderer must come from wgpu31::renderer"))?;
     gpu.draw(encoder, &plan.frame, plan.deferred, &to).map_err(Error::gpu)?;

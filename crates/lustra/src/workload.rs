@@ -10,26 +10,32 @@ pub(crate) struct Workload {
     pictures: usize,
     /// Of each picture, times what its quality and samples cost beside the defaults.
     weighted_pixels: f64,
-    pub traces_paths: bool,
+    /// Of each picture, with those that take as long as denoising it; 0 unless it is path traced.
+    pub paths: u64,
 }
 
 impl Workload {
     pub fn new(settings: &Settings, models: usize, pictures: usize) -> Self {
         let quality = if settings.quality == Quality::High { 8.0 } else { 1.0 };
         let [width, height, views] = [settings.size[0], settings.size[1], settings.samples.div_ceil(4)].map(f64::from);
+        let paths_a_pixel = settings.path_trace.saturating_add(if settings.denoise { 4 } else { 0 });
         Self {
             models,
             pictures,
             weighted_pixels: width * height * quality * views,
-            traces_paths: settings.path_trace > 0,
+            paths: if settings.traces_paths() { (width * height * f64::from(paths_a_pixel)) as u64 } else { 0 },
         }
     }
 
     /// docs/speed.md has the measurements behind the numbers.
     pub fn gains_from_gpu(self, threads: usize) -> bool {
-        let seconds = |start: f64, model: f64, picture: f64, pixel: f64| {
-            start + self.models as f64 * (model + self.pictures as f64 * (picture + self.weighted_pixels * pixel))
+        let units = if self.paths > 0 { self.paths as f64 } else { self.weighted_pixels };
+        let seconds = |start: f64, model: f64, picture: f64, unit: f64| {
+            start + self.models as f64 * (model + self.pictures as f64 * (picture + units * unit))
         };
+        if self.paths > 0 {
+            return seconds(1.5, 0.3, 0.01, 0.004e-6) < seconds(0.0, 0.02, 0.002, 0.6e-6 / threads as f64);
+        }
         seconds(0.45, 0.055, 0.002, 0.01e-6) < seconds(0.0, 0.02, 0.002, 0.01e-6 + 1e-6 / threads as f64)
     }
 }

@@ -10,7 +10,8 @@ fn replaying_a_dataset_gives_its_pictures_with_no_other_flag() {
     write_slider(&folder, "slider", 1.0);
     folder.write("sky/half.hdr", [&b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n"[..], &[128; 32]].concat());
     let look = "--set *.unlit=false --backend cpu";
-    let flags = "--size 24 --random-views 3 --random-light --seed 5 --animate --normalize cube --exposure 1 --env sky/half.hdr";
+    let flags =
+        "--size 24 --random-views 3 --random-light --seed 5 --animate --normalize cube --exposure 1 --env sky/half.hdr";
     assert_eq!(folder.run(&format!("render slider.gltf -o first/ {look} {flags}")).0, 0);
     let file = folder.json("first/slider/transforms.json");
     assert_eq!(file["settings"], json!({"environment": "../../sky/half.hdr", "exposure": 1.0, "seed": 5}));
@@ -21,7 +22,8 @@ fn replaying_a_dataset_gives_its_pictures_with_no_other_flag() {
     assert_eq!(folder.run(&format!("{replay} -o again/")).0, 0);
     assert_eq!(folder.run(&format!("{replay} -o dark/ --env-intensity 0 --sun-intensity 0")).0, 0);
     for name in ["0000.png", "0001.png", "0002.png"] {
-        let [first, again, dark] = ["first", "again", "dark"].map(|set| folder.picture(&format!("{set}/slider/{name}")));
+        let [first, again, dark] =
+            ["first", "again", "dark"].map(|set| folder.picture(&format!("{set}/slider/{name}")));
         assert!(first.iter().zip(again.iter()).all(|(a, b)| a.abs_diff(*b) <= 1), "{name}");
         assert!(first.pixels().any(|pixel| pixel[0] > 50) && dark.pixels().all(|pixel| pixel[0] == 0), "{name}");
     }

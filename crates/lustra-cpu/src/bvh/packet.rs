@@ -6,11 +6,11 @@ use fearless_simd::{dispatch, f32x8, u32x8};
 use glam::Vec3A;
 
 use super::shear::Shear;
+use super::take_lane;
 use super::traverse::PacketStack;
 use super::traverse::{SLACK, Slabs, Traverser};
-use super::wide::take_lane;
-use super::wide::{LEAF, WideNode};
 use super::{Bvh, Hit, Triangles};
+use super::{LEAF, WideNode};
 
 /// The most rays in a fan: one for each bit of a set.
 pub const PACKET: usize = u32::BITS as usize;

@@ -4,7 +4,7 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3A};
 
-use super::wide::take_lane;
+use super::take_lane;
 use super::{Hit, MIRRORED, Subtree, Triangles};
 
 /// A ray as triangles need it: Woop et al. 2013, "Watertight Ray/Triangle Intersection". Space is sheared until

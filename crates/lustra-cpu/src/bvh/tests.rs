@@ -1,15 +1,20 @@
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use glam::{Affine3A, DVec3, Quat, UVec2, Vec3, Vec3A};
+use glam::{Affine3A, DVec3, Quat, Vec3, Vec3A};
+use lustra_material::model::hashed;
+use lustra_render::bvh::BvhCache;
 use lustra_scene::{Batch, Bounds, Geometry, Instance, Stage};
 
 use super::*;
-use crate::trace::Sequence;
 
 fn vectors() -> impl FnMut() -> Vec3 {
-    let mut sequence = Sequence::new(UVec2::ONE).next_path();
-    move || 2.0 * sequence.draw().truncate() - 1.0
+    vectors_from(1)
+}
+
+fn vectors_from(seed: u32) -> impl FnMut() -> Vec3 {
+    let mut numbers = (seed..).map(|index| hashed(index) as f32 / 2f32.powi(31) - 1.0);
+    move || Vec3::from_array([(); 3].map(|()| numbers.next().unwrap()))
 }
 
 fn stage_of(parts: Vec<(Geometry, Vec<Affine3A>)>) -> Stage {
@@ -95,6 +100,45 @@ fn so_they_do_in_a_mesh_whose_leaves_come_from_the_morton_order() {
     check_rays(&stage, &Bvh::new(&stage, true), &mut next);
 }
 
+#[test]
+fn a_moved_instance_or_a_new_pose_refits_the_tree() {
+    let mut next = vectors();
+    let grid = (0..70).map(|index| Affine3A::from_translation(Vec3::X * 0.01 * index as f32)).collect();
+    let parts = vec![
+        (confetti(20_000, 0.05, &mut next), vec![Affine3A::IDENTITY; 2]),
+        (confetti(4_000, 0.02, &mut next), grid),
+    ];
+    let (mut stage, mut cache) = (stage_of(parts), BvhCache::default());
+    let mut check = |stage: &Stage| {
+        check_rays(stage, &cache.get(&Arc::new(stage.clone()), true), &mut next);
+        cache.builds()
+    };
+    assert_eq!(check(&stage), 1);
+    stage.batches[0].instances[1].world_from_mesh = Affine3A::from_translation(Vec3::splat(0.03));
+    stage.batches[1].instances[5].world_from_mesh = Affine3A::from_scale(Vec3::new(-1.2, 1.0, 0.5));
+    assert_eq!(check(&stage), 1);
+    for batch in &mut stage.batches {
+        Arc::make_mut(&mut batch.geometry).positions.iter_mut().for_each(|[x, y, _]| *x += 0.3 * *y * *y);
+    }
+    assert_eq!(check(&stage), 1);
+    // Another model of the same size would make a slow tree.
+    stage.batches[0].geometry = confetti(20_000, 0.05, &mut vectors_from(1 << 20)).into();
+    assert_eq!(check(&stage), 2);
+}
+
+#[test]
+fn what_grows_from_nothing_gets_into_the_tree() {
+    let geometry =
+        Geometry { positions: Vec3::AXES.map(Vec3::into).into(), indices: vec![0, 1, 2], ..Geometry::default() };
+    let mut cache = BvhCache::default();
+    for (scale, hits) in [(0.0, 1), (2.0, 2)] {
+        let stage =
+            stage_of(vec![(geometry.clone(), vec![Affine3A::IDENTITY, Affine3A::from_scale(Vec3::splat(scale))])]);
+        let bvh = cache.get(&Arc::new(stage), true);
+        assert_eq!(all_hits(&bvh, Level::new(), &Ray::new(Vec3A::ZERO, Vec3A::ONE)).len(), hits);
+    }
+}
+
 /// Casts three fans of ten rays, and each ray on its own.
 fn check_rays(stage: &Stage, bvh: &Bvh, next: &mut impl FnMut() -> Vec3) {
     let mut count = 0;
@@ -148,7 +192,7 @@ fn a_heap_of_copies_makes_a_shallow_tree() {
     let nodes = &bvh.trees[0].nodes;
     let mut depths = vec![0; nodes.len()];
     for (index, node) in nodes.iter().enumerate() {
-        let inner = node.children.iter().filter(|child| **child != 0 && **child & wide::LEAF == 0);
+        let inner = node.children.iter().filter(|child| **child != 0 && **child & LEAF == 0);
         inner.for_each(|child| depths[*child as usize] = depths[index] + 1);
     }
     assert!(depths.iter().max() < Some(&200), "{:?}", depths.iter().max());

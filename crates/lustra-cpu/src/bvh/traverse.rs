@@ -5,9 +5,9 @@ use fearless_simd::{Level, dispatch, f32x8};
 use glam::Vec3A;
 
 use super::shear::Shear;
-use super::wide::take_lane;
-use super::wide::{LEAF, WideNode};
+use super::take_lane;
 use super::{Bvh, Hit, Ray};
+use super::{LEAF, WideNode};
 
 /// Children that are still to be visited, each with the set of rays that enter it.
 pub(super) type PacketStack = Vec<(u32, u32)>;

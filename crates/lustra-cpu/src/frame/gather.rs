@@ -7,15 +7,15 @@ use lustra_material::model::dominant_reflection;
 use lustra_material::model::{basis_about, luminance, ordered_dither, square};
 use lustra_material::model::{ggx_alpha, ggx_visible_normal, glossy_radiance};
 use lustra_render::Frame;
+use lustra_render::RayGenerator;
 
 use super::patches::{BINS, Patch, PatchBins};
 use super::sparse::{Sparse, SparseLayout};
 use crate::bvh::Ray;
-use crate::camera::RayGenerator;
 use crate::ground::Floor;
 use crate::interaction::ShadingPoint;
 use crate::sky::Sky;
-use crate::trace::{Scratch, Sequence, Tracer};
+use crate::trace::{Scratch, Tracer};
 use crate::world::{Coverage, World};
 
 /// Between these roughnesses a reflection's own rays give way to those of the diffuse lobe, which then resolve it.
@@ -155,7 +155,7 @@ impl Gatherer<'_> {
             // noise from that either.
             let tracer = self.tracer.filter(|_| !guide.is_floor && transmittance.max_element() < 0.5);
             let radiance = tracer.map_or(Vec3A::ZERO, |tracer| {
-                let radiance = tracer.bounced(scratch, Ray::new(origin, toward), Sequence::shared(index));
+                let radiance = tracer.bounced(scratch, Ray::new(origin, toward), index as u32);
                 let brightest = BRIGHTEST_BOUNCE * self.sky.mean.max_element();
                 radiance * (1.0 - transmittance) * (brightest / radiance.max_element().max(brightest))
             });

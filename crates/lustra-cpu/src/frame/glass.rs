@@ -4,8 +4,8 @@ use glam::{UVec2, Vec2, Vec3A, Vec4};
 use lustra_material::model;
 use rayon::prelude::*;
 
-use crate::camera::RayGenerator;
 use crate::sky::Sky;
+use lustra_render::RayGenerator;
 
 /// The picture so far, with mips.
 pub struct Backdrop {

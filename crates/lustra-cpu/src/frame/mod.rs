@@ -15,6 +15,7 @@ use glam::{UVec2, Vec2, Vec4};
 use glass::Backdrop;
 use lustra_material::{Quantity, Shading};
 use lustra_render::Frame;
+use lustra_render::trace::{Table, Tracing, USUAL_CLAMP};
 use occlusion::OcclusionMap;
 pub use patches::Patches;
 use rayon::prelude::*;
@@ -29,11 +30,17 @@ use crate::trace::Tracer;
 use crate::visibility::{BAND, VisibilityBuffer};
 use crate::world::World;
 
+const BOUNCES: Tracing =
+    Tracing { seed: 0, clamp: Some(USUAL_CLAMP), lens: None, floor_albedo: glam::Vec3::ZERO, denoise: false };
+
 pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>) -> Vec<[f32; 4]> {
     let (sky, lights) = (Sky::new(frame), Lights::new(frame));
     let occlusion = patches.map(|patches| {
         let gathers = frame.effort.gathers_bounce && frame.shading == Shading::Physical;
-        let tracer = gathers.then(|| Tracer::new(world, frame, &sky, &lights));
+        // Its floor only catches a shadow.
+        let table =
+            gathers.then(|| Table::new(&Frame { ground: None, ..frame.clone() }, &world.bvh.placements, &BOUNCES));
+        let tracer = table.as_ref().map(|table| Tracer { world, frame, table });
         OcclusionMap::new(world, frame, &sky, patches, tracer.as_ref())
     });
     let one_view = |jitter: &Vec2| {
@@ -52,11 +59,11 @@ pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>) -> Vec<[f32
         return pixels;
     }
     // Last, so that glass can tell the sky from what is near.
-    let camera = crate::camera::RayGenerator::new(&frame.view);
+    let camera = lustra_render::RayGenerator::new(&frame.view);
     pixels.par_chunks_mut(frame.view.size.x as usize).enumerate().for_each(|(y, row)| {
         for (x, pixel) in row.iter_mut().enumerate() {
             let direction = camera.ray(Vec2::new(x as f32, y as f32) + 0.5).direction;
-            *pixel = sky.put_behind(Vec4::from(*pixel) / jitters.len() as f32, direction).into();
+            *pixel = frame.over_sky(Vec4::from(*pixel) / jitters.len() as f32, direction).into();
         }
     });
     pixels

@@ -1,14 +1,18 @@
 //! Sampling against its own density, by Pearson's chi-square test, and against the conservation of energy.
 
+use std::collections::HashSet;
 use std::f32::consts::{PI, TAU};
 
 use glam::{UVec2, Vec2, Vec3A, Vec4, Vec4Swizzles};
-use lustra_material::model::{self, Surface, dielectric_f0, equirect_place};
+use lustra_material::model::{self, Surface, dielectric_f0};
+use lustra_render::trace::{Table, append_sky_sampler};
 use lustra_scene::HdrImage;
 use lustra_scene::Layers;
 
-use super::Sequence;
-use super::sky_sampler::SkySampler;
+use super::Scratch;
+use super::scene::Host;
+use crate::bvh::Bvh;
+use crate::world::World;
 
 /// Cells of equal area, by height and by turn about +Z.
 const CELLS: [usize; 2] = [16, 24];
@@ -22,6 +26,26 @@ fn numbers() -> impl Iterator<Item = Vec4> {
         (state >> 40) as f32 / 16_777_216.0
     };
     std::iter::repeat_with(move || Vec4::new(next(), next(), next(), next())).take(SAMPLES)
+}
+
+fn with_host<T>(table: &Table, work: impl FnOnce(&Host) -> T) -> T {
+    let (stage, sky) = (Default::default(), &HdrImage { width: 1, height: 1, texels: vec![[1.0; 3]] });
+    let bvh = Bvh::new(&stage, true);
+    let world = &World::unfiltered(&stage, &bvh);
+    work(&Host {
+        world,
+        rows: &table.rows,
+        sky,
+        has_lamps: false,
+        traverser: (&mut Scratch::new(world).traverser).into(),
+    })
+}
+
+/// The numbers of one draw in each of a pixel's first paths.
+fn sobol(pixel: UVec2, draw: u32, paths: u32) -> Vec<Vec4> {
+    with_host(&Table::of_sequence(), |host| {
+        (0..paths).map(|path| model::drawn(host, &model::sequence_of(pixel, 0, path), draw)).collect()
+    })
 }
 
 /// The integral of `function` over each cell, by the midpoint rule in the polar angle.
@@ -72,8 +96,7 @@ fn white(roughness: f32) -> Surface {
     }
 }
 
-/// White materials with every lobe, each with the ratio of indices and the least that it returns. A stretched lobe
-/// and rough glass have no term for light that bounces between facets.
+/// White materials with every lobe, each with the ratio of indices and the least that it returns.
 fn materials(roughness: f32) -> Vec<(&'static str, Surface, Option<f32>, f32)> {
     let plain = white(roughness);
     let film = Surface { iridescence: 1.0, iridescence_ior: 1.3, iridescence_thickness_nm: 300.0, ..plain };
@@ -93,11 +116,12 @@ fn materials(roughness: f32) -> Vec<(&'static str, Surface, Option<f32>, f32)> {
         ),
         ("cloth", Surface { sheen: model::Sheen { color: Vec3A::ONE, roughness: 0.5 }, ..plain }, None, 0.98),
         ("film", film, None, 0.985),
-        ("brushed", Surface { metallic: 1.0, anisotropy: 0.6, ..plain }, None, 0.8),
+        ("brushed", Surface { metallic: 1.0, anisotropy: 0.6, ..plain }, None, 0.985),
+        ("deeply brushed", Surface { metallic: 1.0, anisotropy: 1.0, ..plain }, None, 0.98),
         ("leaf", Surface { diffuse_transmission: 0.5, ..plain }, None, 0.985),
         ("pane", Surface { transmission: 0.8, ..plain }, None, 0.985),
-        ("into glass", Surface { transmission: 1.0, ..plain }, Some(1.5), 0.97),
-        ("out of glass", Surface { transmission: 1.0, ..plain }, Some(1.0 / 1.5), 0.85),
+        ("into glass", Surface { transmission: 1.0, ..plain }, Some(1.5), 0.99),
+        ("out of glass", Surface { transmission: 1.0, ..plain }, Some(1.0 / 1.5), 0.99),
     ]
 }
 
@@ -145,14 +169,13 @@ fn the_chi_square_test_notices_a_slightly_wrong_density() {
 
 #[test]
 fn white_materials_return_the_light_that_they_receive_and_no_more() {
+    let points = sobol(UVec2::ZERO, 0, 8192);
     for roughness in [0.0, 0.2, 0.5, 1.0] {
         for ((name, surface, eta, least), v) in materials(roughness).into_iter().flat_map(|it| views().map(|v| (it, v)))
         {
-            let (bsdf, mut sequence) = (Bsdf::new(&surface, v, eta), Sequence::new(UVec2::ZERO));
-            let barycentrics =
-                (0..8192).map(|_| sequence.next_path().draw()).filter_map(|it| bsdf.sample(it.xy(), it.z));
-            let albedo = (barycentrics.map(|scatter| scatter.weight).sum::<Vec3A>() / 8192.0).max_element();
-            let least = if eta.is_some() && roughness == 1.0 { 0.4 } else { least };
+            let bsdf = Bsdf::new(&surface, v, eta);
+            let scatters = points.iter().filter_map(|it| bsdf.sample(it.xy(), it.z));
+            let albedo = (scatters.map(|scatter| scatter.weight).sum::<Vec3A>() / 8192.0).max_element();
             assert!((least..1.015).contains(&albedo), "{name} of roughness {roughness} returns {albedo} to {v}");
             if roughness >= 0.5 {
                 let integral: f64 = integrals(|l| bsdf.evaluate(l).value.max_element()).iter().sum();
@@ -172,10 +195,40 @@ fn the_environment_is_sampled_with_the_density_that_it_states() {
     };
     let source =
         HdrImage { width: 64, height: 32, texels: (0..64 * 32).map(|i| [brightness(i % 64, i / 64); 3]).collect() };
-    let sampler = SkySampler::new(&source, 1.0).unwrap();
-    let pdf = |l: Vec3A| sampler.pdf(equirect_place(l));
-    assert!((integrals(pdf).iter().sum::<f64>() - 1.0).abs() < 0.005);
-    let excess = chi_square(|numbers| Some(sampler.sample(numbers.xy()).0), pdf);
-    assert!(excess < 4.5, "{excess} deviations");
-    assert!(SkySampler::new(&HdrImage { width: 1, height: 1, texels: vec![[2.0; 3]] }, 2.0).is_none());
+    let mut table = Table::of_sequence();
+    table.rows[model::SKY_ROWS as usize..][..3].copy_from_slice(&Vec4::AXES[..3]);
+    append_sky_sampler(&mut table.rows, &HdrImage { width: 1, height: 1, texels: vec![[2.0; 3]] }, 2.0);
+    assert_eq!(table.rows.len(), model::FIXED_ROWS as usize, "a uniform one is not sampled");
+    append_sky_sampler(&mut table.rows, &source, 1.0);
+    with_host(&table, |host| {
+        let pdf = |l: Vec3A| model::sky_along(host, l).pdf;
+        assert!((integrals(pdf).iter().sum::<f64>() - 1.0).abs() < 0.005);
+        let excess = chi_square(|numbers| Some(model::sky_sample(host, numbers.xy()).direction), pdf);
+        assert!(excess < 4.5, "{excess} deviations");
+    });
+}
+
+#[test]
+fn the_paths_of_a_pixel_fill_every_stratum() {
+    for (pixel, draw) in [(UVec2::ZERO, 0), (UVec2::new(7, 3), 0), (UVec2::new(7, 3), 41)] {
+        let points = sobol(pixel, draw, 256);
+        let strata = |cell: &dyn Fn(Vec4) -> u32| points.iter().map(|it| cell(*it)).collect::<HashSet<_>>().len();
+        (0..4).for_each(|axis| assert_eq!(strata(&|point| (256.0 * point[axis]) as u32), 256));
+        for columns in [2.0, 16.0, 64.0] {
+            assert_eq!(strata(&|it| (it.x * columns) as u32 * 256 + (it.y * 256.0 / columns) as u32), 256);
+        }
+    }
+}
+
+#[test]
+fn the_smallest_solid_fills_an_overlap_in_whatever_order_they_are_met() {
+    let solid = |medium: f32, rank: f32| Vec4::new(medium, rank, 0.0, 0.0);
+    let (glass, water, ice) = (solid(10.0, 3.0), solid(20.0, 2.0), solid(30.0, 1.0));
+    for order in [[glass, water, ice], [ice, glass, water], [water, ice, glass]] {
+        let all = order.into_iter().fold(model::Solids::default(), |solids, solid| model::entered(&solids, solid));
+        assert_eq!(all.media, Vec4::new(30.0, 20.0, 10.0, 0.0));
+        assert_eq!(model::departed(&all, water).media, Vec4::new(30.0, 10.0, 0.0, 0.0));
+        // By another mesh of the same medium.
+        assert_eq!(model::departed(&all, solid(10.0, 9.0)).media, Vec4::new(30.0, 20.0, 0.0, 0.0));
+    }
 }

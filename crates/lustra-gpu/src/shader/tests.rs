@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use lustra_material::Shading;
+use lustra_render::trace::Planes;
 use lustra_scene::Layers;
 use lustra_scene::{AlphaMode, Factors, Image, Material, Property, Slot, Texture, Topology};
 use naga::back::{glsl, hlsl, msl, spv};
@@ -18,7 +19,7 @@ use super::variant::{MaterialKey, MeshVariant};
 use crate::passes::{MESH_PASSES, SCREEN_PASSES};
 use crate::resources::material_block;
 use crate::resources::meshes::Streams;
-use crate::uniforms;
+use crate::{trace, uniforms};
 
 /// What naga writes for some builtins, but GLSL ES 3.00 or desktop GLSL 3.30 does not have.
 const NOT_IN_GL: [&str; 11] = [
@@ -147,8 +148,20 @@ fn screen_variants_translate() {
 }
 
 #[test]
+fn the_path_tracer_and_the_denoiser_translate() {
+    let rest = ["maps", "see_through", "bulbs", "lamps", "emitters", "several_solids", "instances"];
+    [true, false].par_iter().for_each(|&on| {
+        let switches = Layers::NAMES.iter().chain(&rest).map(|&name| (name, on)).collect();
+        translate(
+            &trace::shader::Variant { switches, planes: Planes { guides: on, floor: on }, stack_depth: 64 }.source(),
+        );
+    });
+    translate(&trace::shader::denoiser_source());
+}
+
+#[test]
 fn uniform_offsets_and_sizes_are_those_of_naga() {
-    let fixed = uniforms::layouts();
+    let fixed: Vec<_> = uniforms::layouts().into_iter().chain(trace::records::layouts()).collect();
     let layouts: Vec<_> = fixed.iter().chain([material_block::layout()]).collect();
     let module = parse(&layouts.iter().map(|layout| layout.wgsl()).collect::<String>());
     for layout in layouts {

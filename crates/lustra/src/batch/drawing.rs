@@ -148,7 +148,8 @@ impl<'a> ModelRenderer<'a> {
             let labels = labels.collect::<Result<Vec<_>, Error>>()?;
             messages.extend([WriterMessage::Channels(aovs, channels)].into_iter().chain(labels));
         }
-        if falls_back {
+        // Paths give the same picture wherever they are traced.
+        if falls_back && !settings.traces_paths() {
             self.stand_in = Some(batch.renderer.clone().on_cpu().build()?);
         }
         record.seconds.draw += started.elapsed().as_secs_f64();
@@ -164,6 +165,7 @@ fn note_costs(renderer: &Renderer, record: &mut Record) {
     }
     let times = format!("loaded in {:.0}ms, drawn in {:.0}ms", 1e3 * record.seconds.load, 1e3 * record.seconds.draw);
     let calls = match statistics.draw_calls() {
+        0 if statistics.path_samples() > 0 => format!(" with {} paths a pixel", statistics.path_samples()),
         0 => String::new(),
         calls => format!(" with {calls} draw calls"),
     };

@@ -19,6 +19,8 @@ mod quantities;
 mod series;
 mod settings;
 mod shadows;
+mod solids;
+mod stills;
 mod stylized;
 mod support;
 mod textures;

@@ -6,12 +6,12 @@ use std::sync::Mutex;
 use crate::cpu::{mean_difference, still_life};
 use crate::support::*;
 
-fn traced(scene: &Scene, settings: &Settings, paths: u32) -> Picture {
+pub fn traced(scene: &Scene, settings: &Settings, paths: u32) -> Picture {
     Picture::of(&new_renderer(Backend::Cpu).render(scene, &settings.clone().path_trace(paths)).unwrap())
 }
 
 /// One pixel that sees only the point on the axis.
-fn pinpoint(settings: Settings, toward_eye: Vec3) -> Settings {
+pub fn pinpoint(settings: Settings, toward_eye: Vec3) -> Settings {
     settings.size(1, 1).camera(camera_from(toward_eye).fov(0.01))
 }
 
@@ -25,7 +25,7 @@ fn slab(material: Material, front: f32, back: f32) -> [(Mesh, Material); 2] {
     [(face(front, 0.0), material.clone()), (face(back, PI), material)]
 }
 
-fn solid_glass() -> Material {
+pub fn solid_glass() -> Material {
     plastic(1.0, 0.0).set(Property::Transmission, 1.0).set(Property::Thickness, 7.0)
 }
 
@@ -40,6 +40,17 @@ fn white_things_vanish_in_a_white_sky_however_often_light_bounces() {
     let picture = traced(&scene, &white_sky().size(6, 6), 2048);
     picture.pixels.iter().for_each(|pixel| assert_grey(pixel.truncate(), 1.0, 0.03));
     assert_grey(picture.mean().truncate(), 1.0, 0.005);
+}
+
+#[test]
+fn so_do_rough_glass_and_brushed_metal() {
+    for roughness in [0.05, 0.4, 0.9] {
+        let brushed = plastic(1.0, roughness).set(Property::Metallic, 1.0).set(Property::Anisotropy, 0.9);
+        for material in [brushed, solid_glass().set(Property::Roughness, roughness)] {
+            let picture = traced(&scene_of([(sphere([0.0; 3], 1.5), material)]), &white_sky().size(4, 4), 1024);
+            assert_grey(picture.mean().truncate(), 1.0, 0.015);
+        }
+    }
 }
 
 #[test]
@@ -87,6 +98,73 @@ fn a_punctual_light_gives_what_the_real_time_path_gives() {
                 0.015,
             )
         });
+    }
+}
+
+#[test]
+fn of_hundreds_of_lamps_and_panels_the_near_ones_are_found_with_few_paths() {
+    let places = || (0..400).map(|index| Vec3::new((index % 20) as f32 - 9.7, (index / 20) as f32 - 9.7, 0.25));
+    // Illuminance over π on a white floor, from unit intensity with so many cosines in it.
+    let due =
+        |cosines: i32| places().map(|at| (at.z / at.length()).powi(cosines) / at.length_squared() / PI).sum::<f32>();
+    let (mut lamps, mut panels) = (scene_of([(square(), matte(1.0))]), scene_of([(square(), matte(1.0))]));
+    for at in places() {
+        lamps.add_node(Node::new().at(at.into()).light(Light::point(1.0))).unwrap();
+        let facing_down = Mat4::from_translation(at) * Mat4::from_rotation_y(PI) * Mat4::from_scale(Vec3::splat(0.01));
+        add(&mut panels, placed_square(facing_down), matte(0.0).set(Property::Emissive, 2500.0), Node::new());
+    }
+    for (scene, due) in [(lamps, due(1)), (panels, due(2))] {
+        // Picked by their power alone, most of these pictures would miss the lamp that gives half the light.
+        for seed in 0..8 {
+            assert_grey(traced(&scene, &pinpoint(dark(), Vec3::Z).seed(seed), 64).rgb(0.0, 0.0), due, 0.12);
+        }
+        assert_grey(traced(&scene, &pinpoint(dark(), Vec3::Z), 4096).rgb(0.0, 0.0), due, 0.01);
+    }
+}
+
+#[test]
+fn a_lamp_in_a_mirror_is_clamped_only_when_that_is_asked_for() {
+    // A chip lies on a glowing panel, and sees that only in a mirror above them.
+    let mirror = Mat4::from_translation(Vec3::Z) * Mat4::from_rotation_y(PI) * Mat4::from_scale(Vec3::splat(0.4));
+    let scene = scene_of([
+        (square_at([0.0; 3], 0.01), matte(1.0)),
+        (placed_square(mirror), plastic(1.0, 0.0).set(Property::Metallic, 1.0)),
+        (square_at([0.0, 0.0, -0.01], 0.3), matte(0.0).set(Property::Emissive, 1000.0)),
+    ]);
+    let seen = |settings: Settings| traced(&scene, &pinpoint(settings, turned(60.0)), 16_384).rgb(0.0, 0.0);
+    // The form factor of a square of half side 0.3 at a distance of 2.01.
+    let slope = 0.3 / 2.01f32.hypot(0.3);
+    let share = 4.0 / PI * slope * slope.atan();
+    assert_grey(seen(dark()), 1000.0 * share, 0.03);
+    assert_grey(seen(dark().clamp(10.0)), 10.0 * share, 0.05);
+}
+
+#[test]
+fn the_floor_bounces_light_of_the_colour_of_the_background() {
+    // A small plate faces down, a little above the floor that a far thread stands on.
+    let plate = Mat4::from_translation(Vec3::Y) * Mat4::from_rotation_x(PI / 2.0) * Mat4::from_scale(Vec3::splat(0.01));
+    let thread = Mat4::from_translation(Vec3::new(0.0, 20.0, -3.0)) * Mat4::from_scale(Vec3::new(0.001, 20.0, 1.0));
+    let scene = scene_of([(placed_square(plate), matte(1.0)), (placed_square(thread), matte(0.0))]);
+    let camera = Camera::new().eye([0.0, 0.5, 1.0]).target([0.0, 1.0, 0.0]).fov(0.01);
+    let settings = sunlit(Vec3::Y).size(1, 1).camera(camera).shadows(true);
+    let seen = |settings: Settings| traced(&scene, &settings, 1024).rgb(0.0, 0.0);
+    assert_grey(seen(settings.clone()), 0.0, 0.0);
+    assert_grey(seen(settings.clone().ground(true)), 0.5 / PI, 0.01);
+    assert_near(seen(settings.ground(true).background(Background::Srgb([255, 0, 0]))), Vec3::X * 0.8 / PI, 0.01);
+}
+
+#[test]
+fn a_lens_blurs_an_edge_by_its_circle_of_confusion() {
+    // The edge lies on the axis at a depth of 4, where a pixel is 1/32 wide.
+    let scene = scene_of([(square_at([-2.0, 0.0, 0.0], 2.0), unlit(1.0))]);
+    let camera = Camera::new().eye([0.0, 0.0, 4.0]).target([0.0; 3]).fov(2.0 * (0.25f32 / 64.0).atan().to_degrees());
+    let settings = dark().size(64, 1).camera(camera).aperture(0.5);
+    assert_eq!(traced(&scene, &settings, 256).soft_pixels(), 0);
+    // Focused half way, the circle there is as wide as the lens.
+    for (x, pixel) in traced(&scene, &settings.focus_distance(2.0), 4096).pixels.iter().enumerate() {
+        let offset = ((x as f32 - 31.5) / 8.0).clamp(-1.0, 1.0);
+        let segment = (offset.acos() - offset * (1.0 - offset * offset).sqrt()) / PI;
+        assert!((pixel.w - segment).abs() < 0.01, "{pixel} at {x}, not {segment}");
     }
 }
 

@@ -72,6 +72,15 @@ pub fn on_each_backend(mut test: impl FnMut(&mut Rig)) {
     on_each_gpu(test);
 }
 
+/// Runs `test` on the CPU, and on a GPU if this system has one that traces paths.
+pub fn on_each_tracer(mut test: impl FnMut(&mut Rig)) {
+    on_cpu(&mut test);
+    on_rigs(usize::from(GPUS[0] == Backend::Vulkan), &[Pipeline::Forward], |rig| {
+        test(rig);
+        assert_eq!(rig.renderer.last_adapter().backend(), Backend::Vulkan);
+    });
+}
+
 /// Runs `test` on one GPU back end.
 pub fn once(test: impl FnMut(&mut Rig)) {
     on_rigs(1, &[Pipeline::Forward], test);

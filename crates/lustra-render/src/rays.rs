@@ -1,9 +1,26 @@
 //! The rays of a picture. A ray's t is depth along the view axis.
 
 use glam::{DVec2, Vec2, Vec3A};
-use lustra_render::View;
 
-use crate::bvh::Ray;
+use crate::View;
+
+/// The points `origin + t·direction` for t between `near` and `far`.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "the formula names them")]
+pub struct Ray {
+    pub origin: Vec3A,
+    pub direction: Vec3A,
+    pub near: f32,
+    pub far: f32,
+}
+
+impl Ray {
+    /// One with no end.
+    #[inline]
+    pub fn new(origin: Vec3A, direction: Vec3A) -> Self {
+        Self { origin, direction, near: 0.0, far: f32::MAX }
+    }
+}
 
 /// A value at the middle of the picture, and what a pixel to the right and a pixel down add to it.
 #[derive(Clone, Copy)]
@@ -12,14 +29,17 @@ struct Ramp {
     steps: [Vec3A; 2],
 }
 
+/// Gives the ray of each place in a picture.
 #[derive(Clone, Copy)]
 pub struct RayGenerator {
+    /// What it was made of.
     pub view: View,
     origin: Ramp,
     direction: Ramp,
 }
 
 impl RayGenerator {
+    /// That of `view`.
     pub fn new(view: &View) -> Self {
         let (projection, world_from_view) = (view.clip_from_view.as_dmat4(), view.world_from_view.as_dmat4());
         let scale = DVec2::new(projection.x_axis.x, projection.y_axis.y);
@@ -40,6 +60,11 @@ impl RayGenerator {
         let offset = position - 0.5 * self.view.size.as_vec2();
         let at = |ramp: &Ramp| ramp.middle + ramp.steps[0] * offset.x + ramp.steps[1] * offset.y;
         Ray { origin: at(&self.origin), direction: at(&self.direction), near: self.view.near, far: self.view.far }
+    }
+
+    /// The middle and the two steps of the origin, and then of the direction.
+    pub(crate) fn ramps(&self) -> impl Iterator<Item = Vec3A> {
+        [self.origin, self.direction].into_iter().flat_map(|Ramp { middle, steps }| [middle, steps[0], steps[1]])
     }
 
     /// How far apart the rays of neighbouring pixels are at `depth`, across and down.

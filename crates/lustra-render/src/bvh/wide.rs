@@ -1,20 +1,24 @@
 //! Trees with eight children a node.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec3A};
 use lustra_material::model::spread_noise;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::node::Bvh2Node;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 
+/// The children of a node, and the triangles of a leaf.
 pub const LANES: usize = 8;
 /// Set in a child that is a leaf.
 pub const LEAF: u32 = 1 << 31;
 
-#[derive(Clone)]
-#[repr(align(32))]
+/// An inner node.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
 pub struct WideNode {
     /// The least x, y and z of each child, then the greatest. An unused child's box is inside out.
     pub planes: [[f32; LANES]; 6],
+    /// Places in the tree's nodes, which are later than its own, or in its leaves; 0 if unused.
     pub children: [u32; LANES],
 }
 
@@ -23,18 +27,31 @@ impl WideNode {
         let (least, most) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
         Self { planes: [least, least, least, most, most, most], children: [0; LANES] }
     };
+
+    fn set_bounds(&mut self, lane: usize, bounds: &Aabb) {
+        for axis in 0..3 {
+            (self.planes[axis][lane], self.planes[3 + axis][lane]) = (bounds.min[axis], bounds.max[axis]);
+        }
+    }
+
+    fn used_lanes(&self) -> impl Iterator<Item = (usize, u32)> + use<> {
+        self.children.into_iter().enumerate().filter(|(_, child)| *child != 0)
+    }
 }
 
-/// Node 0 is the root.
+/// A tree with leaves of any kind.
+#[derive(Clone)]
 pub struct WideTree<L> {
+    /// The first is the root.
     pub nodes: Vec<WideNode>,
+    /// In no order.
     pub leaves: Vec<L>,
-    pub bounds: Aabb,
+    pub(super) bounds: Aabb,
 }
 
 impl<L> WideTree<L> {
     /// A tree over leaves that are made already, each in its box.
-    pub fn over(leaves: Vec<L>, boxes: Vec<Aabb>) -> Self {
+    pub(super) fn over(leaves: Vec<L>, boxes: Vec<Aabb>) -> Self {
         let WideTree { mut nodes, leaves: places, bounds } = WideTree::new(boxes.into_iter(), 1, |items| items[0]);
         for child in nodes.iter_mut().flat_map(|node| &mut node.children).filter(|child| **child & LEAF != 0) {
             *child = LEAF | places[(*child & !LEAF) as usize];
@@ -43,7 +60,11 @@ impl<L> WideTree<L> {
     }
 
     /// `make_leaf` gets up to `leaf_size` places in `boxes`.
-    pub fn new(boxes: impl Iterator<Item = Aabb>, leaf_size: u32, mut make_leaf: impl FnMut(&[u32]) -> L) -> Self {
+    pub(super) fn new(
+        boxes: impl Iterator<Item = Aabb>,
+        leaf_size: u32,
+        mut make_leaf: impl FnMut(&[u32]) -> L,
+    ) -> Self {
         let boxes: Vec<Aabb> = (0..).zip(boxes).map(padded).collect();
         let mut tree = Self { nodes: vec![WideNode::EMPTY], leaves: Vec::new(), bounds: Aabb::empty() };
         if boxes.is_empty() {
@@ -89,14 +110,46 @@ impl<L> WideTree<L> {
                 };
                 let (node, bounds) = (&mut tree.nodes[wide], nodes[member].aabb());
                 node.children[lane] = child;
-                for axis in 0..3 {
-                    (node.planes[axis][lane], node.planes[3 + axis][lane]) = (bounds.min[axis], bounds.max[axis]);
-                }
+                node.set_bounds(lane, bounds);
             }
         }
         tree.leaves.shrink_to_fit();
         tree.nodes.shrink_to_fit();
         tree
+    }
+
+    /// Keeps its shape, and takes a new box for each leaf.
+    pub(super) fn refit(&mut self, boxes: &[Aabb]) {
+        let mut of_nodes = vec![Aabb::empty(); self.nodes.len()];
+        for (index, node) in self.nodes.iter_mut().enumerate().rev() {
+            for (lane, child) in node.used_lanes() {
+                let place = (child & !LEAF) as usize;
+                let bounds = if child & LEAF == 0 { of_nodes[place] } else { padded((child, boxes[place])) };
+                node.set_bounds(lane, &bounds);
+                of_nodes[index] = of_nodes[index].union(&bounds);
+            }
+        }
+        self.bounds = of_nodes[0];
+    }
+
+    /// Half the surface of all its boxes, by which the cost of a ray goes.
+    pub(super) fn area(&self) -> f64 {
+        let of_lane = |node: &WideNode, lane: usize| {
+            let [x, y, z] = [0, 1, 2].map(|axis| f64::from(node.planes[3 + axis][lane] - node.planes[axis][lane]));
+            x * y + y * z + z * x
+        };
+        self.nodes.iter().flat_map(|node| node.used_lanes().map(move |(lane, _)| of_lane(node, lane))).sum()
+    }
+
+    /// The most children that can wait to be visited at one time.
+    pub fn stack_depth(&self) -> usize {
+        let mut depths = vec![0; self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            let below =
+                node.used_lanes().filter(|(_, child)| child & LEAF == 0).map(|(_, child)| depths[child as usize]);
+            depths[index] = below.max().unwrap_or(0) + node.used_lanes().count().saturating_sub(1);
+        }
+        depths[0]
     }
 }
 
@@ -122,11 +175,4 @@ fn collect(binary: &obvhs::bvh2::Bvh2, index: usize, items: &mut Vec<u32>) {
     } else {
         children(node).into_iter().for_each(|child| collect(binary, child, items));
     }
-}
-
-#[inline(always)]
-pub(super) fn take_lane(lanes: &mut u64) -> Option<usize> {
-    let lane = (*lanes != 0).then_some(lanes.trailing_zeros() as usize & 7);
-    *lanes &= lanes.wrapping_sub(1);
-    lane
 }

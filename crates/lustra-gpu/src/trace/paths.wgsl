@@ -1,0 +1,120 @@
+// Leading paths from surface to surface, and the scene as the formulas of `lustra-material`'s `wgsl/transport` read it.
+
+// The most surfaces that a ray passes through.
+const MAX_CROSSINGS = 1024u;
+
+@group(0) @binding(0) var<uniform> slice: SliceBlock;
+@group(0) @binding(1) var heap: texture_2d_array<u32>;
+@group(0) @binding(2) var<storage, read_write> film: array<vec4f>;
+@group(0) @binding(3) var<storage> nodes: array<Node>;
+@group(0) @binding(4) var<storage> leaves: array<Leaf>;
+@group(0) @binding(5) var<storage> parts: array<PartRecord>;
+@group(0) @binding(6) var<storage> vertices: array<u32>;
+@group(0) @binding(7) var<storage> placements: array<PlacementRecord>;
+@group(0) @binding(8) var<storage> maps: array<MapRecord>;
+@group(0) @binding(9) var<storage> table: array<vec4f>;
+
+fn table_row(row: u32) -> vec4f { return table[row]; }
+fn table_value(index: u32) -> f32 { return table[index >> 2u][index & 3u]; }
+
+fn table_entry(n_dot_v: f32, roughness: f32) -> vec3f {
+    let position = vec2f(sqrt(saturate(n_dot_v)), saturate(roughness)) * f32(TABLE_SIZE - 1u);
+    let corner = min(vec2u(position), vec2u(TABLE_SIZE - 2u));
+    let share = position - vec2f(corner);
+    let row = slice.albedo_row + corner.y * TABLE_SIZE + corner.x;
+    return mix(mix(table[row], table[row + 1u], share.x), mix(table[row + TABLE_SIZE], table[row + TABLE_SIZE + 1u], share.x), share.y).xyz;
+}
+
+// The share of a shadow ray's light that passes `hit`.
+fn passed(hit: Hit, ray: ShadowRay) -> vec3f {
+    var surface = vertex_at(hit, ray.direction).surface;
+    if !HAS_TRANSMISSION || !has_flag(hit.placement, TRANSMITS) { return vec3f(1.0 - surface.alpha); }
+    if ray.is_unbent {
+        // Each face of a solid takes half its thickness.
+        surface.thickness *= 0.5;
+        return mix(vec3f(1.0), face_transmittance(surface) * volume_transmittance(surface), surface.alpha);
+    }
+    if placement_row(hit.placement).x > 0.0 { return vec3f(1.0 - surface.alpha); }
+    return clear_transmittance(surface, ray.direction);
+}
+
+fn shadow_transmittance(ray: ShadowRay) -> vec3f {
+    let enters_bulbs = HAS_LAMPS && HAS_BULBS && ray.is_unbent && ray.far < 1e38;
+    var query = Query(ray.origin, ray.direction, 0.0, min(ray.far, 1e38), NO_HIT, NO_PLACEMENT, !enters_bulbs);
+    var left = vec3f(1.0);
+    for (var crossing = 0u; crossing < MAX_CROSSINGS && max3(left) >= 1e-4; crossing += 1u) {
+        query.after = cast_ray(query);
+        if query.after.placement == NO_PLACEMENT { return left; }
+        if enters_bulbs && query.after.front && has_flag(query.after.placement, MAY_BE_BULB) { continue; }
+        if is_opaque(query.after.placement) { break; }
+        left *= passed(query.after, ray);
+    }
+    return vec3f(0.0);
+}
+
+fn emitter_at(placement: u32, primitive: u32, barycentrics: vec2f, viewer: vec3f) -> Emitter {
+    if !HAS_EMITTERS { return Emitter(); }
+    var hit = Hit(0.0, placement, primitive, barycentrics, false);
+    let points = world_corners(hit);
+    let direction = points * vec3f(1.0 - barycentrics.x - barycentrics.y, barycentrics) - viewer;
+    hit.front = (dot(cross(points[1] - points[0], points[2] - points[0]), direction) < 0.0) != has_flag(placement, IS_MIRRORED);
+    return emitter_of(vertex_at(hit, direction), viewer);
+}
+
+fn neighbouring_face(origin: vec3f, direction: vec3f, far: f32, placement: u32) -> Face {
+    if !HAS_SEVERAL_SOLIDS { return Face(NO_PLACEMENT, false); }
+    let hit = cast_ray(Query(origin, direction, 0.0, far, NO_HIT, placement, false));
+    return Face(hit.placement, hit.front);
+}
+
+fn follow(camera: CameraRay, sequence: Sequence) -> Path {
+    var path = path_start(camera.origin, camera.direction, sequence);
+    var query = Query(camera.origin, camera.direction, camera.near, camera.far, NO_HIT, NO_PLACEMENT, false);
+    for (var crossing = 0u; crossing < MAX_CROSSINGS; crossing += 1u) {
+        query.after = cast_ray(query);
+        let is_out = query.after.placement == NO_PLACEMENT;
+        var vertex: PathVertex;
+        if !is_out {
+            // Only the camera sees through back faces; light does not.
+            if path.bounces == 0u && !query.after.front && !has_flag(query.after.placement, SHOWS_BACK_FACES) { continue; }
+            vertex = vertex_at(query.after, path.direction);
+            if HAS_SEE_THROUGH && vertex.surface.alpha <= 0.0 { continue; }
+        } else if HAS_FLOOR && meets_floor(path) {
+            vertex = floor_vertex(path.origin, path.direction);
+        } else {
+            break;
+        }
+        path = path_meet(path, vertex);
+        if path.state == ENDED { return path; }
+        if path.state == TURNED {
+            query = Query(path.origin, path.direction, 0.0, 1e38, NO_HIT, NO_PLACEMENT, false);
+        } else if is_out {
+            break;
+        }
+    }
+    return path_escape(path);
+}
+
+@compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
+    let at = vec2u(group.x, group.y * slice.strip_stride + slice.first_strip) * WORKGROUP_SIDE + local.xy;
+    if any(at >= slice.band_size) { return; }
+    let pixel = at + vec2u(0u, slice.band_top);
+    let first = (at.y * slice.band_size.x + at.x) * PLANES;
+    for (var sample = slice.samples.x; sample < slice.samples.y; sample += 1u) {
+        let sequence = sequence_of(pixel, slice.seed, sample);
+        let camera = camera_ray(pixel, drawn(sequence, CAMERA_DRAW));
+        let path = follow(camera, sequence);
+        if path.coverage > 0.0 {
+            film[first] += path_color(path);
+            if HAS_GUIDES {
+                film[first + 1u] += vec4f(path.guides.albedo, 0.0);
+                film[first + 2u] += vec4f(path.guides.normal, 0.0);
+            }
+        }
+        // A denoiser needs the shadow whole, and not cut by the model's outline.
+        if HAS_FLOOR && (path.coverage < 1.0 || HAS_GUIDES) {
+            film[first + PLANES - 1u] += vec4f(floor_shadow(camera, sequence) * vec3f(1.0, 1.0, 1.0 - path.coverage), 0.0);
+        }
+    }
+}
