@@ -101,7 +101,17 @@ impl SlotMap<'_> {
 
 impl<'a> Prepared<'a> {
     pub fn new(material: &'a Material, shading: Shading, mips_of: impl Fn(&DrawnTexture) -> Option<&'a Mips>) -> Self {
-        let (drawn, layers) = (DrawnTexture::all_of(material, shading), drawn_layers(material, shading));
+        Self::with_textures(material, shading, &DrawnTexture::all_of(material, shading), mips_of)
+    }
+
+    /// One that reads only the `drawn` textures.
+    pub fn with_textures(
+        material: &'a Material,
+        shading: Shading,
+        drawn: &[DrawnTexture<'a>],
+        mips_of: impl Fn(&DrawnTexture) -> Option<&'a Mips>,
+    ) -> Self {
+        let layers = drawn_layers(material, shading);
         let DrawnFactors { factors, absorption, shininess } = DrawnFactors::of(material, shading);
         let map = |(index, it): (usize, &DrawnTexture<'a>)| SlotMap {
             slot: it.slot,

@@ -17,6 +17,7 @@ use rayon::prelude::*;
 use crate::first_surface::{Directions, FirstSurface, Search, first_surfaces, first_surfaces_along};
 use crate::frame;
 use crate::frame::Patches;
+use crate::material::Prepared;
 use crate::texture::Mips;
 use crate::trace::PathTracer;
 use crate::visibility::is_for_rays;
@@ -198,7 +199,7 @@ impl Kept {
         });
 
         let mips_of = |drawn: &DrawnTexture| mips.get(&drawn.texture.image, drawn.style).map(|mips| &**mips);
-        let world = World::new(frame, &bvh, level, mips_of);
+        let world = World::new(frame, &bvh, level, |material| Prepared::new(material, frame.shading, mips_of));
         work(&world, patches.map(|Ok(patches)| patches).as_deref())
     }
 }

@@ -3,12 +3,12 @@
 use glam::{Mat3A, UVec2, Vec2, Vec3A};
 use lustra_material::model;
 use lustra_render::Frame;
-use lustra_render::environment::Environment;
+use lustra_render::environment::Filtered;
 
 /// The environment in world space, with its intensity and the exposure applied.
 pub struct Sky<'a> {
     frame: &'a Frame,
-    pub environment: &'a Environment,
+    filtered: &'a Filtered,
     pub environment_from_world: Mat3A,
     pub scale: f32,
     pub mean: Vec3A,
@@ -27,7 +27,7 @@ impl model::Environment for Sky<'_> {
 
     #[inline]
     fn environment_map(&self, map: u32, place: Vec2) -> Vec3A {
-        let (atlas, area) = (&self.environment.atlas, self.environment.maps[map as usize]);
+        let (atlas, area) = (&self.filtered.atlas, self.filtered.maps[map as usize]);
         let position = place * (area.size - 1) as f32;
         let corner = position.as_uvec2().min(UVec2::splat(area.size - 2));
         let (share, at, width) =
@@ -44,6 +44,12 @@ impl<'a> Sky<'a> {
     pub fn new(frame: &'a Frame) -> Self {
         let (environment, scale) = (&*frame.environment, frame.environment_intensity * frame.exposure);
         let mean = Vec3A::from(environment.mean) * scale;
-        Self { frame, environment, environment_from_world: frame.environment_from_world.into(), scale, mean }
+        Self {
+            frame,
+            filtered: environment.filtered(),
+            environment_from_world: frame.environment_from_world.into(),
+            scale,
+            mean,
+        }
     }
 }

@@ -3,13 +3,12 @@
 use fearless_simd::Level;
 use glam::{DVec3, Vec3A};
 use lustra_material::Shading;
-use lustra_render::{COPLANAR, DrawnTexture, Frame, may_be_bulb};
-use lustra_scene::{AlphaMode, Stage};
+use lustra_render::{COPLANAR, Frame, may_be_bulb};
+use lustra_scene::{AlphaMode, Material, Stage};
 
 use crate::bvh::{Bvh, Hit, PACKET, Ray, Traverser};
 use crate::interaction::SurfaceInteraction;
 use crate::material::Prepared;
-use crate::texture::Mips;
 
 pub struct World<'a> {
     pub stage: &'a Stage,
@@ -103,14 +102,9 @@ impl Hits {
 }
 
 impl<'a> World<'a> {
-    pub fn new(
-        frame: &'a Frame,
-        bvh: &'a Bvh,
-        level: Level,
-        mips_of: impl Fn(&DrawnTexture) -> Option<&'a Mips>,
-    ) -> Self {
-        let materials = frame.stage.batches.iter().map(|batch| Prepared::new(&batch.material, frame.shading, &mips_of));
-        Self { stage: &frame.stage, bvh, materials: materials.collect(), level, point_size: frame.point_size }
+    pub fn new(frame: &'a Frame, bvh: &'a Bvh, level: Level, prepare: impl Fn(&'a Material) -> Prepared<'a>) -> Self {
+        let materials = frame.stage.batches.iter().map(|batch| prepare(&batch.material)).collect();
+        Self { stage: &frame.stage, bvh, materials, level, point_size: frame.point_size }
     }
 
     /// One with no mips, for single places.

@@ -17,6 +17,8 @@ pub struct Body<'a> {
     pub info: &'a FunctionInfo,
     /// The expressions that a `let` has named.
     pub bound: HashSet<Handle<Expression>>,
+    /// The loops around the present statement.
+    depth: usize,
 }
 
 impl<'a> Body<'a> {
@@ -26,6 +28,7 @@ impl<'a> Body<'a> {
             function: &translator.module.functions[handle],
             info: &translator.info[handle],
             bound: HashSet::new(),
+            depth: 0,
         }
     }
 
@@ -74,14 +77,13 @@ impl<'a> Body<'a> {
                 format!("if {condition} {{\n{}}} else {{\n{}}}\n", self.block(accept, false), self.block(reject, false))
             }
             Statement::Loop { body, continuing, break_if: None } => {
-                format!(
-                    "'turns: loop {{\n'turn: {{\n{}}}\n{}}}\n",
-                    self.block(body, false),
-                    self.block(continuing, false)
-                )
+                self.depth += 1;
+                let (body, continuing, depth) = (self.block(body, false), self.block(continuing, false), self.depth);
+                self.depth -= 1;
+                format!("'turns{depth}: loop {{\n'turn{depth}: {{\n{body}}}\n{continuing}}}\n")
             }
-            Statement::Break => "break 'turns;\n".to_owned(),
-            Statement::Continue => "break 'turn;\n".to_owned(),
+            Statement::Break => format!("break 'turns{};\n", self.depth),
+            Statement::Continue => format!("break 'turn{};\n", self.depth),
             _ => panic!("{}: the material model has no statement {statement:?}", name_of(&self.function.name)),
         }
     }

@@ -66,6 +66,11 @@ impl<'a> DrawnTexture<'a> {
         shown.map(|(&slot, texture)| Self { slot, texture, style: style_of(slot) }).collect()
     }
 
+    /// Those that a path tracer reads, which finds its own occlusion.
+    pub fn traced(material: &'a Material) -> Vec<Self> {
+        Self::all_of(material, Shading::Physical).into_iter().filter(|it| it.slot != Slot::Occlusion).collect()
+    }
+
     /// Whether both filter the same mips in the same way.
     pub fn has_source_of(&self, other: &Self) -> bool {
         std::sync::Arc::ptr_eq(&self.texture.image, &other.texture.image)

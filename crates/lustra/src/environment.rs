@@ -76,10 +76,8 @@ impl Environment {
     }
 
     pub(crate) fn of_bytes(name: &str, bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
-        Ok(Self {
-            source: Origin::Memory(xxhash_rust::xxh3::xxh3_64(bytes)),
-            made: Arc::new(Ok(decoded(name, bytes, limits)?).into()),
-        })
+        let made = Arc::new(Ok(decoded(name, bytes, limits)?).into());
+        Self { source: Origin::Memory(xxhash_rust::xxh3::xxh3_64(bytes)), made }.prepared(limits)
     }
 
     /// With the path of its file starting at `folder`.
@@ -88,7 +86,8 @@ impl Environment {
     }
 
     pub(crate) fn prepared(self, limits: &Limits) -> Result<Self, Error> {
-        self.prefiltered(limits).map(|_| self)
+        self.prefiltered(limits)?.filtered();
+        Ok(self)
     }
 
     pub(crate) fn prefiltered(&self, limits: &Limits) -> Result<Arc<Prefiltered>, Error> {
@@ -99,7 +98,7 @@ impl Environment {
                 decoded(&path.to_string_lossy(), &read_file(path, limits).map_err(Error::input)?, limits)
             }
         };
-        // Filtering runs on the thread pool, whose threads must not wait here for each other.
+        // Decoding runs on the thread pool, whose threads must not wait here for each other.
         let made = self.made.get().cloned().unwrap_or_else(make);
         self.made.get_or_init(|| made).clone()
     }

@@ -5,6 +5,7 @@ mod frames;
 mod globe;
 mod processes;
 mod python;
+mod stills;
 
 use std::path::PathBuf;
 
@@ -26,6 +27,8 @@ enum Part {
     Ray,
     /// Frames and a turntable on the best GPU
     Gpu,
+    /// A path-traced, denoised picture
+    Stills,
 }
 
 /// Times Lustra.
@@ -35,7 +38,7 @@ struct Arguments {
     #[arg(required = true)]
     models: Vec<PathBuf>,
     /// What to time
-    #[arg(long, value_delimiter = ',', default_value = "processes,growth,formats,arrays,ray,gpu")]
+    #[arg(long, value_delimiter = ',', default_value = "processes,growth,formats,arrays,ray,gpu,stills")]
     parts: Vec<Part>,
     /// The binary to time
     #[arg(long)]
@@ -62,6 +65,7 @@ fn main() -> Result<()> {
             Part::Formats => runner.formats()?,
             Part::Arrays => python::arrays(&arguments.models[0], python()?)?,
             Part::Ray => python::ray(&arguments.models, python()?, &runner)?,
+            Part::Stills => stills::run(&arguments.models[0])?,
             Part::Gpu => frames::run(&arguments.models[0], &runner)?,
         }
         println!();

@@ -5,7 +5,7 @@ mod formulas;
 mod pictures;
 
 use lustra::wgpu31::{self, wgpu};
-use lustra::{Loader, Pipeline, Renderer, Scene, Settings};
+use lustra::{Backend, Loader, Pipeline, Renderer, Scene, Settings};
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 
 #[wasm_bindgen]
@@ -15,10 +15,12 @@ extern "C" {
     fn showcase_file(name: &str) -> Option<Vec<u8>>;
 }
 
-/// A renderer on one of the browser's interfaces, held to WebGL2's limits on both.
+/// A renderer on one of the browser's interfaces, held to WebGL2's limits on both but for tracing paths.
 #[wasm_bindgen]
 pub struct Bench {
     renderer: Renderer,
+    /// With all that WebGPU offers.
+    tracer: Option<Renderer>,
     pictures: Vec<(String, Scene, Settings)>,
 }
 
@@ -40,7 +42,11 @@ impl Bench {
 
         let loader = Loader::new().fallback(showcase_file);
         let pictures = pictures::all(|name| loader.load_bytes(name, &showcase_file(name).unwrap_or_default(), &[]))?;
-        Ok(Self { renderer: wgpu31::renderer(&device, &queue), pictures })
+        let tracer = match backend.as_str() {
+            "webgpu" => Some(Renderer::builder().backend(Backend::WebGpu).build_async().await?),
+            _ => None,
+        };
+        Ok(Self { renderer: wgpu31::renderer(&device, &queue), tracer, pictures })
     }
 
     /// The interface that it got.
@@ -68,6 +74,13 @@ impl Bench {
     pub async fn picture(&mut self, name: String) -> Result<Vec<u8>, JsError> {
         let (_, scene, settings) =
             self.pictures.iter().find(|it| it.0 == name).ok_or(JsError::new("no such picture"))?;
-        Ok(self.renderer.render_async(scene, settings).await?.encode(lustra::ImageFormat::Png)?)
+        let Some(tracer) = self.tracer.as_mut().filter(|_| settings.get_path_trace() > 0) else {
+            return Ok(self.renderer.render_async(scene, settings).await?.encode(lustra::ImageFormat::Png)?);
+        };
+        let image = tracer.render_async(scene, settings).await?;
+        match tracer.diagnostics().first() {
+            Some(note) => Err(JsError::new(&note.to_string())),
+            None => Ok(image.encode(lustra::ImageFormat::Png)?),
+        }
     }
 }

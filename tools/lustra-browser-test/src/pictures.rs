@@ -39,5 +39,6 @@ pub fn all(load: impl Fn(&str) -> Result<Scene, Error>) -> Result<Vec<(String, S
             }
         }
     }
+    pictures.push(("traced.png".to_owned(), load("showcase.obj")?, base.size(64, 40).path_trace(4).denoise(true)));
     Ok(pictures)
 }

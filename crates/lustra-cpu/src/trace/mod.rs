@@ -17,6 +17,7 @@ pub use path::{Scratch, Tracer};
 use rayon::prelude::*;
 
 use crate::bvh::Bvh;
+use crate::material::Prepared;
 use crate::raster::Band;
 use crate::renderer::{CpuError, MipMap, Workers};
 use crate::visibility::VisibilityBuffer;
@@ -57,7 +58,9 @@ impl PathTracer {
         let Self { workers, frame, tracing, bvh, mips, table, film } = self;
         let (size, planes, first) = (frame.view.size, film.planes, film.samples);
         let mips_of = |drawn: &DrawnTexture| mips.get(&drawn.texture.image, drawn.style).map(|mips| &**mips);
-        let world = &World::new(frame, bvh, workers.level, mips_of);
+        let prepare =
+            |material| Prepared::with_textures(material, frame.shading, &DrawnTexture::traced(material), mips_of);
+        let world = &World::new(frame, bvh, workers.level, prepare);
         let (tracer, step, done) = (Tracer { world, frame, table }, (PATHS_A_TASK / size.x).max(1), AtomicU32::new(0));
         let tasks = size.y as f32 * count.div_ceil(step) as f32;
         let finished = workers.run(|| {

@@ -201,10 +201,16 @@ fn the_environment_is_sampled_with_the_density_that_it_states() {
     assert_eq!(table.rows.len(), model::FIXED_ROWS as usize, "a uniform one is not sampled");
     append_sky_sampler(&mut table.rows, &source, 1.0);
     with_host(&table, |host| {
-        let pdf = |l: Vec3A| model::sky_along(host, l).pdf;
-        assert!((integrals(pdf).iter().sum::<f64>() - 1.0).abs() < 0.005);
-        let excess = chi_square(|numbers| Some(model::sky_sample(host, numbers.xy()).direction), pdf);
-        assert!(excess < 4.5, "{excess} deviations");
+        for normal in [Vec3A::ZERO, Vec3A::X, Vec3A::new(0.0, -0.8, 0.6)] {
+            let pdf = |l: Vec3A| model::sky_along(host, l, normal).pdf;
+            assert!((integrals(pdf).iter().sum::<f64>() - 1.0).abs() < 0.005);
+            let excess = chi_square(|numbers| Some(model::sky_sample(host, numbers.xy(), normal).direction), pdf);
+            assert!(excess < 4.5, "{excess} deviations");
+            assert!(
+                integrals(|l| pdf(l) * f32::from(l.dot(normal) < 0.0)).iter().sum::<f64>() < 0.25,
+                "most lie in front"
+            );
+        }
     });
 }
 

@@ -81,7 +81,7 @@ fn upload_table(recorder: &mut Recorder, table: &LightTable) -> Result<wgpu::Tex
 
 fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
     let (view, environment) = (&frame.view, &frame.environment);
-    let atlas_size = UVec2::new(environment.atlas.width, environment.atlas.height).as_vec2();
+    let atlas_size = UVec2::new(environment.filtered().atlas.width, environment.filtered().atlas.height).as_vec2();
     let brightness = frame.environment_intensity * frame.exposure;
     let ground = frame.ground.unwrap_or_default();
     // Rays of a parallel view run along the line on which view x and y are zero.
@@ -91,7 +91,7 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
         world_from_view: view.world_from_view,
         clip_from_view: view.clip_from_view,
         environment_from_world: Mat4::from_mat3(frame.environment_from_world),
-        environment_maps: environment.maps.map(|map| {
+        environment_maps: environment.filtered().maps.map(|map| {
             let (first, span) = ((map.origin.as_vec2() + 0.5) / atlas_size, (map.size - 1) as f32 / atlas_size);
             first.extend(span.x).extend(span.y)
         }),

@@ -73,7 +73,7 @@ impl Environments {
         environment: &Arc<Environment>,
         part: EnvironmentImage,
     ) -> RadianceTexture {
-        let image = if part == EnvironmentImage::Atlas { &environment.atlas } else { &environment.source };
+        let image = if part == EnvironmentImage::Atlas { &environment.filtered().atlas } else { &environment.source };
         let Ok(texture) =
             self.textures.get_or_make::<Infallible>(environment, part, || Ok(radiance_texture(context, image)));
         texture

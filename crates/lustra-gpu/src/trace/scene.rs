@@ -65,8 +65,7 @@ impl Uploads {
         let has_all =
             |old: &Vertices| stage.batches.iter().all(|it| old.geometries.contains_key(&address(&it.geometry)));
         let vertices = reused(&mut self.vertices, has_all, || Vertices::new(gpu, stage))?;
-        let textures: Vec<_> =
-            stage.batches.iter().map(|it| DrawnTexture::all_of(&it.material, Shading::Physical)).collect();
+        let textures: Vec<_> = stage.batches.iter().map(|it| DrawnTexture::traced(&it.material)).collect();
         let images: Vec<_> = textures.iter().flatten().map(|drawn| &drawn.texture.image).collect();
         let heap =
             reused(&mut self.heap, |old| old.holds(environment, &images), || Heap::new(gpu, environment, &images))?;

@@ -2,6 +2,7 @@
 
 use std::sync::mpsc::channel;
 
+use rayon::prelude::*;
 use wgpu::BufferUsages;
 
 use crate::{Gpu, GpuError};
@@ -113,6 +114,12 @@ pub async fn finish(gpu: &Gpu) -> Result<(), GpuError> {
 /// The most bytes that come back at a time.
 const TRANSFER_BYTES: usize = 16 << 20;
 
+/// On all cores, since fresh pages take longer to get than to fill.
+fn copy(from: &[u8], into: &mut [u8]) {
+    const PIECE: usize = 1 << 18;
+    into.par_chunks_mut(PIECE).zip(from.par_chunks(PIECE)).for_each(|(into, from)| into.copy_from_slice(from));
+}
+
 /// Fills `into` from the start of `from`.
 pub async fn read(gpu: &Gpu, from: &wgpu::Buffer, into: &mut [u8]) -> Result<(), GpuError> {
     let transfer = gpu.guarded(|| Ok(buffer(gpu, BufferUsages::MAP_READ, into.len().min(TRANSFER_BYTES) as u64)))?;
@@ -126,7 +133,7 @@ pub async fn read(gpu: &Gpu, from: &wgpu::Buffer, into: &mut [u8]) -> Result<(),
             Ok(())
         })?;
         gpu.receive(mapped).await?.map_err(GpuError::lost)?;
-        part.copy_from_slice(&transfer.get_mapped_range(..).map_err(GpuError::lost)?[..part.len()]);
+        copy(&transfer.get_mapped_range(..).map_err(GpuError::lost)?[..part.len()], part);
         transfer.unmap();
     }
     Ok(())

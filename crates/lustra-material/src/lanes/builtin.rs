@@ -58,7 +58,7 @@ functions! {
     cos<Real>(x: T) -> T = x.pair(x, |x, _| libm::cosf(x));
     acos<Real>(x: T) -> T = x.pair(x, |x, _| libm::acosf(x));
     atan2<Real>(y: T, x: T) -> T = y.pair(x, libm::atan2f);
-    pow<Real>(x: T, y: T) -> T = x.pair(y, libm::powf);
+    pow<Real>(x: T, y: T) -> T = x.pair(y, |x, y| libm::expf(y * libm::logf(x)));
     min<Real>(a: T, b: T) -> T = a.least(b);
     max<Real>(a: T, b: T) -> T = a.most(b);
     fract<Real>(x: T) -> T = x - floor(x);

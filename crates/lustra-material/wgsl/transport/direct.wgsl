@@ -83,7 +83,7 @@ fn source_count() -> u32 { return FIRST_LAMP_SOURCE + min(u32(table_row(LAMPS_RO
 
 // `numbers` serve the environment in x and y, and other choices in w. The light tree takes those of `draw`.
 fn source_sample(source: u32, receiver: Receiver, numbers: vec4f, sequence: Sequence, draw: u32) -> Incoming {
-    if source == SKY_SOURCE { return sky_sample(numbers.xy); }
+    if source == SKY_SOURCE { return sky_sample(numbers.xy, receiver.normal); }
     if source == TREE_SOURCE {
         if numbers.w >= table_row(LIGHT_TREE_ROW).z { return Incoming(); }
         return tree_sample(receiver, drawn(sequence, draw));
@@ -115,20 +115,25 @@ fn direct_light(path: Path, vertex: PathVertex, surface: Surface, bsdf: Bsdf, re
         let incoming = source_sample(source, receiver, numbers, path.sequence, draw);
         if max3(incoming.light) <= 0.0 { continue; }
         let l = incoming.direction;
-        let is_behind = dot(surface.normal, l) < 0.0;
         var ray = ShadowRay(ray_start(vertex, l), l, incoming.distance, false);
         var light = incoming.light;
         if incoming.pdf == 0.0 {
             // Light from behind a solid is met where the path leaves it.
-            if is_behind && vertex.front && bsdf.eta > 0.0 { continue; }
+            if dot(surface.normal, l) < 0.0 && vertex.front && bsdf.eta > 0.0 { continue; }
             var response = bsdf.response;
             if HAS_ANISOTROPY { response = physical_response(surface, bsdf.v); }
             light *= physical_direct(surface, response, bsdf.v, l);
             ray = lamp_ray(vertex, incoming, surface.transmission + surface.diffuse_transmission > 0.0);
         } else {
-            if is_behind != (dot(vertex.face_normal, l) < 0.0) { continue; }
-            let scattered = bsdf_value(surface, bsdf, l);
-            light *= scattered.value * (power_heuristic(incoming.pdf, scattered.pdf) / incoming.pdf);
+            // Paths come to `l` as they were scattered, or folded back from the triangle's wrong side.
+            var share = vec3f(0.0);
+            for (var folds = 0u; folds < 2u; folds += 1u) {
+                let sampled = select(l, reflect(l, vertex.face_normal), folds > 0u);
+                if (dot(surface.normal, sampled) < 0.0) != (dot(vertex.face_normal, l) < 0.0) { continue; }
+                let scattered = bsdf_value(surface, bsdf, sampled);
+                share += scattered.value * power_heuristic(incoming.pdf, scattered.pdf);
+            }
+            light *= share / incoming.pdf;
         }
         if source == SKY_SOURCE {
             light *= 1.0 - floor_presence(ray.origin, l);

@@ -118,7 +118,7 @@ fn path_escape(given: Path) -> Path {
         path.throughput -= revealed;
         if least == 1.0 { return path; }
     }
-    let sky = sky_along(unit_or(path.direction, vec3f(0.0, 0.0, 1.0)));
+    let sky = sky_along(unit_or(path.direction, vec3f(0.0, 0.0, 1.0)), path.last.normal);
     var weight = 1.0;
     if path.last_pdf > 0.0 { weight = power_heuristic(path.last_pdf, sky.pdf); }
     path.radiance = with_light(path, sky.light * weight, path.bounces);
@@ -187,12 +187,8 @@ fn path_meet(given: Path, met: PathVertex) -> Path {
     path.direction = scatter.direction;
     path.last = receiver;
     path.last_pdf = scatter.pdf;
-    // A bent normal can send a path to the wrong side of the triangle. It is folded back, so that no light is lost; no
-    // light sample stands for it.
-    if crosses != (dot(vertex.face_normal, path.direction) < 0.0) {
-        path.direction = reflect(path.direction, vertex.face_normal);
-        path.last_pdf = 0.0;
-    }
+    // A bent normal can send a path to the wrong side of the triangle. It is folded back, so that no light is lost.
+    if crosses != (dot(vertex.face_normal, path.direction) < 0.0) { path.direction = reflect(path.direction, vertex.face_normal); }
     path.origin = ray_start(vertex, path.direction);
     path.reached = 0.0;
     if HAS_VOLUME && crosses && eta > 0.0 {

@@ -12,7 +12,8 @@ const WHOLE_ROW = 9u;
 const OPTIONS_ROW = 10u;
 // The columns of the turn into the environment's frame. In w are its scale, and its mean luminance.
 const SKY_ROWS = 11u;
-// Columns, rows, and the index of the first running sum along the rows and of that down them. No rows is no sampling.
+// Columns, rows, the index of the first grid's running sums, and how many a grid has: first those down its rows, then
+// those along each. No rows is no sampling.
 const SKY_SAMPLER_ROW = 14u;
 // Centre and radius; up, and 1 if there is a floor; half size; albedo.
 const FLOOR_ROWS = 15u;

@@ -63,9 +63,8 @@ impl Denoising {
 
     /// The pixels within two of `pixel`.
     pub(crate) fn neighbourhood(&self, pixel: usize) -> impl Iterator<Item = usize> {
-        let place = IVec2::new((pixel % self.size.x as usize) as i32, (pixel / self.size.x as usize) as i32);
-        let near = Rect { min: place - 2, max: place + 3 }.within(self.size);
-        (near.min.y..near.max.y).flat_map(move |y| (near.min.x..near.max.x).map(move |x| self.pixel(IVec2::new(x, y))))
+        let place = Rect::of_size(self.size).place_of(pixel);
+        Rect { min: place - 2, max: place + 3 }.pixels_in(self.size)
     }
 
     /// The first tensor of `tile`, with [`INPUT_CHANNELS`] at each of its places.
@@ -95,7 +94,7 @@ impl Denoising {
     ) -> Vec<(usize, Vec3A)> {
         let rect = tile.wanted();
         let result = |(index, channels): (usize, &[f32])| {
-            let pixel = self.pixel(rect.min + IVec2::new(index as i32 % rect.size().x, index as i32 / rect.size().x));
+            let pixel = self.pixel(rect.place_of(index));
             (pixel, finish(pixel, Vec3A::from_slice(channels).map(transfer::decode) / self.exposure))
         };
         output.par_chunks(OUTPUT_CHANNELS).enumerate().with_min_len(1024).map(result).collect()

@@ -14,7 +14,7 @@ pub struct Rect {
 }
 
 impl Rect {
-    pub(super) fn of_size(size: UVec2) -> Self {
+    pub(crate) fn of_size(size: UVec2) -> Self {
         Self { min: IVec2::ZERO, max: size.as_ivec2() }
     }
 
@@ -34,6 +34,18 @@ impl Rect {
     pub fn index_of(self, place: IVec2) -> Option<usize> {
         let (inside, offset) = (place.cmpge(self.min) & place.cmplt(self.max), place - self.min);
         inside.all().then(|| offset.y as usize * self.size().x as usize + offset.x as usize)
+    }
+
+    /// The place that has this number.
+    pub(crate) fn place_of(self, index: usize) -> IVec2 {
+        let width = self.size().x as usize;
+        self.min + IVec2::new((index % width) as i32, (index / width) as i32)
+    }
+
+    /// The number of each of its places that is a pixel of a picture of `size`.
+    pub(crate) fn pixels_in(self, size: UVec2) -> impl Iterator<Item = usize> {
+        let Self { min, max } = self.within(size);
+        (min.y..max.y).flat_map(move |y| (min.x..max.x).map(move |x| y as usize * size.x as usize + x as usize))
     }
 
     pub(super) fn union(self, other: Self) -> Self {

@@ -12,7 +12,7 @@ use std::f32::consts::{PI, TAU};
 use std::sync::{Arc, OnceLock};
 
 pub use directions::Direction;
-use glam::{UVec2, Vec2, Vec3};
+use glam::{DVec3, UVec2, Vec2, Vec3};
 use lustra_material::model;
 use lustra_scene::HdrImage;
 use prefilter::Kernel;
@@ -44,39 +44,60 @@ pub struct MapPlace {
 pub struct Environment {
     /// The image itself, for the background.
     pub source: HdrImage,
+    /// The mean radiance over the sphere.
+    pub mean: Vec3,
+    /// Gives the maps that need not be worked out, by number.
+    ready: fn(usize) -> Option<Vec<Vec3>>,
+    filtered: OnceLock<Filtered>,
+}
+
+/// What real time needs of an environment, and a path tracer does not.
+#[derive(Debug)]
+pub struct Filtered {
     /// Every filtered map.
     pub atlas: HdrImage,
     /// Where each lies.
     pub maps: [MapPlace; MAPS],
-    /// The mean radiance over the sphere.
-    pub mean: Vec3,
     patches: Vec<tree::PatchNode>,
 }
 
 impl Environment {
-    /// Prefilters `source`, whose centre is +X and whose top row is +Y.
+    /// That of `source`, whose centre is +X and whose top row is +Y.
     pub fn new(mut source: HdrImage) -> Self {
         // Sums over the sphere must stay finite.
         source.texels.as_flattened_mut().iter_mut().for_each(|radiance| *radiance = radiance.min(1e30));
         Self::with_maps(source, |_| None)
     }
 
-    /// `ready` gives the maps that need not be worked out, by number.
-    fn with_maps(source: HdrImage, ready: impl Fn(usize) -> Option<Vec<Vec3>> + Sync) -> Self {
-        let tree = Quadtree::new(&source);
+    fn with_maps(source: HdrImage, ready: fn(usize) -> Option<Vec<Vec3>>) -> Self {
+        Self { mean: mean_of(&source), source, ready, filtered: OnceLock::new() }
+    }
+
+    /// Its maps, which the first call works out.
+    pub fn filtered(&self) -> &Filtered {
+        // Filtering runs on the thread pool, whose threads must not wait here for each other.
+        self.filtered.get().unwrap_or_else(|| {
+            let made = self.filter();
+            self.filtered.get_or_init(|| made)
+        })
+    }
+
+    fn filter(&self) -> Filtered {
+        let Self { source, ready, .. } = self;
+        let tree = Quadtree::new(source);
         let uniform = source.texels.iter().all(|texel| *texel == source.texels[0]);
         let sharpest = if uniform { 3 } else { (source.width * 3 / 4).max(65) | 1 };
         let sizes = MAP_SIZES.map(|size| size.min(sharpest));
         let filter = |map: usize| match map {
             _ if uniform => vec![Vec3::from(source.texels[0]); 9],
-            0 => mirror_map(&source, sizes[0]),
+            0 => mirror_map(source, sizes[0]),
             IRRADIANCE_MAP => prefilter::convolve(&tree, Kernel::Cosine, sizes[map]),
             SHEEN_MAP => prefilter::convolve(&tree, Kernel::Sheen, sizes[map]),
             _ => prefilter::convolve(&tree, Kernel::Ggx { alpha: (map as f32 / 10.0).powi(2) }, sizes[map]),
         };
         let (atlas, maps) =
             pack(sizes, (0..MAPS).into_par_iter().map(|map| ready(map).unwrap_or_else(|| filter(map))).collect());
-        Self { atlas, maps, mean: tree.mean(), patches: tree.patches(), source }
+        Filtered { atlas, maps, patches: tree.patches() }
     }
 
     /// The same radiance from every direction.
@@ -98,8 +119,18 @@ impl Environment {
 
     /// `count` directional lights that together stand for the environment.
     pub fn directions(&self, count: usize) -> Vec<Direction> {
-        directions::cluster(&self.patches, count)
+        directions::cluster(&self.filtered().patches, count)
     }
+}
+
+fn mean_of(image: &HdrImage) -> Vec3 {
+    let of_row = |(y, row): (usize, &[[f32; 3]])| {
+        let [top, bottom] =
+            [y, y + 1].map(|edge| libm::cos(std::f64::consts::PI * edge as f64 / f64::from(image.height)));
+        row.iter().map(|texel| Vec3::from(*texel).as_dvec3()).sum::<DVec3>() * (0.5 * (top - bottom) / row.len() as f64)
+    };
+    let rows: Vec<DVec3> = image.texels.par_chunks(image.width as usize).enumerate().map(of_row).collect();
+    rows.iter().sum::<DVec3>().as_vec3()
 }
 
 /// The direction of each texel of an equirectangular image, by column and row.
@@ -133,9 +164,12 @@ pub fn sample_equirect(image: &HdrImage, uv: Vec2) -> Vec3 {
     let position = uv * UVec2::new(image.width, image.height).as_vec2() - 0.5;
     let corner = (position + 1.0).as_ivec2() - 1;
     let share = position - corner.as_vec2();
+    let (width, last_row) = (image.width as i32, image.height as i32 - 1);
     let texel = |dx: i32, dy: i32| {
-        let (x, y) =
-            ((corner.x + dx).rem_euclid(image.width as i32), (corner.y + dy).clamp(0, image.height as i32 - 1));
+        // Few need the slow division.
+        let x =
+            Some(corner.x + dx).filter(|x| (0..width).contains(x)).unwrap_or_else(|| (corner.x + dx).rem_euclid(width));
+        let y = (corner.y + dy).clamp(0, last_row);
         Vec3::from(image.texels[y as usize * image.width as usize + x as usize])
     };
     texel(0, 0).lerp(texel(1, 0), share.x).lerp(texel(0, 1).lerp(texel(1, 1), share.x), share.y)
@@ -189,13 +223,13 @@ mod tests {
     }
 
     fn texels_of(environment: &Environment, map: usize) -> impl Iterator<Item = (Vec3, f32)> {
-        let MapPlace { origin, size } = environment.maps[map];
+        let MapPlace { origin, size } = environment.filtered().maps[map];
         (0..size * size).map(move |index| {
             let within = UVec2::new(index % size, index / size);
             let at = origin + within;
             (
                 texel_direction(within.as_vec2(), size),
-                environment.atlas.texels[(at.y * environment.atlas.width + at.x) as usize][0],
+                environment.filtered().atlas.texels[(at.y * environment.filtered().atlas.width + at.x) as usize][0],
             )
         })
     }

@@ -56,10 +56,6 @@ impl Quadtree {
         Self { levels }
     }
 
-    pub fn mean(&self) -> Vec3 {
-        self.levels[0][0].flux / self.levels[0][0].area
-    }
-
     pub fn patches(&self) -> Vec<PatchNode> {
         self.levels[PATCH_DEPTH].iter().copied().filter(|node| node.area > 0.0).collect()
     }

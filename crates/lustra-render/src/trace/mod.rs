@@ -1,13 +1,16 @@
 //! What every path tracer starts from and ends with. The formulas between are `lustra-material`'s `wgsl/transport`.
 
+mod development;
 mod emitters;
 mod film;
 mod light_tree;
+mod outline;
 mod sky_sampler;
 mod solids;
 mod table;
 
-pub use film::{Development, Film, Planes};
+pub use development::Development;
+pub use film::{Film, Planes};
 use glam::{Vec2, Vec3, Vec3A};
 pub use sky_sampler::append_sky_sampler;
 pub use table::Table;

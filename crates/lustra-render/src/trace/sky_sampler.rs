@@ -3,9 +3,10 @@
 //! Only what stands out above the mean counts, since materials find the rest well enough by their own sampling:
 //! Karlík et al. 2019, "MIS Compensation". A uniform environment so costs no rays at all.
 
-use glam::{UVec2, Vec2, Vec4};
+use glam::{UVec2, Vec2, Vec3, Vec4};
 use lustra_material::model::{SKY_SAMPLER_ROW, luminance, on_circle};
 use lustra_scene::HdrImage;
+use rayon::prelude::*;
 
 const MAX_SIZE: UVec2 = UVec2::new(512, 256);
 
@@ -14,33 +15,49 @@ pub fn append_sky_sampler(rows: &mut Vec<Vec4>, source: &HdrImage, mean: f32) {
     let full = UVec2::new(source.width, source.height).as_usizevec2();
     let size = UVec2::new(source.width, source.height).min(MAX_SIZE);
     let [width, height] = size.as_usizevec2().to_array();
-    let mut sums = vec![Vec2::ZERO; width * height];
-    for (y, row) in source.texels.chunks(full.x).enumerate() {
-        for (x, texel) in row.iter().enumerate() {
-            sums[y * height / full.y * width + x * width / full.x] += Vec2::new(luminance((*texel).into()), 1.0);
-        }
+    let span =
+        |cell: usize, cells: usize, side: usize| (cell * side).div_ceil(cells)..((cell + 1) * side).div_ceil(cells);
+    let excess = |cell: usize| {
+        let (columns, rows) = (span(cell % width, width, full.x), span(cell / width, height, full.y));
+        let count = columns.len() * rows.len();
+        let sum: Vec3 = rows.flat_map(|y| &source.texels[y * full.x..][columns.clone()]).copied().map(Vec3::from).sum();
+        (luminance(sum.into()) / count as f32 / mean - 1.01).max(0.0)
+    };
+    let excess: Vec<f32> = (0..width * height).into_par_iter().map(excess).collect();
+    // Filtering spreads a texel's light into the next cells.
+    let spread = |cell: usize| {
+        let (x, y) = (cell % width, cell / width);
+        let along = |row: &[f32]| row[(x + width - 1) % width] + 4.0 * row[x] + row[(x + 1) % width];
+        let [above, own, below] =
+            [y.saturating_sub(1), y, (y + 1).min(height - 1)].map(|y| along(&excess[y * width..]));
+        above + 4.0 * own + below
+    };
+    let weights: Vec<f32> = (0..excess.len()).into_par_iter().map(spread).collect();
+    if !weights.iter().sum::<f32>().is_normal() {
+        return;
     }
-    let excess: Vec<f32> = sums.iter().map(|sum| (sum.x / sum.y / mean - 1.01).max(0.0)).collect();
-    let (mut across, mut down) = (Vec::with_capacity(excess.len() + 2 * height + 4), vec![0.0]);
-    for y in 0..height {
-        let (sine, mut sum) = (on_circle(0.5 * (y as f32 + 0.5) / height as f32).y, 0.0);
-        across.push(sum);
-        for x in 0..width {
-            // Filtering spreads a texel's light into the next cells.
-            let columns = [((x + width - 1) % width, 1.0), (x, 4.0), ((x + 1) % width, 1.0)];
-            for (row, share) in [(y.saturating_sub(1), 1.0), (y, 4.0), ((y + 1).min(height - 1), 1.0)] {
-                sum += sine
-                    * share
-                    * columns.iter().map(|(column, share)| share * excess[row * width + column]).sum::<f32>();
-            }
-            across.push(sum);
-        }
-        down.push(down[y] + sum);
+    let axes = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z, Vec3::ZERO];
+    let grids: Vec<Vec<f32>> = axes.par_iter().map(|&axis| running_sums(&weights, width, axis)).collect();
+    rows[SKY_SAMPLER_ROW as usize] = (size.as_vec2(), 4.0 * rows.len() as f32, grids[0].len() as f32).into();
+    rows.extend(grids.iter().flat_map(|sums| sums.as_chunks().0).copied().map(Vec4::from));
+}
+
+/// One grid, in whole rows of the table, for the surfaces whose normal is nearest to `axis`.
+fn running_sums(weights: &[f32], width: usize, axis: Vec3) -> Vec<f32> {
+    let height = weights.len() / width;
+    let arounds: Vec<Vec2> = (0..width).map(|x| on_circle((x as f32 + 0.5) / width as f32 - 0.5)).collect();
+    let mut sums = vec![0.0; height + 1];
+    for (y, row) in weights.chunks(width).enumerate() {
+        let (tilt, mut sum) = (on_circle(0.5 * (y as f32 + 0.5) / height as f32), 0.0);
+        sums.push(sum);
+        sums.extend(row.iter().zip(&arounds).map(|(weight, around)| {
+            let cosine = axis.dot(Vec3::new(around.x * tilt.y, tilt.x, around.y * tilt.y));
+            // About the mean cosine of those surfaces, and a little for glossy ones.
+            sum += weight * tilt.y * ((0.6 * cosine + 0.4).max(0.0).powi(2) + 0.01);
+            sum
+        }));
+        sums[y + 1] = sums[y] + sum;
     }
-    if down[height] > 0.0 && down[height].is_finite() {
-        let first = 4 * rows.len();
-        rows[SKY_SAMPLER_ROW as usize] = (size.as_vec2(), first as f32, (first + across.len()) as f32).into();
-        across.extend(down.into_iter().chain([0.0; 3]));
-        rows.extend(across.as_chunks().0.iter().copied().map(Vec4::from));
-    }
+    sums.resize(sums.len().next_multiple_of(4), 0.0);
+    sums
 }

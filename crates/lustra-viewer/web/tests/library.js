@@ -52,7 +52,7 @@ export const libraryTests = {
     const [bench, { site, backend }] = [await openBench(tab), tab.place];
     const names = readdirSync(`${site}/native`);
     const wrong = [];
-    assert.equal(names.length, 12);
+    assert.equal(names.length, 13);
     for (const name of names) {
       const png = Buffer.from(await bench.evaluate(async (bench, name) => [...(await bench.picture(name))], name));
       writeFileSync(`${site}/${backend}-${name}`, png);

@@ -38,7 +38,10 @@ impl<'a> ModelRenderer<'a> {
     /// Gets ready to draw so many pictures of each of so many models.
     pub fn open(&mut self, models: usize, pictures: usize) -> Result<(), Error> {
         let Batch { settings, loader, renderer, .. } = &self.job.batch;
-        settings.environment.prefiltered(&loader.options.limits)?;
+        let environment = settings.environment.prefiltered(&loader.options.limits)?;
+        if !settings.traces_paths() {
+            environment.filtered();
+        }
         let builder = renderer.clone().expecting(settings, models, pictures);
         let builder = if self.job.batch.aovs().contains(&Aov::Color) { builder } else { builder.on_cpu() };
         // A GPU that has started stays.

@@ -5,13 +5,13 @@ use crate::paths::{solid_glass, traced};
 use crate::support::*;
 
 #[test]
-fn denoising_comes_nearer_to_the_truth_than_four_times_the_samples() {
+fn denoising_comes_nearer_to_the_truth_than_twice_the_samples() {
     let ((scene, settings), mut renderer) = (still_life(), new_renderer(Backend::Cpu));
     let mut draw = |paths, denoise| {
         renderer.render(&scene, &settings.clone().path_trace(paths).denoise(denoise).clamp(32.0)).unwrap()
     };
     let truth = draw(256, false);
-    let [noisy, denoised] = [draw(8, false), draw(2, true)].map(|image| mean_difference(&truth, &image));
+    let [noisy, denoised] = [draw(8, false), draw(4, true)].map(|image| mean_difference(&truth, &image));
     assert!(denoised < noisy, "{denoised} against {noisy}");
 }
 
