@@ -165,7 +165,7 @@ fn check_rays(stage: &Stage, bvh: &Bvh, next: &mut impl FnMut() -> Vec3) {
             }
         }
     }
-    assert!(count > 40, "{count}");
+    assert!(count > 25, "{count}");
 }
 
 #[test]

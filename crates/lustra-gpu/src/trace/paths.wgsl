@@ -67,64 +67,54 @@ fn neighbouring_face(origin: vec3f, direction: vec3f, far: f32, placement: u32) 
     return Face(hit.placement, hit.front);
 }
 
-// Takes `given` past `hit`, which is the next on its ray.
-fn stepped(given: Path, hit: Hit) -> Path {
-    var path = given;
-    path.state = WENT_ON;
-    let is_out = hit.placement == NO_PLACEMENT;
-    var vertex: PathVertex;
-    if !is_out {
-        // Only the camera sees through back faces; light does not.
-        if path.bounces == 0u && !hit.front && !has_flag(hit.placement, SHOWS_BACK_FACES) { return path; }
-        vertex = vertex_at(hit, path.direction);
-    } else if HAS_FLOOR && meets_floor(path) {
-        vertex = floor_vertex(path.origin, path.direction);
-    }
-    if vertex.surface.alpha > 0.0 { path = path_meet(path, vertex); }
-    if is_out && path.state == WENT_ON { return path_escape(path); }
-    return path;
-}
-
-fn add_to_film(first: u32, pixel: vec2u, path: Path) {
-    if path.coverage > 0.0 {
-        film[first] += path_color(path);
-        if HAS_GUIDES {
-            film[first + 1u] += vec4f(path.guides.albedo, 0.0);
-            film[first + 2u] += vec4f(path.guides.normal, 0.0);
+fn follow(camera: CameraRay, sequence: Sequence) -> Path {
+    var path = path_start(camera.origin, camera.direction, sequence);
+    var query = Query(camera.origin, camera.direction, camera.near, camera.far, NO_HIT, NO_PLACEMENT, false);
+    for (var crossing = 0u; crossing < MAX_CROSSINGS; crossing += 1u) {
+        query.after = cast_ray(query);
+        let is_out = query.after.placement == NO_PLACEMENT;
+        var vertex: PathVertex;
+        if !is_out {
+            // Only the camera sees through back faces; light does not.
+            if path.bounces == 0u && !query.after.front && !has_flag(query.after.placement, SHOWS_BACK_FACES) { continue; }
+            vertex = vertex_at(query.after, path.direction);
+            if HAS_SEE_THROUGH && vertex.surface.alpha <= 0.0 { continue; }
+        } else if HAS_FLOOR && meets_floor(path) {
+            vertex = floor_vertex(path.origin, path.direction);
+        } else {
+            break;
+        }
+        path = path_meet(path, vertex);
+        if path.state == ENDED { return path; }
+        if path.state == TURNED {
+            query = Query(path.origin, path.direction, 0.0, 1e38, NO_HIT, NO_PLACEMENT, false);
+        } else if is_out {
+            break;
         }
     }
-    // A denoiser needs the shadow whole, and not cut by the model's outline.
-    if HAS_FLOOR && (path.coverage < 1.0 || HAS_GUIDES) {
-        let shadow = floor_shadow(camera_ray(pixel, drawn(path.sequence, CAMERA_DRAW)), path.sequence);
-        film[first + PLANES - 1u] += vec4f(shadow.xy, shadow.z * (1.0 - path.coverage), 0.0);
-    }
+    return path_escape(path);
 }
 
-// An invocation starts its next path as soon as one ends, and does not wait for its neighbours' longer ones.
 @compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
     let at = vec2u(group.x, group.y * slice.strip_stride + slice.first_strip) * WORKGROUP_SIDE + local.xy;
     if any(at >= slice.band_size) { return; }
     let pixel = at + vec2u(0u, slice.band_top);
-    var sample = slice.samples.x;
-    var crossings = 0u;
-    var path: Path;
-    var query: Query;
-    while sample < slice.samples.y {
-        if crossings == 0u {
-            let sequence = sequence_of(pixel, slice.seed, sample);
-            let camera = camera_ray(pixel, drawn(sequence, CAMERA_DRAW));
-            path = path_start(camera.origin, camera.direction, sequence);
-            query = Query(camera.origin, camera.direction, camera.near, camera.far, NO_HIT, NO_PLACEMENT, false);
+    let first = (at.y * slice.band_size.x + at.x) * PLANES;
+    for (var sample = slice.samples.x; sample < slice.samples.y; sample += 1u) {
+        let sequence = sequence_of(pixel, slice.seed, sample);
+        let camera = camera_ray(pixel, drawn(sequence, CAMERA_DRAW));
+        let path = follow(camera, sequence);
+        if path.coverage > 0.0 {
+            film[first] += path_color(path);
+            if HAS_GUIDES {
+                film[first + 1u] += vec4f(path.guides.albedo, 0.0);
+                film[first + 2u] += vec4f(path.guides.normal, 0.0);
+            }
         }
-        query.after = cast_ray(query);
-        path = stepped(path, query.after);
-        crossings += 1u;
-        if path.state == TURNED { query = Query(path.origin, path.direction, 0.0, 1e38, NO_HIT, NO_PLACEMENT, false); }
-        if path.state == ENDED || crossings == MAX_CROSSINGS {
-            add_to_film((at.y * slice.band_size.x + at.x) * PLANES, pixel, path);
-            sample += 1u;
-            crossings = 0u;
+        // A denoiser needs the shadow whole, and not cut by the model's outline.
+        if HAS_FLOOR && (path.coverage < 1.0 || HAS_GUIDES) {
+            film[first + PLANES - 1u] += vec4f(floor_shadow(camera, sequence) * vec3f(1.0, 1.0, 1.0 - path.coverage), 0.0);
         }
     }
 }
