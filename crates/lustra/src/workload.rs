@@ -34,7 +34,7 @@ impl Workload {
             start + self.models as f64 * (model + self.pictures as f64 * (picture + units * unit))
         };
         if self.paths > 0 {
-            return seconds(1.5, 0.3, 0.01, 0.004e-6) < seconds(0.0, 0.02, 0.002, 0.6e-6 / threads as f64);
+            return seconds(2.0, 0.3, 0.01, 0.004e-6) < seconds(0.0, 0.02, 0.002, 1e-6 / threads as f64);
         }
         seconds(0.45, 0.055, 0.002, 0.01e-6) < seconds(0.0, 0.02, 0.002, 0.01e-6 + 1e-6 / threads as f64)
     }
@@ -51,5 +51,7 @@ mod tests {
         };
         assert!(!gains(1, 1, 512, 2) && !gains(1, 1, 1024, 16) && !gains(6, 1, 512, 16) && !gains(30, 1, 256, 16));
         assert!(gains(30, 1, 1024, 16) && gains(1, 120, 256, 16) && gains(1, 1, 1024, 2) && gains(1, 1, 4096, 16));
+        let still = |width, height| Workload::new(&Settings::new().size(width, height).path_trace(64).denoise(true), 1, 1);
+        assert!(!still(256, 256).gains_from_gpu(16) && still(1920, 1080).gains_from_gpu(16));
     }
 }

@@ -164,7 +164,7 @@ fn the_report_names_the_back_end_that_drew() {
     let backend =
         |flags: &str| lines(&folder.run(&format!("render square.obj {QUICK} --json {flags}")).1)[0]["backend"].clone();
     assert_eq!(backend("--backend vulkan"), "vulkan");
-    assert_eq!(backend("--backend vulkan --path-trace 1"), "cpu");
+    assert_eq!(["vulkan", "gl"].map(|named| backend(&format!("--backend {named} --path-trace 1"))), ["vulkan", "cpu"]);
     assert_eq!([backend("--backend auto"), backend("--resume")], ["cpu".into(), Value::Null]);
     assert!(folder.render("square.obj -v").1.contains("auto takes the CPU"));
 }

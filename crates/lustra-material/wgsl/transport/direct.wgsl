@@ -81,11 +81,11 @@ fn tree_sample(receiver: Receiver, numbers: vec4f) -> Incoming {
 
 fn source_count() -> u32 { return FIRST_LAMP_SOURCE + min(u32(table_row(LAMPS_ROW).y), MAX_SURE_LAMPS); }
 
-// `numbers` serve the environment in x and y, and other choices in w. The light tree takes those of `draw`.
+// `numbers` serve the environment in x and y, and the choice of lamps in w. The light tree takes those of `draw`.
 fn source_sample(source: u32, receiver: Receiver, numbers: vec4f, sequence: Sequence, draw: u32) -> Incoming {
     if source == SKY_SOURCE { return sky_sample(numbers.xy, receiver.normal); }
     if source == TREE_SOURCE {
-        if numbers.w >= table_row(LIGHT_TREE_ROW).z { return Incoming(); }
+        if common_eighth(sequence, draw) >= table_row(LIGHT_TREE_ROW).z { return Incoming(); }
         return tree_sample(receiver, drawn(sequence, draw));
     }
     let lamps = table_row(LAMPS_ROW).y;

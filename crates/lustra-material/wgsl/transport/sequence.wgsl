@@ -30,6 +30,13 @@ fn scrambled_fraction(low: f32, high: f32, seed: u32) -> f32 {
     return f32(reverseBits(scrambled(u32(low) ^ u32(high), hashed(seed))) >> 8u) / 16777216.0;
 }
 
+// One of 0, 1/8, … 7/8, each of which comes once in eight paths. It is the same in every pixel, so that a GPU's threads
+// take a rare branch together.
+fn common_eighth(sequence: Sequence, draw: u32) -> f32 {
+    let path = reverseBits(sequence.reversed);
+    return f32((path + hashed((path >> 3u) + (draw << 16u))) & 7u) / 8.0;
+}
+
 // Four numbers in [0, 1), which are others for each `draw`. The first two are the best spread as a pair.
 fn drawn(sequence: Sequence, draw: u32) -> vec4f {
     let seed = hashed(sequence.seed + draw * 0x9e3779b9u);

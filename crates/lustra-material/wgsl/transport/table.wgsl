@@ -19,7 +19,7 @@ const SKY_SAMPLER_ROW = 14u;
 const FLOOR_ROWS = 15u;
 // The first row of the lamps, and how many of them are outside the light tree.
 const LAMPS_ROW = 19u;
-// The first row of the tree's nodes and of its leaves, the share of bounces that sample it, and the first index of the
+// The first row of the tree's nodes and of its leaves, the share of bounces that sample it in whole eighths, and the first index of the
 // triangles' leaf numbers.
 const LIGHT_TREE_ROW = 20u;
 // The first row of the placements. Each has the row of its medium or 0, its rank by size, and where its triangles start

@@ -100,7 +100,7 @@ impl Table {
         let glow: f64 = sources.iter().map(|source| source.power).sum();
         let ambient = f64::from(luminance(frame.environment.mean.into()) * frame.environment_intensity);
         let sky = ambient * frame.stage.bounds.size().as_dvec3().length_squared();
-        let share = if sure < lamps.len() { 1.0 } else { (20.0 * glow / (glow + sky)).clamp(0.02, 1.0) as f32 };
+        let share = if sure < lamps.len() { 1.0 } else { (160.0 * glow / (glow + sky)).ceil().min(8.0) as f32 / 8.0 };
         sources.extend((0..).zip(&lamps).skip(sure).map(|(index, lamp)| Source::of_lamp(index, lamp)));
         if sources.is_empty() {
             return first_triangles;
