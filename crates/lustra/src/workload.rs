@@ -51,7 +51,8 @@ mod tests {
         };
         assert!(!gains(1, 1, 512, 2) && !gains(1, 1, 1024, 16) && !gains(6, 1, 512, 16) && !gains(30, 1, 256, 16));
         assert!(gains(30, 1, 1024, 16) && gains(1, 120, 256, 16) && gains(1, 1, 1024, 2) && gains(1, 1, 4096, 16));
-        let still = |width, height| Workload::new(&Settings::new().size(width, height).path_trace(64).denoise(true), 1, 1);
+        let still =
+            |width, height| Workload::new(&Settings::new().size(width, height).path_trace(64).denoise(true), 1, 1);
         assert!(!still(256, 256).gains_from_gpu(16) && still(1920, 1080).gains_from_gpu(16));
     }
 }

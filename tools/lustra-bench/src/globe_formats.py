@@ -27,7 +27,7 @@ class Record:
         body = bytes([len(self.name)]) + self.name.encode() + values
         for child in self.children:
             body += child.packed(offset + 12 + len(body))
-        body += bytes(13 if self.children else 0)
+        body += bytes(13 if self.children or not self.values else 0)
         return struct.pack("<3I", offset + 12 + len(body), len(self.values), len(values)) + body
 
 
@@ -60,9 +60,12 @@ def write_fbx(path: Path, vertices: NDArray[np.float32], faces: NDArray[np.int32
     ]
     links = [Record("C", ["OO", 2, 0]), Record("C", ["OO", 1, 2])]
     file = b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", 7400)
-    for record in Record("Objects", [], objects), Record("Connections", [], links):
+    # A reader that looks for a missing section has to take in the whole file first.
+    sections = [Record(name) for name in ["FBXHeaderExtension", "Documents", "Definitions"]]
+    for record in [*sections, Record("Objects", [], objects), Record("Connections", [], links)]:
         file += record.packed(len(file))
-    path.write_bytes(file + bytes(13))
+    # The last record, and room for a footer.
+    path.write_bytes(file + bytes(13 + 160))
 
 
 def write_usdc(path: Path, vertices: NDArray[np.float32], faces: NDArray[np.int32]) -> None:

@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 use lustra_scene::{Code, Skin};
+use rayon::prelude::*;
 
 use super::{Reader, affine, vector};
 use crate::assembly::Deformers;
@@ -108,19 +109,22 @@ impl<'a> Reader<'a> {
 }
 
 fn polygons(mesh: &ufbx::Mesh, may_recentre: bool) -> (PolygonMesh, DVec3) {
-    let points = mesh.vertices.iter().map(|&point| vector(point));
-    let (positions, origin) = if may_recentre {
-        mesh::recentred(points)
-    } else {
-        (points.map(|it| it.as_vec3().into()).collect(), DVec3::ZERO)
-    };
-    let face_sizes: Vec<u32> = mesh.faces.iter().map(|face| face.num_indices).collect();
-    let corners =
-        mesh.vertex_indices.iter().copied().take(face_sizes.iter().map(|&size| size as usize).sum()).collect();
+    let (points, faces, shared) = (&*mesh.vertices, &*mesh.faces, &*mesh.vertex_indices);
+    let ((positions, origin), (face_sizes, corners)) = rayon::join(
+        || match points.iter().map(|&point| vector(point)) {
+            points if may_recentre => mesh::recentred(points),
+            points => (points.map(|it| it.as_vec3().into()).collect(), DVec3::ZERO),
+        },
+        || {
+            let sizes: Vec<u32> = faces.iter().map(|face| face.num_indices).collect();
+            let count: usize = sizes.iter().map(|&size| size as usize).sum();
+            (sizes, shared[..count.min(shared.len())].to_vec())
+        },
+    );
     let is_smooth = |flags: &[bool]| flags.iter().all(|&is_smooth| is_smooth);
     let normals = match &mesh.vertex_normal {
         given if given.exists => {
-            Normals::Given(attribute(mesh, &given.indices, given.values.iter().map(|&it| vector(it).as_vec3().into())))
+            Normals::Given(attribute(mesh, &given.indices, &given.values, |&it| vector(it).as_vec3().into()))
         }
         _ if !mesh.face_smoothing.is_empty() && !mesh.face_smoothing.contains(&true) => Normals::Flat,
         _ if !mesh.edge_smoothing.is_empty() && is_smooth(&mesh.edge_smoothing) => Normals::Smooth,
@@ -130,18 +134,16 @@ fn polygons(mesh: &ufbx::Mesh, may_recentre: bool) -> (PolygonMesh, DVec3) {
         mesh.uv_sets.iter().filter(|set| set.vertex_uv.exists).map(|ufbx::UvSet { name, vertex_uv: uvs, .. }| {
             (
                 name.to_string(),
-                attribute(mesh, &uvs.indices, uvs.values.iter().map(|uv| mesh::flipped([uv.x as f32, uv.y as f32]))),
+                attribute(mesh, &uvs.indices, &uvs.values, |uv| mesh::flipped([uv.x as f32, uv.y as f32])),
             )
         });
     let colors = mesh.color_sets.iter().take(1).filter(|set| set.vertex_color.exists).map(
         |ufbx::ColorSet { name, vertex_color: colors, .. }| {
             (
                 name.to_string(),
-                attribute(
-                    mesh,
-                    &colors.indices,
-                    colors.values.iter().map(|it| mesh::decoded([it.x, it.y, it.z, 1.0].map(|it| it as f32))),
-                ),
+                attribute(mesh, &colors.indices, &colors.values, |it| {
+                    mesh::decoded([it.x, it.y, it.z, 1.0].map(|it| it as f32))
+                }),
             )
         },
     );
@@ -161,10 +163,16 @@ fn polygons(mesh: &ufbx::Mesh, may_recentre: bool) -> (PolygonMesh, DVec3) {
 }
 
 /// ufbx gives every attribute an index for each corner, which are the positions' own where the file has one value a vertex.
-fn attribute<T: Copy>(mesh: &ufbx::Mesh, indices: &[u32], values: impl Iterator<Item = T>) -> Attribute<T> {
-    let values: Vec<T> = values.collect();
-    match values.len() >= mesh.vertices.len() && *indices == *mesh.vertex_indices {
-        true => Attribute::new(Domain::Position, values),
-        false => Attribute { domain: Domain::Corner, values, indices: Some(indices.to_vec()) },
-    }
+fn attribute<F: Sync, T: Copy + Send>(
+    mesh: &ufbx::Mesh,
+    indices: &[u32],
+    given: &[F],
+    read: fn(&F) -> T,
+) -> Attribute<T> {
+    let (has_enough, shared) = (given.len() >= mesh.vertices.len(), &*mesh.vertex_indices);
+    let (values, own) = rayon::join(
+        || given.par_iter().with_min_len(1 << 14).map(read).collect(),
+        || (!has_enough || indices != shared).then(|| indices.to_vec()),
+    );
+    Attribute { domain: if own.is_some() { Domain::Corner } else { Domain::Position }, values, indices: own }
 }

@@ -6,15 +6,12 @@ use std::ops::Range;
 use lustra_scene::{Code, Geometry, MAX_UV_SETS, Topology};
 
 use super::triangulate::{Outline, Triangulator};
-use super::{Attribute, Domain, Normals, PolygonMesh, normals};
+use super::vertices::Streams;
+use super::{Attribute, Normals, PolygonMesh, normals};
 use crate::error::{LoadError, Result, malformed};
 use crate::network::{Needs, VertexColors};
 use crate::session::{Place, Session};
 use crate::{Limit, repair};
-
-const NONE: u32 = u32::MAX;
-/// How many earlier vertices at a position a corner is compared with; see [`lustra_scene::Split`].
-const SEARCH_DEPTH: usize = 16;
 
 pub(crate) struct Part {
     pub geometry: Geometry,
@@ -22,13 +19,6 @@ pub(crate) struct Part {
     pub material: usize,
     /// The mesh's position of each vertex.
     pub sources: Vec<u32>,
-}
-
-/// The attributes that one part has.
-struct Streams<'a> {
-    normals: Option<&'a Attribute<[f32; 3]>>,
-    uvs: Vec<&'a Attribute<[f32; 2]>>,
-    colors: Option<&'a Attribute<[f32; 4]>>,
 }
 
 impl PolygonMesh {
@@ -68,14 +58,9 @@ impl PolygonMesh {
                 generated.as_ref().filter(|_| size == 3)
             };
             let streams = self.streams(&needs[material], normals, session, place);
-            let (mut geometry, mut sources) = match is_whole
-                && runs.len() == 1
-                && runs[0].0.len() == self.face_sizes.len()
-                && streams.is_per_position()
-            {
-                true => self.as_it_is(&streams),
-                false => self.split(&runs, &streams, &mut newest),
-            };
+            let has_all_faces = is_whole && runs.len() == 1 && runs[0].0.len() == self.face_sizes.len();
+            let in_order = has_all_faces.then(|| self.in_order_of_positions(&streams)).flatten();
+            let (mut geometry, mut sources) = in_order.unwrap_or_else(|| self.split(&runs, &streams, &mut newest));
             geometry.topology = [Topology::Points, Topology::Lines, Topology::Triangles][size - 1];
             let sizes = runs.iter().flat_map(|(faces, _)| &self.face_sizes[faces.clone()]);
             if sizes.clone().any(|&size| size > 3) {
@@ -144,71 +129,6 @@ impl PolygonMesh {
             uvs: sets.map(|(_, uvs)| uvs).take(MAX_UV_SETS).collect(),
             colors: colors.map(|(_, colors)| colors),
         }
-    }
-
-    fn as_it_is(&self, streams: &Streams) -> (Geometry, Vec<u32>) {
-        fn each<T: Copy>(attribute: Option<&Attribute<T>>, count: usize) -> Vec<T> {
-            attribute.map_or_else(Vec::new, |attribute| {
-                (0..count).map(|position| attribute.at([0, 0, position, 0])).collect()
-            })
-        }
-        let count = self.positions.len();
-        let geometry = Geometry {
-            indices: self.corners.clone(),
-            positions: self.positions.clone(),
-            normals: each(streams.normals, count),
-            uvs: std::array::from_fn(|set| each(streams.uvs.get(set).copied(), count)),
-            colors: each(streams.colors, count),
-            ..Geometry::default()
-        };
-        (geometry, (0..count as u32).collect())
-    }
-
-    /// A vertex for each distinct corner of `runs`, with an index for each corner. `newest` is scratch space.
-    fn split(&self, runs: &[(Range<usize>, usize)], streams: &Streams, newest: &mut Vec<u32>) -> (Geometry, Vec<u32>) {
-        let (mut made, mut sources, mut older) = (Geometry::default(), Vec::<u32>::new(), Vec::new());
-        newest.resize(self.positions.len(), NONE);
-        for (faces, mut corner) in runs.iter().cloned() {
-            made.indices.reserve(3 * faces.len());
-            for face in faces {
-                for _ in 0..self.face_sizes[face] {
-                    let position = self.corners[corner] as usize;
-                    let elements = [0, face, position, corner];
-                    let (normal, color) =
-                        (streams.normals.map(|it| it.at(elements)), streams.colors.map(|it| it.at(elements)));
-                    let is_same = |&vertex: &u32| {
-                        let vertex = vertex as usize;
-                        normal.is_none_or(|normal| made.normals[vertex] == normal)
-                            && color.is_none_or(|color| made.colors[vertex] == color)
-                            && streams.uvs.iter().zip(&made.uvs).all(|(set, own)| own[vertex] == set.at(elements))
-                    };
-                    let link = |vertex: u32| (vertex != NONE).then_some(vertex);
-                    let copies = std::iter::successors(link(newest[position]), |&vertex| link(older[vertex as usize]));
-                    let vertex = copies.take(SEARCH_DEPTH).find(is_same).unwrap_or_else(|| {
-                        older.push(std::mem::replace(&mut newest[position], sources.len() as u32));
-                        sources.push(position as u32);
-                        made.positions.push(self.positions[position]);
-                        made.normals.extend(normal);
-                        made.colors.extend(color);
-                        streams.uvs.iter().zip(&mut made.uvs).for_each(|(set, own)| own.push(set.at(elements)));
-                        newest[position]
-                    });
-                    made.indices.push(vertex);
-                    corner += 1;
-                }
-            }
-        }
-        sources.iter().for_each(|&position| newest[position as usize] = NONE);
-        (made, sources)
-    }
-}
-
-impl Streams<'_> {
-    fn is_per_position(&self) -> bool {
-        let domains = self.normals.map(|it| it.domain).into_iter().chain(self.colors.map(|it| it.domain));
-        domains
-            .chain(self.uvs.iter().map(|it| it.domain))
-            .all(|domain| matches!(domain, Domain::Mesh | Domain::Position))
     }
 }
 

@@ -5,6 +5,7 @@ pub(crate) mod deformers;
 mod normals;
 pub(crate) mod sides;
 pub(crate) mod triangulate;
+mod vertices;
 
 use glam::{DVec3, Vec3};
 use lustra_scene::{recentring, srgb_decode};

@@ -70,7 +70,12 @@ fn so_it_does_under_a_sky_so_bright_that_few_paths_look_for_it() {
     let far_off = (square_at([90.0, 0.0, -1.0], 0.01), matte(0.0));
     let ball = |emission: f32| (sphere([0.6, 0.0, 0.8], 0.2), matte(0.0).set(Property::Emissive, emission));
     let [lit, unlit] = [50.0, 0.0].map(|emission| {
-        traced(&scene_of([(square(), matte(0.5)), ball(emission), far_off.clone()]), &pinpoint(white_sky(), Vec3::Z), 16_384).rgb(0.0, 0.0)
+        traced(
+            &scene_of([(square(), matte(0.5)), ball(emission), far_off.clone()]),
+            &pinpoint(white_sky(), Vec3::Z),
+            16_384,
+        )
+        .rgb(0.0, 0.0)
     });
     assert_grey(lit - unlit, 0.5 * 50.0 * 0.2 * 0.2 * 0.8, 0.04);
 }
