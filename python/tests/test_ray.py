@@ -74,9 +74,8 @@ def test_the_command_starts_ray_on_loopback_and_a_second_run_does_what_is_missin
 @pytest.fixture(scope="module")
 def cluster():
     import ray
-    from ray.cluster_utils import Cluster
-
     from lustra.ray._cluster import on_loopback
+    from ray.cluster_utils import Cluster
 
     node = {"num_cpus": 1, "object_store_memory": 200 << 20, "node_ip_address": "127.0.0.1"}
     with on_loopback():
