@@ -35,7 +35,7 @@ pub struct Pictures {
 }
 
 #[derive(Args)]
-struct PictureFlags {
+struct DrawingFlags {
     #[command(flatten)]
     look: Look,
     #[command(flatten)]
@@ -107,7 +107,7 @@ fn parse<T: Args + FromArgMatches, R>(
 
 /// Reads those of the picture, the camera, the light, what to show, and the series.
 pub fn pictures(keywords: &[Keyword]) -> Result<Pictures, Refusal> {
-    parse(keywords, |PictureFlags { look, showing, series }| {
+    parse(keywords, |DrawingFlags { look, showing, series }| {
         let ((series, suggested), choice) = (series.series()?, showing.choice());
         let settings = look.settings(suggested)?;
         let warnings = idle_flags(&settings).map(|text| reworded(text, &command_of::<Look>())).collect();
