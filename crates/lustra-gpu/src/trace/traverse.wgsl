@@ -131,7 +131,7 @@ fn nearer(best: Hit, leaf: u32, half: u32, instance: u32, ray: TreeRay, query: Q
         let distance = lane_of(a[2] + shares.x * (b[2] - a[2]) + shares.y * (c[2] - a[2]), lane) * ray.shear.z;
         if distance <= query.near || distance > query.far { continue; }
         let stored = leaves[leaf].placements[half][lane];
-        let front = ((fronts >> lane & 1u) != 0u) != ((stored & MIRRORED_BIT) != 0u);
+        let front = (((fronts >> lane) & 1u) != 0u) != ((stored & MIRRORED_BIT) != 0u);
         let hit = Hit(distance, select(instance, stored & ~MIRRORED_BIT, instance == NO_PLACEMENT), leaves[leaf].primitives[half][lane], shares, front);
         let is_due = hit.placement != query.ignored_placement && (query.after.placement == NO_PLACEMENT || lies_on_top(query.after, hit));
         if is_due && (found.placement == NO_PLACEMENT || lies_on_top(hit, found)) { found = hit; }
