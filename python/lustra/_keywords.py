@@ -29,7 +29,7 @@ class Look(TypedDict, total=False):
     tonemap: Literal["neutral", "aces", "agx", "none"]
     exposure: float
     aa: int
-    pipeline: Literal["forward", "deferred"]
+    pipeline: Literal["auto", "forward", "deferred", "visibility"]
     point_size: float
     path_trace: int
     denoise: bool

@@ -113,7 +113,7 @@ class Drawn:
 class Renderer:
     def __init__(self, flags: _Flags) -> None: ...
     def adapter(self) -> _Adapter: ...
-    def draw(
+    def submit(
         self,
         scene: Scene,
         flags: Flags,
@@ -122,4 +122,9 @@ class Renderer:
         shot: Shot | None,
         channels: list[str],
         formats: dict[str, str] | None,
-    ) -> Drawn: ...
+    ) -> Submitted: ...
+
+class Submitted:
+    @property
+    def lookahead(self) -> int: ...
+    def wait(self) -> Drawn: ...

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -83,7 +84,7 @@ class Renderer:
         checked = _checked(scene, settings, {**keywords, **({} if own or camera is None else {"camera": camera})})
         if many := SERIES & checked.keys():
             raise TypeError(f"{min(many)} is a keyword of render_many")
-        return Picture(self._draw(scene._shown(checked), checked, own, None, channel_names(channels)))
+        return Picture(_landed(self._submit(scene._shown(checked), checked, own, None, channel_names(channels))))
 
     def render_many(
         self,
@@ -94,7 +95,7 @@ class Renderer:
         settings: Base = None,
         **keywords: Unpack[_keywords.Series],
     ) -> Iterator[Picture]:
-        """Draws a picture for each of `cameras`, as it is asked for.
+        """Draws a picture for each of `cameras`, as it is asked for. A GPU works a few pictures ahead.
 
         Without them the keywords give the series: `views`, `random_views`, `turntable`, `transforms`, `animate` and
         `variants`. The scene is drawn as it was at this call.
@@ -103,12 +104,12 @@ class Renderer:
         shown = scene._shown(checked).copy()
         if cameras is None:
             shots = shown.shots(checked._native)
-            return (Picture(self._draw(shown, checked, None, shot, names)) for shot in shots)
+            return map(Picture, in_flight(self._submit(shown, checked, None, shot, names) for shot in shots))
         if many := SERIES & checked.keys():
             raise TypeError(f"{min(many)} does not go with cameras of your own")
-        return (Picture(self._draw(shown, checked, _a_camera(camera), None, names)) for camera in cameras)
+        return map(Picture, in_flight(self._submit(shown, checked, _a_camera(it), None, names) for it in cameras))
 
-    def _draw(
+    def _submit(
         self,
         scene: _lustra.Scene,
         settings: Settings,
@@ -116,16 +117,36 @@ class Renderer:
         shot: _lustra.Shot | None,
         channels: list[str],
         formats: dict[str, str] | None = None,
-    ) -> _lustra.Drawn:
+    ) -> _lustra.Submitted:
         if camera and (placing := PLACING & settings.keys()):
             raise TypeError(f"{min(placing)} does not go with a Camera")
         if camera and "size" in settings:
             camera = camera.resized(settings._native.size())
         environment = settings._environment._native if settings._environment else None
         fields = camera._fields() if camera else None
-        drawn = self._native.draw(scene, settings._native, environment, fields, shot, channels, formats)
-        warn(drawn.warnings, stacklevel=4)
-        return drawn
+        return self._native.submit(scene, settings._native, environment, fields, shot, channels, formats)
+
+
+def _landed(submitted: _lustra.Submitted) -> _lustra.Drawn:
+    drawn = submitted.wait()
+    warn(drawn.warnings, stacklevel=4)
+    return drawn
+
+
+def in_flight(submissions: Iterator[_lustra.Submitted]) -> Iterator[_lustra.Drawn]:
+    """Keeps a GPU a few pictures ahead. One that cannot be submitted raises in its turn, after those before it."""
+    waiting: deque[_lustra.Submitted] = deque()
+    while True:
+        try:
+            waiting.append(next(submissions))
+        except Exception as end:
+            while waiting:
+                yield _landed(waiting.popleft())
+            if isinstance(end, StopIteration):
+                return
+            raise
+        while waiting and len(waiting) > waiting[-1].lookahead:
+            yield _landed(waiting.popleft())
 
 
 def _a_camera(camera: Camera) -> Camera:

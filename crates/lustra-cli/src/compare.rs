@@ -151,7 +151,7 @@ fn pictures(
         let image = renderer.render_with_progress(scene, &settings, progress);
         drop(bar);
         let image = image.map_err(|error| model_failed(path, &error))?;
-        loading.announce(path, &renderer.diagnostics_of(&image)).map(|()| Bitmap::from(&image))
+        loading.announce(path, &[renderer.diagnostics(), image.diagnostics()].concat()).map(|()| Bitmap::from(&image))
     };
     let picture = |(path, side): (&PathBuf, Side)| match (side, &mut renderer) {
         (Side::Picture(bitmap), _) => Ok(bitmap),

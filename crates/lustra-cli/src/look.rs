@@ -58,7 +58,7 @@ flags! {
         exposure: f32 => Settings::exposure;
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64), allow_hyphen_values = true, help = help("Samples a pixel; 1 is no anti-aliasing", |it| it.get_samples()))]
         aa: u32 => Settings::samples;
-        #[arg(long, value_parser = choice::<Pipeline>(), help = help("Both give the same picture", |it| it.get_pipeline().name()))]
+        #[arg(long, value_parser = choice::<Pipeline>(), help = help("All give the same picture", |it| it.get_pipeline().name()))]
         pipeline: Pipeline => Settings::pipeline;
         /// The pixels across points and lines [default: 1, and for a point cloud what closes its surface]
         #[arg(long, value_name = "PIXELS", value_parser = values::point_size, allow_hyphen_values = true)]

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use crate::bvh::{Bvh, Hit, Ray};
 use crate::nearest::{Counting, Finder, each_pixel};
+use crate::raster::Band;
 use crate::visibility::{VisibilityBuffer, VisibilitySample};
 use crate::world::World;
 
@@ -35,6 +36,46 @@ pub struct FirstSurface {
     pub batch: u32,
     /// Its place among that batch's instances.
     pub instance: u32,
+}
+
+/// Where such a surface is, and no more.
+#[derive(Clone, Copy, Default)]
+pub struct Location {
+    depth: f32,
+    /// One more than its batch, or 0 if there is no surface.
+    batch: u32,
+    instance: u32,
+}
+
+/// What shows at the centre of each pixel, top row first.
+#[derive(Clone)]
+pub enum FirstSurfaces {
+    /// With no normals or materials, in a quarter of the memory.
+    Located(Vec<Location>),
+    /// With them.
+    Described(Vec<Option<FirstSurface>>),
+}
+
+impl FirstSurfaces {
+    /// `value` of each.
+    #[inline]
+    pub fn map<T>(&self, value: impl Fn(Option<&FirstSurface>) -> T) -> Vec<T> {
+        let surface = |&Location { depth, batch, instance }: &Location| {
+            batch.checked_sub(1).map(|batch| FirstSurface { depth, batch, instance, ..FirstSurface::default() })
+        };
+        match self {
+            Self::Located(all) => all.iter().map(|it| value(surface(it).as_ref())).collect(),
+            Self::Described(all) => all.iter().map(|it| value(it.as_ref())).collect(),
+        }
+    }
+
+    /// Whether no pixel has a surface.
+    pub fn is_blank(&self) -> bool {
+        match self {
+            Self::Located(all) => all.iter().all(|it| it.batch == 0),
+            Self::Described(all) => all.iter().all(Option::is_none),
+        }
+    }
 }
 
 /// What is to be found of the first surfaces.
@@ -82,13 +123,21 @@ pub fn surfaces_at(stage: &Stage, places: &[SurfacePlace]) -> Vec<FirstSurface> 
     places.par_iter().map(at).collect()
 }
 
-pub fn first_surfaces(world: &World, frame: &Frame, search: Search) -> Vec<Option<FirstSurface>> {
+pub fn first_surfaces(world: &World, frame: &Frame, search: Search) -> FirstSurfaces {
     let visible = VisibilityBuffer::new(world, &frame.view, false, Vec2::ZERO);
-    let found = |(hit, ray): (Hit, Ray)| match search.reads_materials {
-        true => describe(world, &hit, &visible.seen(&ray, &hit)),
-        false => locate(world, &hit),
+    if search.reads_materials {
+        let described = |band: &Band, pixel| {
+            band.solid_at(pixel, 0).map(|hit| describe(world, &hit, &visible.seen(&visible.ray(pixel, 0), &hit)))
+        };
+        return FirstSurfaces::Described(each_pixel(&visible, search.counting(), false, described));
+    }
+    let located = |hit: Hit| {
+        let FirstSurface { depth, batch, instance, .. } = locate(world, &hit);
+        Location { depth, batch: batch + 1, instance }
     };
-    each_pixel(&visible, search.counting(), |nearest| nearest(0).map(found))
+    FirstSurfaces::Located(each_pixel(&visible, search.counting(), true, |band, pixel| {
+        band.solid_at(pixel, 0).map(located).unwrap_or_default()
+    }))
 }
 
 /// The same through a lens that no matrix describes. It shows no points or lines.
@@ -128,7 +177,7 @@ fn describe(
     VisibilitySample { material, interaction, point }: &VisibilitySample,
 ) -> FirstSurface {
     let surface = material.authored(interaction, point);
-    let (base_color, metallic) = match material.is_unlit(interaction) {
+    let (base_color, metallic) = match material.is_unlit(interaction.geometry) {
         true => (surface.base_color, 0.0),
         false if surface.ior == 0.0 => as_metallic(&surface),
         false => (surface.base_color, surface.metallic),
@@ -164,8 +213,9 @@ fn as_metallic(surface: &Surface) -> (Vec3A, f32) {
 /// The picture of a [`Quantity`] other than light.
 pub fn draw_quantity(visible: &VisibilityBuffer, quantity: Quantity) -> Vec<[f32; 4]> {
     let least_alpha = if quantity == Quantity::Alpha { 0.0 } else { f32::MIN_POSITIVE };
-    each_pixel(visible, Counting { least_alpha, glass: true }, |nearest| {
-        let samples = (0..visible.offsets.len()).filter_map(nearest);
+    each_pixel(visible, Counting { least_alpha, glass: true }, false, |band, pixel| {
+        let samples =
+            (0..visible.offsets.len()).filter_map(|at| Some((band.solid_at(pixel, at)?, visible.ray(pixel, at))));
         let sum: Vec4 = samples.map(|(hit, ray)| quantity_of(&visible.seen(&ray, &hit), quantity).extend(1.0)).sum();
         (sum / visible.offsets.len() as f32).into()
     })

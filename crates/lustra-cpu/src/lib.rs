@@ -25,7 +25,7 @@ mod trace;
 mod visibility;
 mod world;
 
-pub use first_surface::{FirstSurface, Search, SurfacePlace, surfaces_at};
+pub use first_surface::{FirstSurface, FirstSurfaces, Search, SurfacePlace, surfaces_at};
 pub use nearest::Picker;
 pub use renderer::{CpuError, Renderer};
 pub use trace::{PathTracer, Progress};

@@ -5,7 +5,7 @@ use lustra_material::Shading;
 use lustra_material::builtin::saturate;
 use lustra_material::model::{self, Factors, Interaction, Surface, Texels};
 use lustra_render::{DrawnFactors, DrawnTexture, drawn_layers, shows_back_faces};
-use lustra_scene::{AlphaMode, Layers, Material, Slot, SlotKind, Texture};
+use lustra_scene::{AlphaMode, Geometry, Layers, Material, Slot, SlotKind, Texture, Topology};
 
 use crate::interaction::{ShadingPoint, SurfaceInteraction};
 use crate::texture::{Filtered, Mips, Sum};
@@ -16,56 +16,35 @@ pub struct Prepared<'a> {
     pub factors: Factors,
     pub layers: Layers,
     pub shows_back_faces: bool,
-    stylized: bool,
-    maps: Vec<SlotMap<'a>>,
+    pub stylized: bool,
+    pub maps: Vec<SlotMap<'a>>,
     /// The places of the maps that are read, in sets whose lookups are at the same texels.
-    sets: Vec<Vec<usize>>,
+    pub sets: Vec<Vec<usize>>,
 }
 
-struct SlotMap<'a> {
-    slot: Slot,
-    texture: &'a Texture,
-    filtered: Filtered<'a>,
+pub struct SlotMap<'a> {
+    pub slot: Slot,
+    pub texture: &'a Texture,
+    pub filtered: Filtered<'a>,
     /// For a slot of one number, what picks it from a texel.
-    channel: Option<Vec4>,
-    /// The slot whose lookup gives its texel: its own, or an earlier one that reads the very same.
-    source: Slot,
+    pub channel: Option<Vec4>,
+    /// The place of the map whose lookup gives its texel: its own, or an earlier one that reads the very same.
+    pub source: usize,
+    /// The channels that any slot takes from that lookup.
+    pub channels: [bool; 4],
     /// Whether that texel may be a normal, whose change from pixel to pixel widens the roughness.
-    is_normal: bool,
+    pub is_normal: bool,
     /// The mask value that stands for half coverage, if the mips hold coverage.
     threshold: Option<f32>,
 }
 
-/// The filtered texel of each slot that has a lookup of its own.
-type SlotSums = [Sum; Slot::ALL.len()];
+/// A ray has no neighbours, so nothing widens its roughness.
+struct Alone;
 
-/// How normals change from one pixel to the next.
-struct Neighbours<'a> {
-    material: &'a Prepared<'a>,
-    interaction: &'a SurfaceInteraction<'a>,
-    point: &'a ShadingPoint,
-    sums: &'a SlotSums,
-    at: &'a Interaction,
-}
-
-impl model::Derivatives for Neighbours<'_> {
+impl model::Derivatives for Alone {
     #[inline]
-    fn widened_roughness(&self, roughness: f32, normal: Vec3A, slot: u32, scale: f32) -> f32 {
-        let Self { material, interaction, point, sums, at } = *self;
-        if point.derivatives[0] == Vec3A::ZERO || material.stylized || roughness >= 1.0 {
-            return roughness;
-        }
-        let smooth = point
-            .derivatives
-            .map(|derivative| interaction.normal(interaction.barycentrics + derivative, point.face_normal));
-        let [across, down] = material.map(Slot::ALL[slot as usize]).filter(|_| at.has_tangents).map_or(smooth, |map| {
-            let derivatives = map.derivatives(interaction, point);
-            [0, 1].map(|axis| {
-                let texel = Vec3A::from_vec4(map.value(sums[map.source as usize].texel_beside(derivatives[axis])));
-                model::mapped_normal(texel, scale, Mat3A { z_axis: smooth[axis], ..at.basis })
-            })
-        });
-        model::filtered_roughness(roughness, across - normal, down - normal)
+    fn widened_roughness(&self, roughness: f32, _: Vec3A, _: u32, _: f32) -> f32 {
+        roughness
     }
 }
 
@@ -113,22 +92,33 @@ impl<'a> Prepared<'a> {
     ) -> Self {
         let layers = drawn_layers(material, shading);
         let DrawnFactors { factors, absorption, shininess } = DrawnFactors::of(material, shading);
+        let channel = |it: &DrawnTexture| match it.slot.info().kind {
+            SlotKind::Scalar(own) => Some(it.texture.channel.unwrap_or(own).weights()),
+            _ => None,
+        };
+        let read = |it: &DrawnTexture| {
+            channel(it).unwrap_or(Vec4::ONE.with_w(f32::from(material.alpha_mode == AlphaMode::Blend)))
+        };
         let map = |(index, it): (usize, &DrawnTexture<'a>)| SlotMap {
             slot: it.slot,
             texture: it.texture,
             filtered: Filtered::new(&it.texture.image, mips_of(it), it.texture.sampler, it.style.srgb),
-            channel: match it.slot.info().kind {
-                SlotKind::Scalar(own) => Some(it.texture.channel.unwrap_or(own).weights()),
-                _ => None,
-            },
-            source: drawn[..index].iter().find(|earlier| earlier.has_texel_of(it)).unwrap_or(it).slot,
+            channel: channel(it),
+            source: drawn[..index].iter().position(|earlier| earlier.has_texel_of(it)).unwrap_or(index),
+            channels: drawn
+                .iter()
+                .filter(|other| other.has_texel_of(it))
+                .map(read)
+                .sum::<Vec4>()
+                .cmpgt(Vec4::ZERO)
+                .into(),
             is_normal: drawn.iter().any(|other| other.slot.info().kind == SlotKind::Vector && other.has_texel_of(it)),
             threshold: it.style.cutout.map(|cutout| f32::from(cutout.threshold) / 255.0),
         };
         let (maps, mut sets): (Vec<SlotMap>, Vec<Vec<usize>>) =
             (drawn.iter().enumerate().map(map).collect(), Vec::new());
         let places = |map: &SlotMap| (map.texture.uv_set, map.texture.transform, *map.filtered.shape());
-        for (index, map) in maps.iter().enumerate().filter(|(_, map)| map.source == map.slot) {
+        for (index, map) in maps.iter().enumerate().filter(|(index, map)| map.source == *index) {
             match sets.iter_mut().find(|set| places(&maps[set[0]]) == places(map)) {
                 Some(set) => set.push(index),
                 None => sets.push(vec![index]),
@@ -152,11 +142,11 @@ impl<'a> Prepared<'a> {
     }
 
     /// Points and lines without normals take no light either.
-    pub fn is_unlit(&self, interaction: &SurfaceInteraction) -> bool {
-        self.material.unlit || (!interaction.is_on_triangle() && interaction.geometry.normals.is_empty())
+    pub fn is_unlit(&self, geometry: &Geometry) -> bool {
+        self.material.unlit || (geometry.topology != Topology::Triangles && geometry.normals.is_empty())
     }
 
-    fn map(&self, slot: Slot) -> Option<&SlotMap<'a>> {
+    pub fn map(&self, slot: Slot) -> Option<&SlotMap<'a>> {
         self.maps.iter().find(|map| map.slot == slot)
     }
 
@@ -197,9 +187,12 @@ impl<'a> Prepared<'a> {
         Some(if rest >= self.factors.alpha_cutoff { transmittance } else { 0.0 })
     }
 
-    /// The roughness as authored.
-    pub fn roughness(&self, interaction: &SurfaceInteraction, point: &ShadingPoint) -> f32 {
-        let texel = self.map(Slot::Roughness).map(|map| map.value(map.fetch(interaction, point)).w);
+    /// The roughness as authored, over about so many `pixels` across.
+    pub fn roughness(&self, interaction: &SurfaceInteraction, point: &ShadingPoint, pixels: f32) -> f32 {
+        let texel = self.map(Slot::Roughness).map(|map| {
+            let sides = map.derivatives(interaction, point).map(|side| side * pixels);
+            map.value(map.filtered.about(map.uv(interaction), sides)).w
+        });
         self.factors.roughness * texel.unwrap_or(1.0)
     }
 
@@ -240,18 +233,16 @@ impl<'a> Prepared<'a> {
 
     /// The surface as authored: it has no layers, its alpha is from before the alpha mode, and no roughness is widened.
     pub fn authored(&self, interaction: &SurfaceInteraction, point: &ShadingPoint) -> Surface {
-        let texels = self.look_up(interaction, point, &mut [Sum::default(); _]);
+        let texels = self.look_up(interaction, point);
         model::authored_surface(&self.factors, &texels, &self.mesh_inputs(interaction, point), self.stylized)
     }
 
-    /// The surface to shade. Whether a mask keeps it has been settled already.
+    /// The surface that a ray meets. Whether a mask keeps it has been settled already.
     pub fn surface(&self, interaction: &SurfaceInteraction, point: &ShadingPoint) -> Surface {
-        let mut sums = [Sum::default(); _];
-        let (texels, at) = (self.look_up(interaction, point, &mut sums), self.mesh_inputs(interaction, point));
+        let (texels, at) = (self.look_up(interaction, point), self.mesh_inputs(interaction, point));
         let authored = model::authored_surface(&self.factors, &texels, &at, self.stylized);
-        let neighbours = Neighbours { material: self, interaction, point, sums: &sums, at: &at };
         let is_blended = self.material.alpha_mode == AlphaMode::Blend;
-        model::layered_surface(self.layers, &self.factors, &neighbours, &authored, &texels, &at, is_blended)
+        model::layered_surface(self.layers, &self.factors, &Alone, &authored, &texels, &at, is_blended)
     }
 
     #[inline]
@@ -271,18 +262,17 @@ impl<'a> Prepared<'a> {
     }
 
     #[inline]
-    fn look_up(&self, interaction: &SurfaceInteraction, point: &ShadingPoint, sums: &mut SlotSums) -> Texels {
+    fn look_up(&self, interaction: &SurfaceInteraction, point: &ShadingPoint) -> Texels {
+        let mut sums = [Sum::default(); Slot::ALL.len()];
         for set in &self.sets {
             let first = &self.maps[set[0]];
             first.filtered.shape().for_each_tap(first.uv(interaction), first.derivatives(interaction, point), |tap| {
-                for map in set.iter().map(|&index| &self.maps[index]) {
-                    map.filtered.add(tap, map.is_normal, &mut sums[map.slot as usize]);
-                }
+                set.iter().for_each(|&index| self.maps[index].filtered.add(tap, &mut sums[index]));
             });
         }
         let mut texels = Texels::EMPTY;
         for map in &self.maps {
-            texels.set(map.slot, map.value(sums[map.source as usize].texel()));
+            texels.set(map.slot, map.value(sums[map.source].texel()));
         }
         texels
     }

@@ -17,6 +17,10 @@ use crate::world::{Coverage, Hits, World};
 /// A blended surface with less alpha than this is all but invisible, and channels and picking pass through it.
 pub const FAINTEST: f32 = 0.02;
 
+/// With fewer triangles, light work on so many pixels is one task. Those of a series then do not hold each other up.
+const FEW_TRIANGLES: u64 = 50_000;
+const PIXELS_A_TASK: usize = 1 << 18;
+
 /// What counts as a surface.
 #[derive(Clone, Copy)]
 pub struct Counting {
@@ -59,26 +63,27 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// `value` for each pixel, which gets a way to find the nearest surface at a sample.
-pub fn each_pixel<T: Send>(
+/// `value` for each pixel, from a band whose solid hits are the nearest surfaces. With none it must give the default.
+pub fn each_pixel<T: Clone + Default + Send>(
     visible: &VisibilityBuffer,
     counting: Counting,
-    value: impl Fn(&mut dyn FnMut(usize) -> Option<(Hit, Ray)>) -> T + Sync,
+    is_light: bool,
+    value: impl Fn(&Band, UVec2) -> T + Sync,
 ) -> Vec<T> {
     let size = visible.camera.view.size;
-    let rows = |(band, hits): &mut (Band, Hits), index: usize| {
-        visible.fill(band, index, |hit, _, _| cover(visible.world, hit, counting));
-        let pixels = band.rows.clone().flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
-        let at = |pixel: UVec2| {
-            value(&mut |sample| {
-                hits.clear();
-                band.add_hits(pixel, sample, hits);
-                hits.solid.map(|hit| (hit, visible.ray(pixel, sample)))
-            })
-        };
-        pixels.map(at).collect::<Vec<T>>()
-    };
-    (0..(size.y as usize).div_ceil(BAND)).into_par_iter().map_init(Default::default, rows).flatten_iter().collect()
+    let is_small = is_light && visible.world.stage.triangle_count() < FEW_TRIANGLES;
+    let bands = if is_small { PIXELS_A_TASK / (BAND * size.x as usize) } else { 0 }.max(2);
+    let mut values = vec![T::default(); size.as_usizevec2().element_product()];
+    values.par_chunks_mut(BAND * size.x as usize).enumerate().with_min_len(bands).for_each_init(
+        Band::default,
+        |band, (index, rows)| {
+            visible.fill(band, index, &|hit, _, _| cover(visible.world, hit, counting));
+            for pixel in band.columns().flat_map(|x| band.rows.clone().map(move |y| UVec2::new(x, y))) {
+                rows[((pixel.y - band.rows.start) * size.x + pixel.x) as usize] = value(band, pixel);
+            }
+        },
+    );
+    values
 }
 
 /// Finds the nearest triangle of one stage along single rays.

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use lustra_render::bvh::BvhCache;
+use lustra_render::bvh::{Bvh, BvhCache};
 use lustra_render::cache::{ArcCache, address};
 use lustra_render::environment::Environment;
 use lustra_render::mips::{self, MipStyle};
@@ -14,7 +14,7 @@ use lustra_render::{DrawnTexture, Frame, Radiance, half_mips};
 use lustra_scene::Image;
 use rayon::prelude::*;
 
-use crate::first_surface::{Directions, FirstSurface, Search, first_surfaces, first_surfaces_along};
+use crate::first_surface::{Directions, FirstSurface, FirstSurfaces, Search, first_surfaces, first_surfaces_along};
 use crate::frame;
 use crate::frame::Patches;
 use crate::material::Prepared;
@@ -103,34 +103,28 @@ impl Renderer {
 
     /// Draws the picture that a GPU would.
     pub fn render(&mut self, frame: &Frame) -> Result<Radiance, CpuError> {
-        let wants = Wants { rays: frame.shadows, mips: true, patches: frame.is_occluded() };
-        let pixels = self.in_world(frame, wants, |world, patches| frame::draw(world, frame, patches))?;
+        let ready =
+            self.prepare(frame, Wants { rays: frame.shadows, mips: is_minified, patches: frame.is_occluded() })?;
+        let pixels = ready.run(frame, |world| frame::draw(world, frame, ready.patches.as_deref()));
         Ok(Radiance { width: frame.view.size.x, height: frame.view.size.y, pixels })
     }
 
     /// A path-traced picture with no samples yet.
     pub fn path_tracer(&mut self, frame: &Frame, tracing: &Tracing) -> Result<PathTracer, CpuError> {
-        refuse_shaders(frame)?;
-        let Self { workers, kept: Kept { trees, mips, .. } } = self;
-        Ok(workers.run(|| {
-            mips.sweep(|_| true);
-            let is_wide = |drawn: &DrawnTexture| drawn.texture.image.is_wide();
-            let (bvh, ()) = rayon::join(|| trees.get(&frame.stage, true), || make_mips(mips, frame, is_wide));
-            let mut own = MipMap::default();
-            for DrawnTexture { texture, style, .. } in drawn_textures(frame).filter(is_wide) {
-                mips.get(&texture.image, style)
-                    .into_iter()
-                    .for_each(|it| own.insert(&texture.image, style, it.clone()));
-            }
-            PathTracer::new(workers.clone(), frame, tracing, bvh, own)
-        }))
+        let wants = Wants { rays: true, mips: |drawn| drawn.texture.image.is_wide(), patches: false };
+        let Ready { workers, bvh, mips, .. } = self.prepare(frame, wants)?;
+        Ok(self.workers.run(|| PathTracer::new(workers, frame, tracing, bvh, mips)))
     }
 
-    /// What shows at the centre of each pixel, top row first.
-    pub fn first_surfaces(&mut self, frame: &Frame, search: Search) -> Result<Vec<Option<FirstSurface>>, CpuError> {
-        self.in_world(frame, Wants { rays: false, mips: search.reads_materials, patches: false }, |world, _| {
-            first_surfaces(world, frame, search)
-        })
+    /// Gives what finds the first surface at the centre of each pixel, on any thread.
+    pub fn first_surfaces(
+        &mut self,
+        frame: Frame,
+        search: Search,
+    ) -> Result<impl FnOnce() -> FirstSurfaces + Send + use<>, CpuError> {
+        let mips = if search.reads_materials { is_minified } else { |_: &DrawnTexture| false };
+        let ready = self.prepare(&frame, Wants { rays: false, mips, patches: false })?;
+        Ok(move || ready.run(&frame, |world| first_surfaces(world, &frame, search)))
     }
 
     /// The triangles that show at the centre of each pixel, where the camera looks in `directions`.
@@ -140,85 +134,78 @@ impl Renderer {
         directions: Directions,
         search: Search,
     ) -> Result<Vec<Option<FirstSurface>>, CpuError> {
-        let wants = Wants { rays: true, mips: true, patches: false };
-        self.in_world(frame, wants, |world, _| first_surfaces_along(world, frame, directions, search))
+        let ready = self.prepare(frame, Wants { rays: true, mips: is_minified, patches: false })?;
+        Ok(ready.run(frame, |world| first_surfaces_along(world, frame, directions, search)))
     }
 
-    fn in_world<T: Send>(
-        &mut self,
-        frame: &Frame,
-        wants: Wants,
-        work: impl FnOnce(&World, Option<&Patches>) -> T + Send,
-    ) -> Result<T, CpuError> {
-        refuse_shaders(frame)?;
-        Ok(self.workers.run(|| self.kept.in_world(frame, wants, self.workers.level, work)))
+    fn prepare(&mut self, frame: &Frame, wants: Wants) -> Result<Ready, CpuError> {
+        if let Some(batch) = frame.stage.batches.iter().find(|batch| batch.material.custom.is_some()) {
+            return Err(CpuError::CustomShader(batch.material.name.clone()));
+        }
+        let Self { workers, kept: Kept { trees, mips, patches } } = self;
+        mips.sweep(|_| true);
+        patches.sweep(|_| true);
+        let mut tree = || trees.get(&frame.stage, wants.rays || is_for_rays(&frame.stage));
+        let (environment, count) = (&frame.environment, frame.effort.occlusion_rays);
+        let cut = || {
+            let Ok(patches) =
+                patches.get_or_make::<Infallible>(environment, count, || Ok(Patches::new(environment, count).into()));
+            patches
+        };
+        let mut levels = || own_mips(mips, frame, wants.mips);
+        let (bvh, (patches, mips)) = match wants.rays {
+            true => workers.run(|| rayon::join(&mut tree, || rayon::join(|| wants.patches.then(cut), &mut levels))),
+            false => workers.run(|| (tree(), (wants.patches.then(cut), levels()))),
+        };
+        Ok(Ready { workers: workers.clone(), bvh, mips, patches })
     }
-}
-
-fn refuse_shaders(frame: &Frame) -> Result<(), CpuError> {
-    let custom = frame.stage.batches.iter().find(|batch| batch.material.custom.is_some());
-    custom.map_or(Ok(()), |batch| Err(CpuError::CustomShader(batch.material.name.clone())))
 }
 
 /// What a kind of picture needs.
 #[derive(Clone, Copy)]
 struct Wants {
     rays: bool,
-    mips: bool,
+    /// Says of which textures.
+    mips: fn(&DrawnTexture) -> bool,
     patches: bool,
 }
 
-impl Kept {
-    fn in_world<T>(
-        &mut self,
-        frame: &Frame,
-        wants: Wants,
-        level: Level,
-        work: impl FnOnce(&World, Option<&Patches>) -> T,
-    ) -> T {
-        let Self { trees, mips, patches } = self;
-        mips.sweep(|_| true);
-        patches.sweep(|_| true);
+/// That, for one frame.
+struct Ready {
+    workers: Workers,
+    bvh: Arc<Bvh>,
+    mips: MipMap,
+    patches: Option<Arc<Patches>>,
+}
 
-        let tree = || trees.get(&frame.stage, wants.rays || is_for_rays(&frame.stage));
-        let count = frame.effort.occlusion_directions;
-        let mut cut = || {
-            patches.get_or_make::<Infallible>(&frame.environment, count, || {
-                Ok(Patches::new(&frame.environment, count).into())
-            })
-        };
-        let (bvh, (patches, ())) = rayon::join(tree, || {
-            rayon::join(
-                || wants.patches.then(&mut cut),
-                || {
-                    if wants.mips {
-                        make_mips(mips, frame, |it| it.texture.sampler.mip.is_some() || it.texture.image.is_wide())
-                    }
-                },
-            )
-        });
-
-        let mips_of = |drawn: &DrawnTexture| mips.get(&drawn.texture.image, drawn.style).map(|mips| &**mips);
-        let world = World::new(frame, &bvh, level, |material| Prepared::new(material, frame.shading, mips_of));
-        work(&world, patches.map(|Ok(patches)| patches).as_deref())
+impl Ready {
+    fn run<T: Send>(&self, frame: &Frame, work: impl FnOnce(&World) -> T + Send) -> T {
+        let mips_of = |drawn: &DrawnTexture| self.mips.get(&drawn.texture.image, drawn.style).map(|mips| &**mips);
+        let prepare = |material| Prepared::new(material, frame.shading, mips_of);
+        self.workers.run(|| work(&World::new(frame, &self.bvh, self.workers.level, prepare)))
     }
 }
 
-fn drawn_textures(frame: &Frame) -> impl Iterator<Item = DrawnTexture<'_>> {
-    frame.stage.batches.iter().flat_map(|batch| DrawnTexture::all_of(&batch.material, frame.shading))
+fn is_minified(drawn: &DrawnTexture) -> bool {
+    drawn.texture.sampler.mip.is_some() || drawn.texture.image.is_wide()
 }
 
-fn make_mips(kept: &mut MipMap, frame: &Frame, is_wanted: impl Fn(&DrawnTexture) -> bool) {
-    let mut listed = HashSet::new();
-    let missing: Vec<DrawnTexture> = drawn_textures(frame)
-        .filter(is_wanted)
-        .filter(|it| kept.get(&it.texture.image, it.style).is_none())
-        .filter(|it| listed.insert((address(&it.texture.image), it.style)))
-        .collect();
+/// Those that `frame` wants. What is missing from `kept` is made, and added to it.
+fn own_mips(kept: &mut MipMap, frame: &Frame, is_wanted: fn(&DrawnTexture) -> bool) -> MipMap {
+    let (mut listed, mut own) = (HashSet::new(), MipMap::default());
+    let drawn = frame.stage.batches.iter().flat_map(|batch| DrawnTexture::all_of(&batch.material, frame.shading));
+    let wanted: Vec<_> =
+        drawn.filter(is_wanted).filter(|it| listed.insert((address(&it.texture.image), it.style))).collect();
     let make = |DrawnTexture { texture, style, .. }: &DrawnTexture| match texture.image.is_wide() {
         true => Mips { halves: half_mips::chain(&texture.image, *style), ..Mips::default() },
         false => Mips { bytes: mips::smaller_levels(&texture.image, *style), ..Mips::default() },
     };
-    let made: Vec<_> = missing.par_iter().map(make).map(Arc::new).collect();
-    missing.iter().zip(made).for_each(|(it, mips)| kept.insert(&it.texture.image, it.style, mips));
+    let found: Vec<_> = wanted.iter().map(|it| kept.get(&it.texture.image, it.style).cloned()).collect();
+    let all: Vec<_> =
+        wanted.par_iter().zip(found).map(|(it, found)| found.unwrap_or_else(|| make(it).into())).collect();
+    for (it, mips) in wanted.iter().zip(all) {
+        kept.insert(&it.texture.image, it.style, mips.clone());
+        own.insert(&it.texture.image, it.style, mips);
+    }
+    own
 }

@@ -1,7 +1,8 @@
 //! The environment, as the material model reads it.
 
-use glam::{Mat3A, UVec2, Vec2, Vec3A};
-use lustra_material::model;
+use glam::{Mat3A, Vec3A};
+use lustra_material::wide::{Environment, F32, Simd, U32, Vec2, Vec3, bilinear, fill, float, pack, within};
+use lustra_material::{lanes, model};
 use lustra_render::Frame;
 use lustra_render::environment::Filtered;
 
@@ -14,33 +15,40 @@ pub struct Sky<'a> {
     pub mean: Vec3A,
 }
 
-impl model::Environment for Sky<'_> {
-    #[inline]
-    fn environment_direction(&self, direction: Vec3A) -> Vec3A {
-        self.environment_from_world * direction
+impl<S: Simd> Environment<S> for Sky<'_> {
+    #[inline(always)]
+    fn environment_direction(&self, simd: S, direction: Vec3<S>) -> Vec3<S> {
+        fill(simd, self.environment_from_world) * direction
     }
 
-    #[inline]
-    fn lobe_samples(&self) -> f32 {
-        self.frame.effort.lobe_samples as f32
+    #[inline(always)]
+    fn lobe_samples(&self, simd: S) -> F32<S> {
+        fill(simd, self.frame.effort.lobe_samples as f32)
     }
 
-    #[inline]
-    fn environment_map(&self, map: u32, place: Vec2) -> Vec3A {
-        let (atlas, area) = (&self.filtered.atlas, self.filtered.maps[map as usize]);
-        let position = place * (area.size - 1) as f32;
-        let corner = position.as_uvec2().min(UVec2::splat(area.size - 2));
-        let (share, at, width) =
-            (position - corner.as_vec2(), (area.origin + corner).as_usizevec2(), atlas.width as usize);
-        let row = |y: usize| {
-            let pair = &atlas.texels[y * width + at.x..][..2];
-            Vec3A::from(pair[0]).lerp(pair[1].into(), share.x)
-        };
-        self.scale * row(at.y).lerp(row(at.y + 1), share.y)
+    #[inline(always)]
+    fn environment_map(&self, simd: S, map: U32<S>, place: Vec2<S>) -> Vec3<S> {
+        within!(simd, {
+            let (atlas, areas) = (&self.filtered.atlas, lanes!(|lane| &self.filtered.maps[map[lane] as usize]));
+            let (corner, size) =
+                (pack(simd, lanes!(|lane| areas[lane].origin)), pack(simd, lanes!(|lane| areas[lane].size)));
+            let first = corner.y * atlas.width + corner.x;
+            bilinear(&atlas.texels, atlas.width as usize, first, float(size - 1), place) * self.scale
+        })
     }
 }
 
 impl<'a> Sky<'a> {
+    /// Of the nearest texel in the map for a roughness of 0.3.
+    #[inline]
+    pub fn rough_luminance(&self, direction: Vec3A) -> f32 {
+        let (atlas, area) = (&self.filtered.atlas, self.filtered.maps[3]);
+        let place = 0.5 + 0.5 * model::octahedral_encode(self.environment_from_world * direction);
+        let texel =
+            area.origin + (place * (area.size - 1) as f32 + 0.5).as_uvec2().min(glam::UVec2::splat(area.size - 1));
+        self.scale * model::luminance(atlas.texels[(texel.y * atlas.width + texel.x) as usize].into())
+    }
+
     pub fn new(frame: &'a Frame) -> Self {
         let (environment, scale) = (&*frame.environment, frame.environment_intensity * frame.exposure);
         let mean = Vec3A::from(environment.mean) * scale;

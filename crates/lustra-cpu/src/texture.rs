@@ -20,18 +20,18 @@ pub struct Mips {
 /// An image with its mips and its sampler.
 pub struct Filtered<'a> {
     shape: MipShape,
-    levels: Vec<&'a [[u8; 4]]>,
-    halves: &'a [HalfLevel],
+    pub levels: Vec<&'a [[u8; 4]]>,
+    pub halves: &'a [HalfLevel],
     /// Decodes sRGB bytes, to the range from 0 to 255.
-    decoding: Option<&'static [f32; 256]>,
+    pub decoding: Option<&'static [f32; 256]>,
 }
 
 /// All that decides which texels a lookup reads. Images of one shape share that work.
 #[derive(Clone, Copy, PartialEq)]
 pub struct MipShape {
-    size: UVec2,
-    last_level: u32,
-    sampler: Sampler,
+    pub size: UVec2,
+    pub last_level: u32,
+    pub sampler: Sampler,
 }
 
 /// One bilinear lookup in one level.
@@ -43,28 +43,18 @@ pub struct Tap {
     shares: Vec2,
     /// Its share of the whole lookup.
     weight: f32,
-    /// The size of its level.
-    size: UVec2,
 }
 
 /// The sum of a lookup's taps.
 #[derive(Clone, Copy, Default)]
 pub struct Sum {
     value: Vec4,
-    /// What a unit of u and a unit of v add, if that was asked for.
-    gradient: [Vec4; 2],
 }
 
 impl Sum {
     #[inline]
     pub fn texel(&self) -> Vec4 {
         self.value / 255.0
-    }
-
-    /// The texel that lies a small `step` in texture coordinates away.
-    #[inline]
-    pub fn texel_beside(&self, step: Vec2) -> Vec4 {
-        (self.value + self.gradient[0] * step.x + self.gradient[1] * step.y) * (1.0 / 255.0)
     }
 }
 
@@ -99,19 +89,28 @@ impl<'a> Filtered<'a> {
     #[inline]
     pub fn at(&self, uv: Vec2) -> Vec4 {
         let mut sum = Sum::default();
-        self.add(&self.shape.tap(0, self.shape.near_origin(uv), self.shape.sampler.mag, 1.0), false, &mut sum);
+        self.add(&self.shape.tap(0, self.shape.near_origin(uv), self.shape.sampler.mag, 1.0), &mut sum);
+        sum.texel()
+    }
+
+    /// A rough mean over a patch with these `sides`, from one tap.
+    #[inline]
+    pub fn about(&self, uv: Vec2, sides: [Vec2; 2]) -> Vec4 {
+        let (shape, mut sum) = (&self.shape, Sum::default());
+        let level = u32::from((log2(shape.footprint(sides).major.max(1.0)) + 0.5) as u8).min(shape.last_level);
+        self.add(&shape.tap(level, shape.near_origin(uv), Filter::Linear, 1.0), &mut sum);
         sum.texel()
     }
 
     /// The mean over a pixel whose sides are `derivatives`.
     pub fn over(&self, uv: Vec2, derivatives: [Vec2; 2]) -> Vec4 {
         let mut sum = Sum::default();
-        self.shape.for_each_tap(uv, derivatives, |tap| self.add(tap, false, &mut sum));
+        self.shape.for_each_tap(uv, derivatives, |tap| self.add(tap, &mut sum));
         sum.texel()
     }
 
     #[inline(always)]
-    pub fn add(&self, tap: &Tap, with_gradient: bool, sum: &mut Sum) {
+    pub fn add(&self, tap: &Tap, sum: &mut Sum) {
         let bytes = || {
             let (texels, [a, b, c, d]) = (self.levels[tap.level], tap.places);
             [texels[a], texels[b], texels[c], texels[d]]
@@ -135,11 +134,6 @@ impl<'a> Filtered<'a> {
         // Written so that equal texels give exactly their value, or an opaque one could fail a cutoff of 1.
         let (top, bottom) = (a + (b - a) * tap.shares.x, c + (d - c) * tap.shares.x);
         sum.value += (top + (bottom - top) * tap.shares.y) * tap.weight;
-        if with_gradient {
-            let scale = tap.size.as_vec2() * tap.weight;
-            sum.gradient[0] += (b - a).lerp(d - c, tap.shares.y) * scale.x;
-            sum.gradient[1] += (bottom - top) * scale.y;
-        }
     }
 }
 
@@ -204,12 +198,12 @@ impl MipShape {
         }
         let (top, bottom) = (top * size.x as usize, bottom * size.x as usize);
         let places = [top + left, top + right, bottom + left, bottom + right];
-        Tap { level: level as usize, places, shares: Vec2::new(across, down), weight, size }
+        Tap { level: level as usize, places, shares: Vec2::new(across, down), weight }
     }
 }
 
 #[inline(never)]
-fn half_corners(texels: &[[f16; 4]], places: [usize; 4]) -> [Vec4; 4] {
+pub fn half_corners(texels: &[[f16; 4]], places: [usize; 4]) -> [Vec4; 4] {
     places.map(|at| 255.0 * Vec4::from(texels[at].map(f32::from)))
 }
 

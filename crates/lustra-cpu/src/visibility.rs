@@ -11,7 +11,7 @@ use lustra_scene::{AlphaMode, Stage};
 use crate::bvh::{Hit, Ray};
 use crate::interaction::{ShadingPoint, SurfaceInteraction};
 use crate::material::Prepared;
-use crate::raster::{Band, BandTarget, RowBins};
+use crate::raster::{Band, BandTarget, Judge, RowBins};
 use crate::world::{Coverage, World};
 
 /// The standard pattern of Vulkan, Metal and Direct3D.
@@ -19,7 +19,7 @@ const PATTERN: [Vec2; MULTISAMPLES as usize] =
     [Vec2::new(0.375, 0.125), Vec2::new(0.875, 0.375), Vec2::new(0.125, 0.625), Vec2::new(0.625, 0.875)];
 
 /// The rows that one task takes. It goes down them before it goes across, which keeps textures in the cache.
-pub const BAND: usize = 4;
+pub const BAND: usize = 8;
 
 /// Whether there are so many triangles, as in a forest of instances, that a ray for each sample is the faster way.
 pub fn is_for_rays(stage: &Stage) -> bool {
@@ -86,7 +86,7 @@ impl<'a> VisibilityBuffer<'a> {
     }
 
     /// Fills `band` with the band of that `index`. Back faces that are not drawn are passed over, and `cover` judges the rest.
-    pub fn fill(&self, band: &mut Band, index: usize, cover: impl Fn(&Hit, UVec2, usize) -> Coverage) {
+    pub fn fill(&self, band: &mut Band, index: usize, cover: Judge) {
         let mut canvas = BandTarget { band, view: &self.camera.view, offsets: &self.offsets, cover };
         canvas.draw(self.world, &self.bins, index);
         if !self.casts {

@@ -2,7 +2,10 @@
 
 use std::io::Cursor;
 
-use exr::prelude::{Blocks, Compression, Encoding, LineOrder, SpecificChannels, Vec2, WritableImage};
+use exr::prelude::{
+    AnyChannel, AnyChannels, Blocks, Compression, Encoding, FlatSamples, LineOrder, SpecificChannels, Vec2,
+    WritableImage,
+};
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::codecs::webp::WebPEncoder;
@@ -93,8 +96,7 @@ pub fn exr([width, height]: [u32; 2], pixels: &[[f32; 4]]) -> Result<Vec<u8>, St
 
 /// An OpenEXR file of one channel. It is called Y, which is what OpenCV reads as it is.
 pub fn grey_exr([width, height]: [u32; 2], numbers: &[f32]) -> Result<Vec<u8>, String> {
-    let pixel = |Vec2(x, y): Vec2<usize>| (numbers[y * width as usize + x],);
-    let channel = SpecificChannels::build().with_channel("Y").with_pixel_fn(pixel);
+    let channel = AnyChannels::sort([AnyChannel::new("Y", FlatSamples::F32(numbers.to_vec()))].into_iter().collect());
     exr_file(&exr::image::Image::from_encoded_channels((width as usize, height as usize), EXR_ENCODING, channel))
 }
 

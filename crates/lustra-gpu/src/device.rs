@@ -61,13 +61,13 @@ fn as_loss<T>(poll: impl FnOnce() -> Result<T, wgpu::PollError>) -> Result<(), G
 }
 
 #[cfg(not(target_arch = "wasm32"))]
-async fn wait(device: &wgpu::Device) -> Result<(), GpuError> {
-    poll(device, wgpu::PollType::wait_indefinitely())
+async fn wait(device: &wgpu::Device, submission: Option<&wgpu::SubmissionIndex>) -> Result<(), GpuError> {
+    poll(device, wgpu::PollType::Wait { submission_index: submission.cloned(), timeout: None })
 }
 
 /// A browser finishes GPU work only between tasks, so this gives way to its event loop.
 #[cfg(target_arch = "wasm32")]
-async fn wait(device: &wgpu::Device) -> Result<(), GpuError> {
+async fn wait(device: &wgpu::Device, _: Option<&wgpu::SubmissionIndex>) -> Result<(), GpuError> {
     poll(device, wgpu::PollType::Poll)?;
     gloo_timers::future::TimeoutFuture::new(0).await;
     Ok(())
@@ -127,6 +127,15 @@ impl Gpu {
 
     /// Waits for what a callback of the device sends.
     pub(crate) async fn receive<T>(&self, receiver: Receiver<T>) -> Result<T, GpuError> {
+        self.receive_after(None, receiver).await
+    }
+
+    /// The same, where it comes once `submission` is done.
+    pub(crate) async fn receive_after<T>(
+        &self,
+        submission: Option<&wgpu::SubmissionIndex>,
+        receiver: Receiver<T>,
+    ) -> Result<T, GpuError> {
         loop {
             let received = receiver.try_recv();
             self.check_alive()?;
@@ -134,7 +143,7 @@ impl Gpu {
                 Err(TryRecvError::Empty) => {}
                 received => return received.map_err(GpuError::lost),
             }
-            wait(&self.device).await?;
+            wait(&self.device, submission).await?;
         }
     }
 

@@ -1,7 +1,7 @@
 //! A stage as a list of draws, sorted by state. It is made once and serves every frame of that stage.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
@@ -65,11 +65,19 @@ pub struct Draw {
     pub scale: f32,
     pub bounds: Bounds,
     pub chunks: Vec<Chunk>,
+    /// The triangles of the draws before it in the file.
+    pub triangles_before: u64,
+    /// Its `DrawBlock`, once the compute rasteriser has needed it.
+    pub block: OnceLock<wgpu::Buffer>,
 }
 
 impl Draw {
     pub fn instance_count(&self) -> u64 {
         self.chunks.iter().map(|chunk| chunk.instances.len() as u64).sum()
+    }
+
+    pub fn triangle_count(&self) -> u64 {
+        self.instance_count() * u64::from(self.mesh.indices.count / 3)
     }
 
     pub fn is_see_through(&self) -> bool {
@@ -140,6 +148,10 @@ impl DrawList {
                     scale: instances.iter().map(|instance| stretch(instance)).fold(0.0, f32::max),
                     bounds: chunks.iter().fold(Bounds::EMPTY, |bounds, chunk| bounds.union(chunk.bounds)),
                     chunks,
+                    triangles_before: draws
+                        .last()
+                        .map_or(0, |last: &Draw| last.triangles_before + last.triangle_count()),
+                    block: OnceLock::new(),
                 });
             }
         }
@@ -200,7 +212,7 @@ fn exceeds_gbuffer(batch: &Batch, shading: Shading) -> bool {
 }
 
 /// The planes of a view.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Frustum([Vec4; 6]);
 
 impl Frustum {

@@ -78,11 +78,13 @@ pub struct MeshShader {
     pub blend: Blend,
     /// Whether it reads the first texture coordinates itself.
     pub reads_uv: bool,
+    /// Whether it is a compute shader over the visibility buffer.
+    pub computes: bool,
 }
 
 impl MeshShader {
     pub const fn new(purpose: Purpose, blend: Blend) -> Self {
-        Self { purpose, blend, reads_uv: false }
+        Self { purpose, blend, reads_uv: false, computes: false }
     }
 }
 
@@ -102,6 +104,8 @@ impl ScreenShader {
     pub const PLAIN: Self = Self { is_colored: false, is_lit: false, per_surface: false, entry: "fragment_main" };
     pub const COLORED: Self = Self { is_colored: true, ..Self::PLAIN };
     pub const LIT: Self = Self { is_lit: true, ..Self::COLORED };
+    /// A compute shader with its own entry point.
+    pub const KERNEL: Self = Self { entry: "compute_main", ..Self::PLAIN };
     pub const PER_SURFACE: Self = Self { per_surface: true, ..Self::PLAIN };
 }
 
@@ -154,6 +158,37 @@ kinds! {
     /// Depth as plain numbers, which takes a [`Nearest`] sampler.
     RawDepth "texture_2d<f32>", |view: &'a wgpu::TextureView, _| Binding::RawDepth(view.clone());
     Nearest "sampler", |sampler: &'a wgpu::Sampler, _| Binding::Nearest(sampler.clone());
+}
+
+macro_rules! compute_kinds {
+    ($($(#[$doc:meta])* $kind:ident $wgsl:literal, $binding:ident of $type:ty;)+) => {
+        $($(#[$doc])*
+        pub struct $kind;
+
+        impl Kind for $kind {
+            type Given<'a> = &'a $type;
+
+            fn wgsl(name: &str) -> String {
+                format!($wgsl, name)
+            }
+
+            fn binding(given: &$type, _: &Placeholders) -> Binding {
+                Binding::$binding(given.clone())
+            }
+        })+
+    };
+}
+
+compute_kinds! {
+    Words "var<storage> {}: array<u32>", Read of wgpu::Buffer;
+    Floats "var<storage> {}: array<f32>", Read of wgpu::Buffer;
+    Vectors "var<storage> {}: array<vec4f>", Read of wgpu::Buffer;
+    Atomics "var<storage, read_write> {}: array<atomic<u32>>", Written of wgpu::Buffer;
+    WrittenWords "var<storage, read_write> {}: array<vec4u>", Written of wgpu::Buffer;
+    WrittenVectors "var<storage, read_write> {}: array<vec4f>", Written of wgpu::Buffer;
+    WrittenColor "var {}: texture_storage_2d<rgba16float, write>", Storage of wgpu::TextureView;
+    WrittenPacked "var {}: texture_storage_2d<rgba32uint, write>", Storage of wgpu::TextureView;
+    WrittenDepth "var {}: texture_storage_2d<r32float, write>", Storage of wgpu::TextureView;
 }
 
 pub struct Uniform<T>(PhantomData<T>);

@@ -58,7 +58,7 @@ impl Pipelines {
         shader: ComputeShader,
         groups: &[&Group],
     ) -> &wgpu::ComputePipeline {
-        self.computing.entry(shader).or_insert_with(|| {
+        self.computing.entry(shader).or_insert_with_key(|shader| {
             context.statistics.pipelines_created += 1;
             let (module, layout) = module_and_layout(&context.gpu.device, shader.source(), groups);
             context.gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {

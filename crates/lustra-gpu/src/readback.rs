@@ -1,6 +1,7 @@
 //! Brings a picture back from the device.
 
 use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
@@ -17,22 +18,44 @@ const PIXELS_A_TASK: usize = 1 << 18;
 /// A browser keeps none: Chromium's WebGL warns each time that such a buffer is written again.
 const MAX_SPARE_BYTES: u64 = if cfg!(target_arch = "wasm32") { 0 } else { 64 << 20 };
 
+/// The buffers that earlier pictures came back through: a ring, when several are in flight.
+#[derive(Clone, Default)]
+pub struct Spares(Arc<Mutex<Vec<wgpu::Buffer>>>);
+
+impl Spares {
+    fn take(&self, bytes: u64) -> Option<wgpu::Buffer> {
+        let mut spares = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        spares.retain(|spare| spare.size() == bytes);
+        spares.pop()
+    }
+
+    fn put(&self, buffer: wgpu::Buffer) {
+        let mut spares = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if buffer.size().saturating_mul(spares.len() as u64 + 1) <= MAX_SPARE_BYTES {
+            buffer.unmap();
+            spares.push(buffer);
+        }
+    }
+}
+
 /// A copy that has been recorded. A picture larger than one buffer comes in bands.
 pub struct Readback {
     bands: Vec<wgpu::Buffer>,
     size: [u32; 2],
     bytes_per_row: u32,
+    spares: Spares,
 }
 
 /// A copy that has been submitted.
 pub struct PendingReadback {
     readback: Readback,
+    gpu: Gpu,
+    submission: Option<wgpu::SubmissionIndex>,
     mapped: Vec<Receiver<Result<(), wgpu::BufferAsyncError>>>,
 }
 
 impl Readback {
-    /// `spare` is used if it has the right size.
-    pub fn record(recorder: &mut Recorder, color: &Target, mut spare: Option<wgpu::Buffer>) -> Result<Self, GpuError> {
+    pub fn record(recorder: &mut Recorder, color: &Target, spares: Spares) -> Result<Self, GpuError> {
         let [width, height] = color.spec.size;
         let bytes_per_row = (width * BYTES_A_PIXEL).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         recorder.context().check_buffer_size(bytes_per_row.into())?;
@@ -41,7 +64,7 @@ impl Readback {
             let rows = rows_in_band.min(height - y);
             let bytes = u64::from(rows * bytes_per_row);
             let fresh = || recorder.context().empty_buffer("readback", wgpu::BufferUsages::MAP_READ, bytes);
-            let buffer = spare.take_if(|spare| spare.size() == bytes).unwrap_or_else(fresh);
+            let buffer = spares.take(bytes).unwrap_or_else(fresh);
             let from = wgpu::TexelCopyTextureInfo {
                 origin: wgpu::Origin3d { x: 0, y, z: 0 },
                 ..color.texture.as_image_copy()
@@ -60,11 +83,12 @@ impl Readback {
             bands: (0..height).step_by(rows_in_band as usize).map(band).collect(),
             size: [width, height],
             bytes_per_row,
+            spares,
         })
     }
 
     /// Call once the encoder has been submitted.
-    pub fn start(self) -> PendingReadback {
+    pub fn start(self, gpu: Gpu, submission: Option<wgpu::SubmissionIndex>) -> PendingReadback {
         let map = |band: &wgpu::Buffer| {
             let (sender, mapped) = channel();
             // Sending fails only if the caller has stopped waiting.
@@ -72,16 +96,21 @@ impl Readback {
             mapped
         };
         let mapped = self.bands.iter().map(map).collect();
-        PendingReadback { readback: self, mapped }
+        PendingReadback { readback: self, gpu, submission, mapped }
     }
 }
 
 impl PendingReadback {
-    /// The picture, and a buffer that the next may use.
-    pub async fn finish(self, gpu: &Gpu) -> Result<(Radiance, Option<wgpu::Buffer>), GpuError> {
-        let Self { readback: Readback { bands, size: [width, height], bytes_per_row }, mapped } = self;
+    /// Waits for this picture, and not for later ones.
+    pub async fn finish(self) -> Result<Radiance, GpuError> {
+        let Self {
+            readback: Readback { bands, size: [width, height], bytes_per_row, spares },
+            gpu,
+            submission,
+            mapped,
+        } = self;
         for mapped in mapped {
-            gpu.receive(mapped).await?.map_err(GpuError::lost)?;
+            gpu.receive_after(submission.as_ref(), mapped).await?.map_err(GpuError::lost)?;
         }
         let mut pixels = vec![[0.0; 4]; width as usize * height as usize];
         let mut rest = &mut pixels[..];
@@ -94,12 +123,8 @@ impl PendingReadback {
                 .for_each(|(row, bytes)| convert_row(row, bytes));
             rest = after;
         }
-        let spare = bands
-            .into_iter()
-            .next()
-            .filter(|band| (..=MAX_SPARE_BYTES).contains(&band.size()))
-            .inspect(wgpu::Buffer::unmap);
-        Ok((Radiance { width, height, pixels }, spare))
+        bands.into_iter().take(1).for_each(|band| spares.put(band));
+        Ok(Radiance { width, height, pixels })
     }
 }
 

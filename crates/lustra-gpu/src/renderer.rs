@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lustra_material::Shading;
 use lustra_render::cache::ArcCache;
 use lustra_render::trace::Tracing;
-use lustra_render::{DrawnTexture, Frame, Radiance, Shortfall, Statistics, lights};
+use lustra_render::{DrawnTexture, Frame, Pipeline, Radiance, Shortfall, Statistics, lights};
 use lustra_scene::Stage;
 
 use crate::context::Context;
@@ -15,7 +15,7 @@ use crate::passes::Scenery;
 use crate::passes::canvas::Picture;
 use crate::passes::present::{self, Presentation};
 use crate::passes::shadows::ShadowPlan;
-use crate::readback::Readback;
+use crate::readback::{PendingReadback, Readback, Spares};
 use crate::recorder::{Equipment, Recorder, ViewSlot};
 use crate::resources::materials::Materials;
 use crate::tiles::Tiles;
@@ -28,8 +28,7 @@ pub struct Renderer {
     /// Dropped after a failure, which may have left invalid objects in it.
     state: Option<State>,
     statistics: Statistics,
-    /// The last picture was read back through it.
-    spare_buffer: Option<wgpu::Buffer>,
+    spare_buffers: Spares,
     tracers: Tracers,
 }
 
@@ -43,7 +42,13 @@ struct State {
 impl Renderer {
     /// A renderer that has made nothing yet.
     pub fn new(gpu: Gpu) -> Self {
-        Self { gpu, state: None, statistics: Statistics::default(), spare_buffer: None, tracers: Tracers::default() }
+        Self {
+            gpu,
+            state: None,
+            statistics: Statistics::default(),
+            spare_buffers: Spares::default(),
+            tracers: Tracers::default(),
+        }
     }
 
     /// Its device.
@@ -68,32 +73,33 @@ impl Renderer {
     }
 
     /// Draws `frame` and reads it back, in tiles if it is too large for the device.
-    pub async fn render(&mut self, frame: &Frame, deferred: bool) -> Result<Radiance, GpuError> {
+    pub async fn render(&mut self, frame: &Frame) -> Result<Radiance, GpuError> {
         let side = self.gpu.device.limits().max_texture_dimension_2d;
         let Some(mut tiles) = Tiles::of(frame, side) else {
-            return self.render_whole(frame, deferred).await;
+            return self.submit(frame)?.finish().await;
         };
         for (corner, part) in tiles.frames(frame) {
-            tiles.paste(corner, &self.render_whole(&part, deferred).await?);
+            tiles.paste(corner, &self.submit(&part)?.finish().await?);
         }
         self.statistics.shortfalls.extend(Tiles::may_show_seams(frame, side).then_some(Shortfall::Tiles));
         Ok(tiles.picture)
     }
 
-    async fn render_whole(&mut self, frame: &Frame, deferred: bool) -> Result<Radiance, GpuError> {
-        let gpu = self.gpu.clone();
-        let spare = self.spare_buffer.take();
-        let readback = self.guarded(|state| {
+    /// Whether the device takes `frame` in one piece.
+    pub fn takes_untiled(&self, frame: &Frame) -> bool {
+        Tiles::of(frame, self.gpu.device.limits().max_texture_dimension_2d).is_none()
+    }
+
+    /// Has the device draw such a frame and copy it out, and does not wait for that.
+    pub fn submit(&mut self, frame: &Frame) -> Result<PendingReadback, GpuError> {
+        let (gpu, spares) = (self.gpu.clone(), self.spare_buffers.clone());
+        self.guarded(|state| {
             let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-            let readback = state.record(&mut encoder, frame, deferred, None, |recorder, picture| {
-                Readback::record(recorder, &picture.color, spare)
+            let readback = state.record(&mut encoder, frame, None, |recorder, picture| {
+                Readback::record(recorder, &picture.color, spares)
             })?;
-            gpu.queue.submit([encoder.finish()]);
-            Ok(readback.start())
-        })?;
-        let radiance;
-        (radiance, self.spare_buffer) = readback.finish(&gpu).await?;
-        Ok(radiance)
+            Ok(readback.start(gpu.clone(), gpu.queue.submit([encoder.finish()])))
+        })
     }
 
     /// A path-traced picture with no samples yet.
@@ -106,11 +112,10 @@ impl Renderer {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
-        deferred: bool,
         to: &Presentation,
     ) -> Result<(), GpuError> {
         self.guarded(|state| {
-            state.record(encoder, frame, deferred, Some(to), |recorder, picture| present::draw(recorder, picture, to))
+            state.record(encoder, frame, Some(to), |recorder, picture| present::draw(recorder, picture, to))
         })
     }
 
@@ -136,7 +141,6 @@ impl State {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
-        deferred: bool,
         to: Option<&Presentation>,
         deliver: impl FnOnce(&mut Recorder, &Picture) -> Result<T, GpuError>,
     ) -> Result<T, GpuError> {
@@ -150,12 +154,12 @@ impl State {
         }
         let list = self.draw_list(frame)?;
         let mut recorder = self.equipment.recorder(encoder, to.is_none(), frame, &list);
-        let picture = self.scenery.draw(&mut recorder, deferred, to.is_some_and(|to| to.wireframe))?;
+        let picture = self.scenery.draw(&mut recorder, to.is_some_and(|to| to.wireframe))?;
         let delivered = deliver(&mut recorder, &picture)?;
         self.equipment.context.finish_staging();
         self.equipment.context.bindings.sweep();
         self.equipment.context.targets.sweep();
-        self.count(&list, &picture.camera, deferred);
+        self.count(frame, &list, &picture.camera);
         Ok(delivered)
     }
 
@@ -183,7 +187,7 @@ impl State {
         Ok(list)
     }
 
-    fn count(&mut self, list: &DrawList, camera: &ViewSlot, deferred: bool) {
+    fn count(&mut self, frame: &Frame, list: &DrawList, camera: &ViewSlot) {
         let statistics = &mut self.equipment.context.statistics;
         for draw in &list.draws {
             let drawn: u64 = camera.frustum.visible(draw).iter().map(|run| run.len() as u64).sum();
@@ -195,7 +199,7 @@ impl State {
         statistics.resident_materials = self.materials.len() as u64;
         statistics.resident_meshes = self.scenery.meshes.len() as u64;
         statistics.shortfalls.extend(list.shortfalls.iter().cloned());
-        if deferred {
+        if frame.pipeline == Pipeline::Deferred {
             statistics.forward_materials.clone_from(&list.forward_materials);
         }
     }

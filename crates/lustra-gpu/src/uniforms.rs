@@ -86,7 +86,10 @@ blocks! {
         whole: Vec4,
         /// What is added to clip z, and how much of clip w, to lift a surface over one in the same plane.
         lift: Vec2,
-        padding: Vec2,
+        /// 1 or 4.
+        samples: u32,
+        /// Whether the view reverses the winding of triangles.
+        mirrored: u32,
         eye: Vec3,
         orthographic: u32,
         /// Towards the viewer along the view axis.
@@ -169,6 +172,23 @@ blocks! {
         map_share: Vec2,
         count: u32,
         least_lobe_width: f32,
+        /// The side of one map in texels.
+        map_size: f32,
+        unused: f32,
+        padding: Vec2,
+    }
+
+    /// One draw, as the compute rasteriser sees it.
+    struct DrawBlock {
+        /// That of its first triangle. They count from 1, in the order of the file.
+        first_id: u32,
+        first_instance: u32,
+        instances: u32,
+        /// Its instances' triangles together.
+        triangles: u32,
+        single_sided: u32,
+        mirrored: u32,
+        unused: Vec2,
     }
 
     /// How a material reads one texture.

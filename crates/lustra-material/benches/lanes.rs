@@ -3,10 +3,9 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use fearless_simd::{Level, dispatch};
 use glam::{Vec2, Vec3A};
 use lustra_material::model::{self, Surface};
-use lustra_material::wide::{self, LANES, Wide};
+use lustra_material::wide::{self, LANES, Level, fill, pack, vectorized};
 use lustra_scene::Layers;
 
 const POINTS: usize = 1024;
@@ -34,7 +33,6 @@ fn main() {
     let toward =
         |index: usize| model::cosine_direction(Vec3A::Z, Vec2::new(0.618 * index as f32, index as f32 / POINTS as f32));
     let (lights, v): (Vec<Vec3A>, _) = ((0..POINTS).map(toward).collect(), toward(300));
-    let wide_lights: Vec<wide::Vec3> = lights.chunks(LANES).map(|eight| Wide::pack(|lane| eight[lane])).collect();
     for (name, layers) in [("plain", Layers::default()), ("coated", Layers { clearcoat: true, ..Layers::default() })] {
         let response = model::physical_response(layers, &surface, v);
         let one = nanoseconds_a_point(|| {
@@ -42,11 +40,15 @@ fn main() {
                 black_box(model::physical_direct(black_box(layers), black_box(&surface), black_box(&response), v, l));
             }
         });
-        let (surface, response, v) = (Wide::pack(|_| surface), Wide::pack(|_| response), Wide::pack(|_| v));
-        let eight = nanoseconds_a_point(|| {
-            dispatch!(Level::new(), _ => for &l in &wide_lights {
-                black_box(wide::physical_direct(black_box(layers), black_box(&surface), black_box(&response), v, l));
-            });
+        let eight = vectorized!(Level::new(), simd => {
+            let (surface, response, v) = (fill(simd, surface), fill(simd, response), fill(simd, v));
+            let lights: Vec<_> = lights.as_chunks::<LANES>().0.iter().map(|eight| pack(simd, *eight)).collect();
+            nanoseconds_a_point(|| {
+                for &l in &lights {
+                    let (layers, surface, response) = black_box((layers, &surface, &response));
+                    black_box(wide::physical_direct(simd, layers, surface, response, v, l));
+                }
+            })
         });
         println!("{name}: {one:.1} ns a point in one lane, {eight:.1} ns in eight");
     }

@@ -2,6 +2,7 @@
 
 use naga::{BinaryOperator, Expression, Handle, Literal, MathFunction, ScalarKind, TypeInner, UnaryOperator};
 
+use crate::Width;
 use crate::items::{name_of, plain_type_name};
 use crate::statements::Body;
 
@@ -31,13 +32,11 @@ impl Body<'_> {
             return format!("_e{}", value.index());
         }
         match self.function.expressions[value] {
-            Expression::Literal(Literal::F32(number)) => format!("fill({number:?}f32)"),
-            Expression::Literal(Literal::U32(number)) => format!("fill({number}u32)"),
-            Expression::Literal(Literal::Bool(truth)) => format!("fill({truth})"),
-            Expression::Constant(constant) => format!("fill({})", name_of(&module.constants[constant].name)),
-            Expression::Override(switch) => {
-                format!("fill(layers.{})", name_of(&module.overrides[switch].name)["HAS_".len()..].to_lowercase())
-            }
+            Expression::Literal(Literal::F32(number)) => translator.fill(&format!("{number:?}f32")),
+            Expression::Literal(Literal::U32(number)) => translator.fill(&format!("{number}u32")),
+            Expression::Literal(Literal::Bool(truth)) => translator.fill(&truth.to_string()),
+            Expression::Constant(constant) => translator.fill(name_of(&module.constants[constant].name)),
+            Expression::Override(switch) => translator.fill(&self.layer(switch)),
             Expression::ZeroValue(ty) => translator.zero(ty),
             Expression::GlobalVariable(_) => "material".to_owned(),
             Expression::LocalVariable(local) => format!("_v{}", local.index()),
@@ -67,11 +66,24 @@ impl Body<'_> {
                 self.math(fun, &Vec::from_iter([Some(arg), arg1, arg2].into_iter().flatten()))
             }
             Expression::As { expr, target } if !self.is_vector(expr) => {
-                let ty = if target.kind == ScalarKind::Float { "f32" } else { "u32" };
-                format!("zip({0}, {0}, |a, _| a as {ty})", self.value(expr))
+                let (ty, value) = (if target.kind == ScalarKind::Float { "f32" } else { "u32" }, self.value(expr));
+                match (translator.width, self.type_of(expr).scalar_kind(), ty) {
+                    (Width::Eight, Some(ScalarKind::Uint), "f32") => format!("{value}.to_float::<F32<S>>()"),
+                    (Width::Eight, Some(ScalarKind::Float), "u32") => format!("{value}.to_int_precise::<U32<S>>()"),
+                    _ => self.zip(&value, &value, &format!("|a, _| a as {ty}")),
+                }
             }
             ref other => panic!("{}: the material model has no expression {other:?}", name_of(&self.function.name)),
         }
+    }
+
+    /// Whether the material has the layer of a `HAS_` constant.
+    pub fn layer(&self, switch: Handle<naga::Override>) -> String {
+        format!("layers.{}", name_of(&self.translator.module.overrides[switch].name)["HAS_".len()..].to_lowercase())
+    }
+
+    fn zip(&self, a: &str, b: &str, function: &str) -> String {
+        format!("zip({}{a}, {b}, {function})", self.translator.pick("", "simd, "))
     }
 
     fn is_vector(&self, value: Value) -> bool {
@@ -148,13 +160,31 @@ impl Body<'_> {
             ExclusiveOr => ("^", None),
         };
         let (a, b) = (self.value(left), self.value(right));
-        match (self.type_of(result).scalar_kind(), wrapping) {
-            (Some(ScalarKind::Float), _) => {
+        let test = match op {
+            Equal => "simd_eq",
+            NotEqual => "simd_ne",
+            Less => "simd_lt",
+            LessEqual => "simd_le",
+            Greater => "simd_gt",
+            GreaterEqual => "simd_ge",
+            _ => "",
+        };
+        let is_wide = self.translator.width == Width::Eight;
+        match (self.type_of(result).scalar_kind(), op, wrapping) {
+            (Some(ScalarKind::Float), ..) => {
                 format!("({} {symbol} {})", self.spread(left, result), self.spread(right, result))
             }
-            (Some(ScalarKind::Uint), Some(method)) => format!("zip({a}, {b}, u32::{method})"),
-            _ if self.is_vector(result) => format!("builtin::Real::test({a}, {b}, |a, b| a {symbol} b)"),
-            _ => format!("zip({a}, {b}, |a, b| a {symbol} b)"),
+            (_, Less, _) if self.is_vector(result) => format!("builtin::Real::less({a}, {b})"),
+            (_, LessEqual, _) if self.is_vector(result) => format!("builtin::Real::less_equal({a}, {b})"),
+            (_, Greater, _) if self.is_vector(result) => format!("builtin::Real::less({b}, {a})"),
+            (_, GreaterEqual, _) if self.is_vector(result) => format!("builtin::Real::less_equal({b}, {a})"),
+            _ if self.is_vector(result) => panic!("the material model has no {symbol} of vectors"),
+            _ if is_wide && !test.is_empty() => format!("{a}.{test}({b})"),
+            (_, Add | Subtract | Multiply | And | LogicalAnd | InclusiveOr | LogicalOr | ExclusiveOr, _) if is_wide => {
+                format!("({a} {symbol} {b})")
+            }
+            (Some(ScalarKind::Uint), _, Some(method)) => self.zip(&a, &b, &format!("u32::{method}")),
+            _ => self.zip(&a, &b, &format!("|a, b| a {symbol} b")),
         }
     }
 
@@ -164,8 +194,8 @@ impl Body<'_> {
         let like = |it: &Value| if function == MathFunction::Refract { *it } else { arguments[0] };
         let values = Vec::from_iter(arguments.iter().map(|it| self.spread(*it, like(it)))).join(", ");
         match self.type_of(arguments[0]).scalar_kind() {
-            _ if function == MathFunction::ReverseBits => format!("zip({values}, {values}, |a, _| a.reverse_bits())"),
-            Some(ScalarKind::Uint) => format!("zip({values}, u32::{name})"),
+            _ if function == MathFunction::ReverseBits => format!("{values}.reverse_bits()"),
+            Some(ScalarKind::Uint) => format!("{}.{name}({})", self.value(arguments[0]), self.value(arguments[1])),
             _ => format!("builtin::{name}({values})"),
         }
     }

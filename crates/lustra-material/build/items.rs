@@ -15,6 +15,9 @@ use crate::tables::camel_case;
 /// The file of the interface whose functions `lanes` has already.
 pub const BUILT_IN: &str = "table";
 
+/// In eight lanes, a function with fewer is always inlined.
+const FEW_EXPRESSIONS: usize = 16;
+
 /// What a function uses beside its arguments.
 #[derive(Clone, Default)]
 pub struct Needs {
@@ -87,10 +90,25 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// As a declaration needs it.
+    fn declared(&self, ty: Handle<Type>) -> String {
+        self.type_name(ty) + self.pick("", "<S>")
+    }
+
+    pub fn pick<T>(&self, one: T, eight: T) -> T {
+        if self.width == Width::One { one } else { eight }
+    }
+
+    /// `value` in every lane.
+    pub fn fill(&self, value: &str) -> String {
+        format!("fill({}{value})", self.pick("", "simd, "))
+    }
+
     pub fn zero(&self, ty: Handle<Type>) -> String {
+        let home = if self.is_struct(ty) { "crate::model" } else { "crate::lanes::one" };
         match self.module.types[ty].inner {
-            TypeInner::Matrix { .. } => "Mat3::ZERO".to_owned(),
-            _ => format!("{}::default()", self.type_name(ty)),
+            TypeInner::Matrix { .. } => self.fill("crate::lanes::one::Mat3::ZERO"),
+            _ => self.fill(&format!("{home}::{}::default()", self.type_name(ty))),
         }
     }
 
@@ -103,8 +121,8 @@ impl<'a> Translator<'a> {
         let structs = self.module.types.iter().map(|(ty, _)| self.structure(ty));
         let traits = self.interface.iter().filter(|(file, _)| file != BUILT_IN).map(|(file, _)| {
             let own = self.module.functions.iter().filter(|(_, it)| self.file_of(it) == Some(file));
-            let methods: String = own.map(|(_, it)| self.signature(it, vec!["&self".to_owned()]) + ";\n").collect();
-            format!("pub trait {} {{\n{methods}}}\n", camel_case(file))
+            let methods: String = own.map(|(_, it)| self.signature(it, "", vec!["&self".to_owned()]) + ";\n").collect();
+            format!("pub trait {}{} {{\n{methods}}}\n", camel_case(file), self.pick("", "<S: Simd>"))
         });
         let functions = self.module.functions.iter().filter(|(_, it)| self.file_of(it).is_none());
         constants.chain(structs).chain(traits).chain(functions.map(|(handle, _)| self.function(handle))).collect()
@@ -116,46 +134,54 @@ impl<'a> Translator<'a> {
             members.iter().map(|member| format!("{}, ", text(name_of(&member.name), member.ty))).collect()
         };
         let name = self.type_name(ty);
-        let fields = each(&|field, ty| format!("pub {field}: {}", self.type_name(ty)));
-        let zeros = each(&|field, ty| format!("{field}: {}", self.zero(ty)));
-        let mut text = format!(
-            "#[derive(Clone, Copy, Debug, PartialEq)]\npub struct {name} {{ {fields}}}\n\
-             impl Default for {name} {{ #[inline(always)] fn default() -> Self {{ Self {{ {zeros}}} }} }}\n"
-        );
+        let fields = each(&|field, ty| format!("pub {field}: {}", self.declared(ty)));
         if self.width == Width::Eight {
-            let blends = each(&|field, _| format!("{field}: blend(mask, accept.{field}, reject.{field})"));
-            let packs = each(&|field, _| format!("{field}: Wide::pack(|lane| one(lane).{field})"));
-            let lanes = each(&|field, _| format!("{field}: self.{field}.lane(lane)"));
-            text += &format!(
-                "impl Wide for {name} {{\n    type One = crate::model::{name};\n    \
-                 #[inline(always)] fn blend(mask: Bool, accept: Self, reject: Self) -> Self {{ Self {{ {blends}}} }}\n    \
-                 fn pack(one: impl Fn(usize) -> Self::One) -> Self {{ Self {{ {packs}}} }}\n    \
-                 fn lane(&self, lane: usize) -> Self::One {{ crate::model::{name} {{ {lanes}}} }}\n}}\n"
+            let names = each(&|field, _| field.to_owned());
+            return format!(
+                "#[derive(Clone, Copy)]\npub struct {name}<S: Simd> {{ {fields}}}\n\
+                 fields!({name} for crate::model::{name}: {0} => crate::model::{name} {{ {0} }});\n",
+                names.trim_end_matches(", ")
             );
         }
-        text
+        let zeros = each(&|field, ty| format!("{field}: {}", self.zero(ty)));
+        format!(
+            "#[derive(Clone, Copy, Debug, PartialEq)]\npub struct {name} {{ {fields}}}\n\
+             impl Default for {name} {{ #[inline(always)] fn default() -> Self {{ Self {{ {zeros}}} }} }}\n"
+        )
     }
 
-    fn signature(&self, function: &Function, mut parameters: Vec<String>) -> String {
+    fn signature(&self, function: &Function, generics: &str, mut parameters: Vec<String>) -> String {
+        if self.width == Width::Eight {
+            parameters.insert(usize::from(generics.is_empty()), "simd: S".to_owned());
+        }
         parameters.extend(function.arguments.iter().map(|it| {
-            format!("{}: {}{}", name_of(&it.name), if self.is_struct(it.ty) { "&" } else { "" }, self.type_name(it.ty))
+            format!("{}: {}{}", name_of(&it.name), if self.is_struct(it.ty) { "&" } else { "" }, self.declared(it.ty))
         }));
         let name = name_of(&function.name);
         let result = function.result.as_ref().unwrap_or_else(|| panic!("{name} must return a value"));
-        format!("fn {name}({}) -> {}", parameters.join(", "), self.type_name(result.ty))
+        format!("fn {name}{generics}({}) -> {}", parameters.join(", "), self.declared(result.ty))
     }
 
     fn function(&self, handle: Handle<Function>) -> String {
-        let needs = &self.needs[handle.index()];
+        let (needs, level) = (&self.needs[handle.index()], self.pick("", "<S>"));
         let parameter = |name: String| match name.as_str() {
             "layers" => "layers: lustra_scene::Layers".to_owned(),
-            "material" => "material: &Factors".to_owned(),
-            _ => format!("host: &(impl {})", Vec::from_iter(needs.traits.clone()).join(" + ")),
+            "material" => format!("material: &Factors{level}"),
+            _ => format!(
+                "host: &(impl {})",
+                Vec::from_iter(needs.traits.iter().map(|it| it.clone() + level)).join(" + ")
+            ),
         };
-        let signature = self.signature(&self.module.functions[handle], needs.arguments().map(parameter).collect());
-        // Eight lanes get their instructions from the function that they are inlined into.
-        let inline = if self.width == Width::One { "inline" } else { "inline(always)" };
-        format!("#[{inline}]\npub {signature} {{\n{}}}\n", Body::new(self, handle).translate())
+        let (function, parameters) = (&self.module.functions[handle], needs.arguments().map(parameter).collect());
+        let signature = self.signature(function, self.pick("", "<S: Simd>"), parameters);
+        let body = Body::new(self, handle).translate();
+        match self.width {
+            Width::One => format!("#[inline]\npub {signature} {{\n{body}}}\n"),
+            Width::Eight if function.expressions.len() < FEW_EXPRESSIONS => {
+                format!("#[inline(always)]\npub {signature} {{\n{body}}}\n")
+            }
+            Width::Eight => format!("#[inline(always)]\npub {signature} {{\nwithin!(simd, {{\n{body}}})\n}}\n"),
+        }
     }
 }
 

@@ -47,7 +47,7 @@ fn main() {
     let transport = tables::with_lobes(&text_of(&files("wgsl/transport")), &model);
     let with_scene = [interface.clone(), files("wgsl/transport/interface")].concat();
     let one = translated(&(model.clone() + &transport), &with_scene, Width::One) + &tables::rust_constructors();
-    let eight = translated(&model, &interface, Width::Eight);
+    let eight = translated(&model, &interface, Width::Eight) + &tables::wide_setter();
     let idle: Vec<_> = interface.into_iter().filter(|(name, _)| name != items::BUILT_IN).collect();
     let transport = transport + &tables::factors_wgsl() + &tables::with_lobes(&text_of(&idle), "");
 

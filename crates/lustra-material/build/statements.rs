@@ -39,11 +39,18 @@ impl<'a> Body<'a> {
             format!("let mut _v{} = {value};\n", handle.index())
         };
         let locals: String = function.local_variables.iter().map(local).collect();
-        let statements = self.block(&function.body, true);
+        let mut statements = String::new();
+        let mut is_whole = true;
+        for statement in &function.body {
+            statements += &self.statement(statement, is_whole);
+            if leaves(statement) && translator.width == Width::Eight {
+                (is_whole, statements) = (false, statements + "if !_live.any_true() { return _result; }\n");
+            }
+        }
         match (translator.width, &function.result) {
             (Width::Eight, Some(result)) => {
                 let zero = translator.zero(result.ty);
-                format!("{locals}let mut _result = {zero};\nlet mut _live = fill(true);\n{statements}_result\n")
+                format!("{locals}let mut _result = {zero};\nlet mut _live = fill(simd, true);\n{statements}_result\n")
             }
             _ => locals + &statements,
         }
@@ -53,13 +60,17 @@ impl<'a> Body<'a> {
     fn block(&mut self, block: &Block, mut is_whole: bool) -> String {
         let mut text = String::new();
         for statement in block {
-            text += &match self.translator.width {
-                Width::One => self.plain(statement),
-                Width::Eight => self.masked(statement, is_whole),
-            };
+            text += &self.statement(statement, is_whole);
             is_whole &= !leaves(statement);
         }
         text
+    }
+
+    fn statement(&mut self, statement: &Statement, is_whole: bool) -> String {
+        match self.translator.width {
+            Width::One => self.plain(statement),
+            Width::Eight => self.masked(statement, is_whole),
+        }
     }
 
     fn plain(&mut self, statement: &Statement) -> String {
@@ -96,24 +107,31 @@ impl<'a> Body<'a> {
         match statement {
             Statement::Store { pointer, value } => assign(&self.value(*pointer), self.value(*value)),
             Statement::Return { value: Some(value) } => {
-                assign("_result", self.value(*value)) + "_live = fill(false);\n"
+                assign("_result", self.value(*value)) + "_live = fill(simd, false);\n"
+            }
+            Statement::Block(block) => format!("{{\n{}}}\n", self.block(block, is_whole)),
+            Statement::If { condition, accept, reject }
+                if let Expression::Override(switch) = self.function.expressions[*condition] =>
+            {
+                let (accept, reject) = (self.block(accept, is_whole), self.block(reject, is_whole));
+                format!("if {} {{\n{accept}}} else {{\n{reject}}}\n", self.layer(switch))
             }
             Statement::If { condition, accept, reject } => {
                 let (condition, accept, reject) =
                     (self.value(*condition), self.block(accept, false), self.block(reject, false));
                 format!(
-                    "{{\nlet _other = _live & !{condition};\n_live = _live & {condition};\nif any(_live) {{\n{accept}}}\n\
-                     let _taken = _live;\n_live = _other;\nif any(_live) {{\n{reject}}}\n_live = _live | _taken;\n}}\n"
+                    "{{\nlet _other = _live & !{condition};\n_live = _live & {condition};\nif _live.any_true() {{\n{accept}}}\n\
+                     let _taken = _live;\n_live = _other;\nif _live.any_true() {{\n{reject}}}\n_live = _live | _taken;\n}}\n"
                 )
             }
             Statement::Loop { body, continuing, break_if: None } => format!(
-                "{{\nlet mut _broken = fill(false);\nwhile any(_live) {{\nlet mut _continued = fill(false);\n{}\
+                "{{\nlet mut _broken = fill(simd, false);\nwhile _live.any_true() {{\nlet mut _continued = fill(simd, false);\n{}\
                  _live = _live | _continued;\n{}}}\n_live = _broken;\n}}\n",
                 self.block(body, false),
                 self.block(continuing, false),
             ),
-            Statement::Break => "_broken = _broken | _live;\n_live = fill(false);\n".to_owned(),
-            Statement::Continue => "_continued = _continued | _live;\n_live = fill(false);\n".to_owned(),
+            Statement::Break => "_broken = _broken | _live;\n_live = fill(simd, false);\n".to_owned(),
+            Statement::Continue => "_continued = _continued | _live;\n_live = fill(simd, false);\n".to_owned(),
             _ => self.plain(statement),
         }
     }
@@ -124,7 +142,9 @@ impl<'a> Body<'a> {
         let own = callee.arguments.iter().zip(given).map(|(parameter, value)| {
             format!("{}{}", if translator.is_struct(parameter.ty) { "&" } else { "" }, self.value(*value))
         });
-        let all: Vec<_> = translator.needs[handle.index()].arguments().filter(|_| !is_method).chain(own).collect();
+        let passed_on = translator.needs[handle.index()].arguments().filter(|_| !is_method);
+        let all: Vec<_> =
+            translator.pick(None, Some("simd".to_owned())).into_iter().chain(passed_on).chain(own).collect();
         format!("{}{}({})", if is_method { "host." } else { "self::" }, name_of(&callee.name), all.join(", "))
     }
 }

@@ -84,3 +84,21 @@ pub fn rust_constructors() -> String {
         }}"
     )
 }
+
+pub fn wide_setter() -> String {
+    let arms = each_slot(|slot, name, kind| match kind {
+        SlotKind::Color => format!("Slot::{slot:?} => self.{name} = texel, "),
+        SlotKind::Scalar(_) => format!("Slot::{slot:?} => self.{name} = texel.w, "),
+        SlotKind::Vector => {
+            format!("Slot::{slot:?} => (self.{name}, self.has_{name}) = (texel.truncate(), fill(simd, true)), ")
+        }
+    });
+    format!(
+        "impl<S: Simd> Texels<S> {{
+            #[inline(always)] pub fn set(&mut self, simd: S, slot: lustra_scene::Slot, texel: Vec4<S>) {{
+                use lustra_scene::Slot;
+                match slot {{ {arms}_ => unreachable!() }}
+            }}
+        }}"
+    )
+}

@@ -24,7 +24,9 @@ pub mod model {
 /// The model for eight points that have the same layers.
 #[allow(missing_docs, unused, clippy::all, reason = "generated")]
 pub mod wide {
+    use crate::lanes::eight::fields;
     pub use crate::lanes::eight::*;
+    pub use crate::{vectorized, within};
     include!(concat!(env!("OUT_DIR"), "/eight.rs"));
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use glam::{UVec2, Vec2, Vec3, Vec3A};
+use glam::{UVec2, Vec2, Vec3A};
 
 use crate::builtin::saturate;
 
@@ -12,9 +12,9 @@ pub const SIZE: usize = 32;
 /// Rows by roughness, columns by √(N·V), which spends more of them near the silhouette. The GGX lobe's albedo
 /// is f0·x + y, and the sheen lobe's is z. It is read from `table.bin`, which a test holds to the integrals;
 /// with `LUSTRA_REMAKE=1` that test writes it anew.
-pub fn albedo_table() -> &'static [Vec3] {
-    static TABLE: OnceLock<Vec<Vec3>> = OnceLock::new();
-    let entry = |bytes: &[[u8; 4]; 3]| Vec3::from(bytes.map(f32::from_le_bytes));
+pub fn albedo_table() -> &'static [[f32; 3]] {
+    static TABLE: OnceLock<Vec<[f32; 3]>> = OnceLock::new();
+    let entry = |bytes: &[[u8; 4]; 3]| bytes.map(f32::from_le_bytes);
     TABLE.get_or_init(|| include_bytes!("table.bin").as_chunks().0.as_chunks().0.iter().map(entry).collect())
 }
 
@@ -31,6 +31,8 @@ pub fn table_entry(n_dot_v: f32, roughness: f32) -> Vec3A {
 #[cfg(test)]
 mod tests {
     use std::f32::consts::PI;
+
+    use glam::Vec3;
 
     use super::*;
     use crate::builtin::mix;
@@ -94,7 +96,7 @@ mod tests {
         }
         assert!(
             albedo_table().len() == due.len()
-                && albedo_table().iter().zip(due).all(|(ready, due)| ready.abs_diff_eq(due, 1e-5))
+                && albedo_table().iter().zip(due).all(|(ready, due)| due.abs_diff_eq((*ready).into(), 1e-5))
         );
     }
 
@@ -115,10 +117,6 @@ mod tests {
 
     #[test]
     fn no_entry_returns_more_light_than_it_receives() {
-        assert!(
-            albedo_table()
-                .iter()
-                .all(|entry| entry.min_element() >= 0.0 && entry.x + entry.y < 1.001 && entry.z <= 1.0)
-        );
+        assert!(albedo_table().iter().all(|&[x, y, z]| x.min(y).min(z) >= 0.0 && x + y < 1.001 && z <= 1.0));
     }
 }

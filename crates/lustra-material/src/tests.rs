@@ -5,7 +5,7 @@ use lustra_scene::{Layers, Property};
 
 use crate::ToneMap;
 use crate::model::{self, Interaction, Surface, Texels};
-use crate::wide::{self, LANES, Wide};
+use crate::wide::{self, LANES, Level, Simd, Wide, pack, vectorized};
 
 struct Flat;
 
@@ -107,20 +107,26 @@ impl model::Environment for Ramp {
     }
 }
 
-impl wide::Environment for Ramp {
-    fn environment_direction(&self, direction: wide::Vec3) -> wide::Vec3 {
+impl<S: Simd> wide::Environment<S> for Ramp {
+    fn environment_direction(&self, _: S, direction: wide::Vec3<S>) -> wide::Vec3<S> {
         direction
     }
-    fn environment_map(&self, map: wide::U32, place: wide::Vec2) -> wide::Vec3 {
-        wide::Vec3::new(place.x, place.y, Wide::pack(|lane| map.lane(lane) as f32))
+    fn environment_map(&self, _: S, map: wide::U32<S>, place: wide::Vec2<S>) -> wide::Vec3<S> {
+        wide::Vec3::new(place.x, place.y, wide::float(map))
     }
-    fn lobe_samples(&self) -> wide::F32 {
-        wide::fill(5.0)
+    fn lobe_samples(&self, simd: S) -> wide::F32<S> {
+        wide::fill(simd, 5.0)
     }
 }
 
 #[test]
 fn eight_lanes_give_the_bits_of_one_whichever_branches_each_takes() {
+    for level in [Level::new(), Level::baseline()] {
+        vectorized!(level, simd => compare_lanes(simd));
+    }
+}
+
+fn compare_lanes(simd: impl Simd) {
     let (mut next, all) = (numbers(), Layers::ALL);
     for _ in 0..100 {
         let surfaces = [(); LANES].map(|()| {
@@ -132,12 +138,12 @@ fn eight_lanes_give_the_bits_of_one_whichever_branches_each_takes() {
             std::array::from_fn::<_, LANES, _>(toward)
         });
         let [point, eta] = [(); 2].map(|()| [(); LANES].map(|()| next()));
-        let (surface, (wide_v, wide_l)) = (Wide::pack(|i| surfaces[i]), (Wide::pack(|i| v[i]), Wide::pack(|i| l[i])));
-        let bsdf = wide::bsdf_of(all, &surface, wide_v, Wide::pack(|i| 2.0 * eta[i]));
-        let direct = wide::physical_direct(all, &surface, &bsdf.response, wide_v, wide_l);
-        let square = Wide::pack(|i| Vec2::new(point[i], eta[i]));
-        let sample = wide::bsdf_sample(all, &surface, &bsdf, square, wide::Lanes(point));
-        let sky = wide::lobe_radiance(&Ramp, surface.normal, wide_v, surface.roughness, surface.metallic);
+        let (surface, wide_v, wide_l) = (pack(simd, surfaces), pack(simd, v), pack(simd, l));
+        let bsdf = wide::bsdf_of(simd, all, &surface, wide_v, pack(simd, eta.map(|eta| 2.0 * eta)));
+        let direct = wide::physical_direct(simd, all, &surface, &bsdf.response, wide_v, wide_l);
+        let square = wide::Vec2::new(pack(simd, point), pack(simd, eta));
+        let sample = wide::bsdf_sample(simd, all, &surface, &bsdf, square, square.x);
+        let sky = wide::lobe_radiance(simd, &Ramp, surface.normal, wide_v, surface.roughness, surface.metallic);
         for (i, one) in surfaces.iter().enumerate() {
             let own = model::bsdf_of(all, one, v[i], 2.0 * eta[i]);
             assert_eq!(bsdf.lane(i), own);

@@ -33,7 +33,7 @@ mod _lustra {
         main,
         material::{Environment, Material, Texture},
         picture::{Drawn, Image},
-        renderer::{Renderer, adapters},
+        renderer::{Renderer, Submitted, adapters},
         scene::{Mesh, Node, Scene, Shot},
     };
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use lustra::{Aov, Bitmap, ChannelFormat, Channels, ImageFormat, Named, Renderer, Scene, Settings};
+use lustra::{Aov, Bitmap, ChannelFormat, Channels, ImageFormat, Named, Pending, Renderer, Scene, Settings};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -68,6 +68,8 @@ pub struct Drawn {
 /// The channels that are asked for, each with the extension of its file if it is to be one.
 pub struct Request(Vec<(String, Aov, Option<String>)>);
 
+pub type Finish = Box<dyn FnOnce() -> Result<View, lustra::Error> + Send>;
+
 /// A [`Drawn`] that needs no GIL.
 pub struct View {
     arrays: Vec<(String, Output)>,
@@ -93,16 +95,34 @@ impl Request {
         names.into_iter().map(channel).collect::<PyResult<_>>().map(Self)
     }
 
-    pub fn draw(self, renderer: &mut Renderer, scene: &Scene, settings: &Settings) -> Result<View, lustra::Error> {
+    /// Starts it, and gives what finishes it on any thread.
+    pub fn submit(
+        self,
+        renderer: &mut Renderer,
+        scene: Arc<Scene>,
+        settings: Settings,
+    ) -> Result<Finish, lustra::Error> {
         let (colors, aovs): (Vec<_>, Vec<_>) =
             self.0.iter().map(|(_, aov, _)| *aov).partition(|aov| *aov == Aov::Color);
-        let image = (!colors.is_empty()).then(|| renderer.render(scene, settings)).transpose()?;
-        let said = image.iter().flat_map(|image| renderer.diagnostics_of(image));
-        let warnings = said
-            .filter(|it| it.severity() > lustra::Severity::Note)
-            .map(|it| format!("{it} [{}]", it.code()))
-            .collect();
-        let channels = (!aovs.is_empty()).then(|| renderer.channels_for(scene, settings, &aovs)).transpose()?;
+        let image = (!colors.is_empty()).then(|| renderer.submit(&scene, &settings)).transpose()?;
+        let mut said = image.as_ref().map(|_| renderer.diagnostics()).unwrap_or_default();
+        let channels = (!aovs.is_empty()).then(|| renderer.submit_channels(&scene, &settings, &aovs)).transpose()?;
+        Ok(Box::new(move || {
+            let (channels, image) = (channels.map(Pending::wait).transpose()?, image.map(Pending::wait).transpose()?);
+            said.extend(image.iter().flat_map(lustra::Image::diagnostics));
+            let said = said.iter().filter(|it| it.severity() > lustra::Severity::Note);
+            self.view(&scene, &settings, image, channels, said.map(|it| format!("{it} [{}]", it.code())).collect())
+        }))
+    }
+
+    fn view(
+        self,
+        scene: &Scene,
+        settings: &Settings,
+        image: Option<lustra::Image>,
+        channels: Option<Channels>,
+        warnings: Vec<String>,
+    ) -> Result<View, lustra::Error> {
         let (mut arrays, mut files, mut labels) = (Vec::new(), Vec::new(), None);
         let [width, height] = settings.get_size().map(|side| side as usize);
         for (name, aov, format) in self.0 {

@@ -1,5 +1,6 @@
 //! A renderer that threads take turns with, and that opens anew after a fork or a failure.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -11,7 +12,7 @@ use pyo3::prelude::*;
 use crate::errors::{Error, Raise};
 use crate::flags::{Flags, Given, Value, keywords_of};
 use crate::material::Environment;
-use crate::picture::{Drawn, Request};
+use crate::picture::{Drawn, Request, View};
 use crate::scene::{Scene, Shot};
 use crate::{camera, work};
 
@@ -135,7 +136,7 @@ impl Renderer {
     }
 
     #[allow(clippy::too_many_arguments, reason = "the parts of one picture")]
-    fn draw(
+    fn submit(
         &self,
         scene: &Bound<Scene>,
         flags: &Flags,
@@ -144,20 +145,43 @@ impl Renderer {
         shot: Option<&Shot>,
         channels: Vec<String>,
         formats: Option<HashMap<String, String>>,
-    ) -> PyResult<Drawn> {
+    ) -> PyResult<Submitted> {
         let (py, scene, request) =
             (scene.py(), scene.borrow().0.clone(), Request::new(channels, formats.unwrap_or_default())?);
         let (shot, pictures) = (shot.map(|shot| shot.0), &flags.0);
         let settings = environment.iter().fold(pictures.settings.clone(), |it, own| it.environment(own.0.clone()));
         let settings = shot.iter().fold(settings, |settings, shot| shot.viewpoint().apply(&settings));
         let settings = camera.iter().try_fold(settings, |settings, own| camera::apply(own, settings))?;
-        let mut view = self.with(py, move |renderer| {
-            let shown = shot.map(|shot| shot.scene(&scene));
-            request.draw(renderer, shown.as_deref().unwrap_or(&scene), &settings)
+        let (finish, lookahead) = self.with(py, move |renderer| {
+            let own =
+                shot.and_then(|shot| if let Cow::Owned(own) = shot.scene(&scene) { Some(Arc::new(own)) } else { None });
+            let lookahead = renderer.lookahead(&settings);
+            Ok((request.submit(renderer, own.unwrap_or(scene), settings)?, lookahead))
         })?;
-        view.warnings.extend_from_slice(&pictures.warnings);
-        view.camera = camera.unwrap_or(view.camera);
-        view.finish(py)
+        let warnings = pictures.warnings.clone();
+        let finish = move || {
+            let mut view = finish().raise()?;
+            view.warnings.extend(warnings);
+            view.camera = camera.unwrap_or(view.camera);
+            Ok(view)
+        };
+        Ok(Submitted { task: work::Task::start(py, finish)?, lookahead })
+    }
+}
+
+/// A picture in flight.
+#[pyclass(frozen)]
+pub struct Submitted {
+    task: work::Task<View>,
+    /// How many more are worth submitting before it is waited for.
+    #[pyo3(get)]
+    lookahead: usize,
+}
+
+#[pymethods]
+impl Submitted {
+    fn wait(&self, py: Python) -> PyResult<Drawn> {
+        self.task.wait(py)?.finish(py)
     }
 }
 

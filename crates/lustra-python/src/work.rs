@@ -39,11 +39,23 @@ pub fn wait<T: Send>(py: Python, messages: &Mutex<Receiver<T>>) -> PyResult<T> {
     }
 }
 
-/// After Ctrl-C `work` goes on alone, to its end or its next look at a cancellation.
+/// Work that has been started. If it is dropped, as after Ctrl-C, it goes on alone, to its end or its next look at a cancellation.
+pub struct Task<T>(Mutex<Receiver<std::thread::Result<PyResult<T>>>>);
+
+impl<T: Send + 'static> Task<T> {
+    pub fn start(py: Python, work: impl FnOnce() -> PyResult<T> + Send + 'static) -> PyResult<Self> {
+        let (sender, receiver) = mpsc::channel();
+        pool(py)?.spawn(move || _ = sender.send(catch_unwind(AssertUnwindSafe(work))));
+        Ok(Self(receiver.into()))
+    }
+
+    pub fn wait(&self, py: Python) -> PyResult<T> {
+        wait(py, &self.0)?.map_err(crashed)?
+    }
+}
+
 pub fn run<T: Send + 'static>(py: Python, work: impl FnOnce() -> PyResult<T> + Send + 'static) -> PyResult<T> {
-    let (sender, receiver) = mpsc::channel();
-    pool(py)?.spawn(move || _ = sender.send(catch_unwind(AssertUnwindSafe(work))));
-    wait(py, &Mutex::new(receiver))?.map_err(crashed)?
+    Task::start(py, work)?.wait(py)
 }
 
 /// For work that borrows, ends soon and uses no threads. It keeps the GIL.

@@ -1,11 +1,11 @@
 //! From radiance to display values.
 
-use std::sync::OnceLock;
-
-use glam::{UVec2, Vec3, Vec4};
-use lustra_material::model::{spread_noise, tone_map};
-use lustra_material::{Shading, ToneMap};
-use lustra_scene::{srgb_decode, srgb_encode};
+use glam::{Vec3, Vec3A, Vec4};
+use lustra_material::wide::{
+    self, F32, LANES, Level, Real, Simd, SimdBase, SimdFloat, SimdMask, blend, builtin, fill, pack, vectorized, whole,
+};
+use lustra_material::{Shading, ToneMap, lanes};
+use lustra_scene::srgb_decode;
 use rayon::prelude::*;
 
 use crate::Radiance;
@@ -26,20 +26,17 @@ pub struct DisplayTransform {
 /// Under one 8-bit step, so that a colour which 8 bits hold exactly comes out exactly.
 const DITHER_STEPS: f32 = 0.8;
 
+/// A thumbnail is one task: waking other threads for it costs more than it saves, and holds up those of a series.
+const PIXELS_A_TASK: usize = 1 << 18;
+
 impl DisplayTransform {
     /// sRGB bytes with straight alpha, dithered against banding.
     pub fn to_srgb8(&self, radiance: &Radiance) -> Vec<[u8; 4]> {
         let mut bytes = vec![[0; 4]; radiance.pixels.len()];
         let width = radiance.width as usize;
-        bytes.par_chunks_mut(width).zip(radiance.pixels.par_chunks(width)).enumerate().for_each(|(y, (out, row))| {
-            for (x, (byte, &pixel)) in out.iter_mut().zip(row).enumerate() {
-                if pixel[3] <= 0.0 && self.backdrop.is_none() {
-                    continue;
-                }
-                let color = self.display_color(Vec4::from(pixel));
-                let rounding = 0.5 + DITHER_STEPS * (spread_noise(UVec2::new(x as u32, y as u32)) - 0.5);
-                *byte = (color * 255.0 + Vec3::splat(rounding).extend(0.5)).to_array().map(|value| value as u8);
-            }
+        let (level, rows) = (Level::new(), bytes.par_chunks_mut(width).zip(radiance.pixels.par_chunks(width)));
+        rows.enumerate().with_min_len(PIXELS_A_TASK.div_ceil(width)).for_each(|(y, (out, row))| {
+            vectorized!(level, simd => self.encode_row(simd, y as u32, row, out));
         });
         bytes
     }
@@ -57,14 +54,30 @@ impl DisplayTransform {
         radiance.pixels.par_iter().map(finish).collect()
     }
 
-    fn display_color(&self, pixel: Vec4) -> Vec4 {
-        let color = match self.shading {
-            _ if pixel.w <= 0.0 => Vec3::ZERO,
-            Shading::Stylized => straight(pixel).min(Vec3::ONE),
-            _ if self.data => straight(pixel).min(Vec3::ONE),
-            _ => tone_map(straight(pixel).into(), self.tone_map as u32).map(tabulated_srgb_encode).into(),
-        };
-        self.backdrop.map_or(color.extend(pixel.w), |behind| behind.lerp(color, pixel.w).extend(1.0))
+    #[inline(always)]
+    fn encode_row<S: Simd>(&self, simd: S, y: u32, row: &[[f32; 4]], out: &mut [[u8; 4]]) {
+        let (zero, one) = (fill(simd, 0.0), fill(simd, 1.0));
+        for ((x, pixels), out) in (0..).step_by(LANES).zip(row.chunks(LANES)).zip(out.chunks_mut(LANES)) {
+            let pixel = wide::Vec4::gather(simd, lanes!(|lane| &pixels[lane.min(pixels.len() - 1)]));
+            let is_covered = pixel.w.simd_gt(zero);
+            if self.backdrop.is_none() && !is_covered.any_true() {
+                continue;
+            }
+            let mut color = pixel.truncate() * blend(is_covered, one / pixel.w, zero);
+            if self.shading == Shading::Physical && !self.data {
+                let light = wide::tone_map(simd, color, fill(simd, self.tone_map as u32));
+                color = wide::Vec3::new(srgb_levels(light.x), srgb_levels(light.y), srgb_levels(light.z));
+            }
+            let (mut color, mut alpha) = (builtin::saturate(color), builtin::saturate(pixel.w));
+            if let Some(behind) = self.backdrop {
+                (color, alpha) = (builtin::mix(fill(simd, Vec3A::from(behind)), color, wide::Vec3::splat(alpha)), one);
+            }
+            let place = wide::UVec2::new(pack(simd, lanes!(|lane| lane as u32)) + x, fill(simd, y));
+            let rounding = (wide::spread_noise(simd, place) - 0.5) * DITHER_STEPS + 0.5;
+            let (color, alpha) = (color * 255.0 + wide::Vec3::splat(rounding), whole(alpha * 255.0 + 0.5));
+            let words = whole(color.x) | whole(color.y) << 8 | whole(color.z) << 16 | alpha << 24;
+            out.iter_mut().zip(*words).for_each(|(out, word)| *out = word.to_le_bytes());
+        }
     }
 }
 
@@ -72,14 +85,15 @@ fn straight(pixel: Vec4) -> Vec3 {
     if pixel.w > 0.0 { pixel.truncate() / pixel.w } else { Vec3::ZERO }
 }
 
-/// [`srgb_encode`] of a value from 0 to 1, without a power for each channel of each pixel.
-fn tabulated_srgb_encode(linear: f32) -> f32 {
-    const STEPS: usize = 4096;
-    static TABLE: OnceLock<Vec<f32>> = OnceLock::new();
-    let table = TABLE.get_or_init(|| (0..STEPS + 2).map(|step| srgb_encode(step as f32 / STEPS as f32)).collect());
-    let position = linear * STEPS as f32;
-    let step = position as usize;
-    table[step] + (table[step + 1] - table[step]) * (position - step as f32)
+/// The sRGB encoding of values from 0 to 1, within 0.005 of an 8-bit step. The power is a fit in their fourth root.
+#[inline(always)]
+fn srgb_levels<S: Simd>(light: F32<S>) -> F32<S> {
+    const FIT: [f32; 6] = [-0.063_957_006, 0.275_271_18, -0.558_950_25, 1.243_988_3, 0.165_335_86, -0.061_699_03];
+    let (root, mut curve) = (light.sqrt().sqrt(), light.like(0.0));
+    for coefficient in FIT {
+        curve = curve * root + coefficient;
+    }
+    blend(light.simd_le(0.003_130_8), light * 12.92, curve)
 }
 
 #[cfg(test)]
@@ -90,6 +104,14 @@ mod tests {
         let radiance = Radiance { width: 32, height: 32, pixels: vec![[value, value, value, 1.0]; 1024] };
         DisplayTransform { shading: Shading::Physical, tone_map: ToneMap::None, backdrop: None, data: false }
             .to_srgb8(&radiance)
+    }
+
+    #[test]
+    fn the_fitted_curve_is_that_of_srgb() {
+        for light in (0..=5000).map(|step| (step as f32 / 5000.0).powi(2)) {
+            let fitted = vectorized!(Level::new(), simd => srgb_levels(fill(simd, light))[0]);
+            assert!((fitted - lustra_scene::srgb_encode(light)).abs() < 0.005 / 255.0, "{light} gives {fitted}");
+        }
     }
 
     #[test]

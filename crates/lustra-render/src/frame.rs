@@ -37,6 +37,21 @@ pub enum Quality {
     High,
 }
 
+/// The order in which surfaces are drawn and lit. All give the same picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Pipeline {
+    /// `Visibility` on a data-centre card, where that is faster, and `Forward` elsewhere.
+    #[default]
+    Auto,
+    /// Each surface is lit as it is drawn.
+    Forward,
+    /// Opaque surfaces go into a G-buffer, and each pixel is lit once.
+    Deferred,
+    /// Compute shaders rasterise a visibility buffer and light it. A frame that they cannot draw is drawn forward.
+    Visibility,
+}
+
 /// What a [`Quality`] comes to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Effort {
@@ -46,6 +61,11 @@ pub struct Effort {
     pub occlusion_map_size: u32,
     /// The picture's pixels to one pixel of occlusion, along each axis.
     pub occlusion_stride: u32,
+    /// The directions in which the CPU casts rays for that, shared out among 3 x 3 texels. It needs more, since a ray's
+    /// shadow is hard and a map's can be softened.
+    pub occlusion_rays: usize,
+    /// The picture's pixels to one of those texels, along each axis.
+    pub ray_stride: u32,
     /// The greatest side of a light's shadow map.
     pub shadow_map_size: u32,
     /// The see-through surfaces in front of one another that are put in exact order.
@@ -70,6 +90,8 @@ impl Effort {
             occlusion_directions: pick([16, 64, 256]) as usize,
             occlusion_map_size: pick([192, 256, 512]),
             occlusion_stride: pick([3, 2, 2]),
+            occlusion_rays: pick([72, 144, 864]) as usize,
+            ray_stride: pick([3, 3, 2]),
             shadow_map_size: pick([1024, 2048, 4096]),
             exact_layers: pick([4, 8, 16]) as usize,
             refracting_layers: pick([1, 3, 6]) as usize,
@@ -111,6 +133,8 @@ pub struct Frame {
     pub point_size: Option<f32>,
     /// Samples a pixel.
     pub samples: u32,
+    /// How a GPU goes about it.
+    pub pipeline: Pipeline,
     /// How hard to try.
     pub effort: Effort,
 }
@@ -121,6 +145,11 @@ impl Frame {
         self.shadows
             && !self.stage.bounds.is_empty()
             && (self.environment.mean * self.environment_intensity).max_element() > 0.0
+    }
+
+    /// [`Effort::ray_stride`], but less in a picture so small that its detail would fall between the texels.
+    pub fn ray_stride(&self) -> u32 {
+        self.effort.ray_stride.min(if self.view.size.max_element() < 200 { 2 } else { u32::MAX })
     }
 
     /// The most of the background that glass may leave to show. On one that is not the environment, even the

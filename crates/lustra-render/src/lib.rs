@@ -24,7 +24,8 @@ mod view;
 pub use display::DisplayTransform;
 pub use drawn::{DrawnFactors, DrawnTexture, drawn_layers, may_be_bulb, shows_back_faces};
 pub use frame::{
-    COPLANAR, Effort, Frame, MAX_LIGHT, MAX_RADIANCE, MAX_SAMPLES, MAX_STROKE_PIXELS, MULTISAMPLES, Quality, Radiance,
+    COPLANAR, Effort, Frame, MAX_LIGHT, MAX_RADIANCE, MAX_SAMPLES, MAX_STROKE_PIXELS, MULTISAMPLES, Pipeline, Quality,
+    Radiance,
 };
 pub use ground::Ground;
 pub use near_plane::Clusters;

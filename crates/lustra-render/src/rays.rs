@@ -63,8 +63,10 @@ impl RayGenerator {
     }
 
     /// The middle and the two steps of the origin, and then of the direction.
-    pub(crate) fn ramps(&self) -> impl Iterator<Item = Vec3A> {
-        [self.origin, self.direction].into_iter().flat_map(|Ramp { middle, steps }| [middle, steps[0], steps[1]])
+    #[inline]
+    pub fn ramps(&self) -> [Vec3A; 6] {
+        let Self { origin, direction, .. } = self;
+        [origin.middle, origin.steps[0], origin.steps[1], direction.middle, direction.steps[0], direction.steps[1]]
     }
 
     /// How far apart the rays of neighbouring pixels are at `depth`, across and down.

@@ -61,7 +61,7 @@ pub const BINDINGS: &[KeyBinding] = &[
         app.look.shading = next(SHADINGS, app.look.shading);
         app.tell(format!("{} shading", label(SHADINGS, app.look.shading)));
     }),
-    key(&[Key::D], "D", "Forward or deferred", |app, _| {
+    key(&[Key::D], "D", "The next pipeline", |app, _| {
         app.look.pipeline = next(PIPELINES, app.look.pipeline);
         app.tell(format!("{} pipeline", label(PIPELINES, app.look.pipeline)));
     }),

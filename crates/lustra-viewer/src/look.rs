@@ -6,7 +6,8 @@ use lustra::{Axis, Background, Pipeline, Quality, Quantity, Settings, Shading, T
 pub type Choices<T> = &'static [(T, &'static str)];
 
 pub const SHADINGS: Choices<Shading> = &[(Shading::Physical, "Physical"), (Shading::Stylized, "Stylized")];
-pub const PIPELINES: Choices<Pipeline> = &[(Pipeline::Forward, "Forward"), (Pipeline::Deferred, "Deferred")];
+pub const PIPELINES: Choices<Pipeline> =
+    &[(Pipeline::Auto, "Automatic"), (Pipeline::Deferred, "Deferred"), (Pipeline::Forward, "Forward")];
 pub const TONE_MAPS: Choices<ToneMap> =
     &[(ToneMap::Neutral, "PBR Neutral"), (ToneMap::Aces, "ACES"), (ToneMap::Agx, "AgX"), (ToneMap::None, "None")];
 pub const QUALITIES: Choices<Option<Quality>> = &[

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use glam::{Mat3, UVec2, Vec3, Vec4};
-use lustra_cpu::{FirstSurface, Search};
+use lustra_cpu::{FirstSurface, FirstSurfaces, Search};
 use lustra_formats::encode;
-use lustra_scene::{Batch, Topology, srgb_encode};
+use lustra_scene::{Batch, BatchSource, Topology, srgb_encode};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Plan;
@@ -19,8 +19,9 @@ use crate::{Aov, Environment, Error, ErrorKind, Named, Scene, Settings, Shading}
 #[derive(Clone)]
 pub struct Channels {
     size: [u32; 2],
-    /// Each with the ids of its object, its material and its instance.
-    surfaces: Vec<Option<(FirstSurface, [u32; 3])>>,
+    surfaces: FirstSurfaces,
+    /// For each instance of each batch, the ids of its object, of its material and its own.
+    ids: Vec<Vec<[u32; 3]>>,
     /// For normals.
     view_from_world: Mat3,
 }
@@ -48,38 +49,36 @@ impl fmt::Debug for Channels {
 }
 
 impl Channels {
-    pub(crate) fn find(
+    /// Gives what finds them, on any thread.
+    pub(crate) fn search(
         cpu: &mut lustra_cpu::Renderer,
         scene: &Scene,
         settings: &Settings,
         reads_materials: bool,
-    ) -> Result<Self, Error> {
+    ) -> Result<impl FnOnce() -> Result<Self, Error> + Send + use<>, Error> {
         let plain = settings.clone().shading(Shading::Physical).environment(Environment::none());
-        let plan = Plan::new(scene, &plain, settings.size)?;
-        let (objects, search) =
-            (scene.objects().ids, Search { reads_materials, passes_glass: settings.see_through_glass });
-        let with_ids = |surface: FirstSurface| {
-            let source = &plan.frame.stage.sources[surface.batch as usize];
-            let own = source.instances[surface.instance as usize];
-            (surface, [objects[own.node as usize], source.material as u32 + 1, own.id])
-        };
-        let found = match &plan.warp {
-            Some(warp) => through_lens(cpu, &plan, warp, scene, search)?,
-            None => cpu.first_surfaces(&plan.frame, search).map_err(Error::cpu)?,
-        };
+        let (plan, size) = (Plan::new(scene, &plain, settings.size)?, settings.size);
+        let search = Search { reads_materials, passes_glass: settings.see_through_glass };
+        let (stage, objects) = (plan.frame.stage.clone(), scene.objects().ids);
         let view_from_world = Mat3::from_mat4(plan.frame.view.world_from_view).transpose();
-        Ok(Self {
-            size: settings.size,
-            view_from_world,
-            surfaces: found.into_iter().map(|surface| surface.map(with_ids)).collect(),
+        let find: Box<dyn FnOnce() -> FirstSurfaces + Send> = match &plan.warp {
+            Some(warp) => {
+                let found = through_lens(cpu, &plan, warp, scene, search)?;
+                Box::new(|| FirstSurfaces::Described(found))
+            }
+            None => Box::new(cpu.first_surfaces(plan.frame, search).map_err(Error::cpu)?),
+        };
+        Ok(move || {
+            let ids = |BatchSource { material, instances }: &BatchSource| {
+                instances.iter().map(|own| [objects[own.node as usize], *material as u32 + 1, own.id]).collect()
+            };
+            Ok(Self { size, view_from_world, surfaces: find(), ids: stage.sources.iter().map(ids).collect() })
         })
     }
 
     fn each<T: Default>(&self, value: impl Fn(&FirstSurface, [u32; 3]) -> T) -> Vec<T> {
         self.surfaces
-            .iter()
-            .map(|it| it.as_ref().map_or_else(T::default, |(surface, ids)| value(surface, *ids)))
-            .collect()
+            .map(|it| it.map_or_else(T::default, |it| value(it, self.ids[it.batch as usize][it.instance as usize])))
     }
 
     /// Pixels across and down.
@@ -89,7 +88,7 @@ impl Channels {
 
     /// Whether no pixel has a surface.
     pub fn is_blank(&self) -> bool {
-        self.surfaces.iter().all(Option::is_none)
+        self.surfaces.is_blank()
     }
 
     /// In the model's units along the view axis, or through a fisheye or a panorama along the ray.
@@ -204,7 +203,10 @@ fn through_lens(
     // Rays miss points and lines, so those come from the nearest pixel of a pinhole picture.
     let is_stroke = |batch: &Batch| batch.geometry.topology != Topology::Triangles;
     let faces = if batches.iter().any(is_stroke) { warp.faces(1.0) } else { return Ok(found) };
-    let pictures = plan.frames_of(&faces, scene)?.into_iter().map(|frame| cpu.first_surfaces(&frame, search));
+    let pictures = plan
+        .frames_of(&faces, scene)?
+        .into_iter()
+        .map(|frame| cpu.first_surfaces(frame, search).map(|find| find().map(|it| it.copied())));
     let pictures = pictures.collect::<Result<Vec<_>, _>>().map_err(Error::cpu)?;
     for (index, nearest) in (0..).zip(&mut found) {
         let direction = warp.direction(UVec2::new(index % width, index / width).as_vec2() + 0.5);

@@ -71,8 +71,20 @@ impl GpuRenderer {
         self.0.path_tracer(frame, tracing).map(GpuTracer).map_err(Error::gpu)
     }
 
-    pub async fn render(&mut self, frame: &Frame, deferred: bool) -> Result<(Radiance, Statistics), Error> {
-        Ok((self.0.render(frame, deferred).await.map_err(Error::gpu)?, self.0.statistics().clone()))
+    pub async fn render(&mut self, frame: &Frame) -> Result<(Radiance, Statistics), Error> {
+        Ok((self.0.render(frame).await.map_err(Error::gpu)?, self.0.statistics().clone()))
+    }
+
+    /// `None` for a frame that goes in tiles.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn submit(&mut self, frame: &Frame) -> Option<Result<(crate::Pending<Radiance>, Statistics), Error>> {
+        self.0.takes_untiled(frame).then(|| {
+            let readback = self.0.submit(frame).map_err(Error::gpu)?;
+            Ok((
+                crate::Pending::new(|| pollster::block_on(readback.finish()).map_err(Error::gpu)),
+                self.0.statistics().clone(),
+            ))
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use glam::Vec3;
 use lustra_formats::encode;
 use lustra_render::{DisplayTransform, Radiance};
 
-use crate::{Error, ErrorKind, outputs};
+use crate::{Diagnostic, Error, ErrorKind, outputs};
 
 /// A kind of picture file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -86,6 +86,11 @@ impl Image {
     /// Writes the picture in the format of the path's extension. The file appears whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         save_picture(path.as_ref(), |format| self.encode(format))
+    }
+
+    /// A warning if it is blank. [`Renderer::diagnostics`](crate::Renderer::diagnostics) has the rest.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.is_blank().then(crate::renderer::blank).into_iter().collect()
     }
 
     /// Whether nothing covers any pixel, whatever colour is put behind it.

@@ -56,6 +56,8 @@ mod normalization;
 mod outputs;
 mod overrides;
 mod path_trace;
+#[cfg(not(target_arch = "wasm32"))]
+mod pending;
 mod picking;
 mod plan;
 mod policy;
@@ -99,7 +101,7 @@ pub use light::Light;
 pub use loader::Loader;
 pub use lustra_formats::{ModelFormat, MtlDialect, Outcome};
 pub use lustra_material::{Quantity, Shading, ToneMap};
-pub use lustra_render::Quality;
+pub use lustra_render::{Pipeline, Quality};
 pub use lustra_scene::{AlphaMode, Axis, Channel, Diagnostic, Escaped, Filter, Property, Severity, Slot, Wrap};
 pub use material::{Material, PropertyValue};
 pub use mesh::Mesh;
@@ -109,6 +111,8 @@ pub use normalization::Normalization;
 pub use outputs::check_output;
 pub use overrides::Override;
 pub use path_trace::PathTrace;
+#[cfg(not(target_arch = "wasm32"))]
+pub use pending::Pending;
 pub use picking::{Hit, Ray};
 pub use policy::Policy;
 pub use renderer::Renderer;
@@ -117,7 +121,7 @@ pub use report::{AnimationReport, CameraReport, MaterialReport, PropertyReport, 
 pub use scene::Scene;
 pub use scene_choice::SceneChoice;
 pub use series::{Series, Shot, Transforms, ViewRanges};
-pub use settings::{Background, Pipeline, Settings};
+pub use settings::{Background, Settings};
 #[cfg(feature = "gpu")]
 pub use shader::Shader;
 pub use statistics::Statistics;

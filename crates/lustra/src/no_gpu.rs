@@ -44,7 +44,12 @@ impl GpuRenderer {
         match *self {}
     }
 
-    pub async fn render(&mut self, _: &Frame, _: bool) -> Result<(Radiance, Statistics), Error> {
+    pub async fn render(&mut self, _: &Frame) -> Result<(Radiance, Statistics), Error> {
+        match *self {}
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn submit(&mut self, _: &Frame) -> Option<Result<(crate::Pending<Radiance>, Statistics), Error>> {
         match *self {}
     }
 }

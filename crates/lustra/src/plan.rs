@@ -29,7 +29,6 @@ type Warped = Option<(Warp, Vec<Face>)>;
 
 pub(crate) struct Plan {
     pub frame: Frame,
-    pub deferred: bool,
     pub display: DisplayTransform,
     /// If the lens distorts. The frame's view then is not drawn itself.
     pub warp: Option<Warp>,
@@ -78,6 +77,7 @@ impl Plan {
                 .then(|| Ground::under(settings.camera.floor(stage).unwrap_or(*bounds), upright.y_axis)),
             point_size: settings.point_size,
             samples: settings.samples,
+            pipeline: settings.pipeline,
             effort: Effort::of(settings.quality),
         };
         let backdrop = match settings.background {
@@ -91,7 +91,7 @@ impl Plan {
             data: settings.quantity.is_data(),
         };
         let warp = settings.camera.distortion.map(|distortion| Warp::new(&view, distortion));
-        Ok(Self { frame, deferred: settings.pipeline == Pipeline::Deferred, display, warp })
+        Ok(Self { frame, display, warp })
     }
 
     /// What is drawn for it: its own frame, or one for each face of its warp.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use lustra_render::Shortfall;
+use lustra_render::{Frame, Shortfall};
 use lustra_scene::Code;
 
 use crate::error::require;
@@ -99,17 +99,14 @@ impl Renderer {
         let plan = Plan::new(scene, settings, settings.size)?;
         self.statistics = Default::default();
         let (frames, warp) = plan.frames(scene)?;
-        let has_shader = || plan.frame.stage.batches.iter().any(|batch| batch.material.custom.is_some());
-        let suffices = |gpu: &GpuRenderer| frames.iter().all(|frame| gpu.draws_whole(frame)) || has_shader();
-        let mut gpu = self.gpu.as_mut().filter(|gpu| !self.falls_back || suffices(gpu));
-        self.drew_on_cpu = gpu.is_none();
+        let mut gpu = self.gpu_for(&frames).is_some().then_some(&mut self.gpu).and_then(Option::as_mut);
         let mut pictures = Vec::new();
         for frame in &frames {
             self.cancellation.check()?;
             pictures.push(match &mut gpu {
                 None => self.cpu.render(frame).map_err(Error::cpu)?,
                 Some(gpu) => {
-                    let (radiance, statistics) = gpu.render(frame, plan.deferred).await?;
+                    let (radiance, statistics) = gpu.render(frame).await?;
                     let earlier = std::mem::replace(&mut self.statistics, statistics).shortfalls;
                     self.statistics.shortfalls.retain(|shortfall| !earlier.contains(shortfall));
                     self.statistics.shortfalls.extend(earlier);
@@ -124,6 +121,15 @@ impl Renderer {
         Ok(Image { radiance, display: plan.display })
     }
 
+    /// `None` if the CPU is to draw `frames`, which are of one scene.
+    pub(crate) fn gpu_for(&mut self, frames: &[Frame]) -> Option<&mut GpuRenderer> {
+        let has_shader = |frame: &Frame| frame.stage.batches.iter().any(|batch| batch.material.custom.is_some());
+        let suffices = |gpu: &GpuRenderer| frames.iter().all(|frame| gpu.draws_whole(frame) || has_shader(frame));
+        let gpu = self.gpu.as_mut().filter(|gpu| !self.falls_back || suffices(gpu));
+        self.drew_on_cpu = gpu.is_none();
+        gpu
+    }
+
     /// Finds the depth, normal, material and ids under each pixel, on the CPU. Of `settings`, only the camera, the up
     /// axis, the floor, the size and [`see_through_glass`](Settings::see_through_glass) count.
     pub fn channels(&mut self, scene: &Scene, settings: &Settings) -> Result<Channels, Error> {
@@ -133,17 +139,12 @@ impl Renderer {
     /// The same, but sooner if none of `aovs` is a normal or an input of the material. Those are then 0.
     pub fn channels_for(&mut self, scene: &Scene, settings: &Settings, aovs: &[Aov]) -> Result<Channels, Error> {
         self.cancellation.check()?;
-        Channels::find(&mut self.cpu, scene, settings, aovs.iter().any(|aov| aov.reads_materials()))
+        Channels::search(&mut self.cpu, scene, settings, aovs.iter().any(|aov| aov.reads_materials()))?()
     }
 
     /// Takes another switch in place of [its builder's](crate::RendererBuilder::cancellation), which may have been thrown.
     pub fn set_cancellation(&mut self, cancellation: &Cancellation) {
         self.cancellation = cancellation.clone();
-    }
-
-    /// [`diagnostics`](Self::diagnostics), and a warning if `image`, which it has just drawn, is blank.
-    pub fn diagnostics_of(&self, image: &Image) -> Vec<Diagnostic> {
-        self.diagnostics().into_iter().chain(image.is_blank().then(blank)).collect()
     }
 
     /// What a limit of the renderer or the device kept the last picture from showing as authored.

@@ -11,20 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::Named;
 use crate::error::{all_amounts, require};
 use crate::named::{by_name, hex_color, optional_by_name};
-use crate::{Axis, Camera, Environment, Error, Quality, Quantity, Scene, Shading, ToneMap};
+use crate::{Axis, Camera, Environment, Error, Pipeline, Quality, Quantity, Scene, Shading, ToneMap};
 
 const MAX_STOPS: f32 = 64.0;
-
-/// The order in which surfaces are drawn and lit. Both give the same picture.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Pipeline {
-    /// Each surface is lit as it is drawn.
-    #[default]
-    Forward,
-    /// Opaque surfaces go into a G-buffer, and each pixel is lit once.
-    Deferred,
-}
 
 /// What shows where the model does not.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -139,7 +128,7 @@ settings! {
     /// What is shown of each surface: its light, or one input of its material.
     #[serde(with = "by_name")]
     quantity get_quantity: Quantity = Quantity::default(), Quantity;
-    /// Forward or deferred.
+    /// How a GPU finds and lights surfaces.
     #[serde(with = "by_name")]
     pipeline get_pipeline: Pipeline = Pipeline::default(), Pipeline;
     /// The effort spent on shadows, occlusion and transparency.
@@ -260,5 +249,10 @@ impl Settings {
 }
 
 impl Named for Pipeline {
-    const NAMES: &[(&str, Self)] = &[("forward", Self::Forward), ("deferred", Self::Deferred)];
+    const NAMES: &[(&str, Self)] = &[
+        ("auto", Self::Auto),
+        ("forward", Self::Forward),
+        ("deferred", Self::Deferred),
+        ("visibility", Self::Visibility),
+    ];
 }

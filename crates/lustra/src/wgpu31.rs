@@ -120,7 +120,7 @@ pub fn draw(
     )?;
     let GpuRenderer(gpu) =
         renderer.gpu.as_mut().ok_or_else(|| Error::invalid("the renderer must come from wgpu31::renderer"))?;
-    gpu.draw(encoder, &plan.frame, plan.deferred, &to).map_err(Error::gpu)?;
+    gpu.draw(encoder, &plan.frame, &to).map_err(Error::gpu)?;
     renderer.statistics.clone_from(gpu.statistics());
     Ok(())
 }

@@ -14,7 +14,7 @@ from typing import IO, Any
 from .._errors import Error
 from .._loading import load
 from .._picture import Picture
-from .._renderer import Renderer
+from .._renderer import Renderer, in_flight
 from .._scene import Scene
 from .._settings import Settings
 from ._recipe import Recipe
@@ -71,8 +71,9 @@ def _views(renderer: Renderer, model: Model, recipe: Recipe) -> list[dict[str, b
     settings = Settings(recipe.settings)
     scene, views = _load(model, recipe)._shown(settings), []
     normalization = scene.normalization()
-    for frame, shot in enumerate(scene.shots(settings._native)):
-        drawn = renderer._draw(scene, settings, None, shot, list(recipe.formats), recipe.formats)
+    shots, channels = scene.shots(settings._native), list(recipe.formats)
+    submissions = (renderer._submit(scene, settings, None, shot, channels, recipe.formats) for shot in shots)
+    for frame, drawn in enumerate(in_flight(submissions)):
         picture = Picture(drawn)
         camera = picture.camera
         view = {

@@ -62,7 +62,7 @@ pub fn run(model: &Path, runner: &Runner) -> Result<()> {
     let adapter = renderer.adapter();
     println!("{}, {}, {}\n", adapter.name(), adapter.backend(), adapter.driver());
     println!(
-        "| 1920 × 1080 | Forward, GPU | Deferred, GPU | Forward, CPU | The same after sleeping |\n|---|---|---|---|---|"
+        "| 1920 × 1080 | `auto` | `forward` | `deferred` | `auto`, CPU | The same after sleeping |\n|---|---|---|---|---|---|"
     );
 
     // The camera moves a little in every frame, as a viewer's does.
@@ -75,19 +75,24 @@ pub fn run(model: &Path, runner: &Runner) -> Result<()> {
         ("100,000 cubes", cubes(100_000)?, placed),
     ];
     for (job, scene, camera) in jobs {
-        let [forward, deferred] = [Pipeline::Forward, Pipeline::Deferred].map(|pipeline| {
+        let [auto, forward, deferred] = [Pipeline::Auto, Pipeline::Forward, Pipeline::Deferred].map(|pipeline| {
             let settings = Settings::new().quality(Quality::Interactive).sun([1.0, 2.0, 1.0]).pipeline(pipeline);
             clock.time(|encoder, frame| {
                 let settings = settings.clone().camera(camera(0.02 * frame as f32));
                 Ok(wgpu31::draw(&mut renderer, encoder, &scene, &settings, Target::new(&view))?)
             })
         });
-        let (forward, deferred) = (forward?, deferred?);
-        let times = [forward.gpu, deferred.gpu, forward.cpu, forward.cpu_after_sleep];
+        let auto = auto?;
+        let times = [auto.gpu, forward?.gpu, deferred?.gpu, auto.cpu, auto.cpu_after_sleep];
         println!("| {job} | {} |", times.map(|time| format!("{time:.2} ms")).join(" | "));
     }
     println!("\n| 512 × 512 | Pictures a second |\n|---|---|");
-    println!("| A turntable to PNG files | {:.0} |", runner.turntable(model, &[])?);
+    println!("| A turntable to PNG files | {:.0} |", runner.series(model, "--turntable", &[])?);
+    println!(
+        "| Views with colour and depth to files | {:.0} |",
+        runner.series(model, "--views", &["--channel=color,depth"])?
+    );
+    println!("| The same as arrays | {:.0} |", crate::python::rate_in_rust(model, 512)?);
     floors(model, &mut renderer)
 }
 

@@ -110,13 +110,13 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// Pictures a second of a turntable, once the model is loaded: the time of a short one is taken off.
-    pub fn turntable(&self, model: &Path, flags: &[&str]) -> Result<f64> {
+    /// Pictures a second of a series of this `kind`, once the model is loaded: the time of a short one is taken off.
+    pub fn series(&self, model: &Path, kind: &str, flags: &[&str]) -> Result<f64> {
         const FRAMES: [u32; 2] = [10, 1010];
         let seconds = |frames: u32| {
             let pictures = tempfile::tempdir_in(self.scratch)?;
             let mut command = Command::new(self.lustra);
-            command.arg("render").arg(model).args(["--size=512", &format!("--turntable={frames}")]).args(flags);
+            command.arg("render").arg(model).args(["--size=512", &format!("{kind}={frames}")]).args(flags);
             seconds_of(command.arg("-o").arg(pictures.path()))
         };
         seconds(1)?;

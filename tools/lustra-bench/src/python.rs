@@ -1,8 +1,10 @@
 //! Python beside Rust and pyrender, and Ray beside a plain batch.
 
+use std::collections::VecDeque;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::mpsc::{Receiver, channel};
 use std::time::Instant;
 
 use lustra::{Aov, Renderer, Scene, Series, Settings};
@@ -14,21 +16,28 @@ const VIEWS: u32 = 1000;
 const SIZE: u32 = 256;
 const MODELS: usize = 500;
 
-fn rate_in_rust(model: &Path) -> Result<f64> {
-    let (scene, mut renderer, settings) = (Scene::load(model)?, Renderer::new()?, Settings::new().size(SIZE, SIZE));
+pub fn rate_in_rust(model: &Path, size: u32) -> Result<f64> {
+    let (scene, mut renderer, settings) = (Scene::load(model)?, Renderer::new()?, Settings::new().size(size, size));
     renderer.render(&scene, &settings)?;
-    let start = Instant::now();
+    let (start, mut in_flight) = (Instant::now(), VecDeque::new());
+    let land = |done: Receiver<std::result::Result<(), lustra::Error>>| -> Result<()> { Ok(done.recv()??) };
     for shot in Series::new().views(VIEWS).shots(&scene, &settings)? {
         let settings = shot.viewpoint().apply(&settings);
-        black_box(renderer.render(&scene, &settings)?.to_srgb8());
-        black_box(renderer.channels_for(&scene, &settings, &[Aov::Depth])?.depth());
+        let (image, channels) =
+            (renderer.submit(&scene, &settings)?, renderer.submit_channels(&scene, &settings, &[Aov::Depth])?);
+        let (sender, done) = channel();
+        let arrays = || Ok((channels.wait()?.depth(), image.wait()?.to_srgb8()));
+        rayon::spawn_fifo(move || _ = sender.send(arrays().map(|arrays| drop(black_box(arrays)))));
+        in_flight.push_back(done);
+        in_flight.drain(..in_flight.len().saturating_sub(renderer.lookahead(&settings))).try_for_each(land)?;
     }
+    in_flight.into_iter().try_for_each(land)?;
     Ok(f64::from(VIEWS) / start.elapsed().as_secs_f64())
 }
 
 pub fn arrays(model: &Path, python: &Path) -> Result<()> {
     println!("| {VIEWS} views at {SIZE} × {SIZE}, colour and depth | Views a second |\n|---|---|");
-    println!("| Lustra in Rust | {:.1} |", rate_in_rust(model)?);
+    println!("| Lustra in Rust | {:.1} |", rate_in_rust(model, SIZE)?);
     for (title, name) in [("Lustra in Python", "lustra"), ("pyrender", "pyrender")] {
         let mut command = Command::new(python);
         command.args(["-c", include_str!("arrays.py"), name]).arg(model).args([VIEWS, SIZE].map(|it| it.to_string()));

@@ -28,7 +28,7 @@ pub struct Hit {
 }
 
 #[inline(always)]
-fn take_lane(lanes: &mut u64) -> Option<usize> {
+pub fn take_lane(lanes: &mut u64) -> Option<usize> {
     let lane = (*lanes != 0).then_some(lanes.trailing_zeros() as usize & 7);
     *lanes &= lanes.wrapping_sub(1);
     lane

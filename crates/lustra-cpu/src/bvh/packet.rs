@@ -3,21 +3,22 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, u32x8};
-use glam::Vec3A;
+use glam::{Vec2, Vec3A};
+use lustra_material::builtin::{cross, dot};
+use lustra_material::wide::{Vec3, fill};
 
-use super::shear::Shear;
 use super::take_lane;
 use super::traverse::PacketStack;
 use super::traverse::{SLACK, Slabs, Traverser};
 use super::{Bvh, Hit, Triangles};
-use super::{LEAF, WideNode};
+use super::{LEAF, MIRRORED, WideNode};
 
-/// The most rays in a fan: one for each bit of a set.
-pub const PACKET: usize = u32::BITS as usize;
+/// The most rays in a packet. A set of them has a bit for each.
+pub const PACKET: usize = 16;
 
 impl Traverser<'_> {
     /// Shows `visit` the hits of each ray, after its place in `directions` and in no order. It says whether more of
-    /// that ray's are wanted. Every ray must rise along `up`.
+    /// that ray's are wanted. Every ray must rise along `up`. The distances are rough.
     pub fn cast_packet(
         &mut self,
         (origin, up): (Vec3A, Vec3A),
@@ -62,15 +63,21 @@ fn cast_with<S: Simd>(
         stack.push((0, rays));
         while let Some((leaf, mut rays)) = packet.next_leaf(simd, &tree.nodes, stack, base, open) {
             let leaf = &tree.leaves[leaf];
-            // Around a point on a convex surface, that is every leaf.
-            if part.instance.is_none() && lies_under(simd, leaf, origin.into(), up.into()) {
-                continue;
-            }
+            let horizon = part.instance.is_none().then_some(up);
+            let Some(cones) = Cones::new(simd, leaf, packet.origin, horizon) else { continue };
             while let Some(ray) = take_ray(&mut rays) {
-                let shear = packet.shear(ray);
-                let Some(mut met) = shear.meet(simd, leaf) else { continue };
-                while let Some(hit) = met.next_hit(shear, leaf, part, 0.0, f32::MAX) {
-                    if !visit(ray, hit) {
+                let [u, v, w] = cones.weights(packet.directions[ray]);
+                let mut lanes = u.min(v).min(w).simd_ge(0.0).to_bitmask() & cones.lanes;
+                while let Some(lane) = take_lane(&mut lanes) {
+                    let (sum, stored) = (u[lane] + v[lane] + w[lane], leaf.placements[lane]);
+                    let hit = Hit {
+                        distance: cones.volumes[lane].abs() / sum,
+                        placement: part.instance.map_or(stored & !MIRRORED, |(placement, _)| placement),
+                        primitive: leaf.primitives[lane],
+                        barycentrics: Vec2::new(v[lane], w[lane]) / sum,
+                        front: (cones.volumes[lane] < 0.0) != (stored & MIRRORED != 0),
+                    };
+                    if sum > 0.0 && !visit(ray, hit) {
                         open &= !(1 << ray);
                         break;
                     }
@@ -80,41 +87,64 @@ fn cast_with<S: Simd>(
     }
 }
 
-#[inline(always)]
-fn lies_under<S: Simd>(simd: S, leaf: &Triangles, origin: [f32; 3], up: [f32; 3]) -> bool {
-    let mut highest = f32x8::splat(simd, -1.0);
-    for corner in &leaf.corners {
-        let mut height = f32x8::splat(simd, 0.0);
-        for axis in 0..3 {
-            height += (f32x8::load_array(simd, corner[axis]) - origin[axis]) * up[axis];
+/// The triangles of a leaf as they look from the origin: each is the cone within three planes. Two triangles work out the
+/// very same plane for the edge that they share.
+struct Cones<S: Simd> {
+    /// For each corner, the inward normal of the plane through the opposite edge.
+    planes: [Vec3<S>; 3],
+    /// Six times that between the origin and the triangle; negative before its front.
+    volumes: f32x8<S>,
+    /// A bit for each that a ray can meet.
+    lanes: u64,
+}
+
+impl<S: Simd> Cones<S> {
+    /// `None` if all lie under the `horizon`, as around a point on a convex surface.
+    #[inline(always)]
+    fn new(simd: S, leaf: &Triangles, origin: [f32; 3], horizon: Option<Vec3A>) -> Option<Self> {
+        macro_rules! corner {
+            ($at:literal) => {{
+                let [x, y, z] = leaf.corners[$at];
+                Vec3::new(x.simd_into(simd), y.simd_into(simd), z.simd_into(simd)) - fill(simd, Vec3A::from(origin))
+            }};
         }
-        highest = highest.max(height);
+        let (a, b, c, mut lanes) = (corner!(0), corner!(1), corner!(2), u64::MAX);
+        if let Some(up) = horizon {
+            let up = fill(simd, up);
+            lanes = dot(a, up).max(dot(b, up)).max(dot(c, up)).simd_ge(0.0).to_bitmask();
+            if lanes == 0 {
+                return None;
+            }
+        }
+        let volumes = dot(a, cross(b - a, c - a));
+        let side = fill(simd, 1.0).copysign(volumes);
+        let planes = [cross(b, c) * side, cross(c, a) * side, cross(a, b) * side];
+        Some(Self { planes, volumes, lanes: lanes & volumes.abs().simd_gt(0.0).to_bitmask() })
     }
-    highest.simd_ge(0.0).to_bitmask() == 0
+
+    /// The shares of the corners, but for their sum.
+    #[inline(always)]
+    fn weights(&self, direction: Vec3A) -> [f32x8<S>; 3] {
+        let direction = fill(self.volumes.token(), direction);
+        [dot(self.planes[0], direction), dot(self.planes[1], direction), dot(self.planes[2], direction)]
+    }
 }
 
 struct RayPacket {
     origin: [f32; 3],
     directions: [Vec3A; PACKET],
     inverses: [[f32; 3]; PACKET],
-    shears: [Option<Shear>; PACKET],
 }
 
 impl RayPacket {
     #[inline(always)]
     fn new(origin: Vec3A, mut rays: u32, direction: impl Fn(usize) -> Vec3A) -> Self {
-        let mut packet =
-            Self { origin: origin.into(), directions: [Vec3A::ZERO; _], inverses: [[0.0; 3]; _], shears: [None; _] };
+        let mut packet = Self { origin: origin.into(), directions: [Vec3A::ZERO; _], inverses: [[0.0; 3]; _] };
         while let Some(ray) = take_ray(&mut rays) {
             packet.directions[ray] = direction(ray);
             packet.inverses[ray] = Slabs::inverse_of(packet.directions[ray]);
         }
         packet
-    }
-
-    #[inline(always)]
-    fn shear(&mut self, ray: usize) -> &Shear {
-        self.shears[ray].get_or_insert_with(|| Shear::new(self.origin, self.directions[ray]))
     }
 
     /// Goes on through the children that `stack` holds above `base`, until some of the `open` rays enter a leaf.

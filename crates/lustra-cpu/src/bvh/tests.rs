@@ -101,6 +101,26 @@ fn so_they_do_in_a_mesh_whose_leaves_come_from_the_morton_order() {
 }
 
 #[test]
+fn so_they_do_in_a_sheet_whose_leaves_come_from_the_order_of_the_file() {
+    const SIDE: u32 = 370;
+    let point = |index: u32| {
+        let [x, y] = [index % SIDE, index / SIDE].map(|at| 2.0 * at as f32 / SIDE as f32 - 1.0);
+        [x, y, 0.9 * (19.0 * x).sin() * (13.0 * y).cos()]
+    };
+    let squares = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE != SIDE - 1);
+    let mut indices: Vec<u32> =
+        squares.flat_map(|at| [at, at + 1, at + SIDE, at + 1, at + SIDE + 1, at + SIDE]).collect();
+    indices.extend([5, 5, 6]);
+    let (positions, indices) = (indices.iter().copied().map(point).collect(), (0..indices.len() as u32).collect());
+    let sheet = Geometry { positions, indices, ..Geometry::default() };
+    let stage = stage_of(vec![(sheet, vec![Affine3A::IDENTITY])]);
+    let bvh = Bvh::new(&stage, true);
+    let mut leaves = bvh.trees.iter().flat_map(|tree| &tree.leaves);
+    assert!(leaves.all(|leaf| leaf.primitives.windows(2).all(|pair| pair[1] == u32::MAX || pair[1] == pair[0] + 1)));
+    check_rays(&stage, &bvh, &mut vectors());
+}
+
+#[test]
 fn a_moved_instance_or_a_new_pose_refits_the_tree() {
     let mut next = vectors();
     let grid = (0..70).map(|index| Affine3A::from_translation(Vec3::X * 0.01 * index as f32)).collect();
@@ -157,8 +177,10 @@ fn check_rays(stage: &Stage, bvh: &Bvh, next: &mut impl FnMut() -> Vec3) {
             assert_eq!(hits, all_hits(bvh, Level::baseline(), &ray));
             [&mut hits, &mut fanned].iter_mut().for_each(|hits| hits.sort_by_key(|hit| (hit.placement, hit.primitive)));
             let due = solved(stage, &ray);
-            assert_eq!((hits.len(), &hits), (due.len(), &fanned));
-            for (hit, (placement, primitive, distance, front)) in hits.iter().zip(due) {
+            assert_eq!([hits.len(), fanned.len()], [due.len(); 2]);
+            for ((hit, fanned), (placement, primitive, distance, front)) in hits.iter().zip(fanned).zip(due) {
+                assert_eq!((fanned.placement, fanned.primitive, fanned.front), (placement, primitive, front));
+                assert!(fanned.barycentrics.abs_diff_eq(hit.barycentrics, 0.02), "{fanned:?} and {hit:?}");
                 assert_eq!((hit.placement, hit.primitive, hit.front), (placement, primitive, front));
                 assert!((f64::from(hit.distance) - distance).abs() < 1e-4);
                 count += 1;

@@ -1,23 +1,25 @@
 //! The picture behind glass, as the material model reads it.
 
-use glam::{UVec2, Vec2, Vec3A, Vec4};
-use lustra_material::model;
+use std::sync::OnceLock;
+
+use glam::{UVec2, Vec2, Vec4};
+use lustra_material::lanes;
+use lustra_material::wide::{self, F32, Simd, U32, Wide, fill, pack};
 use rayon::prelude::*;
 
-use crate::sky::Sky;
-use lustra_render::RayGenerator;
+use super::shading::Shader;
 
 /// The picture so far, with mips.
 pub struct Backdrop {
-    levels: Vec<BackdropLevel>,
+    full: BackdropLevel,
+    /// Made when rough glass first asks.
+    smaller: OnceLock<Vec<BackdropLevel>>,
 }
 
 struct BackdropLevel {
     size: UVec2,
     pixels: Vec<[f32; 4]>,
 }
-
-const CORNERS: [Vec2; 4] = [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0), Vec2::ONE];
 
 impl BackdropLevel {
     #[inline]
@@ -35,67 +37,92 @@ impl BackdropLevel {
 
     /// By a tent four texels wide.
     fn halved(&self) -> Self {
+        const TENT: [f32; 4] = [0.125, 0.375, 0.375, 0.125];
         let size = (self.size / 2).max(UVec2::ONE);
-        let pixel = |index: usize| {
-            let at = Vec2::new((index % size.x as usize) as f32, (index / size.x as usize) as f32);
-            let uv = (at + 0.5) / size.as_vec2();
-            (0.25 * CORNERS.iter().map(|side| self.at(uv + 0.75 * *side / self.size.as_vec2())).sum::<Vec4>()).into()
+        let (from, to) = (self.size.as_usizevec2(), size.as_usizevec2());
+        let taps = |at: usize, axis: usize| {
+            let second = (2 * at + 1) * from[axis] / (2 * to[axis]);
+            [0, 1, 2, 3].map(|tap| (second + tap).saturating_sub(2).min(from[axis] - 1))
         };
-        Self { size, pixels: (0..size.as_usizevec2().element_product()).into_par_iter().map(pixel).collect() }
+        let tent = |values: [Vec4; 4]| (0..4).map(|tap| values[tap] * TENT[tap]).sum::<Vec4>();
+        let columns: Vec<_> = (0..to.x).map(|x| taps(x, 0)).collect();
+        let (mut pixels, mut blended) = (Vec::with_capacity(to.element_product()), Vec::new());
+        for y in 0..to.y {
+            let rows = taps(y, 1).map(|y| &self.pixels[y * from.x..][..from.x]);
+            blended.clear();
+            blended.extend((0..from.x).map(|x| tent(rows.map(|row| row[x].into()))));
+            pixels.extend(columns.iter().map(|taps| tent(taps.map(|x| blended[x])).to_array()));
+        }
+        Self { size, pixels }
     }
 }
 
 impl Backdrop {
-    pub fn new(pixels: &[[f32; 4]], size: UVec2) -> Self {
-        let mut levels = vec![BackdropLevel { size, pixels: pixels.to_vec() }];
+    pub fn new(size: UVec2) -> Self {
+        Self { full: BackdropLevel { size, pixels: Vec::new() }, smaller: OnceLock::new() }
+    }
+
+    pub fn take(&mut self, pixels: &[[f32; 4]]) {
+        pixels.par_iter().copied().with_min_len(1 << 16).collect_into_vec(&mut self.full.pixels);
+        self.smaller.take();
+    }
+
+    fn at(&self, uv: Vec2, level: f32) -> Vec4 {
         // The widest blur is about a sixteenth of the picture.
-        for _ in 1..size.y.ilog2().saturating_sub(2) {
-            levels.push(levels[levels.len() - 1].halved());
-        }
-        Self { levels }
+        let count = self.full.size.y.ilog2().saturating_sub(3) as usize;
+        // On one thread, since those of the pool must not wait here for each other.
+        let make = || std::iter::successors(Some(self.full.halved()), |last| Some(last.halved())).take(count).collect();
+        let at = |more: usize| match (level as usize).saturating_add(more).min(count) {
+            0 => self.full.at(uv),
+            level => self.smaller.get_or_init(make)[level - 1].at(uv),
+        };
+        let drawn = if level > 0.0 { at(0).lerp(at(1), level - level as u32 as f32) } else { at(0) };
+        drawn.with_w(1.0 - drawn.w)
     }
 }
 
 /// All that a pane of glass looks at.
 pub struct Surroundings<'a> {
-    pub frame: &'a lustra_render::Frame,
-    pub camera: &'a RayGenerator,
-    pub sky: &'a Sky<'a>,
+    pub shader: &'a Shader<'a>,
     pub backdrop: &'a Backdrop,
 }
 
-impl model::Backdrop for Surroundings<'_> {
-    #[inline]
-    fn backdrop_at(&self, uv: Vec2, level: f32) -> Vec4 {
-        let levels = &self.backdrop.levels;
-        let at = |more: usize| levels[(level as usize + more).min(levels.len() - 1)].at(uv);
-        let drawn = if level == 0.0 { at(0) } else { at(0).lerp(at(1), level - level as u32 as f32) };
-        drawn.with_w(1.0 - drawn.w)
+impl<S: Simd> wide::Backdrop<S> for Surroundings<'_> {
+    #[inline(always)]
+    fn backdrop_at(&self, simd: S, uv: wide::Vec2<S>, level: F32<S>) -> wide::Vec4<S> {
+        wide::within!(simd, pack(simd, lanes!(|lane| self.backdrop.at(uv.lane(lane), level[lane]))))
     }
 
-    fn backdrop_size(&self) -> Vec2 {
-        self.backdrop.levels[0].size.as_vec2()
+    #[inline(always)]
+    fn backdrop_size(&self, simd: S) -> wide::Vec2<S> {
+        fill(simd, self.backdrop.full.size.as_vec2())
     }
 
-    fn backdrop_place(&self, position: Vec3A) -> Vec2 {
-        self.camera.project(position) / self.backdrop_size()
+    #[inline(always)]
+    fn backdrop_place(&self, simd: S, position: wide::Vec3<S>) -> wide::Vec2<S> {
+        let camera = &self.shader.visible.camera;
+        pack(simd, lanes!(|lane| camera.project(position.lane(lane)))) / self.backdrop_size(simd)
     }
 
-    fn glass_reveal(&self) -> f32 {
-        self.frame.glass_reveal()
+    #[inline(always)]
+    fn glass_reveal(&self, simd: S) -> F32<S> {
+        fill(simd, self.shader.frame.glass_reveal())
     }
 }
 
-impl model::Environment for Surroundings<'_> {
-    fn environment_direction(&self, direction: Vec3A) -> Vec3A {
-        self.sky.environment_direction(direction)
+impl<S: Simd> wide::Environment<S> for Surroundings<'_> {
+    #[inline(always)]
+    fn environment_direction(&self, simd: S, direction: wide::Vec3<S>) -> wide::Vec3<S> {
+        self.shader.sky.environment_direction(simd, direction)
     }
 
-    fn environment_map(&self, map: u32, place: Vec2) -> Vec3A {
-        self.sky.environment_map(map, place)
+    #[inline(always)]
+    fn environment_map(&self, simd: S, map: U32<S>, place: wide::Vec2<S>) -> wide::Vec3<S> {
+        self.shader.sky.environment_map(simd, map, place)
     }
 
-    fn lobe_samples(&self) -> f32 {
-        self.sky.lobe_samples()
+    #[inline(always)]
+    fn lobe_samples(&self, simd: S) -> F32<S> {
+        self.shader.sky.lobe_samples(simd)
     }
 }

@@ -50,6 +50,7 @@ impl RowBins {
         }
         let sorted: Vec<_> = tasks
             .into_par_iter()
+            .with_min_len(4)
             .map(|(placement, primitives)| runs(world, view, height, placement, primitives))
             .collect();
         let mut bands = vec![Vec::new(); view.size.y.div_ceil(height) as usize];

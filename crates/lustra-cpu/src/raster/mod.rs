@@ -7,7 +7,7 @@ mod draw;
 mod strokes;
 mod triangles;
 
-pub use band::{Band, BandTarget};
+pub use band::{Band, BandTarget, EMPTY, FRONT, Judge, SAMPLES, Solids};
 pub use bins::RowBins;
 use glam::{DMat4, DVec4, Mat4, Vec2, Vec4};
 use lustra_render::{MAX_STROKE_PIXELS, View};

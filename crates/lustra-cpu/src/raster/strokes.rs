@@ -5,16 +5,9 @@ use glam::{UVec2, Vec2, Vec4};
 use super::band::BandTarget;
 use super::{Projector, on_picture};
 use crate::bvh::Hit;
-use crate::world::Coverage;
 
 /// Adds `hit` to each pixel whose `sample` lies in the box of `size` around `centre`, which counts from the top left corner.
-fn fill(
-    canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>,
-    centre: Vec2,
-    size: Vec2,
-    sample: usize,
-    hit: Hit,
-) {
+fn fill(canvas: &mut BandTarget, centre: Vec2, size: Vec2, sample: usize, hit: Hit) {
     let [first, end] = [-0.5, 0.5].map(|side| (centre + side * size - canvas.offsets[sample] + 1.0).as_uvec2());
     for y in first.y.max(canvas.band.rows.start)..end.y.min(canvas.band.rows.end) {
         for x in first.x..end.x.min(canvas.view.size.x) {
@@ -23,24 +16,14 @@ fn fill(
     }
 }
 
-pub fn draw_point(
-    canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>,
-    projector: &Projector,
-    corner: Vec4,
-    hit: Hit,
-) {
+pub fn draw_point(canvas: &mut BandTarget, projector: &Projector, corner: Vec4, hit: Hit) {
     let centre = on_picture(corner) + 0.5 * canvas.view.size.as_vec2();
     let (size, hit) = (Vec2::splat(projector.stroke_pixels(canvas.view, corner.w)), Hit { distance: corner.w, ..hit });
     (0..canvas.offsets.len()).for_each(|sample| fill(canvas, centre, size, sample, hit));
 }
 
 /// At least one end is no nearer than the near plane.
-pub fn draw_line(
-    canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>,
-    projector: &Projector,
-    [from, to]: [Vec4; 2],
-    hit: Hit,
-) {
+pub fn draw_line(canvas: &mut BandTarget, projector: &Projector, [from, to]: [Vec4; 2], hit: Hit) {
     let (near, size) = (canvas.view.near, canvas.view.size);
     // The shares of the way at which the visible part starts and ends.
     let shares = [(from, 0.0), (to, 1.0)]

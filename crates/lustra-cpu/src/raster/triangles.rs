@@ -1,27 +1,29 @@
-//! Triangles, tested against the four samples of a pixel at once.
+//! Triangles, tested against eight samples at once.
 //!
 //! The test is the watertight one of `bvh`, in the picture's homogeneous coordinates: Olano and Greer 1997, "Triangle
 //! Scan Conversion using 2D Homogeneous Coordinates". It needs no clipping, and its weights allow for perspective.
 
 use std::ops::Range;
 
+use fearless_simd::{f32x4, i32x4};
 use glam::{UVec2, Vec2, Vec4};
-use lustra_render::View;
+use lustra_material::lanes;
+use lustra_material::wide::*;
+use lustra_render::{COPLANAR, View};
 
-use super::band::BandTarget;
+use super::band::{BandTarget, FRONT, SAMPLES};
 use super::{Projector, box_around, outline};
-use crate::bvh::{Hit, holds_origin};
-use crate::world::Coverage;
+use crate::bvh::{Hit, holds_origin, take_lane};
 
 /// Covers the rounding of an outline, in pixels.
 const SLACK: f32 = 0.02;
 
-/// The samples of a pixel, as every triangle needs them.
-pub struct Pattern {
-    across: Vec4,
-    down: Vec4,
-    /// A bit for each lane that has a sample.
-    used: u32,
+/// The samples of a block of the band, as every triangle needs them.
+pub struct Pattern<S: Simd> {
+    across: F32<S>,
+    down: F32<S>,
+    /// The logarithm of its columns.
+    shift: u32,
     /// The middle of the picture.
     half: Vec2,
     /// Added to a box about that middle, as least x and y and then greatest, and rounded down, this gives the
@@ -30,74 +32,96 @@ pub struct Pattern {
     limits: Vec4,
 }
 
-impl Pattern {
-    pub fn new(view: &View, offsets: &[Vec2]) -> Self {
+impl<S: Simd> Pattern<S> {
+    #[inline(always)]
+    pub fn new(simd: S, view: &View, offsets: &[Vec2]) -> Self {
         let lanes = |axis: usize| Vec4::from(std::array::from_fn(|lane| offsets[lane % offsets.len()][axis]));
         let (across, down, size) = (lanes(0), lanes(1), view.size.as_vec2());
         let least = Vec2::new(across.min_element(), down.min_element()) - SLACK;
         let most = Vec2::new(across.max_element(), down.max_element()) + SLACK;
         let margins = Vec4::from((0.5 * size - most, 0.5 * size - least)) + 1.0;
-        Self { across, down, used: (1 << offsets.len()) - 1, half: 0.5 * size, margins, limits: (size, size).into() }
+        Self {
+            across: pack(simd, lanes!(|lane| across[lane % SAMPLES] + (lane % SAMPLES / offsets.len()) as f32)),
+            down: pack(simd, lanes!(|lane| down[lane % SAMPLES])),
+            shift: (SAMPLES / offsets.len()).ilog2(),
+            half: 0.5 * size,
+            margins,
+            limits: (size, size).into(),
+        }
     }
 
     /// The columns and the rows that may have a sample between two corners.
-    #[inline]
+    #[inline(always)]
     fn pixels(&self, low: Vec2, high: Vec2) -> (Range<u32>, Range<u32>) {
-        let ends = (Vec4::from((low, high)) + self.margins).max(Vec4::ZERO).min(self.limits).as_ivec4().as_uvec4();
-        (ends.x..ends.z, ends.y..ends.w)
+        let ends = (Vec4::from((low, high)) + self.margins).max(Vec4::ZERO).min(self.limits);
+        let [left, top, right, bottom] =
+            f32x4::simd_from(self.across.token(), ends.to_array()).to_int::<i32x4<S>>().to_array();
+        (left as u32..right as u32, top as u32..bottom as u32)
     }
 }
 
-#[inline]
-pub fn draw(
-    canvas: &mut BandTarget<impl Fn(&Hit, UVec2, usize) -> Coverage>,
-    pattern: &Pattern,
+#[inline(always)]
+pub fn draw<S: Simd>(
+    canvas: &mut BandTarget,
+    pattern: &Pattern<S>,
     projector: &Projector,
     corners: [Vec4; 3],
     hit: Hit,
 ) {
-    let (view, &Pattern { across, down, used, half, .. }) = (canvas.view, pattern);
+    let (view, &Pattern { across, down, shift, half, .. }, simd) = (canvas.view, pattern, pattern.across.token());
     let Some(outline) = outline(corners, view.near) else { return };
     let [low, high] = box_around(outline);
-    let (columns, rows) = pattern.pixels(low, high);
-
+    let ((columns, rows), band_rows) = (pattern.pixels(low, high), canvas.band.rows.clone());
+    let (top, end) = (rows.start.max(band_rows.start), rows.end.min(band_rows.end));
+    if top >= end || columns.is_empty() {
+        return;
+    }
     let [a, b, c] = corners;
+    // The turn of a front face is then positive.
+    let turn = if projector.reversed { -1.0 } else { 1.0 };
+    let (zero, row_of_lane) = (fill(simd, 0.0), pack(simd, lanes!(|lane| (lane / SAMPLES) as f32)));
+    let (shows_backs, primitive) = (fill(simd, projector.double_sided), fill(simd, hit.primitive));
 
-    for y in rows.start.max(canvas.band.rows.start)..rows.end.min(canvas.band.rows.end) {
-        let sample_y = down + (y as f32 - half.y);
-        let [ay, by, cy] = [a.y - sample_y * a.z, b.y - sample_y * b.z, c.y - sample_y * c.z];
+    for y in (top - (top - band_rows.start) % 2..end).step_by(2) {
+        let sample_y = down + (row_of_lane + (y as f32 - half.y));
+        let (ay, by, cy) =
+            (fill(simd, a.y) - sample_y * a.z, fill(simd, b.y) - sample_y * b.z, fill(simd, c.y) - sample_y * c.z);
         let mut columns = columns.clone();
-        if columns.len() > 8 {
-            let (left, right) = span(&outline, sample_y.min_element() - SLACK, sample_y.max_element() + SLACK);
+        if columns.len() > 24 << shift {
+            let (left, right) = span(&outline, y as f32 - half.y - 0.25, y as f32 - half.y + 2.25);
             columns = pattern.pixels(Vec2::new(left - 0.5, 0.0), Vec2::new(right + 0.5, 0.0)).0;
         }
-        for x in columns {
-            let (pixel, sample_x) = (UVec2::new(x, y), across + (x as f32 - half.x));
-            let [ax, bx, cx] = [a.x - sample_x * a.z, b.x - sample_x * b.z, c.x - sample_x * c.z];
-            let (u, v, w) = (cx * by - cy * bx, ax * cy - ay * cx, bx * ay - by * ax);
+        let first_block = canvas.band.place(UVec2::new(0, y)).0;
+        for x in columns.start >> shift..columns.end.div_ceil(1 << shift) {
+            let (block, sample_x) = (first_block + x as usize, across + ((x << shift) as f32 - half.x));
+            let (ax, bx, cx) =
+                (fill(simd, a.x) - sample_x * a.z, fill(simd, b.x) - sample_x * b.z, fill(simd, c.x) - sample_x * c.z);
+            let (u, v, w) = ((cx * by - cy * bx) * turn, (ax * cy - ay * cx) * turn, (bx * ay - by * ax) * turn);
             let (least, most) = (u.min(v).min(w), u.max(v).max(w));
-            let counter_clockwise = (least.cmpge(Vec4::ZERO) & most.cmpgt(Vec4::ZERO)).bitmask();
-            let clockwise = (most.cmple(Vec4::ZERO) & least.cmplt(Vec4::ZERO)).bitmask();
-            let front = if projector.reversed { clockwise } else { counter_clockwise };
-            let mut inside = used & if projector.double_sided { clockwise | counter_clockwise } else { front };
-            if inside == 0 {
-                continue;
-            }
+            let front = least.simd_ge(zero) & most.simd_gt(zero);
+            let inside = front | (shows_backs & most.simd_le(zero) & least.simd_lt(zero));
             let (second, third) = (v / (u + v + w), w / (u + v + w));
-            let depth = a.w + second * (b.w - a.w) + third * (c.w - a.w);
-            inside &= (depth.cmpgt(Vec4::splat(view.near)) & depth.cmple(canvas.band.reaches(pixel))).bitmask();
-            let on_edge = (least.cmpeq(Vec4::ZERO) | most.cmpeq(Vec4::ZERO)).bitmask();
-            for lane in (0..4).filter(|lane| inside >> lane & 1 != 0) {
-                if on_edge >> lane & 1 == 0
-                    || holds_origin([[ax[lane], ay[lane]], [bx[lane], by[lane]], [cx[lane], cy[lane]]])
-                {
-                    let barycentrics = Vec2::new(second[lane], third[lane]);
-                    canvas.add_as(
-                        projector.is_opaque,
-                        pixel,
-                        lane,
-                        Hit { distance: depth[lane], barycentrics, front: front >> lane & 1 != 0, ..hit },
-                    );
+            let (depth, before) =
+                (second * (b.w - a.w) + a.w + third * (c.w - a.w), canvas.band.distances(simd, block));
+            let passes = inside & depth.simd_gt(view.near) & depth.simd_le(before * (1.0 + COPLANAR));
+            let on_edge = least.simd_eq(zero) | most.simd_eq(zero);
+            let mut doubtful = passes;
+            if projector.is_opaque {
+                let is_clear = passes & !on_edge & depth.simd_lt(before * (1.0 - 2.0 * COPLANAR));
+                let placement = front.select(fill(simd, hit.placement | FRONT), fill(simd, hit.placement));
+                canvas.band.store(simd, block, is_clear, [depth, second, third], [placement, primitive]);
+                doubtful &= !is_clear;
+            }
+            let mut left = doubtful.to_bitmask();
+            while let Some(lane) = take_lane(&mut left) {
+                let samples = SAMPLES >> shift;
+                let pixel = UVec2::new((x << shift) + (lane % SAMPLES / samples) as u32, y + (lane / SAMPLES) as u32);
+                let is_held = !on_edge.test(lane)
+                    || holds_origin([[ax[lane], ay[lane]], [bx[lane], by[lane]], [cx[lane], cy[lane]]]);
+                if is_held && pixel.y < band_rows.end && pixel.x < view.size.x {
+                    let (distance, barycentrics) = (depth[lane], Vec2::new(second[lane], third[lane]));
+                    let hit = Hit { distance, barycentrics, front: front.test(lane), ..hit };
+                    canvas.add_as(projector.is_opaque, pixel, lane % samples, hit);
                 }
             }
         }

@@ -38,7 +38,7 @@ impl Host<'_, '_> {
             primitive: hit.primitive,
             front: hit.front,
             emits: hit.front || material.material.double_sided,
-            is_unlit: material.is_unlit(&interaction),
+            is_unlit: material.is_unlit(interaction.geometry),
         };
         (material.layers, vertex)
     }

@@ -22,6 +22,9 @@ pub enum Binding {
     Samples(wgpu::TextureView),
     /// What a compute shader writes.
     Storage(wgpu::TextureView),
+    /// A storage buffer that a compute shader reads, and one that it writes too.
+    Read(wgpu::Buffer),
+    Written(wgpu::Buffer),
     Sampler(wgpu::Sampler),
     Comparison(wgpu::Sampler),
     Nearest(wgpu::Sampler),
@@ -36,6 +39,11 @@ impl Binding {
         let buffer = |has_dynamic_offset| wgpu::BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
             has_dynamic_offset,
+            min_binding_size: None,
+        };
+        let storage = |read_only| wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Storage { read_only },
+            has_dynamic_offset: false,
             min_binding_size: None,
         };
         let texture = |view, sample_type, view_dimension| {
@@ -72,6 +80,8 @@ impl Binding {
                     Resource::TextureView(view),
                 )
             }
+            Self::Read(whole) => (storage(true), whole.as_entire_binding()),
+            Self::Written(whole) => (storage(false), whole.as_entire_binding()),
             Self::Sampler(it) => sampler(it, Sampling::Filtering),
             Self::Comparison(it) => sampler(it, Sampling::Comparison),
             Self::Nearest(it) => sampler(it, Sampling::NonFiltering),
@@ -106,7 +116,9 @@ impl Context {
         let device = &self.gpu.device;
         let entry = |(binding, it): &(u32, Binding)| {
             let visibility = match it {
-                Binding::Samples(_) | Binding::Storage(_) => wgpu::ShaderStages::COMPUTE,
+                Binding::Samples(_) | Binding::Storage(_) | Binding::Read(_) | Binding::Written(_) => {
+                    wgpu::ShaderStages::COMPUTE
+                }
                 _ if self.computes => wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE,
                 _ => wgpu::ShaderStages::VERTEX_FRAGMENT,
             };

@@ -21,6 +21,8 @@ pub struct Context {
     pub limits: wgpu::Limits,
     /// Whether what needs no rasteriser runs as compute shaders.
     pub computes: bool,
+    /// Whether they are faster than its rasteriser too.
+    pub is_for_data_centres: bool,
     staging: Option<Staging>,
     pub statistics: Statistics,
     pub bindings: Bindings,
@@ -70,6 +72,7 @@ impl Context {
         Self {
             limits: gpu.device.limits(),
             computes: prefers_compute(&gpu),
+            is_for_data_centres: is_for_data_centres(&gpu.info().name),
             staging: None,
             gpu,
             statistics: Statistics::default(),
@@ -129,6 +132,8 @@ impl Context {
 
     pub fn buffer(&self, label: &str, usage: wgpu::BufferUsages, contents: &[u8]) -> Result<wgpu::Buffer, GpuError> {
         self.check_buffer_size(contents.len() as u64)?;
+        // Compute shaders read meshes too.
+        let usage = if self.computes { usage | wgpu::BufferUsages::STORAGE } else { usage };
         // Filling a buffer as it is made panics if the device is lost or out of memory; a write reports it.
         let buffer = self.empty_buffer(label, usage, contents.len() as u64);
         self.gpu.queue.write_buffer(&buffer, 0, contents);
@@ -193,4 +198,17 @@ fn prefers_compute(gpu: &Gpu) -> bool {
     let (info, wanted, limits) = (gpu.info(), wgpu::Limits::downlevel_defaults(), gpu.device.limits());
     let is_kind = info.backend == wgpu::Backend::Vulkan && info.device_type != wgpu::DeviceType::IntegratedGpu;
     is_kind && wanted.check_limits(&limits)
+}
+
+/// No property of a device tells this but its name.
+fn is_for_data_centres(name: &str) -> bool {
+    const MODELS: [&str; 13] =
+        ["A30", "A100", "A800", "H20", "H100", "H200", "H800", "GH200", "B100", "B200", "B300", "GB200", "GB300"];
+    name.starts_with("NVIDIA") && name.split([' ', '-']).any(|word| MODELS.contains(&word))
+}
+
+#[test]
+fn a_workstation_card_is_not_taken_for_its_namesake() {
+    let names = ["NVIDIA H100 80GB HBM3", "NVIDIA A100-SXM4-40GB", "NVIDIA RTX A1000", "NVIDIA RTX A3000 Laptop GPU"];
+    assert_eq!(names.map(is_for_data_centres), [true, true, false, false]);
 }

@@ -26,11 +26,13 @@ pub struct Targets {
     /// Each with the frames since its last use.
     textures: FxHashMap<(&'static str, usize), (Arc<Target>, u32)>,
     buffers: FxHashMap<&'static str, wgpu::Buffer>,
+    storage: FxHashMap<&'static str, (wgpu::Buffer, u32)>,
 }
 
 impl Targets {
     pub fn sweep(&mut self) {
         self.textures.retain(|_, (_, idle)| still_wanted(idle));
+        self.storage.retain(|_, (_, idle)| still_wanted(idle));
     }
 }
 
@@ -56,6 +58,14 @@ impl Context {
         });
         self.targets.textures.insert((name, index), (target.clone(), 0));
         target
+    }
+
+    /// The storage buffer called `name`. It is zero when it is new, as it is whenever its size changes.
+    pub fn storage_buffer(&mut self, name: &'static str, size: u64) -> wgpu::Buffer {
+        let kept = self.targets.storage.remove(name).map(|(buffer, _)| buffer).filter(|buffer| buffer.size() == size);
+        let buffer = kept.unwrap_or_else(|| self.empty_buffer(name, wgpu::BufferUsages::STORAGE, size));
+        self.targets.storage.insert(name, (buffer.clone(), 0));
+        buffer
     }
 
     /// The uniform buffer called `name`, which always has the same size.

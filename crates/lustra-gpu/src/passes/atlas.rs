@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 
 use glam::{UVec2, Vec2};
 use lustra_material::Shading;
+use lustra_render::Frame;
 use lustra_render::shadow_view::ShadowView;
 use lustra_scene::Stage;
 
@@ -12,7 +13,7 @@ use crate::context::TextureSpec;
 use crate::context::targets::Target;
 use crate::fixed_state::Blend;
 use crate::pass::{DEPTH_FORMAT, MeshShader, Purpose, declare_pass};
-use crate::recorder::{Attachments, DrawItem, Recorder};
+use crate::recorder::{Attachments, DrawItem, Recorder, ViewSlot};
 use crate::resources::meshes::{Indices, Meshes};
 
 /// The greatest side of an atlas, if the device allows it.
@@ -78,25 +79,14 @@ impl Atlas {
         views: &[ShadowView],
         coarse: Option<&mut Meshes>,
     ) -> Result<Arc<Target>, GpuError> {
-        let (frame, draws) = (recorder.frame(), recorder.draws());
-        let target = recorder.context().target(self.name, TextureSpec::drawn(grid.size().into(), DEPTH_FORMAT));
-        let now = Contents {
-            stage: Arc::downgrade(&frame.stage),
-            shading: frame.shading,
-            views: views.to_vec(),
-            target: Arc::downgrade(&target),
-        };
-        let same = |old: &Contents| {
-            old.stage.ptr_eq(&now.stage)
-                && old.target.ptr_eq(&now.target)
-                && (old.shading, &old.views) == (now.shading, &now.views)
-        };
-        if self.contents.as_ref().is_some_and(same) {
+        let (target, draws) = (
+            recorder.context().target(self.name, TextureSpec::drawn(grid.size().into(), DEPTH_FORMAT)),
+            recorder.draws(),
+        );
+        if !self.renew(recorder.frame(), views, &target) {
             return Ok(target);
         }
-
-        let texel = views.iter().map(|view| view.fine_texel).fold(f32::MAX, f32::min);
-        let occluders = coarse.map(|meshes| occluders(recorder, meshes, 2.0 * texel)).transpose()?.unwrap_or_default();
+        let occluders = coarse.map(|meshes| occluders(recorder, meshes, views)).transpose()?.unwrap_or_default();
         let slots = recorder
             .add_views(&views.iter().map(|view| (view.clip_from_world, Vec2::ZERO)).collect::<Vec<_>>(), false)?;
         let depth_map = recorder.bind(DepthMap {});
@@ -115,14 +105,50 @@ impl Atlas {
                 });
             recorder.draw_meshes(&mut pass, slot, &depth_map, casters);
         }
-        self.contents = Some(now);
         Ok(target)
+    }
+
+    /// The same in compute shaders, for the directions in `batch`. The maps are then plain numbers.
+    pub fn compute(
+        &mut self,
+        recorder: &mut Recorder,
+        camera: &ViewSlot,
+        grid: Grid,
+        views: &[ShadowView],
+        batch: &wgpu::Buffer,
+        meshes: &mut Meshes,
+    ) -> Result<Arc<Target>, GpuError> {
+        let context = recorder.context();
+        let target = context.target(
+            self.name,
+            context.computable(TextureSpec::data(grid.size().into(), wgpu::TextureFormat::R32Float)),
+        );
+        if self.renew(recorder.frame(), views, &target) {
+            let occluders = occluders(recorder, meshes, views)?;
+            super::visibility::draw_direction_maps(recorder, camera, (batch, views.len()), &occluders, &target);
+        }
+        Ok(target)
+    }
+
+    /// Notes what `target` is to hold, and says whether that is new.
+    fn renew(&mut self, frame: &Frame, views: &[ShadowView], target: &Arc<Target>) -> bool {
+        let (stage, target) = (Arc::downgrade(&frame.stage), Arc::downgrade(target));
+        let is_same = |old: &Contents| {
+            old.stage.ptr_eq(&stage) && old.target.ptr_eq(&target) && old.shading == frame.shading && old.views == views
+        };
+        let is_new = !self.contents.as_ref().is_some_and(is_same);
+        self.contents = Some(Contents { stage, shading: frame.shading, views: views.to_vec(), target });
+        is_new
     }
 }
 
-/// For each draw, the triangles that stand for it to within `cell` world units.
-fn occluders(recorder: &mut Recorder, meshes: &mut Meshes, cell: f32) -> Result<Vec<Option<Indices>>, GpuError> {
-    let draws = recorder.draws();
+/// For each draw, the triangles that stand for it to within two texels of `views`.
+fn occluders(
+    recorder: &mut Recorder,
+    meshes: &mut Meshes,
+    views: &[ShadowView],
+) -> Result<Vec<Option<Indices>>, GpuError> {
+    let (draws, cell) = (recorder.draws(), 2.0 * views.iter().map(|view| view.fine_texel).fold(f32::MAX, f32::min));
     let occluder = |draw: &crate::draws::Draw| {
         let (key, geometry) = (&draw.material.key, &recorder.frame().stage.batches[draw.batch].geometry);
         // Merged vertices would scramble a mask's coordinates, and a custom shader's moves.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use lustra_render::MULTISAMPLES;
 
+use super::visibility::VisibilityBuffer;
 use crate::context::bindings::Binding;
 use crate::context::targets::Target;
 use crate::context::{COLOR_FORMAT, Context, DEPTH_FORMAT, TextureSpec};
 use crate::draws::Draw;
-use crate::recorder::{Attachments, Pass, Recorder, ViewSlot};
+use crate::recorder::{Attachments, Pass, Recorder, ViewSlot, covering};
 use crate::shader::compute::ComputeShader;
 
 pub struct Canvas {
@@ -22,6 +23,8 @@ pub struct Canvas {
     /// no fast clear, and at 1080p take as long over one as over half of a model.
     by_depth: bool,
     pub depth: Arc<Target>,
+    /// If compute shaders draw the frame. The rest then has one sample.
+    pub visibility: Option<VisibilityBuffer>,
 }
 
 /// A finished frame, still on the device.
@@ -44,7 +47,8 @@ pub fn scratch_depth(context: &mut Context, size: [u32; 2]) -> Arc<Target> {
 
 impl Canvas {
     pub fn new(recorder: &mut Recorder, has_wireframe: bool) -> Self {
-        let (size, multisampled) = (recorder.size(), recorder.frame().samples > 1);
+        let visibility = VisibilityBuffer::new(recorder, has_wireframe);
+        let (size, multisampled) = (recorder.size(), recorder.frame().samples > 1 && visibility.is_none());
         let resolves = multisampled && recorder.context().computes;
         let blends =
             recorder.frame().ground.is_some() || has_wireframe || recorder.draws().iter().any(Draw::is_see_through);
@@ -60,6 +64,7 @@ impl Canvas {
             is_stale: Cell::new(false),
             by_depth: resolves && !blends,
             depth: context.target("depth", sampled(DEPTH_FORMAT)),
+            visibility,
         }
     }
 
@@ -68,7 +73,12 @@ impl Canvas {
         if let Some(samples) = self.samples.as_ref().filter(|_| self.is_stale.take()) {
             let [samples, depths] = [samples, &self.depth].map(|target| Binding::Samples(target.view.clone()));
             let group = recorder.context().shared_group(&[samples, depths, Binding::Storage(self.color.view.clone())]);
-            recorder.dispatch(ComputeShader::Resolve { by_depth: self.by_depth }, &[&group], &[], self.color.spec.size);
+            recorder.dispatch(
+                ComputeShader::Resolve { by_depth: self.by_depth },
+                &[&group],
+                &[],
+                covering(self.color.spec.size),
+            );
         }
         &self.color
     }

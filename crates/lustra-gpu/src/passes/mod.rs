@@ -12,12 +12,14 @@ mod see_through;
 mod setup;
 pub mod shadows;
 mod sky;
+mod visibility;
 mod wireframe;
 
 use atlas::Atlas;
 use canvas::{Canvas, Picture};
 use glam::Vec2;
 use lustra_material::Quantity;
+use lustra_render::Pipeline;
 
 use crate::GpuError;
 use crate::recorder::Recorder;
@@ -46,7 +48,7 @@ impl Scenery {
         }
     }
 
-    pub fn draw(&mut self, recorder: &mut Recorder, deferred: bool, wireframe: bool) -> Result<Picture, GpuError> {
+    pub fn draw(&mut self, recorder: &mut Recorder, wireframe: bool) -> Result<Picture, GpuError> {
         let frame = recorder.frame();
         setup::light(recorder, &mut self.environments, &mut self.light_maps)?;
         let camera = recorder.add_views(&[(frame.view.clip_from_world(), Vec2::ZERO)], frame.view.is_mirrored())?[0];
@@ -64,7 +66,7 @@ impl Scenery {
         let (mut mean, mut nearest_layer) = (None, None);
         for (index, view) in views.iter().enumerate() {
             if frame.quantity == Quantity::Light {
-                opaque::draw(recorder, &canvas, view, occlusion, deferred);
+                opaque::draw(recorder, &canvas, view, occlusion, frame.pipeline == Pipeline::Deferred);
                 nearest_layer = see_through::draw(recorder, &canvas, view, occlusion)?;
             } else {
                 quantity::draw(recorder, &canvas, view);
@@ -94,12 +96,14 @@ macro_rules! listed {
 #[cfg(test)]
 listed! {
     MESH_PASSES of MeshShader: atlas::DepthMap, nearest::Prepass, occlusion::Guide, opaque::Forward, opaque::DeferredGeometry,
-    opaque::DeferredEdges, quantity::ShowQuantity, see_through::Peel, see_through::SeeThrough, wireframe::Wireframe
+    opaque::DeferredEdges, quantity::ShowQuantity, see_through::Peel, see_through::SeeThrough, wireframe::Wireframe,
+    visibility::GuideOfIds, visibility::ShadeIds
 }
 
 #[cfg(test)]
 listed! {
     SCREEN_PASSES of ScreenShader: accumulate::Accumulate, occlusion::GroundGuide, occlusion::Gather, occlusion::Divide,
     occlusion::Blur, occlusion::Bounce, opaque::GroundShadow, opaque::DeferredLighting, present::Present,
-    present::PresentSolid, present::PresentRest, see_through::Shrink, sky::Sky
+    present::PresentSolid, present::PresentRest, see_through::Shrink, sky::Sky, visibility::SmallDepths, visibility::Large,
+    visibility::SmallIds, visibility::ResolveSums, visibility::DirectionMaps, visibility::StoreMaps
 }

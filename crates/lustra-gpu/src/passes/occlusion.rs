@@ -33,7 +33,7 @@ use crate::uniforms::{DirectionBlock, DirectionsBlock, MAPS_IN_ATLAS};
 const TOTAL_FLUX: f32 = 1000.0;
 
 declare_pass! {
-    Guide: MeshShader = MeshShader::new(Purpose::Coverage(&[lustra_scene::Slot::Roughness]), Blend::None), ["guide.wgsl"],
+    Guide: MeshShader = MeshShader::new(Purpose::Coverage(&[lustra_scene::Slot::Roughness]), Blend::None), ["guide_texel.wgsl", "guide.wgsl"],
     reads {}
     writes { guide: PACKED_FORMAT }
 }
@@ -90,14 +90,17 @@ pub fn draw(
 ) -> Result<Arc<Target>, GpuError> {
     let frame = recorder.frame();
     let size = recorder.size().map(|side| side.div_ceil(frame.effort.occlusion_stride));
-    let guide = draw_guide(recorder, camera, size);
+    let guide = draw_guide(recorder, canvas, camera, size);
     let (guide_image, mut sums) = (Some(&guide.view), None);
     let grid =
         Grid::new(directions.len().min(MAPS_IN_ATLAS), frame.effort.occlusion_map_size, &recorder.context().limits);
     for (index, batch) in directions.chunks(MAPS_IN_ATLAS).enumerate() {
         let (views, block) = plan_batch(frame, grid, batch, directions.len());
-        let maps = atlas.draw(recorder, grid, &views, Some(meshes))?;
         let (batch, nearest_sampler) = (&recorder.uniform("directions", &block)?, &recorder.placeholders().nearest);
+        let maps = match canvas.visibility {
+            Some(_) => atlas.compute(recorder, camera, grid, &views, batch, meshes)?,
+            None => atlas.draw(recorder, grid, &views, Some(meshes))?,
+        };
         let [arriving_sums, possible_sums, open_sums] = views_of(&sums);
         let direction_maps = &maps.view;
         let gather =
@@ -129,16 +132,24 @@ fn smooth(recorder: &mut Recorder, camera: &ViewSlot, divide: Divide, size: [u32
     smooth
 }
 
-fn draw_guide(recorder: &mut Recorder, camera: &ViewSlot, size: [u32; 2]) -> Arc<Target> {
-    let (meshes, ground) = (recorder.bind(Guide {}), recorder.bind(GroundGuide {}));
-    let [guide] = recorder.outputs(&meshes, size, 0);
-    let depth = recorder.context().target("guide depth", TextureSpec::attachment(size, DEPTH_FORMAT, 1));
-    let mut pass = recorder.begin("guide", Attachments::cleared(&[&guide.view], Some(&depth)));
+fn draw_guide(recorder: &mut Recorder, canvas: &Canvas, camera: &ViewSlot, size: [u32; 2]) -> Arc<Target> {
+    let (meshes, ground, context) = (recorder.bind(Guide {}), recorder.bind(GroundGuide {}), recorder.context());
+    let guide = context.target("guide", context.computable(TextureSpec::drawn(size, PACKED_FORMAT)));
+    let depth = canvas
+        .visibility
+        .is_none()
+        .then(|| context.target("guide depth", TextureSpec::attachment(size, DEPTH_FORMAT, 1)));
+    let mut pass = recorder.begin("guide", Attachments::cleared(&[&guide.view], depth.as_deref()));
     if recorder.frame().ground.is_some() {
         recorder.draw_screen(&mut pass, camera, &ground, Blend::None, DepthTest::IGNORE);
     }
-    let surfaces = recorder.draws().iter().filter(|draw| draw.casts_shadow());
-    recorder.draw_meshes(&mut pass, camera, &meshes, surfaces);
+    if let Some(visibility) = &canvas.visibility {
+        drop(pass);
+        visibility.add_guides(recorder, camera, &guide);
+    } else {
+        let surfaces = recorder.draws().iter().filter(|draw| draw.casts_shadow());
+        recorder.draw_meshes(&mut pass, camera, &meshes, surfaces);
+    }
     guide
 }
 
@@ -149,6 +160,7 @@ fn plan_batch(frame: &Frame, grid: Grid, batch: &[Direction], all: usize) -> (Ve
     let mut block = DirectionsBlock {
         map_share: grid.map_size as f32 / atlas_size,
         count: batch.len() as u32,
+        map_size: grid.map_size as f32,
         least_lobe_width: 2.0 / all as f32,
         ..DirectionsBlock::zeroed()
     };

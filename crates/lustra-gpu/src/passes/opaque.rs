@@ -46,6 +46,10 @@ pub fn draw(
     occlusion_image: OcclusionImage,
     deferred: bool,
 ) {
+    if let Some(visibility) = &canvas.visibility {
+        let color = canvas.color(recorder);
+        return visibility.shade(recorder, view, occlusion_image, color);
+    }
     let draws: Vec<&Draw> = recorder.draws().iter().filter(|draw| !draw.is_see_through()).collect();
     if deferred && draws.iter().any(|draw| draw.forward_reason.is_none()) {
         return draw_deferred(recorder, canvas, view, occlusion_image, &draws);

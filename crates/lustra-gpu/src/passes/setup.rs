@@ -2,7 +2,7 @@
 
 use glam::{Mat4, UVec2, Vec2};
 use lustra_material::Shading;
-use lustra_render::{COPLANAR, Frame, Shortfall, lights};
+use lustra_render::{COPLANAR, Frame, MULTISAMPLES, Shortfall, lights};
 
 use super::atlas::Atlas;
 use super::shadows::ShadowPlan;
@@ -97,7 +97,8 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
         }),
         whole: (view.whole[0], view.whole[1]).into(),
         lift: Vec2::new(view.lift(COPLANAR), 0.0),
-        padding: Vec2::ZERO,
+        samples: if frame.samples > 1 { MULTISAMPLES } else { 1 },
+        mirrored: view.is_mirrored().into(),
         eye: view.eye(),
         orthographic: view.is_orthographic().into(),
         backward,

@@ -5,6 +5,7 @@ mod compute;
 use std::sync::Arc;
 
 use bytemuck::Pod;
+pub use compute::covering;
 use glam::{Mat4, Vec2};
 use lustra_render::Frame;
 
@@ -153,6 +154,10 @@ impl<'a> Recorder<'a> {
 
     pub fn draws(&self) -> &'a [Draw] {
         &self.list.draws
+    }
+
+    pub fn instances(&self) -> &'a wgpu::Buffer {
+        &self.list.instances
     }
 
     pub fn placeholders(&self) -> &'a Placeholders {

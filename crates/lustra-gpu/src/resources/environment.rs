@@ -87,7 +87,12 @@ impl Environments {
 
     pub fn albedo_table(&mut self, context: &mut Context) -> wgpu::TextureView {
         let upload = || {
-            half_float_texture(context, "albedo table", [table::SIZE as u32; 2], table::albedo_table().iter().copied())
+            half_float_texture(
+                context,
+                "albedo table",
+                [table::SIZE as u32; 2],
+                table::albedo_table().iter().map(|&entry| entry.into()),
+            )
         };
         self.table.get_or_insert_with(upload).clone()
     }

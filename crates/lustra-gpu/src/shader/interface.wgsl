@@ -21,7 +21,3 @@ fn backdrop_place(position: vec3f) -> vec2f {
     let clip = view.clip_from_world * vec4f(position, 1.0);
     return 0.5 + vec2f(0.5, -0.5) * clip.xy / max(clip.w, 1e-20);
 }
-
-fn widened_roughness(roughness: f32, normal: vec3f, slot: u32, scale: f32) -> f32 {
-    return filtered_roughness(roughness, dpdx(normal), dpdy(normal));
-}

@@ -27,7 +27,8 @@ fn evaluate(in: Varyings, front_facing: bool) -> Hit {
     let to_eye = direction_to_eye(in.offset.xyz);
     var face_normal = to_eye;
     if TRIANGLES {
-        face_normal = unit_or(cross(unit_or(dpdx(in.offset.xyz), vec3f(0.0)), unit_or(dpdy(in.offset.xyz), vec3f(0.0))), to_eye);
+        let along = along_face(in.offset.xyz);
+        face_normal = unit_or(cross(unit_or(along[0], vec3f(0.0)), unit_or(along[1], vec3f(0.0))), to_eye);
         face_normal *= select(1.0, -1.0, dot(face_normal, to_eye) < 0.0);
     }
     hit.point = Point(in.offset.xyz, in.offset.w, face_normal, to_eye, in.clip.xy);

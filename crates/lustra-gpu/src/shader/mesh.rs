@@ -5,7 +5,7 @@ use lustra_scene::{AlphaMode, Slot, SlotKind, Topology};
 
 use super::custom::glue;
 use super::variant::{MaterialKey, MeshVariant, SlotKey};
-use super::{shading_source, switches};
+use super::{QUAD, shading_source, switches};
 use crate::pass::Purpose;
 use crate::resources::material_block::slot_field;
 use crate::resources::meshes::{STREAMS, Streams};
@@ -19,11 +19,16 @@ impl MeshVariant {
         source += &shading_source(material.shading, material.layers, self.lighting);
         source += &vertex_reader(self.streams);
         source += &material_bindings(material);
-        source += &texel_reader(material);
+        let computes = self.pass.shader.computes;
+        source += &texel_reader(material, computes);
+        source += &if computes {
+            vertex_fetcher(self.streams) + &vector_reader()
+        } else {
+            [QUAD, include_str!("cutout.wgsl")].concat()
+        };
         source.extend([
             include_str!("mesh.wgsl"),
             include_str!("slots.wgsl"),
-            include_str!("cutout.wgsl"),
             include_str!("material.wgsl"),
             &self.pass.wgsl(),
         ]);
@@ -74,6 +79,37 @@ fn vertex_reader(streams: Streams) -> String {
     )
 }
 
+/// The streams as storage buffers, and `fetch_vertex`.
+fn vertex_fetcher(streams: Streams) -> String {
+    let binding = |(number, index): (usize, usize)| {
+        format!("@group(3) @binding({number}) var<storage> {}_stream: array<f32>;\n", STREAMS[index].0)
+    };
+    let value = |index: usize| {
+        let (name, width) = (STREAMS[index].0, STREAMS[index].1.size() / 4);
+        let numbers: String = (0..width).map(|at| format!("{name}_stream[{width}u * vertex + {at}u], ")).collect();
+        format!("vec{width}f({numbers}), ")
+    };
+    let (bindings, values): (String, String) =
+        (streams.indices().enumerate().map(binding).collect(), streams.indices().map(value).collect());
+    format!("{bindings}fn fetch_vertex(vertex: u32) -> MeshInput {{ return MeshInput({values}); }}\n")
+}
+
+/// `vector_in` gives the texel of a slot of vectors by its number, and in w whether the slot is filled.
+fn vector_reader() -> String {
+    let vectors = Slot::ALL.iter().filter(|slot| slot.info().kind == SlotKind::Vector);
+    let case = |slot: &Slot| {
+        format!(
+            "    if slot == {}u {{ return vec4f(texels.{name}, f32(texels.has_{name})); }}\n",
+            *slot as u32,
+            name = slot.info().name
+        )
+    };
+    format!(
+        "fn vector_in(texels: Texels, slot: u32) -> vec4f {{\n{}    return vec4f(0.0);\n}}\n",
+        vectors.map(case).collect::<String>()
+    )
+}
+
 fn material_bindings(material: &MaterialKey) -> String {
     let unit = |(unit, &array): (usize, &bool)| {
         let (kind, texture, sampler) =
@@ -86,7 +122,7 @@ fn material_bindings(material: &MaterialKey) -> String {
     format!("@group(2) @binding(0) var<uniform> material: MaterialBlock;\n{units}")
 }
 
-fn texel_reader(material: &MaterialKey) -> String {
+fn texel_reader(material: &MaterialKey, computes: bool) -> String {
     let mut body = String::new();
     for &slot in Slot::ALL {
         let (name, block) = (slot.info().name, format!("material.{}", slot_field(slot)));
@@ -97,7 +133,7 @@ fn texel_reader(material: &MaterialKey) -> String {
             SlotKind::Scalar(_) => ("f32", format!("scalar_texel({read}, {block}.channel, {block}.is_exponent != 0u)")),
         };
         body += &match material.slots.iter().find(|key| key.slot == slot) {
-            Some(key) => format!("{}    texels.{name} = {value};\n", fetch(material, key, &block)),
+            Some(key) => format!("{}    texels.{name} = {value};\n", fetch(material, key, &block, computes)),
             None => format!("    texels.{name} = {kind}(1.0);\n"),
         };
     }
@@ -110,14 +146,19 @@ fn texel_reader(material: &MaterialKey) -> String {
     )
 }
 
-fn fetch(material: &MaterialKey, key: &SlotKey, block: &str) -> String {
+fn fetch(material: &MaterialKey, key: &SlotKey, block: &str, computes: bool) -> String {
     let (name, unit) = (key.slot.info().name, key.unit);
     let set = ["uv01.xy", "uv01.zw", "uv23.xy", "uv23.zw"][usize::from(key.uv_set)];
+    let steps = match computes {
+        true => [0, 1].map(|axis| format!("slot_step({block}, corners.steps[{axis}].{set})")).join(", "),
+        false => format!("dpdx({name}_uv), dpdy({name}_uv)"),
+    };
     let read = match key.shared_with {
         Some(earlier) => format!("{}_read", earlier.info().name),
         None if material.units[usize::from(unit)] => {
-            format!("sample_layer(unit_{unit}, unit_sampler_{unit}, {block}, {name}_uv)")
+            format!("sample_layer(unit_{unit}, unit_sampler_{unit}, {block}, {name}_uv, {steps})")
         }
+        None if computes => format!("textureSampleGrad(unit_{unit}, unit_sampler_{unit}, {name}_uv, {steps})"),
         None => format!("textureSample(unit_{unit}, unit_sampler_{unit}, {name}_uv)"),
     };
     format!("    let {name}_uv = slot_uv({block}, in.{set});\n    let {name}_read = {read};\n")

@@ -46,7 +46,9 @@ fn stroke_offset(stroke: vec4f, world_from_mesh: mat4x4f, position: vec4f, clip:
 }
 
 @vertex
-fn vertex_main(mesh: MeshInput, instance: InstanceInput) -> Varyings {
+fn vertex_main(mesh: MeshInput, instance: InstanceInput) -> Varyings { return varyings_of(mesh, instance); }
+
+fn varyings_of(mesh: MeshInput, instance: InstanceInput) -> Varyings {
     let world_from_mesh = transpose(mat4x4f(instance.row_x, instance.row_y, instance.row_z, vec4f(0.0, 0.0, 0.0, 1.0)));
     let corner = custom_vertex(read_vertex(mesh), world_from_mesh, instance.data);
     let position = world_from_mesh * vec4f(corner.position, 1.0);

@@ -28,12 +28,15 @@ pub struct Lighting {
     pub samples_lobes: bool,
 }
 
+const QUAD: &str = include_str!("quad.wgsl");
+
 /// WGSL constants.
 fn switches(switches: &[(&str, bool)]) -> String {
     switches.iter().map(|(name, on)| format!("const {name} = {on};\n")).collect()
 }
 
-/// All that mesh and screen shaders share, up to `shade`. It needs a `material`, and the constants BLENDED and TRIANGLES.
+/// All that mesh and screen shaders share, up to `shade`. It needs a `material`, the constants BLENDED and TRIANGLES,
+/// and [`QUAD`] or its like.
 fn shading_source(shading: Shading, layers: Layers, lighting: Lighting) -> String {
     let numbers = [
         ("CLUSTERS", CLUSTERS),

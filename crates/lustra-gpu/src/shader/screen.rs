@@ -4,7 +4,7 @@ use lustra_material::Shading;
 use lustra_scene::Layers;
 
 use super::surface_pass::fragment_entry;
-use super::{Lighting, shading_source, switches};
+use super::{Lighting, QUAD, shading_source, switches};
 use crate::pass::{Declaration, ScreenShader};
 
 /// The material model names it, in functions that no screen shader calls.
@@ -34,6 +34,6 @@ impl ScreenVariant {
     /// All but the vertex stage, and any entry point that is generated.
     pub fn body(self) -> String {
         let own = switches(&[("BLENDED", false), ("TRIANGLES", true)]);
-        own + NO_MATERIAL + &shading_source(self.shading, Layers::default(), self.lighting) + &self.pass.wgsl()
+        own + NO_MATERIAL + &shading_source(self.shading, Layers::default(), self.lighting) + QUAD + &self.pass.wgsl()
     }
 }

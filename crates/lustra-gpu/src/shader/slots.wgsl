@@ -14,9 +14,7 @@ fn slot_uv(slot: SlotBlock, uv: vec2f) -> vec2f {
 
 // A layer of an array texture shares its sampler, which repeats and interpolates; the slot's own wrapping and
 // filter are done here. The derivatives come from before the folding, which would break them at each seam.
-fn sample_layer(layers: texture_2d_array<f32>, layer_sampler: sampler, slot: SlotBlock, uv: vec2f) -> vec4f {
-    let uv_dx = dpdx(uv);
-    let uv_dy = dpdy(uv);
+fn sample_layer(layers: texture_2d_array<f32>, layer_sampler: sampler, slot: SlotBlock, uv: vec2f, uv_dx: vec2f, uv_dy: vec2f) -> vec4f {
     let magnified = slot.nearest_size.x > 0.0 && all(max(abs(uv_dx), abs(uv_dy)) * slot.nearest_size < vec2f(1.0));
     let at = select(uv, (floor(uv * slot.nearest_size) + 0.5) / max(slot.nearest_size, vec2f(1.0)), magnified);
     let folded = select(at, 1.0 - abs(1.0 - 2.0 * fract(0.5 * at)), slot.wrap == vec2u(WRAP_MIRROR));

@@ -20,6 +20,7 @@ pub fn sweep(shading: Shading, layers: Layers, body: &str, cases: &[Case], check
         &switches(&[("BLENDED", false), ("TRIANGLES", true)]),
         &shading_source(shading, layers, Default::default()),
         include_str!("screen.wgsl"),
+        super::QUAD,
         super::screen::NO_MATERIAL,
         &crate::pass::input_declarations(&[]),
         &format!(

@@ -16,6 +16,7 @@ use super::custom::Program;
 use super::screen::ScreenVariant;
 use super::texture_plan::TexturePlan;
 use super::variant::{MaterialKey, MeshVariant};
+use crate::pass::ScreenShader;
 use crate::passes::{MESH_PASSES, SCREEN_PASSES};
 use crate::resources::material_block;
 use crate::resources::meshes::Streams;
@@ -54,7 +55,8 @@ fn translate(source: &str) {
     let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
     assert!(written.entry_point_names.iter().all(Result::is_ok));
 
-    for entry in module.entry_points.iter().filter(|entry| entry.stage != naga::ShaderStage::Compute) {
+    let is_for_gl = module.entry_points.iter().all(|entry| entry.stage != naga::ShaderStage::Compute);
+    for entry in module.entry_points.iter().filter(|_| is_for_gl) {
         let options =
             glsl::Options { version: glsl::Version::Embedded { version: 300, is_webgl: true }, ..Default::default() };
         let pipeline =
@@ -99,7 +101,14 @@ fn mesh_variants_translate() {
     let (program, all_streams) = (Arc::new(Program::new(CUSTOM).unwrap()), Streams(0x7f));
     assert_eq!(key_of(&everything(), Shading::Physical, None).layers, Layers::ALL);
     let mut variants = Vec::new();
-    for &pass in MESH_PASSES {
+    let (computed, drawn): (Vec<_>, Vec<_>) = MESH_PASSES.iter().copied().partition(|pass| pass.shader.computes);
+    for pass in computed {
+        let key = key_of(&everything(), Shading::Physical, None);
+        translate(
+            &ComputeShader::Mesh(MeshVariant::new(pass, &key, Topology::Triangles, all_streams, FULL, false)).source(),
+        );
+    }
+    for pass in drawn {
         for (shading, alpha_mode, topology) in [
             (Shading::Physical, AlphaMode::Opaque, Topology::Triangles),
             (Shading::Physical, AlphaMode::Mask, Topology::Lines),
@@ -138,6 +147,9 @@ fn mesh_variants_translate() {
 #[test]
 fn screen_variants_translate() {
     SCREEN_PASSES.par_iter().for_each(|&shader| {
+        if shader.shader.entry == ScreenShader::KERNEL.entry {
+            return translate(&ComputeShader::Kernel(ScreenVariant::new(shader, Shading::Physical, FULL)).source());
+        }
         translate(&ScreenVariant::new(shader, Shading::Physical, FULL).source());
         translate(&ScreenVariant::new(shader, Shading::Stylized, Lighting::default()).source());
         if shader.shader.per_surface {

@@ -100,7 +100,8 @@ pub struct MeshVariant {
 impl MeshVariant {
     /// Whether it is drawn a little nearer than it is, over a depth that is already there.
     pub fn is_lifted(&self) -> bool {
-        self.topology == Topology::Triangles && matches!(self.pass.shader.purpose, Purpose::Surface | Purpose::Shading)
+        let MeshShader { purpose, computes, .. } = self.pass.shader;
+        self.topology == Topology::Triangles && matches!(purpose, Purpose::Surface | Purpose::Shading) && !computes
     }
 
     /// `offered` are the mesh's streams.

@@ -72,7 +72,7 @@ impl Uploads {
 
         let (mut rows, mut maps, mut materials) = (table.rows, Vec::new(), FxHashMap::default());
         let albedo_row = rows.len() as u32;
-        rows.extend(table::albedo_table().iter().map(|entry| entry.extend(0.0)));
+        rows.extend(table::albedo_table().iter().map(|&[x, y, z]| Vec4::new(x, y, z, 0.0)));
         let of_batch = stage.batches.iter().zip(&textures).map(|(batch, drawn)| {
             let (factors, maps) = *materials.entry(address(&batch.material)).or_insert_with(|| {
                 let (factors, first_map) = (rows.len() as u32, maps.len() as u32);

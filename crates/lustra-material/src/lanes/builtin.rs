@@ -13,20 +13,25 @@ pub trait Real:
     /// A truth for each number.
     type Mask: Copy;
 
-    fn of(value: f32) -> Self;
+    /// `value` in every place, with the type and the SIMD level of `self`.
+    fn like(self, value: f32) -> Self;
     fn pair(self, other: Self, function: impl Fn(f32, f32) -> f32) -> Self;
-    fn test(self, other: Self, function: impl Fn(f32, f32) -> bool) -> Self::Mask;
+    fn less(self, other: Self) -> Self::Mask;
+    fn less_equal(self, other: Self) -> Self::Mask;
     fn choose(mask: Self::Mask, accept: Self, reject: Self) -> Self;
+    fn magnitude(self) -> Self;
+    fn square_root(self) -> Self;
+    fn rounded_down(self) -> Self;
 
     /// Gives `other` for a NaN, as SSE does.
     #[inline(always)]
     fn least(self, other: Self) -> Self {
-        self.pair(other, |a, b| if a < b { a } else { b })
+        Self::choose(self.less(other), self, other)
     }
 
     #[inline(always)]
     fn most(self, other: Self) -> Self {
-        self.pair(other, |a, b| if a > b { a } else { b })
+        Self::choose(other.less(self), self, other)
     }
 }
 
@@ -49,9 +54,9 @@ macro_rules! functions {
 }
 
 functions! {
-    abs<Real>(x: T) -> T = x.pair(x, |x, _| x.abs());
-    sqrt<Real>(x: T) -> T = x.pair(x, |x, _| x.sqrt());
-    floor<Real>(x: T) -> T = x.pair(x, |x, _| x.floor());
+    abs<Real>(x: T) -> T = x.magnitude();
+    sqrt<Real>(x: T) -> T = x.square_root();
+    floor<Real>(x: T) -> T = x.rounded_down();
     exp<Real>(x: T) -> T = x.pair(x, |x, _| libm::expf(x));
     log2<Real>(x: T) -> T = x.pair(x, |x, _| libm::log2f(x));
     sin<Real>(x: T) -> T = x.pair(x, |x, _| libm::sinf(x));
@@ -62,22 +67,22 @@ functions! {
     min<Real>(a: T, b: T) -> T = a.least(b);
     max<Real>(a: T, b: T) -> T = a.most(b);
     fract<Real>(x: T) -> T = x - floor(x);
-    inversesqrt<Real>(x: T) -> T = T::of(1.0) / sqrt(x);
+    inversesqrt<Real>(x: T) -> T = x.like(1.0) / sqrt(x);
     clamp<Real>(x: T, low: T, high: T) -> T = x.most(low).least(high);
-    saturate<Real>(x: T) -> T = clamp(x, T::of(0.0), T::of(1.0));
-    mix<Real>(a: T, b: T, share: T) -> T = a * (T::of(1.0) - share) + b * share;
+    saturate<Real>(x: T) -> T = clamp(x, x.like(0.0), x.like(1.0));
+    mix<Real>(a: T, b: T, share: T) -> T = a * (a.like(1.0) - share) + b * share;
     smoothstep<Real>(from: T, to: T, x: T) -> T = {
         let t = saturate((x - from) / (to - from));
-        t * t * (T::of(3.0) - T::of(2.0) * t)
+        t * t * (t.like(3.0) - t.like(2.0) * t)
     };
     dot<Vector>(a: T, b: T) -> T::Number = (a * b).total();
     length<Vector>(v: T) -> T::Number = sqrt(dot(v, v));
     normalize<Vector>(v: T) -> T = v / T::spread(length(v));
-    reflect<Vector>(incident: T, n: T) -> T = incident - T::spread(Real::of(2.0)) * T::spread(dot(n, incident)) * n;
+    reflect<Vector>(incident: T, n: T) -> T = incident - n.like(2.0) * T::spread(dot(n, incident)) * n;
     refract<Vector>(incident: T, n: T, eta: T::Number) -> T = {
-        let (cosine, eta, one) = (T::spread(dot(n, incident)), T::spread(eta), T::of(1.0));
+        let (cosine, eta, one) = (T::spread(dot(n, incident)), T::spread(eta), n.like(1.0));
         let k = one - eta * eta * (one - cosine * cosine);
-        T::choose(k.test(k, |k, _| k < 0.0), T::of(0.0), eta * incident - (eta * cosine + sqrt(k)) * n)
+        T::choose(k.less(k.like(0.0)), k.like(0.0), eta * incident - (eta * cosine + sqrt(k)) * n)
     };
     cross<Vector3>(a: T, b: T) -> T = {
         let ([ax, ay, az], [bx, by, bz]) = (a.parts(), b.parts());
@@ -92,30 +97,46 @@ functions! {
 
 /// Implements [`Real`] and [`Vector`] for a struct whose fields are a `Real`.
 macro_rules! vector {
-    ($type:ident of $number:ident: $($field:ident $index:tt),+; $($more:item)*) => {
-        impl builtin::Real for $type {
+    ([$($generics:tt)*] $type:ty, of $number:ty: $($field:ident $index:tt),+; $($more:item)*) => {
+        impl<$($generics)*> builtin::Real for $type {
             type Mask = [<$number as builtin::Real>::Mask; [$($index),+].len()];
 
             #[inline(always)]
-            fn of(value: f32) -> Self {
-                Self::splat(builtin::Real::of(value))
+            fn like(self, value: f32) -> Self {
+                Self::splat(self.x.like(value))
             }
             #[inline(always)]
             fn pair(self, other: Self, function: impl Fn(f32, f32) -> f32) -> Self {
                 Self::new($(self.$field.pair(other.$field, &function)),+)
             }
             #[inline(always)]
-            fn test(self, other: Self, function: impl Fn(f32, f32) -> bool) -> Self::Mask {
-                [$(self.$field.test(other.$field, &function)),+]
+            fn less(self, other: Self) -> Self::Mask {
+                [$(self.$field.less(other.$field)),+]
+            }
+            #[inline(always)]
+            fn less_equal(self, other: Self) -> Self::Mask {
+                [$(self.$field.less_equal(other.$field)),+]
             }
             #[inline(always)]
             fn choose(mask: Self::Mask, accept: Self, reject: Self) -> Self {
                 Self::new($(builtin::Real::choose(mask[$index], accept.$field, reject.$field)),+)
             }
+            #[inline(always)]
+            fn magnitude(self) -> Self {
+                Self::new($(self.$field.magnitude()),+)
+            }
+            #[inline(always)]
+            fn square_root(self) -> Self {
+                Self::new($(self.$field.square_root()),+)
+            }
+            #[inline(always)]
+            fn rounded_down(self) -> Self {
+                Self::new($(self.$field.rounded_down()),+)
+            }
             $($more)*
         }
 
-        impl builtin::Vector for $type {
+        impl<$($generics)*> builtin::Vector for $type {
             type Number = $number;
 
             #[inline(always)]
@@ -136,8 +157,8 @@ macro_rules! sum {
 
 /// Implements [`Vector3`].
 macro_rules! vector3 {
-    ($type:ident) => {
-        impl builtin::Vector3 for $type {
+    ([$($generics:tt)*] $type:ty) => {
+        impl<$($generics)*> builtin::Vector3 for $type {
             #[inline(always)]
             fn parts(self) -> [Self::Number; 3] {
                 [self.x, self.y, self.z]

@@ -28,7 +28,7 @@ impl builtin::Real for f32 {
     type Mask = bool;
 
     #[inline(always)]
-    fn of(value: f32) -> Self {
+    fn like(self, value: f32) -> Self {
         value
     }
     #[inline(always)]
@@ -36,8 +36,24 @@ impl builtin::Real for f32 {
         function(self, other)
     }
     #[inline(always)]
-    fn test(self, other: Self, function: impl Fn(f32, f32) -> bool) -> bool {
-        function(self, other)
+    fn less(self, other: Self) -> bool {
+        self < other
+    }
+    #[inline(always)]
+    fn less_equal(self, other: Self) -> bool {
+        self <= other
+    }
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        self.abs()
+    }
+    #[inline(always)]
+    fn square_root(self) -> Self {
+        self.sqrt()
+    }
+    #[inline(always)]
+    fn rounded_down(self) -> Self {
+        self.floor()
     }
     #[inline(always)]
     fn choose(mask: bool, accept: Self, reject: Self) -> Self {
@@ -45,10 +61,10 @@ impl builtin::Real for f32 {
     }
 }
 
-builtin::vector!(Vec2 of f32: x 0, y 1;);
-builtin::vector!(Vec4 of f32: x 0, y 1, z 2, w 3;);
+builtin::vector!([] Vec2, of f32: x 0, y 1;);
+builtin::vector!([] Vec4, of f32: x 0, y 1, z 2, w 3;);
 builtin::vector! {
-    Vec3 of f32: x 0, y 1, z 2;
+    [] Vec3, of f32: x 0, y 1, z 2;
     #[inline(always)]
     fn least(self, other: Self) -> Self {
         Self::select(self.cmplt(other), self, other)
@@ -58,4 +74,4 @@ builtin::vector! {
         Self::select(self.cmpgt(other), self, other)
     }
 }
-builtin::vector3!(Vec3);
+builtin::vector3!([] Vec3);

@@ -22,7 +22,7 @@ struct Boundary {
     ray_offset: f32,
 }
 
-fn ones_where_equal(values: vec4f, value: f32) -> vec4f { return select(vec4f(0.0), vec4f(1.0), values == vec4f(value)); }
+fn ones_where_equal(values: vec4f, value: f32) -> vec4f { return select(vec4f(0.0), vec4f(1.0), abs(values - value) <= vec4f(0.0)); }
 
 // `solid` is a placement's row.
 fn entered(solids: Solids, solid: vec4f) -> Solids {

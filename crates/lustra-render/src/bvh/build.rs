@@ -1,10 +1,12 @@
 //! From a stage to its trees.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3A};
 use lustra_scene::{Batch, Bounds, Stage};
+use obvhs::aabb::Aabb;
 use obvhs::ploc::morton::morton_encode_u64_unorm;
 use rayon::prelude::*;
 
@@ -16,20 +18,31 @@ const PIECE: usize = 1 << 13;
 /// The triangles that further instances may add to the soup, where rays are faster.
 const COPIES: usize = 1 << 18;
 
-/// Above so many triangles, building takes longer than casting a picture's rays. Leaves are then cut from the Morton
-/// order, which is several times as quick and makes rays a little slower.
+/// Above so many triangles, building takes longer than casting a picture's rays. Leaves are then cut from the file's
+/// order, or from the Morton order if that is a jumble. It is several times as quick, and makes rays a little slower.
 const DENSE: usize = 1 << 18;
 
 /// For a triangle with two corners in one place. No ray meets it, and a heap of them takes the builder quadratic time.
 const COLLAPSED: u64 = u64::MAX;
 
-/// A triangle that has yet to find its tree.
+/// The triangles that one task cuts into runs.
+const TASK: u32 = 1 << 14;
+
+/// A triangle, or a run of them, that has yet to find its tree.
 #[derive(Clone, Copy)]
 struct Loose {
-    /// The Morton code of its centre.
+    /// The Morton code of its centre, and in the bits of [`MORE`] the triangles that follow the first.
     code: u64,
     placement: u32,
     primitive: u32,
+}
+
+const MORE: u64 = LANES as u64 - 1;
+
+impl Loose {
+    fn members(&self) -> impl Iterator<Item = (u32, u32)> {
+        (0..=(self.code & MORE) as u32).map(|more| (self.placement, self.primitive + more))
+    }
 }
 
 impl Bvh {
@@ -102,31 +115,86 @@ fn forest(
     triangle: impl Fn(u32, u32) -> ([Vec3A; 3], bool) + Sync,
 ) -> (Vec<WideTree<Triangles>>, Vec<Loose>) {
     let (corner, per_unit) = (Vec3A::from(bounds.min), 0.999 / f64::from(bounds.size().max_element()).max(1e-38));
-    let loosen = |placement: u32, primitive: u32| {
-        let [a, b, c] = triangle(placement, primitive).0;
-        let within = ((a + b + c) * (1.0 / 3.0) - corner).as_dvec3() * per_unit;
-        let code =
-            if is_collapsed([a, b, c]) { COLLAPSED } else { morton_encode_u64_unorm(within.min(DVec3::splat(0.999))) };
-        Loose { code, placement, primitive }
+    let code_of = |centre: Vec3A| {
+        morton_encode_u64_unorm(((centre - corner).as_dvec3() * per_unit).min(DVec3::splat(0.999))) & !MORE
     };
-    let mut loose = Vec::with_capacity(counts.iter().map(|count| count.1 as usize).sum());
-    for &(placement, count) in counts {
-        loose.par_extend((0..count).into_par_iter().with_min_len(4096).map(|primitive| loosen(placement, primitive)));
-    }
+    let count: usize = counts.iter().map(|count| count.1 as usize).sum();
+    let tasks: Vec<_> = counts
+        .iter()
+        .flat_map(|&(id, count)| {
+            (0..count).step_by(TASK as usize).map(move |first| (id, first..count.min(first + TASK)))
+        })
+        .collect();
+    let cut = || -> Vec<Loose> {
+        tasks
+            .par_iter()
+            .flat_map_iter(|(placement, primitives)| runs(*placement, primitives.clone(), &triangle, code_of))
+            .collect()
+    };
+    let in_runs = (count > DENSE).then(cut).filter(|runs| 5 * runs.len() < count);
+    let (leaves, piece) = match &in_runs {
+        Some(_) => (Leaves::Runs, PIECE / 4),
+        None => (if count > DENSE { Leaves::Morton } else { Leaves::Clustered }, PIECE),
+    };
+    let mut loose = in_runs.unwrap_or_else(|| {
+        let mut loose = Vec::with_capacity(count);
+        for &(placement, count) in counts {
+            let alone = |primitive: u32| {
+                let [a, b, c] = triangle(placement, primitive).0;
+                let code = if is_collapsed([a, b, c]) { COLLAPSED } else { code_of((a + b + c) * (1.0 / 3.0)) };
+                Loose { code, placement, primitive }
+            };
+            loose.par_extend((0..count).into_par_iter().with_min_len(4096).map(alone));
+        }
+        loose
+    });
     let collapsed = loose.extract_if(.., |it| it.code == COLLAPSED).collect();
-    let is_dense = loose.len() > DENSE;
-    (
-        if loose.is_empty() { Vec::new() } else { pieces(&mut loose, &|piece| tree(piece, is_dense, &triangle)) },
-        collapsed,
-    )
+    let trees =
+        if loose.is_empty() { Vec::new() } else { pieces(&mut loose, piece, &|piece| tree(piece, leaves, &triangle)) };
+    (trees, collapsed)
+}
+
+/// What the leaves of a tree are made of.
+#[derive(Clone, Copy, PartialEq)]
+enum Leaves {
+    Clustered,
+    Morton,
+    Runs,
+}
+
+/// Cuts `primitives` wherever a leaf is full, or the next triangle does not touch the box of those before.
+fn runs(
+    placement: u32,
+    primitives: Range<u32>,
+    triangle: &impl Fn(u32, u32) -> ([Vec3A; 3], bool),
+    code_of: impl Fn(Vec3A) -> u64,
+) -> Vec<Loose> {
+    let (mut runs, mut around) = (Vec::<Loose>::new(), Aabb::empty());
+    for primitive in primitives {
+        let corners = triangle(placement, primitive).0;
+        let (own, is_left_out) = (box_of(corners), is_collapsed(corners));
+        match runs.last_mut().filter(|run| run.code & MORE < MORE && !is_left_out && around.intersect_aabb(&own)) {
+            Some(run) => (run.code, around) = (run.code + 1, around.union(&own)),
+            None => {
+                runs.push(Loose {
+                    code: if is_left_out { COLLAPSED } else { code_of(own.center()) },
+                    placement,
+                    primitive,
+                });
+                around = own;
+            }
+        }
+    }
+    runs
 }
 
 /// Halves the space of `loose` until each piece is small enough for a tree.
 fn pieces(
     loose: &mut [Loose],
+    most: usize,
     tree: &(impl Fn(&mut [Loose]) -> WideTree<Triangles> + Sync),
 ) -> Vec<WideTree<Triangles>> {
-    if loose.len() <= PIECE {
+    if loose.len() <= most {
         return vec![tree(loose)];
     }
     let mut middle = loose.len() / 2;
@@ -138,7 +206,7 @@ fn pieces(
         }
     }
     let (low, high) = loose.split_at_mut(middle);
-    let (mut trees, more) = rayon::join(|| pieces(low, tree), || pieces(high, tree));
+    let (mut trees, more) = rayon::join(|| pieces(low, most, tree), || pieces(high, most, tree));
     trees.extend(more);
     trees
 }
@@ -158,17 +226,19 @@ fn for_each_run(sorted: &[Loose], visit: &mut impl FnMut(&[Loose])) {
 
 fn tree(
     loose: &mut [Loose],
-    is_dense: bool,
+    leaves: Leaves,
     triangle: &impl Fn(u32, u32) -> ([Vec3A; 3], bool),
 ) -> WideTree<Triangles> {
-    let leaf_of = |members: &mut dyn Iterator<Item = &Loose>| {
-        Triangles::of(members.map(|it| (it.placement, it.primitive)), triangle)
-    };
-    if !is_dense {
+    let leaf_of = |members: &mut dyn Iterator<Item = &Loose>| Triangles::of(members.flat_map(Loose::members), triangle);
+    if leaves == Leaves::Clustered {
         let boxes = loose.iter().map(|it| box_of(triangle(it.placement, it.primitive).0));
         return WideTree::new(boxes, LANES as u32, |items| {
             leaf_of(&mut items.iter().map(|&item| &loose[item as usize])).0
         });
+    }
+    if leaves == Leaves::Runs {
+        let (leaves, boxes) = loose.iter().map(|run| Triangles::of(run.members(), triangle)).unzip();
+        return WideTree::over(leaves, boxes);
     }
     loose.sort_unstable_by_key(|it| it.code);
     let mut leaves = (Vec::with_capacity(loose.len() / 6), Vec::new());

@@ -178,15 +178,27 @@ pub fn sample_equirect(image: &HdrImage, uv: Vec2) -> Vec3 {
 /// The unblurred map, supersampled where the source is finer than it.
 fn mirror_map(source: &HdrImage, size: u32) -> Vec<Vec3> {
     let steps = (source.width / (2 * size) + 1).min(4);
-    let texel = |index: u32| {
-        let sample = |step: u32| {
-            let within = (UVec2::new(step % steps, step / steps).as_vec2() + 0.5) / steps as f32 - 0.5;
-            let position = UVec2::new(index % size, index / size).as_vec2() + within;
-            sample_equirect(source, model::equirect_place(texel_direction(position, size).into()))
-        };
-        (0..steps * steps).map(sample).sum::<Vec3>() / (steps * steps) as f32
+    let (fine, middle) = (size * steps, (size * steps).div_ceil(2));
+    // The other three quarters mirror this one, which saves most of the trigonometry.
+    let place = |index: u32| {
+        let position = (UVec2::new(index % middle, index / middle).as_vec2() + 0.5) / steps as f32 - 0.5;
+        model::equirect_place(texel_direction(position, size).into())
     };
-    (0..size * size).into_par_iter().map(texel).collect()
+    let places: Vec<Vec2> = (0..middle * middle).into_par_iter().map(place).collect();
+    let sample = |x: u32, y: u32| {
+        let place = places[(y.min(fine - 1 - y) * middle + x.min(fine - 1 - x)) as usize];
+        let around = if x < middle { place.x } else { 0.5 - place.x };
+        sample_equirect(source, place.with_x(if y < middle { around } else { 1.0 - around }))
+    };
+    let mut texels = vec![Vec3::ZERO; (size * size) as usize];
+    texels.par_chunks_mut(size as usize).zip(0..size).for_each(|(row, y)| {
+        for (x, texel) in (0..).zip(row) {
+            let samples =
+                (y * steps..(y + 1) * steps).flat_map(|y| (x * steps..(x + 1) * steps).map(move |x| sample(x, y)));
+            *texel = samples.sum::<Vec3>() / (steps * steps) as f32;
+        }
+    });
+    texels
 }
 
 /// Puts the first map on the left and stacks the others in columns beside it.
@@ -243,6 +255,15 @@ mod tests {
             assert!((irradiance - (1.0 + 2.0 / 3.0 * normal.dot(axis))).abs() < 0.005, "{irradiance} at {normal}");
         }
         assert!((environment.mean.x - 1.0).abs() < 0.002);
+    }
+
+    #[test]
+    fn the_mirror_map_shows_the_source_in_every_direction() {
+        let axis = Vec3::new(0.48, 0.6, -0.64);
+        let environment = Environment::new(image_of(256, |_, _, direction| 1.0 + direction.dot(axis)));
+        for (toward, radiance) in texels_of(&environment, 0) {
+            assert!((radiance - (1.0 + toward.dot(axis))).abs() < 0.015, "{radiance} towards {toward}");
+        }
     }
 
     #[test]

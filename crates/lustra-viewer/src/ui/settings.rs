@@ -21,7 +21,7 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     section(ui, "Light", true, |ui| drop(ui.add_enabled_ui(app.look.quantity == Quantity::Light, |ui| light(app, ui))));
     section(ui, "Camera", true, |ui| camera(app, ui));
     section(ui, "Drawing", true, |ui| {
-        choice(ui, "Pipeline", &mut app.look.pipeline, PIPELINES).on_hover_text("Both give the same picture");
+        choice(ui, "Pipeline", &mut app.look.pipeline, PIPELINES).on_hover_text("All give the same picture");
         choice(ui, "Quality at rest", &mut app.look.quality, QUALITIES)
             .on_hover_text("Automatic goes on from Standard to High on a fast GPU");
     });

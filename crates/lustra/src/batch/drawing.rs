@@ -1,6 +1,7 @@
 //! The worker's second stage: drawing the shots of a model.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,6 +10,7 @@ use std::time::Instant;
 
 use lustra_scene::Code;
 
+use super::helpers::{Helpers, Task};
 use super::job::{Job, PlannedShot};
 use super::loading::LoadedModel;
 use super::options::Batch;
@@ -18,21 +20,40 @@ use super::writing::{FilePosition, WriterMessage};
 use crate::Aov;
 use crate::renderer::blank;
 use crate::renderer_builder::DeviceChoice;
-use crate::{Backend, Error, Renderer, RendererBuilder, Scene, Settings};
+use crate::{Backend, Channels, Error, Image, Pending, Renderer, RendererBuilder, Scene, Settings};
 
 pub struct ModelRenderer<'a> {
     job: &'a Job,
     tell: Tell<'a>,
+    helpers: &'a Helpers,
     to_writer: SyncSender<WriterMessage>,
     /// `None` before the first picture, and after a failure that may have spoilt it.
     renderer: Option<(Renderer, RendererBuilder)>,
     /// Draws the rest of a model once the GPU could not draw a picture of it whole, so that the series looks alike.
     stand_in: Option<Renderer>,
+    /// The oldest first.
+    in_flight: VecDeque<InFlight>,
 }
 
+/// Messages for the writer, of a shot that another thread may still be waiting for.
+enum InFlight {
+    Ready(WriterMessage),
+    Shot(ShotFiles, Task<Result<Shot, Error>>),
+}
+
+/// What a shot is for.
+struct ShotFiles {
+    files: Vec<(Aov, PathBuf)>,
+    position: FilePosition,
+    /// For the names in its boxes.
+    scene: Option<Box<Scene>>,
+}
+
+type Shot = (Option<Image>, Option<Channels>);
+
 impl<'a> ModelRenderer<'a> {
-    pub fn new(job: &'a Job, tell: Tell<'a>, to_writer: SyncSender<WriterMessage>) -> Self {
-        Self { job, tell, to_writer, renderer: None, stand_in: None }
+    pub fn new(job: &'a Job, tell: Tell<'a>, helpers: &'a Helpers, to_writer: SyncSender<WriterMessage>) -> Self {
+        Self { job, tell, helpers, to_writer, renderer: None, stand_in: None, in_flight: VecDeque::new() }
     }
 
     /// Gets ready to draw so many pictures of each of so many models.
@@ -62,7 +83,11 @@ impl<'a> ModelRenderer<'a> {
 
     pub fn draw(&mut self, model: &LoadedModel, record: &mut Record) {
         (self.tell)(WorkerEvent::Clock(record.index, true));
-        if let Err(fault) = contained(|| self.draw_plan(model, record)) {
+        let drawn = contained(|| self.draw_plan(model, record));
+        // The pictures before a failure are kept.
+        let landed = contained(|| self.land(0, record));
+        self.in_flight.clear();
+        if let Err(fault) = landed.and(drawn) {
             if matches!(fault.code(), Code::DeviceFailed | Code::Crashed) {
                 self.renderer = None;
             }
@@ -84,7 +109,7 @@ impl<'a> ModelRenderer<'a> {
         for shots in plan.shots.chunk_by(|a, b| a.files == b.files) {
             let (wanted, kept): (Vec<_>, _) =
                 shots[0].files.iter().cloned().partition(|(_, path)| due_files.due.contains_key(path));
-            kept.into_iter().for_each(|(_, path)| self.send(WriterMessage::Kept(path)));
+            self.in_flight.extend(kept.into_iter().map(|(_, path)| InFlight::Ready(WriterMessage::Kept(path))));
             for (number, &PlannedShot { variant, frame, .. }) in shots.iter().enumerate().filter(|_| !wanted.is_empty())
             {
                 if has_failed.load(Ordering::Relaxed) {
@@ -103,6 +128,7 @@ impl<'a> ModelRenderer<'a> {
             }
             drawn += shots.len();
         }
+        self.land(0, record)?;
         if plan.has_colmap {
             let mut colmap = super::dataset::colmap(plan, self.job.size())?;
             colmap.set_points(scene)?;
@@ -129,34 +155,79 @@ impl<'a> ModelRenderer<'a> {
         record: &mut Record,
     ) -> Result<(), Fault> {
         let (batch, started) = (&self.job.batch, Instant::now());
-        let (colors, aovs): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|(aov, _)| *aov == Aov::Color);
+        let (has_color, aovs) = (files.iter().any(|(aov, _)| *aov == Aov::Color), files.iter().map(|(aov, _)| *aov));
+        let aovs: Vec<_> = aovs.filter(|aov| *aov != Aov::Color).collect();
         let Some(renderer) = self.stand_in.as_mut().or(self.renderer.as_mut().map(|(renderer, _)| renderer)) else {
             return Err(Fault::new(Code::DeviceFailed, "no renderer is open"));
         };
-        let (mut messages, mut falls_back) = (Vec::new(), false);
-        for (_, path) in colors {
-            let image = renderer.render_with_progress(scene, settings, &progress)?;
-            record.hear(&renderer.diagnostics_of(&image), &batch.policy)?;
+        let (mut image, mut falls_back, lookahead) = (None, false, renderer.lookahead(settings));
+        if has_color {
+            image = Some(match settings.traces_paths() {
+                true => {
+                    renderer.render_with_progress(scene, settings, &progress).map(|image| Pending::new(|| Ok(image)))?
+                }
+                false => renderer.submit(scene, settings)?,
+            });
+            record.hear(&renderer.diagnostics(), &batch.policy)?;
             let backend = renderer.last_adapter().backend();
             (record.backend, falls_back) = (Some(backend.to_string()), backend != renderer.adapter().backend());
-            messages.push(WriterMessage::Picture(path, image, position));
         }
-        if !aovs.is_empty() {
-            let channels = renderer.channels_for(scene, settings, &aovs.iter().map(|it| it.0).collect::<Vec<_>>())?;
-            record.hear(channels.is_blank().then(blank).as_slice(), &batch.policy)?;
-            record.backend.get_or_insert_with(|| Backend::Cpu.to_string());
-            let (boxes, aovs): (Vec<_>, _) = aovs.into_iter().partition(|(aov, _)| *aov == Aov::Boxes);
-            let labels =
-                boxes.into_iter().map(|(_, path)| Ok(WriterMessage::File(path, channels.boxes_to_json(scene)?.into())));
-            let labels = labels.collect::<Result<Vec<_>, Error>>()?;
-            messages.extend([WriterMessage::Channels(aovs, channels)].into_iter().chain(labels));
-        }
+        let channels = (!aovs.is_empty()).then(|| renderer.submit_channels(scene, settings, &aovs)).transpose()?;
+        record.backend.get_or_insert_with(|| Backend::Cpu.to_string());
         // Paths give the same picture wherever they are traced.
         if falls_back && !settings.traces_paths() {
             self.stand_in = Some(batch.renderer.clone().on_cpu().build()?);
         }
+        let files = ShotFiles {
+            files: files.to_vec(),
+            position,
+            scene: aovs.contains(&Aov::Boxes).then(|| scene.clone().into()),
+        };
+        let wait = || {
+            let channels = channels.map(Pending::wait).transpose()?;
+            Ok((image.map(Pending::wait).transpose()?, channels))
+        };
+        self.in_flight.push_back(InFlight::Shot(files, self.helpers.start(wait)));
         record.seconds.draw += started.elapsed().as_secs_f64();
-        messages.into_iter().for_each(|message| self.send(message));
+        self.land(lookahead, record)
+    }
+
+    /// Hands the oldest shots to the writer, until so many are `left`. After a failure there are none.
+    fn land(&mut self, left: usize, record: &mut Record) -> Result<(), Fault> {
+        let mut due = std::mem::take(&mut self.in_flight);
+        let later = due.split_off(due.len().saturating_sub(left));
+        for oldest in due {
+            match oldest {
+                InFlight::Ready(message) => self.send(message),
+                InFlight::Shot(files, task) => {
+                    let started = Instant::now();
+                    let shot = task.join()?;
+                    record.seconds.draw += started.elapsed().as_secs_f64();
+                    self.hand_over(files, shot, record)?;
+                }
+            }
+        }
+        self.in_flight = later;
+        Ok(())
+    }
+
+    fn hand_over(
+        &self,
+        ShotFiles { files, position, scene }: ShotFiles,
+        (image, channels): Shot,
+        record: &mut Record,
+    ) -> Result<(), Fault> {
+        let is_blank = image.as_ref().is_some_and(Image::is_blank) || channels.as_ref().is_some_and(Channels::is_blank);
+        record.hear(is_blank.then(blank).as_slice(), &self.job.batch.policy)?;
+        let path_of = |wanted: Aov| files.iter().find(|(aov, _)| *aov == wanted).map(|(_, path)| path.clone());
+        let boxes = channels.as_ref().zip(scene).map(|(channels, scene)| channels.boxes_to_json(&scene)).transpose()?;
+        let planes = files.iter().filter(|(aov, _)| !matches!(aov, Aov::Color | Aov::Boxes)).cloned().collect();
+        let messages = [
+            path_of(Aov::Color).zip(image).map(|(path, image)| WriterMessage::Picture(path, image, position)),
+            channels.map(|channels| WriterMessage::Channels(planes, channels)),
+            path_of(Aov::Boxes).zip(boxes).map(|(path, text)| WriterMessage::File(path, text.into())),
+        ];
+        messages.into_iter().flatten().for_each(|message| self.send(message));
         Ok(())
     }
 }

@@ -17,6 +17,7 @@ mod audit;
 mod dataset;
 mod drawing;
 mod format;
+mod helpers;
 mod job;
 mod loading;
 mod models;

@@ -9,6 +9,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Instant;
 
 use super::drawing::ModelRenderer;
+use super::helpers::Helpers;
 use super::job::Job;
 use super::loading::ModelLoader;
 use super::record::{Record, Task, Tell, WorkerEvent, contained};
@@ -16,8 +17,11 @@ use super::writing::{self, WriterMessage};
 
 /// Does each of `tasks`, in order. No output may replace one of `protected`.
 pub fn serve(job: &Job, tasks: Receiver<Task>, protected: HashSet<PathBuf>, tell: Tell) {
-    let ((to_renderer, loaded), (to_writer, messages)) = (mpsc::sync_channel(0), mpsc::sync_channel(0));
+    // A few small pictures may wait for the writer, or each of its delays would hold up a GPU.
+    let waiting = ((1 << 20) / job.size().map(u64::from).iter().product::<u64>().max(1)).min(4) as usize;
+    let ((to_renderer, loaded), (to_writer, messages)) = (mpsc::sync_channel(0), mpsc::sync_channel(waiting));
     let (to_opener, first_need) = mpsc::channel();
+    let helpers = &Helpers::default();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let mut loader = ModelLoader::new(job, protected, to_opener);
@@ -31,8 +35,8 @@ pub fn serve(job: &Job, tasks: Receiver<Task>, protected: HashSet<PathBuf>, tell
             };
             tasks.into_iter().map(load).try_for_each(|pair| to_renderer.send(pair).ok())
         });
-        scope.spawn(|| writing::serve(job, messages, tell));
-        let mut renderer = ModelRenderer::new(job, tell, to_writer);
+        scope.spawn(|| writing::serve(job, helpers, messages, tell));
+        let mut renderer = ModelRenderer::new(job, tell, helpers, to_writer);
         // Opening a device takes about as long as loading a model, so the two run side by side.
         let mut opened =
             first_need.into_iter().next().filter(|&left| left > 0).map(|left| renderer.open(left, job.least_shots()));

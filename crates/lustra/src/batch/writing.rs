@@ -1,19 +1,18 @@
 //! The worker's last stage: encoding pictures, joining them into films and sheets, and writing files.
 
 use std::collections::VecDeque;
-use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Receiver;
-use std::thread::JoinHandle;
 use std::time::Instant;
 
-use crate::{Background, Bitmap, Channels, Image, ImageFormat};
+use crate::{Background, Bitmap, Channels, Error, Image, ImageFormat};
 use lustra_formats::animated::Film;
 
 use super::audit::OutputPlan;
 use super::format::Encoding;
+use super::helpers::{Helpers, Task};
 use super::job::Job;
 use super::record::{Fault, Record, WorkerEvent};
 use super::record::{Tell, contained};
@@ -57,10 +56,10 @@ struct Writer {
     film: Option<Film>,
     sheet: Vec<[u8; 4]>,
     /// The pictures that other threads are encoding and writing, the oldest first.
-    handed_out: VecDeque<JoinHandle<Result<PathBuf, Fault>>>,
+    handed_out: VecDeque<Task<Result<PathBuf, Fault>>>,
 }
 
-pub fn serve(job: &Job, messages: Receiver<WriterMessage>, tell: Tell) {
+pub fn serve(job: &Job, helpers: &Helpers, messages: Receiver<WriterMessage>, tell: Tell) {
     let mut writer = Writer::default();
     for message in messages {
         if let WriterMessage::Close(mut record) = message {
@@ -73,7 +72,7 @@ pub fn serve(job: &Job, messages: Receiver<WriterMessage>, tell: Tell) {
             tell(WorkerEvent::Done(record));
         } else if writer.fault.is_none() {
             let started = Instant::now();
-            writer.fault = contained(|| writer.take(job, message)).err();
+            writer.fault = contained(|| writer.take(job, helpers, message)).err();
             writer.has_failed.store(writer.fault.is_some(), Ordering::Relaxed);
             writer.seconds += started.elapsed().as_secs_f64();
         }
@@ -88,11 +87,15 @@ fn write(path: &Path, due_files: &OutputPlan, encoded: Result<Vec<u8>, String>) 
 }
 
 impl Writer {
-    fn take(&mut self, job: &Job, message: WriterMessage) -> Result<(), Fault> {
+    fn take(&mut self, job: &Job, helpers: &Helpers, message: WriterMessage) -> Result<(), Fault> {
         // Outputs are listed in order, and a transforms.json follows the pictures that it names.
         let pixels = job.size()[0] as usize * job.size()[1] as usize;
         let room = (MAX_HANDED_OUT_PIXELS / pixels).min(rayon::current_num_threads() - 1);
-        self.collect(if matches!(message, WriterMessage::Picture(..)) { room } else { 0 })?;
+        self.collect(if matches!(message, WriterMessage::Picture(..) | WriterMessage::Channels(..)) {
+            room
+        } else {
+            0
+        })?;
         if !matches!(message, WriterMessage::Open(..) | WriterMessage::Kept(_))
             && !std::mem::replace(&mut self.is_cleared, true)
         {
@@ -106,7 +109,7 @@ impl Writer {
                         self.add_to_sheet(job, format, &image, place)?
                     }
                     Encoding::Still(format) => {
-                        self.hand_out(path, image, format);
+                        self.hand_out(helpers, path, move || image.encode(format));
                         return Ok(());
                     }
                     Encoding::Npy | Encoding::Json => None,
@@ -119,9 +122,11 @@ impl Writer {
                 bytes.map_or(Ok(()), |bytes| self.write(&path, bytes))?;
             }
             WriterMessage::Channels(files, channels) => {
+                let channels = Arc::new(channels);
                 for (aov, path) in files {
-                    let encoded = channels.encode(aov, job.naming.format_of(aov).channel_format());
-                    self.write(&path, encoded.map_err(|error| error.to_string()))?;
+                    let (channels, format) = (channels.clone(), job.naming.format_of(aov).channel_format());
+                    self.collect(room)?;
+                    self.hand_out(helpers, path, move || channels.encode(aov, format));
                 }
             }
             WriterMessage::File(path, bytes) => self.write(&path, Ok(bytes))?,
@@ -132,21 +137,26 @@ impl Writer {
     }
 
     fn write(&mut self, path: &Path, encoded: Result<Vec<u8>, String>) -> Result<(), Fault> {
+        self.collect(0)?;
         write(path, &self.due_files, encoded).map(|()| self.outputs.push(path.into()))
     }
 
     /// A GPU draws a picture sooner than one thread can encode it.
-    fn hand_out(&mut self, path: PathBuf, image: Image, format: ImageFormat) {
+    fn hand_out(
+        &mut self,
+        helpers: &Helpers,
+        path: PathBuf,
+        encode: impl FnOnce() -> Result<Vec<u8>, Error> + Send + 'static,
+    ) {
         let due_files = self.due_files.clone();
-        let work =
-            move || write(&path, &due_files, image.encode(format).map_err(|error| error.to_string())).map(|()| path);
-        self.handed_out.push_back(std::thread::spawn(work));
+        let work = move || write(&path, &due_files, encode().map_err(|error| error.to_string())).map(|()| path);
+        self.handed_out.push_back(helpers.start(work));
     }
 
     /// Waits until at most `left` pictures are handed out.
     fn collect(&mut self, left: usize) -> Result<(), Fault> {
         let due = self.handed_out.drain(..self.handed_out.len().saturating_sub(left));
-        let written = due.map(|thread| contained(|| thread.join().unwrap_or_else(|panic| resume_unwind(panic))));
+        let written = due.map(|task| contained(|| task.join()));
         written.map(|path| path.map(|path| self.outputs.push(path.into()))).fold(Ok(()), Result::and)
     }
 

@@ -115,3 +115,45 @@ fn compute_shaders_give_the_picture_of_fragment_shaders() {
         assert!(difference < 0.05, "{difference}");
     });
 }
+
+#[test]
+fn compute_shaders_rasterise_and_shade_the_forward_picture() {
+    let mut scene = assortment();
+    // A textured floor that reaches behind the camera, and instances too small for a pixel.
+    let material = scene
+        .add_material(plastic([0.7, 0.7, 0.7], 0.6).with_texture(Slot::BaseColor, left_half().filter(Filter::Nearest)));
+    let floor = Mat4::from_translation(Vec3::NEG_Y) * Mat4::from_rotation_x(-1.5) * Mat4::from_scale(Vec3::splat(9.0));
+    let (floor, speck) = (
+        scene.add_mesh(placed_square(floor), material).unwrap(),
+        scene.add_mesh(sphere([0.0; 3], 0.02), material).unwrap(),
+    );
+    let specks = (0..40).map(|i| Instance::at([i as f32 * 0.05 - 1.0, 1.1, 0.2])).collect();
+    [Node::new().mesh(floor), Node::new().mesh(speck).instances(specks)]
+        .into_iter()
+        .for_each(|node| _ = scene.add_node(node).unwrap());
+    let near = Settings::new().size(90, 70).camera(Camera::new().eye([0.5, 0.4, 4.0]).target([0.0; 3]));
+    once(|rig| {
+        for (scene, settings) in [
+            (&scene, near.clone().sun([0.3, 0.5, 1.0])),
+            (&scene, near.clone().samples(1).shading(Shading::Stylized)),
+            (&assortment(), Settings::new().size(70, 90).ground(true).samples(8).quality(Quality::Interactive)),
+        ] {
+            let mut draw = |pipeline| rig.renderer.render(scene, &settings.clone().pipeline(pipeline)).unwrap();
+            let (forward, computed) = (draw(Pipeline::Forward), draw(Pipeline::Visibility));
+            let difference = crate::cpu::mean_difference(&forward, &computed);
+            assert!(difference < 1.0, "{difference} with {} samples", settings.get_samples());
+            assert!(
+                Picture::of(&forward)
+                    .pixels
+                    .iter()
+                    .zip(Picture::of(&computed).pixels)
+                    .filter(|(a, b)| (a.w - b.w).abs() > 0.2)
+                    .count()
+                    < 30
+            );
+        }
+        let settings = near.clone().shadows(false).pipeline(Pipeline::Visibility);
+        rig.renderer.render(&scene, &settings).unwrap();
+        assert_eq!(rig.renderer.statistics().draw_calls() == 0, rig.renderer.adapter().backend() == Backend::Vulkan);
+    });
+}

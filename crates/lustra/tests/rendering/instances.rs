@@ -53,7 +53,11 @@ fn repeated_meshes_are_one_draw_call_a_pass_and_those_out_of_view_are_culled() {
         let picture = rig.draw(&scene, &dark().size(100, 100));
         assert!((picture.mean().w - 20.0 * 0.08 * 0.08 / 4.0).abs() < 0.001);
         let statistics = rig.renderer.statistics();
-        assert_eq!((statistics.draw_calls(), statistics.instances_drawn(), statistics.instances_culled()), (2, 20, 80));
+        let calls = if rig.pipeline == Pipeline::Visibility { 0 } else { 2 };
+        assert_eq!(
+            (statistics.draw_calls(), statistics.instances_drawn(), statistics.instances_culled()),
+            (calls, 20, 80)
+        );
     });
 }
 

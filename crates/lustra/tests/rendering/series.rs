@@ -77,3 +77,28 @@ fn a_diagnostic_points_at_its_materials_whatever_their_names() {
     assert_eq!(about(obj), [[2], [1]]);
     assert_eq!(about(gltf), [[1]]);
 }
+
+#[test]
+fn pictures_in_flight_are_those_drawn_one_at_a_time_in_any_order_and_on_any_thread() {
+    let scene = scene_of([(sphere([0.4, 0.0, 0.0], 0.5), plastic([0.8, 0.2, 0.1], 0.5)), (square(), unlit(0.5))]);
+    let views: Vec<_> = (0..5)
+        .map(|turn| Settings::new().size(24, 20).shadows(false).camera(Camera::new().orbit(15.0 * turn as f32, 10.0)))
+        .collect();
+    on_each_backend(|rig| {
+        let renderer = &mut *rig.renderer;
+        let mut submit = |view| {
+            (renderer.submit(&scene, view).unwrap(), renderer.submit_channels(&scene, view, &[Aov::Depth]).unwrap())
+        };
+        let pending: Vec<_> = views.iter().map(&mut submit).collect();
+        drop(submit(&views[0]));
+        let wait = |(image, channels): (Pending<Image>, Pending<Channels>)| {
+            std::thread::spawn(|| (image.wait().unwrap().to_linear(), channels.wait().unwrap().depth())).join().unwrap()
+        };
+        let landed: Vec<_> = pending.into_iter().rev().map(wait).collect();
+        assert_ne!(landed[0], landed[1]);
+        for (view, (colors, depths)) in views.iter().rev().zip(landed) {
+            assert_eq!(colors, renderer.render(&scene, view).unwrap().to_linear());
+            assert_eq!(depths, renderer.channels(&scene, view).unwrap().depth());
+        }
+    });
+}

@@ -50,9 +50,10 @@ fn on_cpu(mut test: impl FnMut(&mut Rig)) {
     test(&mut Rig { renderer: &mut new_renderer(Backend::Cpu), pipeline: Pipeline::Forward });
 }
 
-/// Runs `test` forward and deferred on each GPU back end.
-pub fn on_gpu_pipelines(test: impl FnMut(&mut Rig)) {
-    on_rigs(GPUS.len(), &[Pipeline::Forward, Pipeline::Deferred], test);
+/// Runs `test` in each pipeline of each GPU back end.
+pub fn on_gpu_pipelines(mut test: impl FnMut(&mut Rig)) {
+    on_rigs(GPUS.len(), &[Pipeline::Forward, Pipeline::Deferred], &mut test);
+    on_rigs(usize::from(GPUS[0] == Backend::Vulkan), &[Pipeline::Visibility], test);
 }
 
 /// Runs `test` forward on each GPU back end.
@@ -60,7 +61,7 @@ pub fn on_each_gpu(test: impl FnMut(&mut Rig)) {
     on_rigs(GPUS.len(), &[Pipeline::Forward], test);
 }
 
-/// Runs `test` on the CPU, and forward and deferred on each GPU back end.
+/// Runs `test` on the CPU, and in each pipeline of each GPU back end.
 pub fn everywhere(mut test: impl FnMut(&mut Rig)) {
     on_cpu(&mut test);
     on_gpu_pipelines(test);

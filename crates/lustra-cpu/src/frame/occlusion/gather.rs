@@ -1,41 +1,22 @@
-//! The rays of one texel of occlusion: finding its surface, and summing the light that arrives there.
+//! The rays of one texel of occlusion, and the sums of the light that they find.
 
-use glam::{UVec2, Vec2, Vec3A, Vec4};
+use glam::{Vec2, Vec3A, Vec4};
 use lustra_material::Shading;
 use lustra_material::builtin::saturate;
-use lustra_material::model::dominant_reflection;
-use lustra_material::model::{basis_about, luminance, ordered_dither, square};
-use lustra_material::model::{ggx_alpha, ggx_visible_normal, glossy_radiance};
+use lustra_material::model::{basis_about, dominant_reflection, ggx_alpha, ggx_visible_normal, luminance, square};
 use lustra_render::Frame;
-use lustra_render::RayGenerator;
 
+use super::guides::Guide;
 use super::patches::{BINS, Patch, PatchBins};
-use super::sparse::{Sparse, SparseLayout};
 use crate::bvh::Ray;
-use crate::ground::Floor;
-use crate::interaction::ShadingPoint;
 use crate::sky::Sky;
 use crate::trace::{Scratch, Tracer};
-use crate::world::{Coverage, World};
+use crate::world::World;
 
 /// Between these roughnesses a reflection's own rays give way to those of the diffuse lobe, which then resolve it.
 pub const SHARP_TO_ROUGH: (f32, f32) = (0.25, 0.45);
 /// The brightest that a blocker counts, in means of the environment. So few rays would turn a lamp into blotches.
 const BRIGHTEST_BOUNCE: f32 = 6.0;
-
-/// The surface that a texel is for.
-#[derive(Clone, Copy)]
-pub struct Guide {
-    pub position: Vec3A,
-    pub face_normal: Vec3A,
-    pub normal: Vec3A,
-    pub to_eye: Vec3A,
-    pub ray_offset: f32,
-    /// How far off its plane another texel may lie and still be of this surface.
-    pub tolerance: f32,
-    pub roughness: f32,
-    pub is_floor: bool,
-}
 
 /// Diffuse light with the open share in w, as it arrives and as it would; the same two for a rough and for a sharp
 /// reflection; and the blockers' light for the diffuse and the sharp lobe.
@@ -84,65 +65,16 @@ fn bell(x: f32) -> f32 {
 }
 
 impl Gatherer<'_> {
-    pub fn guides(&self) -> (SparseLayout, Sparse<Guide>) {
-        let (camera, stride) = (RayGenerator::new(&self.frame.view), self.frame.effort.occlusion_stride);
-        let size = self.frame.view.size.map(|side| side.div_ceil(stride));
-        SparseLayout::new(
-            size,
-            || Scratch::new(self.world),
-            |scratch, texel| {
-                self.guide(scratch, &camera, (texel.as_vec2() + 0.5) / size.as_vec2() * self.frame.view.size.as_vec2())
-            },
-        )
-    }
-
-    /// The nearest surface at `position`. One that mostly lets light through gives way to what it shows.
-    fn guide(&self, Scratch { traverser, hits }: &mut Scratch, camera: &RayGenerator, position: Vec2) -> Option<Guide> {
-        let (world, ray) = (self.world, camera.ray(position));
-        world.gather(traverser, &ray, hits, |hit| {
-            let material = world.material(hit);
-            let is_clear = || luminance(material.passed(&world.interaction(hit))) > 0.2;
-            let is_drawn = world.is_drawn(hit) && world.is_present(hit);
-            if is_drawn && !(material.is_see_through() && is_clear()) { Coverage::All } else { Coverage::Nothing }
-        });
-        let (point, normal, roughness, depth) = match &hits.solid {
-            Some(hit) => {
-                let (material, interaction) = (world.material(hit), world.interaction(hit));
-                let point = interaction.point(ray.direction, camera.spacing(hit.distance));
-                (
-                    point,
-                    interaction.normal(interaction.barycentrics, point.face_normal),
-                    material.roughness(&interaction, &point),
-                    hit.distance,
-                )
-            }
-            None => {
-                Floor::at(self.frame, camera, position).map(|it| (it.point, it.point.face_normal, 1.0, it.depth))?
-            }
-        };
-        let ShadingPoint { position, face_normal, to_eye, ray_offset, .. } = point;
-        let tolerance = 2.0 * self.frame.effort.occlusion_stride as f32 * camera.view.footprint(depth);
-        Some(Guide {
-            position,
-            face_normal,
-            normal,
-            to_eye,
-            ray_offset,
-            tolerance,
-            roughness,
-            is_floor: hits.solid.is_none(),
-        })
-    }
-
     /// The mean over so many `bins`, the texel's own first.
-    pub fn sums(&self, probes: &mut Probes, guide: &Guide, texel: UVec2, patches: &PatchBins, bins: usize) -> Sums {
+    pub fn sums(&self, probes: &mut Probes, guide: &Guide, patches: &PatchBins, bins: usize) -> Sums {
         probes.directions.clear();
         probes.purposes.clear();
-        let own = (ordered_dither(texel) * BINS as f32) as usize;
+        // Bins with neighbouring numbers have neighbouring directions, and lie apart in the block.
+        let own = [0, 7, 3, 6, 5, 2, 4, 1, 8][(guide.texel.y % 3 * 3 + guide.texel.x % 3) as usize];
         for bin in (0..bins).map(|more| (own + more * BINS / bins) % BINS) {
             self.aim_at_patches(probes, guide, patches, bin);
             if guide.roughness < SHARP_TO_ROUGH.1 && self.frame.shading == Shading::Physical {
-                self.aim_at_reflection(probes, guide, bin);
+                self.aim_at_reflection(probes, guide, patches.mirror_rays, bin);
             }
         }
         let Probes { scratch, directions, purposes, transmittance } = probes;
@@ -183,15 +115,16 @@ impl Gatherer<'_> {
         let world_from_environment = self.sky.environment_from_world.transpose();
         let [normal, face_normal, reflected] =
             [normal, face_normal, reflected].map(|it| self.sky.environment_from_world * it);
-        for (chunk, patches) in patches[bin].chunks(64).enumerate() {
+        for (chunk, patches) in patches.bins[bin].chunks(64).enumerate() {
             // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide. Half
             // the patches are, in no order, so they are sorted out without a branch.
-            let is_above = |patch: &Patch| face_normal.dot(patch.toward).min(normal.dot(patch.toward)) > 0.0;
+            let is_above =
+                |patch: &Patch| (face_normal.dot(patch.toward) - patch.horizon).min(normal.dot(patch.toward)) > 0.0;
             let mut left = patches.iter().rfold(0u64, |bits, patch| bits << 1 | u64::from(is_above(patch)));
             while let Some(patch) = patches.get(left.trailing_zeros() as usize) {
                 let index = bin + BINS * (64 * chunk + left.trailing_zeros() as usize);
                 left &= left - 1;
-                let above = saturate(8.0 * face_normal.dot(patch.toward));
+                let above = saturate(8.0 * (face_normal.dot(patch.toward) - patch.horizon));
                 let light = patch.flux.extend(patch.area) * above * normal.dot(patch.toward);
                 let lobe =
                     above * luminance(patch.flux) * (bell((1.0 - reflected.dot(patch.toward)) * sharpness) + 1e-4);
@@ -200,19 +133,17 @@ impl Gatherer<'_> {
         }
     }
 
-    fn aim_at_reflection(&self, probes: &mut Probes, guide: &Guide, bin: usize) {
+    fn aim_at_reflection(&self, probes: &mut Probes, guide: &Guide, count: usize, bin: usize) {
         let Guide { normal, face_normal, to_eye, roughness, .. } = *guide;
         let basis = basis_about(normal);
         let local_v = basis.transpose() * to_eye;
-        let count = self.frame.effort.occlusion_directions.div_ceil(64);
         for index in (0..count).map(|more| bin + more * BINS) {
             let point = Vec2::new(0.618_034 * index as f32, (index as f32 + 0.5) / (count * BINS) as f32);
             let h = ggx_visible_normal(local_v.with_z(local_v.z.max(0.01)), Vec2::splat(ggx_alpha(roughness)), point);
             let toward = (-to_eye).reflect(basis * h);
             let above = saturate(8.0 * face_normal.dot(toward));
             if above > 0.0 {
-                let light =
-                    above * (luminance(glossy_radiance(self.sky, toward, 0.3)) / self.sky.mean.max_element() + 1e-3);
+                let light = above * (self.sky.rough_luminance(toward) / self.sky.mean.max_element() + 1e-3);
                 probes.add(toward, index, ProbeKind::Mirror { above, light });
             }
         }

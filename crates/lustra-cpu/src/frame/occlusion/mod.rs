@@ -1,0 +1,165 @@
+//! How the model occludes the environment, worked out for a smaller picture.
+//!
+//! Light that arrives and light that would arrive are summed apart; their ratio then scales the exact unshadowed
+//! result, as in Heitz et al. 2018, "Combining Analytic Direct Illumination and Stochastic Shadows".
+
+mod gather;
+mod guides;
+mod lookup;
+mod patches;
+
+pub use gather::Gatherer;
+use gather::{Probes, SHARP_TO_ROUGH, Sums};
+use glam::{UVec2, Vec3A};
+use guides::Guide;
+pub use guides::guides;
+pub use lookup::{STRAY, SkyVisibility};
+use lustra_material::builtin::{saturate, smoothstep};
+use lustra_render::View;
+use patches::BINS;
+pub use patches::Patches;
+use rayon::prelude::*;
+
+/// The texels that one task takes.
+const TASK: usize = 64;
+
+/// How much of the environment one texel sees, with the plane that it is for. The fields are those of [`SkyVisibility`].
+#[derive(Clone, Copy, Default)]
+struct Texel {
+    position: [f32; 3],
+    face_normal: [f32; 3],
+    diffuse: [f32; 3],
+    specular: f32,
+    open: f32,
+    bounced: [f32; 3],
+    mirrored: [f32; 3],
+}
+
+/// Which texels have a surface.
+struct Layout {
+    size: UVec2,
+    /// For each texel and a border of one around them, one more than the place of its guide, or 0.
+    places: Vec<u32>,
+}
+
+pub struct OcclusionMap {
+    view: View,
+    stride: f32,
+    has_bounce: bool,
+    layout: Layout,
+    /// After a first one that stands for no surface.
+    texels: Vec<Texel>,
+}
+
+impl Layout {
+    #[inline]
+    fn place(&self, texel: UVec2) -> usize {
+        (texel.y as usize + 1) * (self.size.x as usize + 2) + texel.x as usize + 1
+    }
+}
+
+/// How the 3 x 3 texels about one bear on it. They have each bin once.
+struct Near {
+    /// The place of each one's guide, and its weight, which is 0 across an edge or a crease.
+    others: [(u32, f32); BINS],
+    /// Whether all that count lie in its plane.
+    is_flat: bool,
+}
+
+impl Near {
+    #[inline]
+    fn new(layout: &Layout, guides: &[Guide], index: usize) -> Self {
+        let (own, width) = (&guides[index], layout.size.x as usize + 2);
+        let (corner, steepness, mut is_flat) = (layout.place(own.texel) - width - 1, 2.0 / own.tolerance, true);
+        let others = std::array::from_fn(|at| {
+            let Some(place) = layout.places[corner + at / 3 * width + at % 3].checked_sub(1) else {
+                return (index as u32, 0.0);
+            };
+            let other = &guides[place as usize];
+            let (height, facing) =
+                ((other.position - own.position).dot(own.face_normal).abs(), own.normal.dot(other.normal));
+            let likeness = saturate(2.0 - height * steepness) * saturate(4.0 * facing - 2.0);
+            is_flat &= (likeness == 0.0) | (facing > 0.9999);
+            (place, likeness)
+        });
+        Self { others, is_flat }
+    }
+
+    /// A texel with few neighbours on its surface takes their bins too.
+    fn bins(&self) -> usize {
+        match self.others.iter().map(|(_, weight)| weight).sum::<f32>() {
+            4.5.. => 1,
+            2.0.. => 2,
+            _ => 3,
+        }
+    }
+
+    /// The weighted sums about it, if all that count have any.
+    #[inline]
+    fn mean<'a>(&self, sums_of: impl Fn(usize) -> Option<&'a Sums>) -> Option<Sums> {
+        let mut total = Sums::default();
+        for &(place, weight) in &self.others {
+            let Some(sums) = sums_of(place as usize) else { if weight == 0.0 { continue } else { return None } };
+            total.iter_mut().zip(sums).for_each(|(total, sum)| *total += weight * sum);
+        }
+        Some(total)
+    }
+}
+
+impl OcclusionMap {
+    /// With a tracer in `gatherer`, the light that blockers send is gathered too.
+    pub fn new(gatherer: &Gatherer, patches: &Patches, guides: Vec<Vec<Guide>>) -> Self {
+        let (&Gatherer { world, frame, tracer, .. }, guides) = (gatherer, guides.concat());
+        let size = frame.view.size.map(|side| side.div_ceil(frame.ray_stride()));
+        let mut layout = Layout { size, places: vec![0; (size + 2).as_usizevec2().element_product()] };
+        for (place, guide) in (1..).zip(&guides) {
+            let at = layout.place(guide.texel);
+            layout.places[at] = place;
+        }
+        let each = || (0..guides.len()).into_par_iter().with_min_len(TASK / 2).with_max_len(TASK);
+        let first = |probes: &mut Probes, index: usize| {
+            let (guide, near) = (&guides[index], Near::new(&layout, &guides, index));
+            let patches = if guide.is_floor { &patches.fine } else { &patches.usual };
+            (gatherer.sums(probes, guide, patches, near.bins()), near)
+        };
+        let first: Vec<_> = each().map_init(|| Probes::new(world), first).collect();
+        let second = |probes: &mut Probes, index: usize| {
+            let (guide, near) = (&guides[index], &first[index].1);
+            let blurred @ [arriving, possible, glossy, ..] = near.mean(|at| Some(&first[at].0)).unwrap_or_default();
+            // A flat wall in the shade, or one that mirrors something, shows every step between two directions, so it gets more.
+            // The quality that traces paths has enough already.
+            let is_shaded =
+                (1e-9..0.85 * possible.w).contains(&arriving.w) || (1e-9..0.99 * glossy.w).contains(&glossy.z);
+            let wants_more = near.is_flat && !guide.is_floor && tracer.is_none() && is_shaded;
+            (
+                divide(blurred, guide),
+                wants_more.then(|| Box::new(gatherer.sums(probes, guide, &patches.fine, near.bins()))),
+            )
+        };
+        let second: Vec<_> = each().map_init(|| Probes::new(world), second).collect();
+        let finish = |index: usize| {
+            let (usual, fine) = &second[index];
+            let finer = fine.as_ref().and_then(|_| first[index].1.mean(|at| second[at].1.as_deref()));
+            finer.map_or(*usual, |sums| divide(sums, &guides[index]))
+        };
+        let texels = rayon::iter::once(Texel::default()).chain(each().map(finish)).collect();
+        Self { view: frame.view, stride: frame.ray_stride() as f32, has_bounce: tracer.is_some(), layout, texels }
+    }
+}
+
+fn divide([arriving, possible, glossy, bounced, mirrored]: Sums, guide: &Guide) -> Texel {
+    // Where no direction counts, nothing is blocked.
+    let (shares, glossy) = ((arriving + 1e-9) / (possible + 1e-9), glossy + 1e-12);
+    let (rough, sharp) = (glossy.x / glossy.y, glossy.z / glossy.w);
+    let blockers = Vec3A::from_vec4(bounced) / (possible.w - arriving.w).max(1e-6);
+    let to_rough = smoothstep(SHARP_TO_ROUGH.0, SHARP_TO_ROUGH.1, guide.roughness);
+    Texel {
+        position: guide.position.into(),
+        face_normal: guide.face_normal.into(),
+        diffuse: shares.truncate().into(),
+        specular: sharp + (rough - sharp) * to_rough,
+        open: shares.w,
+        bounced: (blockers * (1.0 - shares.w)).into(),
+        mirrored: (Vec3A::from_vec4(mirrored) / mirrored.w.max(1e-9)).lerp(blockers * (1.0 - rough), to_rough).into(),
+    }
+}

@@ -1,0 +1,1 @@
+const FINDS_IDS = false;
