@@ -184,7 +184,8 @@ compute_kinds! {
     Floats "var<storage> {}: array<f32>", Read of wgpu::Buffer;
     Vectors "var<storage> {}: array<vec4f>", Read of wgpu::Buffer;
     Atomics "var<storage, read_write> {}: array<atomic<u32>>", Written of wgpu::Buffer;
-    WrittenWords "var<storage, read_write> {}: array<vec4u>", Written of wgpu::Buffer;
+    WrittenWords "var<storage, read_write> {}: array<u32>", Written of wgpu::Buffer;
+    WrittenQuads "var<storage, read_write> {}: array<vec4u>", Written of wgpu::Buffer;
     WrittenVectors "var<storage, read_write> {}: array<vec4f>", Written of wgpu::Buffer;
     WrittenColor "var {}: texture_storage_2d<rgba16float, write>", Storage of wgpu::TextureView;
     WrittenPacked "var {}: texture_storage_2d<rgba32uint, write>", Storage of wgpu::TextureView;

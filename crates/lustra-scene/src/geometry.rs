@@ -1,6 +1,9 @@
 //! Vertex and index data.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use glam::Vec3;
+use rayon::prelude::*;
 
 use crate::Bounds;
 
@@ -55,14 +58,30 @@ pub struct Geometry {
 impl Geometry {
     /// The box around the vertices that the indices use.
     pub fn bounds(&self) -> Bounds {
-        Bounds::around(self.used_positions())
+        self.fold_used(Bounds::EMPTY, |bounds, point| bounds.union(Bounds { min: point, max: point }), Bounds::union)
     }
 
-    /// The position of each vertex that the indices use.
-    pub fn used_positions(&self) -> impl Iterator<Item = Vec3> {
-        let mut is_used = vec![false; self.positions.len()];
-        self.indices.iter().for_each(|&index| is_used[index as usize] = true);
-        self.positions.iter().zip(is_used).filter(|(_, is_used)| *is_used).map(|(position, _)| Vec3::from(*position))
+    /// Folds the positions that the indices use, in parts that are then joined. A large geometry takes every core.
+    pub fn fold_used<T: Copy + Send + Sync>(
+        &self,
+        start: T,
+        add: impl Fn(T, Vec3) -> T + Sync,
+        join: impl Fn(T, T) -> T + Sync + Send,
+    ) -> T {
+        const PART: usize = 1 << 16;
+        let is_used: Vec<_> = self.positions.iter().map(|_| AtomicBool::new(false)).collect();
+        let mark =
+            |indices: &[u32]| indices.iter().for_each(|&index| is_used[index as usize].store(true, Ordering::Relaxed));
+        let fold = |(positions, is_used): (&[[f32; 3]], &[AtomicBool])| {
+            let used = positions.iter().zip(is_used).filter(|(_, is_used)| is_used.load(Ordering::Relaxed));
+            used.fold(start, |sum, (position, _)| add(sum, Vec3::from(*position)))
+        };
+        if self.positions.len() < 2 * PART {
+            mark(&self.indices);
+            return fold((&self.positions, &is_used));
+        }
+        self.indices.par_chunks(PART).for_each(mark);
+        self.positions.par_chunks(PART).zip(is_used.par_chunks(PART)).map(fold).reduce(|| start, join)
     }
 
     /// The number of triangles; 0 for points and lines.

@@ -45,16 +45,20 @@ impl Subject<'_> {
         Some(self.bounds.size().max_element()).filter(|size| *size > 0.0).unwrap_or(1.0)
     }
 
-    fn for_each_point(&self, mut visit: impl FnMut(Vec3)) {
-        for batch in &self.stage.batches {
+    /// The greatest of each number that `measure` gives for any of its points.
+    fn greatest(&self, measure: impl Fn(Vec3) -> (Vec4, f32) + Sync) -> (Vec4, f32) {
+        let join = |a: (Vec4, f32), b: (Vec4, f32)| (a.0.max(b.0), a.1.max(b.1));
+        self.stage.batches.iter().fold((Vec4::NEG_INFINITY, f32::NEG_INFINITY), |most, batch| {
             let (geometry, instances) = (&batch.geometry, &batch.instances);
-            let mut place = |point| instances.iter().for_each(|it| visit(it.world_from_mesh.transform_point3(point)));
+            let add = |most, point| {
+                instances.iter().map(|it| measure(it.world_from_mesh.transform_point3(point))).fold(most, join)
+            };
             if instances.len() > 1 && geometry.positions.len() * instances.len() > MAX_FITTED_VERTICES {
-                geometry.bounds().corners().into_iter().for_each(place);
+                geometry.bounds().corners().into_iter().fold(most, add)
             } else {
-                geometry.used_positions().for_each(&mut place);
+                geometry.fold_used(most, add, join)
             }
-        }
+        })
     }
 }
 
@@ -95,11 +99,9 @@ pub(crate) fn fit(subject: Subject, axes: Mat3, tangents: Vec2, target: Option<V
     let fill = if subject.on_ground { FILL_ON_GROUND } else { FILL };
     let slopes = if parallel { Vec2::ZERO } else { tangents * fill };
     // How far each side of the frustum must stand out at the centre's depth: right, top, left, bottom.
-    let (mut sides, mut nearest) = (Vec4::NEG_INFINITY, f32::NEG_INFINITY);
-    subject.for_each_point(|point| {
+    let (mut sides, mut nearest) = subject.greatest(|point| {
         let local = to_camera * (point - centre);
-        sides = sides.max(Vec4::new(local.x, local.y, -local.x, -local.y) + Vec4::from((slopes, slopes)) * local.z);
-        nearest = nearest.max(local.z);
+        (Vec4::new(local.x, local.y, -local.x, -local.y) + Vec4::from((slopes, slopes)) * local.z, local.z)
     });
     if subject.bounds.is_empty() {
         (sides, nearest) = (Vec4::ONE, 0.0);

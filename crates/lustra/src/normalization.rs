@@ -39,8 +39,10 @@ impl Scene {
         let (centre, stage) = (min.midpoint(max), &self.staged()?.stage);
         let reach = |batch: &lustra_scene::Batch| {
             let farthest = |instance: &lustra_scene::Instance| {
-                let placed = batch.geometry.used_positions().map(|it| instance.world_from_mesh.transform_point3(it));
-                placed.map(|it| it.as_dvec3().distance_squared(centre - stage.origin)).fold(0.0, f64::max)
+                let squared = |point| {
+                    instance.world_from_mesh.transform_point3(point).as_dvec3().distance_squared(centre - stage.origin)
+                };
+                batch.geometry.fold_used(0.0, |most: f64, point| most.max(squared(point)), f64::max)
             };
             batch.instances.iter().map(farthest).fold(0.0, f64::max)
         };

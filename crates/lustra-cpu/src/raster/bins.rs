@@ -3,11 +3,15 @@
 use std::ops::Range;
 
 use glam::{UVec2, Vec2, Vec4, Vec4Swizzles};
+use lustra_material::builtin::clamp;
+use lustra_material::lanes;
+use lustra_material::wide::{self, LANES, Real, Simd, SimdBase, SimdMask, fill, vectorized, whole};
 use lustra_render::View;
-use lustra_scene::{Bounds, Topology};
+use lustra_scene::{Bounds, Geometry, Topology};
 use rayon::prelude::*;
 
 use super::{Projector, box_around, outline};
+use crate::bvh::take_lane;
 use crate::world::World;
 
 /// The primitives that one task sorts.
@@ -16,6 +20,9 @@ const TASK: u32 = 4096;
 const RUN: usize = 32;
 /// How far outside its pixel a shifted sample may lie.
 const MARGIN: f32 = 0.2;
+
+/// A back face is culled only if it is wider than about this, in pixels. Rounding may mistake the side of a sliver.
+const SLIVER: f32 = 1e-3;
 
 pub struct RowBins {
     /// The rows in a band; a power of two.
@@ -78,36 +85,78 @@ fn runs(world: &World, view: &View, height: u32, placement: u32, primitives: Ran
         return runs;
     }
     let (last_pixel, band_shift) = (Vec4::from((half, half)) * 2.0 - 1.0, height.ilog2());
-    for primitive in primitives {
-        let corners = projector.corners(primitive);
-        let Some(outline) = outline(corners, view.near) else { continue };
-        let ([a, b, c, d], [low, high]) = (outline, box_around(outline));
-        let margin = margin_at(corners[0].w.min(corners[1].w));
-        let (low, high) = (low + half - margin, high + half + margin);
-        // The margin leaves slivers, whose side rounding may mistake, to the exact test.
-        let turn = (c - a).perp_dot(d - b) * if projector.reversed { -1.0 } else { 1.0 };
-        let is_culled = !projector.double_sided && turn > 1e-3 * ((high - low).max_element() + 1.0);
-        if !(high.min_element() >= 0.0 && low.cmplt(2.0 * half).all()) || is_culled {
-            continue;
-        }
-        let ends = Vec4::from((low, high)).max(Vec4::ZERO).min(last_pixel).as_ivec4().as_uvec4();
-        let (pixels, nearest) = ([ends.xy(), ends.zw()], corners[0].min(corners[1]).min(corners[2]).w);
+    let mut add = |primitive: u32, pixels: [UVec2; 2], nearest: f32, is_back: bool| {
         let kind = |pixels: [UVec2; 2], is_back: bool| (pixels[0].y >> band_shift, pixels[1].y >> band_shift, is_back);
         match runs.last_mut().filter(|run| run.primitives.end == primitive && run.primitives.len() < RUN) {
-            Some(run) if kind(run.pixels, run.is_back) == kind(pixels, turn > 0.0) => {
+            Some(run) if kind(run.pixels, run.is_back) == kind(pixels, is_back) => {
                 (run.primitives.end, run.nearest) = (primitive + 1, run.nearest.min(nearest));
                 run.pixels = [run.pixels[0].min(pixels[0]), run.pixels[1].max(pixels[1])];
             }
-            _ => runs.push(PrimitiveRun {
-                placement,
-                primitives: primitive..primitive + 1,
-                pixels,
-                nearest,
-                is_back: turn > 0.0,
-            }),
+            _ => runs.push(PrimitiveRun { placement, primitives: primitive..primitive + 1, pixels, nearest, is_back }),
+        }
+    };
+    for first in primitives.clone().step_by(LANES) {
+        let eight = first..primitives.end.min(first + LANES as u32);
+        let is_whole = eight.len() == LANES && projector.geometry.topology == Topology::Triangles;
+        if is_whole && vectorized!(world.level, simd => add_eight(simd, &projector, view, first, &mut add)) {
+            continue;
+        }
+        for primitive in eight {
+            let corners = projector.corners(primitive);
+            let Some(outline) = outline(corners, view.near) else { continue };
+            let ([a, b, c, d], [low, high]) = (outline, box_around(outline));
+            let margin = margin_at(corners[0].w.min(corners[1].w));
+            let (low, high) = (low + half - margin, high + half + margin);
+            let turn = (c - a).perp_dot(d - b) * if projector.reversed { -1.0 } else { 1.0 };
+            let is_culled = !projector.double_sided && turn > SLIVER * ((high - low).max_element() + 1.0);
+            if high.min_element() >= 0.0 && low.cmplt(2.0 * half).all() && !is_culled {
+                let ends = Vec4::from((low, high)).max(Vec4::ZERO).min(last_pixel).as_ivec4().as_uvec4();
+                add(primitive, [ends.xy(), ends.zw()], corners[0].min(corners[1]).min(corners[2]).w, turn > 0.0);
+            }
         }
     }
     runs
+}
+
+/// The same for the eight triangles from `first` on. It declines if the near plane cuts one.
+#[inline(always)]
+fn add_eight<S: Simd>(
+    simd: S,
+    projector: &Projector,
+    view: &View,
+    first: u32,
+    add: &mut impl FnMut(u32, [UVec2; 2], f32, bool),
+) -> bool {
+    let (Geometry { indices, positions, .. }, matrix) = (projector.geometry, projector.picture_from_mesh);
+    let (indices, half) = (&indices[3 * first as usize..][..3 * LANES], fill(simd, 0.5 * view.size.as_vec2()));
+    let (mut places, mut nearest) = ([half; 3], fill(simd, f32::MAX));
+    for (corner, place) in places.iter_mut().enumerate() {
+        let at = wide::Vec3::gather(simd, lanes!(|lane| &positions[indices[3 * lane + corner] as usize]));
+        let shown = fill(simd, matrix.x_axis) * at.x
+            + fill(simd, matrix.y_axis) * at.y
+            + fill(simd, matrix.z_axis) * at.z
+            + fill(simd, matrix.w_axis);
+        (*place, nearest) = (wide::Vec2::new(shown.x / shown.z, shown.y / shown.z), nearest.least(shown.w));
+    }
+    if !nearest.simd_ge(view.near).all_true() {
+        return false;
+    }
+    let ([a, b, c], margin) = (places, half.like(MARGIN));
+    let (low, high) = (a.least(b).least(c) + half - margin, a.most(b).most(c) + half + margin);
+    let turn = ((c.x - a.x) * (a.y - b.y) - (c.y - a.y) * (a.x - b.x)) * if projector.reversed { -1.0 } else { 1.0 };
+    let is_culled =
+        fill(simd, !projector.double_sided) & turn.simd_gt(((high.x - low.x).most(high.y - low.y) + 1.0) * SLIVER);
+    let shows =
+        high.x.least(high.y).simd_ge(0.0) & low.x.simd_lt(half.x * 2.0) & low.y.simd_lt(half.y * 2.0) & !is_culled;
+    let (origin, last) = (half.like(0.0), half * 2.0 - half.like(1.0));
+    let (low, high) = (clamp(low, origin, last), clamp(high, origin, last));
+    let ([left, top, right, bottom], mut lanes) =
+        ([whole(low.x), whole(low.y), whole(high.x), whole(high.y)], shows.to_bitmask());
+    while let Some(lane) = take_lane(&mut lanes) {
+        let pixels = [UVec2::new(left[lane], top[lane]), UVec2::new(right[lane], bottom[lane])];
+        add(first + lane as u32, pixels, nearest[lane], turn[lane] > 0.0);
+    }
+    true
 }
 
 /// Whether all of a box lies beyond one side of a picture that reaches `half` from its middle.

@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use lustra_scene::{Split, Topology};
+use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::assemble::{ElementGroup, PolygonRun};
@@ -18,7 +19,6 @@ pub(super) fn separate(parts: Vec<ElementGroup>, positions: &[[f32; 3]]) -> Vec<
     let faces =
         || parts.iter().filter(|part| part.topology == Topology::Triangles).map(|part| Faces::of(part, &hashes));
     let faces: Vec<Faces> = faces().collect();
-    let outlines = || faces.iter().flat_map(Faces::outlines);
     let step = faces.iter().flat_map(|it| &it.part.runs).map(|run| run.polygons as usize).sum::<usize>() / SAMPLE + 1;
     let backs_of = |step: usize| -> FxHashSet<u64> {
         let sampled =
@@ -26,7 +26,7 @@ pub(super) fn separate(parts: Vec<ElementGroup>, positions: &[[f32; 3]]) -> Vec<
         sampled.map(|(faces, span)| faces.outline(span)).filter(|[front, back]| front != back).map(|it| it[1]).collect()
     };
     let sampled = backs_of(step);
-    if !outlines().any(|[front, _]| sampled.contains(&front)) {
+    if !faces.iter().any(|faces| faces.any(|[front, _]| sampled.contains(&front))) {
         return parts;
     }
     let backs = backs_of(1);
@@ -65,8 +65,20 @@ impl<'a> Faces<'a> {
         sums
     }
 
-    fn outlines(&self) -> impl Iterator<Item = [u64; 2]> {
-        polygons(&self.part.runs).map(|(span, _)| self.outline(span))
+    fn any(&self, is_wanted: impl Fn([u64; 2]) -> bool + Sync) -> bool {
+        let mut end = 0;
+        self.part.runs.iter().any(|run| {
+            let (start, corners) = (end, run.corners as usize);
+            end += run.polygons as usize * corners;
+            let is_at =
+                |polygon: usize| is_wanted(self.outline(start + polygon * corners..start + (polygon + 1) * corners));
+            let all = 0..run.polygons as usize;
+            if all.len() < 16 * SAMPLE {
+                all.clone().any(is_at)
+            } else {
+                all.into_par_iter().with_min_len(SAMPLE).any(is_at)
+            }
+        })
     }
 
     /// The part of the polygons whose outlines are wanted.

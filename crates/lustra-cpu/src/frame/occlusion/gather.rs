@@ -2,13 +2,14 @@
 
 use glam::{Vec2, Vec3A, Vec4};
 use lustra_material::Shading;
-use lustra_material::builtin::saturate;
+use lustra_material::builtin::{dot, saturate};
 use lustra_material::model::{basis_about, dominant_reflection, ggx_alpha, ggx_visible_normal, luminance, square};
+use lustra_material::wide::{self, F32, LANES, Real, Simd, SimdBase, SimdInto, SimdMask, Wide, fill, vectorized};
 use lustra_render::Frame;
 
 use super::guides::Guide;
-use super::patches::{BINS, Patch, PatchBins};
-use crate::bvh::Ray;
+use super::patches::{BINS, PatchBins, PatchGroup};
+use crate::bvh::{Ray, take_lane};
 use crate::sky::Sky;
 use crate::trace::{Scratch, Tracer};
 use crate::world::World;
@@ -36,20 +37,29 @@ pub struct Probes<'a> {
     directions: Vec<Vec3A>,
     /// For each direction, its number in a block, and what it counts for.
     purposes: Vec<(usize, ProbeKind)>,
+    /// For each group of patches: the red, green and blue of their diffuse light, their area, and their weight in a rough
+    /// reflection.
+    weights: Vec<[[f32; LANES]; 5]>,
     transmittance: Vec<Vec3A>,
 }
 
 #[derive(Clone, Copy)]
 enum ProbeKind {
-    /// The diffuse light of a patch with its area in w, and its weight in a rough reflection.
-    Patch { light: Vec4, lobe: f32 },
+    /// Its place among the weights.
+    Patch { group: u32, lane: u32 },
     /// How far a ray of a sharp reflection is above the horizon, and its weight.
     Mirror { above: f32, light: f32 },
 }
 
 impl<'a> Probes<'a> {
     pub fn new(world: &'a World) -> Self {
-        Self { scratch: Scratch::new(world), directions: Vec::new(), purposes: Vec::new(), transmittance: Vec::new() }
+        Self {
+            scratch: Scratch::new(world),
+            directions: Vec::new(),
+            purposes: Vec::new(),
+            weights: Vec::new(),
+            transmittance: Vec::new(),
+        }
     }
 
     #[inline]
@@ -60,8 +70,13 @@ impl<'a> Probes<'a> {
 }
 
 /// About exp(−x).
-fn bell(x: f32) -> f32 {
-    square(square(square(square(saturate(1.0 - x / 16.0)))))
+#[inline(always)]
+fn bell<S: Simd>(x: F32<S>) -> F32<S> {
+    let mut power = saturate(x.like(1.0) - x * (1.0 / 16.0));
+    for _ in 0..4 {
+        power *= power;
+    }
+    power
 }
 
 impl Gatherer<'_> {
@@ -69,20 +84,26 @@ impl Gatherer<'_> {
     pub fn sums(&self, probes: &mut Probes, guide: &Guide, patches: &PatchBins, bins: usize) -> Sums {
         probes.directions.clear();
         probes.purposes.clear();
+        probes.weights.clear();
+        let (mut possible, mut glossy) = (Vec4::ZERO, Vec4::ZERO);
         // Bins with neighbouring numbers have neighbouring directions, and lie apart in the block.
         let own = [0, 7, 3, 6, 5, 2, 4, 1, 8][(guide.texel.y % 3 * 3 + guide.texel.x % 3) as usize];
         for bin in (0..bins).map(|more| (own + more * BINS / bins) % BINS) {
-            self.aim_at_patches(probes, guide, patches, bin);
+            let (light, lobe) = vectorized!(self.world.level, simd => self.aim_at_patches(simd, probes, guide, &patches.bins[bin], bin));
+            (possible, glossy) = (possible + light, glossy + Vec4::new(lobe, lobe, 0.0, 0.0));
             if guide.roughness < SHARP_TO_ROUGH.1 && self.frame.shading == Shading::Physical {
                 self.aim_at_reflection(probes, guide, patches.mirror_rays, bin);
             }
         }
-        let Probes { scratch, directions, purposes, transmittance } = probes;
+        let Probes { scratch, directions, purposes, weights, transmittance } = probes;
         let origin = guide.position + guide.face_normal * guide.ray_offset;
         self.world.transmittance_each(&mut scratch.traverser, (origin, guide.face_normal), directions, transmittance);
 
-        let [mut arriving, mut possible, mut glossy, mut bounced, mut mirrored] = [Vec4::ZERO; 5];
+        let [mut arriving, mut bounced, mut mirrored] = [possible, Vec4::ZERO, Vec4::ZERO];
         for ((&toward, &(index, purpose)), &transmittance) in directions.iter().zip(&*purposes).zip(&*transmittance) {
+            if transmittance == Vec3A::ONE && matches!(purpose, ProbeKind::Patch { .. }) {
+                continue;
+            }
             // What the blocker sends. A direction has the same path in every block, so the mean over a block has no
             // noise from that either.
             let tracer = self.tracer.filter(|_| !guide.is_floor && transmittance.max_element() < 0.5);
@@ -93,10 +114,12 @@ impl Gatherer<'_> {
             });
             let share = luminance(transmittance);
             match purpose {
-                ProbeKind::Patch { light, lobe } => {
-                    arriving += light * transmittance.extend(share);
-                    possible += light;
-                    glossy += Vec4::new(share * lobe, lobe, 0.0, 0.0);
+                ProbeKind::Patch { group, lane } => {
+                    let [red, green, blue, area, lobe] =
+                        weights[group as usize].each_ref().map(|each| each[lane as usize]);
+                    let light = Vec4::new(red, green, blue, area);
+                    arriving -= light * (1.0 - transmittance.extend(share));
+                    glossy.x -= lobe * (1.0 - share);
                     bounced += radiance.extend(0.0) * light.w;
                 }
                 ProbeKind::Mirror { above, light } => {
@@ -105,32 +128,55 @@ impl Gatherer<'_> {
                 }
             }
         }
-        [arriving, possible, glossy, bounced, mirrored].map(|sum| sum / bins as f32)
+        [arriving, possible, glossy, bounced, mirrored].map(|sum| sum.max(Vec4::ZERO) / bins as f32)
     }
 
-    fn aim_at_patches(&self, probes: &mut Probes, guide: &Guide, patches: &PatchBins, bin: usize) {
-        let Guide { normal, face_normal, to_eye, roughness, .. } = *guide;
-        let reflected = dominant_reflection(normal, to_eye, roughness);
-        let sharpness = 1.0 / (1.5 * square(roughness * roughness) + 0.01);
-        let world_from_environment = self.sky.environment_from_world.transpose();
-        let [normal, face_normal, reflected] =
-            [normal, face_normal, reflected].map(|it| self.sky.environment_from_world * it);
-        for (chunk, patches) in patches.bins[bin].chunks(64).enumerate() {
-            // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide. Half
-            // the patches are, in no order, so they are sorted out without a branch.
-            let is_above =
-                |patch: &Patch| (face_normal.dot(patch.toward) - patch.horizon).min(normal.dot(patch.toward)) > 0.0;
-            let mut left = patches.iter().rfold(0u64, |bits, patch| bits << 1 | u64::from(is_above(patch)));
-            while let Some(patch) = patches.get(left.trailing_zeros() as usize) {
-                let index = bin + BINS * (64 * chunk + left.trailing_zeros() as usize);
-                left &= left - 1;
-                let above = saturate(8.0 * (face_normal.dot(patch.toward) - patch.horizon));
-                let light = patch.flux.extend(patch.area) * above * normal.dot(patch.toward);
-                let lobe =
-                    above * luminance(patch.flux) * (bell((1.0 - reflected.dot(patch.toward)) * sharpness) + 1e-4);
-                probes.add(world_from_environment * patch.toward, index, ProbeKind::Patch { light, lobe });
+    /// Gives the diffuse light of all of `bin`, with their area in w, and their weight in a rough reflection.
+    #[inline(always)]
+    fn aim_at_patches<S: Simd>(
+        &self,
+        simd: S,
+        probes: &mut Probes,
+        guide: &Guide,
+        groups: &[PatchGroup],
+        bin: usize,
+    ) -> (Vec4, f32) {
+        let (&Guide { normal, face_normal, to_eye, roughness, .. }, turn) = (guide, self.sky.environment_from_world);
+        let (reflected, sharpness) =
+            (dominant_reflection(normal, to_eye, roughness), 1.0 / (1.5 * square(roughness * roughness) + 0.01));
+        let (normal, face_normal, reflected) =
+            (fill(simd, turn * normal), fill(simd, turn * face_normal), fill(simd, turn * reflected));
+        let (zero, world_from_environment) = (fill(simd, 0.0), fill(simd, turn.transpose()));
+        let mut totals = [zero; 5];
+        for (number, &PatchGroup { toward: [x, y, z], flux: [red, green, blue], area, horizon }) in
+            groups.iter().enumerate()
+        {
+            let toward = wide::Vec3::new(x.simd_into(simd), y.simd_into(simd), z.simd_into(simd));
+            let flux = wide::Vec3::new(red.simd_into(simd), green.simd_into(simd), blue.simd_into(simd));
+            // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide.
+            let (height, cosine) = (dot(face_normal, toward) - F32::load_array(simd, horizon), dot(normal, toward));
+            let counts = height.least(cosine).simd_gt(zero);
+            let above = wide::blend(counts, saturate(height * 8.0), zero);
+            let light = flux.extend(area.simd_into(simd)) * (above * cosine);
+            let lobe = above
+                * wide::luminance(simd, flux)
+                * (bell((zero.like(1.0) - dot(reflected, toward)) * sharpness) + 1e-4);
+            let (own, group) = ([light.x, light.y, light.z, light.w, lobe], probes.weights.len() as u32);
+            for at in 0..own.len() {
+                totals[at] += own[at];
+            }
+            probes.weights.push(own.map(|each| *each));
+            let (in_world, mut left) = (world_from_environment * toward, counts.to_bitmask());
+            while let Some(lane) = take_lane(&mut left) {
+                probes.add(
+                    in_world.lane(lane),
+                    bin + BINS * (LANES * number + lane),
+                    ProbeKind::Patch { group, lane: lane as u32 },
+                );
             }
         }
+        let [red, green, blue, area, lobe] = totals.map(|each| each.iter().sum());
+        (Vec4::new(red, green, blue, area), lobe)
     }
 
     fn aim_at_reflection(&self, probes: &mut Probes, guide: &Guide, count: usize, bin: usize) {

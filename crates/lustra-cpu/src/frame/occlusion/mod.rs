@@ -128,8 +128,8 @@ impl OcclusionMap {
             let blurred @ [arriving, possible, glossy, ..] = near.mean(|at| Some(&first[at].0)).unwrap_or_default();
             // A flat wall in the shade, or one that mirrors something, shows every step between two directions, so it gets more.
             // The quality that traces paths has enough already.
-            let is_shaded =
-                (1e-9..0.85 * possible.w).contains(&arriving.w) || (1e-9..0.99 * glossy.w).contains(&glossy.z);
+            let is_shaded = (1e-5 * possible.w..0.85 * possible.w).contains(&arriving.w)
+                || (1e-9..0.99 * glossy.w).contains(&glossy.z);
             let wants_more = near.is_flat && !guide.is_floor && tracer.is_none() && is_shaded;
             (
                 divide(blurred, guide),

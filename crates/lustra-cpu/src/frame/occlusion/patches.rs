@@ -3,6 +3,7 @@
 
 use glam::Vec3A;
 use lustra_material::model::{any_perpendicular, on_circle};
+use lustra_material::wide::LANES;
 use lustra_render::environment::{Direction, Environment};
 
 /// The texels in a block.
@@ -12,18 +13,38 @@ const FINER: usize = 9;
 
 /// A part of the environment, in its own frame.
 #[derive(Clone, Copy)]
-pub struct Patch {
-    pub toward: Vec3A,
+struct Patch {
+    toward: Vec3A,
     /// Its light, in units of the environment's mean.
-    pub flux: Vec3A,
-    pub area: f32,
+    flux: Vec3A,
+    area: f32,
     /// The cosine to a triangle below which it is left out. A grazing ray costs the most and brings the least light.
-    pub horizon: f32,
+    horizon: f32,
 }
 
-#[derive(Default)]
+/// Eight of them. Spare lanes have no direction, and so are under every horizon.
+#[derive(Clone, Copy, Default)]
+pub struct PatchGroup {
+    pub toward: [[f32; LANES]; 3],
+    pub flux: [[f32; LANES]; 3],
+    pub area: [f32; LANES],
+    pub horizon: [f32; LANES],
+}
+
+impl PatchGroup {
+    fn of(patches: &[Patch]) -> Self {
+        let each = |value: &dyn Fn(&Patch) -> f32| std::array::from_fn(|lane| patches.get(lane).map_or(0.0, value));
+        Self {
+            toward: [0, 1, 2].map(|axis| each(&|it| it.toward[axis])),
+            flux: [0, 1, 2].map(|channel| each(&|it| it.flux[channel])),
+            area: each(&|it| it.area),
+            horizon: each(&|it| it.horizon),
+        }
+    }
+}
+
 pub struct PatchBins {
-    pub bins: [Vec<Patch>; BINS],
+    pub bins: [Vec<PatchGroup>; BINS],
     /// The rays of a sharp reflection in each.
     pub mirror_rays: usize,
 }
@@ -72,5 +93,6 @@ fn distribute(directions: &[Direction], mean: f32, least_rays: usize) -> PatchBi
             next += 1;
         }
     }
+    let bins = bins.map(|bin| bin.chunks(LANES).map(PatchGroup::of).collect());
     PatchBins { bins, mirror_rays: (least_rays * directions.len()).div_ceil(192) }
 }

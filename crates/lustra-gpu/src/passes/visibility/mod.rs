@@ -19,7 +19,7 @@ use crate::draws::{Draw, Frustum};
 use crate::fixed_state::Blend;
 use crate::pass::{
     Atomics, Color, Floats, MeshShader, Packed, Purpose, ScreenShader, Uniform, Vectors, Words, WrittenColor,
-    WrittenDepth, WrittenPacked, WrittenVectors, WrittenWords, declare_pass,
+    WrittenDepth, WrittenPacked, WrittenQuads, WrittenVectors, WrittenWords, declare_pass,
 };
 use crate::recorder::{Attachments, Recorder, ViewSlot, covering};
 use crate::resources::meshes::Indices;
@@ -58,7 +58,7 @@ declare_pass! {
 
 declare_pass! {
     Large<'a>: ScreenShader = ScreenShader::KERNEL, ["triangle.wgsl", "large.wgsl"],
-    reads { samples: WrittenWords, large: Vectors, large_ids: Words }
+    reads { samples: WrittenQuads, large: Vectors, large_ids: Words }
     writes {}
 }
 
@@ -94,7 +94,7 @@ declare_pass! {
 }
 
 declare_pass! {
-    DirectionMaps<'a>: ScreenShader = ScreenShader::KERNEL, ["triangle.wgsl", "draw_triangles.wgsl", "direction_maps.wgsl"],
+    DirectionMaps<'a>: ScreenShader = ScreenShader::KERNEL, ["draw_triangles.wgsl", "direction_maps.wgsl"],
     reads {
         draw: Uniform<DrawBlock>, batch: Uniform<DirectionsBlock>, indices: Words, positions: Floats, instances: Vectors, depths: Atomics,
     }
@@ -103,7 +103,7 @@ declare_pass! {
 
 declare_pass! {
     StoreMaps<'a>: ScreenShader = ScreenShader::KERNEL, ["store_maps.wgsl"],
-    reads { depths: Atomics, atlas: WrittenDepth }
+    reads { depths: WrittenWords, atlas: WrittenDepth }
     writes {}
 }
 
