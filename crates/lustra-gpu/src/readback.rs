@@ -16,7 +16,8 @@ const BYTES_A_PIXEL: u32 = 8;
 /// Fewer are converted sooner than another thread wakes.
 const PIXELS_A_TASK: usize = 1 << 18;
 /// A browser keeps none: Chromium's WebGL warns each time that such a buffer is written again.
-const MAX_SPARE_BYTES: u64 = if cfg!(target_arch = "wasm32") { 0 } else { 64 << 20 };
+const KEEPS_SPARES: bool = !cfg!(target_arch = "wasm32");
+const MAX_SPARE_BYTES: u64 = 64 << 20;
 
 /// The buffers that earlier pictures came back through: a ring, when several are in flight.
 #[derive(Clone, Default)]
@@ -31,7 +32,7 @@ impl Spares {
 
     fn put(&self, buffer: wgpu::Buffer) {
         let mut spares = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if buffer.size().saturating_mul(spares.len() as u64 + 1) <= MAX_SPARE_BYTES {
+        if buffer.size().saturating_mul(spares.len() as u64 + 1) <= MAX_SPARE_BYTES && KEEPS_SPARES {
             buffer.unmap();
             spares.push(buffer);
         }
