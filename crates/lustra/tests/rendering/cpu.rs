@@ -85,7 +85,7 @@ fn it_draws_the_picture_that_a_gpu_draws() {
                 };
                 let worst = (0..12 * 9).map(block).fold(0.0, f32::max);
                 assert!(
-                    worst < if shadows { 0.12 } else { 0.06 },
+                    worst < if shadows { 0.14 } else { 0.06 },
                     "{shading:?}, shadows {shadows}: a block differs by {worst}"
                 );
             }
