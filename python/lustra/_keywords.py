@@ -55,6 +55,7 @@ class Look(TypedDict, total=False):
     sun_intensity: float
     ambient: float
     shadows: bool
+    indirect: bool
     ground: bool
     scene: str | int
     variant: str | int

@@ -159,6 +159,8 @@ flags! {
         ambient: f32 => Settings::ambient;
         #[arg(long, value_parser = switch(), help = help("Cast shadows, and let the model occlude the environment", |it| if it.get_shadows() { "on" } else { "off" }))]
         shadows: bool => Settings::shadows;
+        #[arg(long, value_parser = switch(), help = help("Trace reflections, solid glass, the light of emissive surfaces and bounced light", |it| if it.get_indirect() { "on" } else { "off" }))]
+        indirect: bool => Settings::indirect;
         /// Cast a shadow on an invisible floor
         #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "on", value_parser = switch(), value_name = "on|off", hide_possible_values = true)]
         ground: bool => Settings::ground;
@@ -206,6 +208,10 @@ pub fn idle_flags(settings: &Settings) -> impl Iterator<Item = &'static str> + u
     let is_sunless = settings.get_sun().is_none() && settings.get_shading() == Shading::Physical;
     let is_shadowless = !settings.get_shadows() && settings.get_path_trace() == 0;
     let untraced = |is_given: bool, warning| (is_given && settings.get_path_trace() == 0).then_some(warning);
+    let is_direct = settings.get_path_trace() == 0
+        && (is_shadowless
+            || settings.get_shading() == Shading::Stylized
+            || settings.get_quality() == Quality::Interactive);
     let is_pinhole = settings.get_aperture() == 0.0;
     [
         untraced(settings.get_denoise(), "--denoise has no effect without --path-trace"),
@@ -216,6 +222,8 @@ pub fn idle_flags(settings: &Settings) -> impl Iterator<Item = &'static str> + u
         (is_pinhole && settings.get_focus_distance().is_some())
             .then_some("--focus-distance has no effect without --aperture"),
         (is_sunless && settings.get_sun_intensity().is_some()).then_some("--sun-intensity has no effect without --sun"),
+        (settings.get_indirect() && is_direct)
+            .then_some("--indirect has no effect with --shadows off, --shading stylized or --quality interactive"),
         (is_shadowless && settings.get_ground()).then_some("--ground has no effect with --shadows off"),
     ]
     .into_iter()

@@ -9,7 +9,7 @@ use lustra_render::bvh::{Bvh, BvhCache};
 use lustra_render::cache::{ArcCache, address};
 use lustra_render::environment::Environment;
 use lustra_render::mips::{self, MipStyle};
-use lustra_render::trace::Tracing;
+use lustra_render::trace::{IndirectTable, Tracing};
 use lustra_render::{DrawnTexture, Frame, Radiance, half_mips};
 use lustra_scene::Image;
 use rayon::prelude::*;
@@ -59,6 +59,7 @@ struct Kept {
     trees: BvhCache,
     mips: MipMap,
     patches: ArcCache<Environment, usize, Arc<Patches>>,
+    table: Option<IndirectTable>,
 }
 
 impl Default for Workers {
@@ -105,7 +106,11 @@ impl Renderer {
     pub fn render(&mut self, frame: &Frame) -> Result<Radiance, CpuError> {
         let ready =
             self.prepare(frame, Wants { rays: frame.shadows, mips: is_minified, patches: frame.is_occluded() })?;
-        let pixels = ready.run(frame, |world| frame::draw(world, frame, ready.patches.as_deref()));
+        let pixels = ready.run(frame, |world| {
+            let table =
+                frame.indirect.then(|| IndirectTable::update(&mut self.kept.table, frame, &ready.bvh.placements).0);
+            frame::draw(world, frame, ready.patches.as_deref(), table)
+        });
         Ok(Radiance { width: frame.view.size.x, height: frame.view.size.y, pixels })
     }
 
@@ -142,7 +147,7 @@ impl Renderer {
         if let Some(batch) = frame.stage.batches.iter().find(|batch| batch.material.custom.is_some()) {
             return Err(CpuError::CustomShader(batch.material.name.clone()));
         }
-        let Self { workers, kept: Kept { trees, mips, patches } } = self;
+        let Self { workers, kept: Kept { trees, mips, patches, .. } } = self;
         mips.sweep(|_| true);
         patches.sweep(|_| true);
         let mut tree = || trees.get(&frame.stage, wants.rays || is_for_rays(&frame.stage));

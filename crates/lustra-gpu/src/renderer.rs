@@ -93,9 +93,9 @@ impl Renderer {
     /// Has the device draw such a frame and copy it out, and does not wait for that.
     pub fn submit(&mut self, frame: &Frame) -> Result<PendingReadback, GpuError> {
         let (gpu, spares) = (self.gpu.clone(), self.spare_buffers.clone());
-        self.guarded(|state| {
+        self.guarded(|state, tracers| {
             let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-            let readback = state.record(&mut encoder, frame, None, |recorder, picture| {
+            let readback = state.record(&mut encoder, tracers, frame, None, |recorder, picture| {
                 Readback::record(recorder, &picture.color, spares)
             })?;
             Ok(readback.start(gpu.clone(), gpu.queue.submit([encoder.finish()])))
@@ -114,19 +114,22 @@ impl Renderer {
         frame: &Frame,
         to: &Presentation,
     ) -> Result<(), GpuError> {
-        self.guarded(|state| {
-            state.record(encoder, frame, Some(to), |recorder, picture| present::draw(recorder, picture, to))
+        self.guarded(|state, tracers| {
+            state.record(encoder, tracers, frame, Some(to), |recorder, picture| present::draw(recorder, picture, to))
         })
     }
 
-    fn guarded<T>(&mut self, work: impl FnOnce(&mut State) -> Result<T, GpuError>) -> Result<T, GpuError> {
-        let kept = self.state.take();
+    fn guarded<T>(
+        &mut self,
+        work: impl FnOnce(&mut State, &mut Tracers) -> Result<T, GpuError>,
+    ) -> Result<T, GpuError> {
+        let (kept, mut tracers) = (self.state.take(), std::mem::take(&mut self.tracers));
         let (mut state, result) = self.gpu.guarded(|| {
             let mut state = kept.unwrap_or_else(|| State::new(self.gpu.clone()));
-            work(&mut state).map(|result| (state, result))
+            work(&mut state, &mut tracers).map(|result| (state, result))
         })?;
         self.statistics = std::mem::take(&mut state.equipment.context.statistics);
-        self.state = Some(state);
+        (self.state, self.tracers) = (Some(state), tracers);
         Ok(result)
     }
 }
@@ -140,6 +143,7 @@ impl State {
     fn record<T>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
+        tracers: &mut Tracers,
         frame: &Frame,
         to: Option<&Presentation>,
         deliver: impl FnOnce(&mut Recorder, &Picture) -> Result<T, GpuError>,
@@ -154,7 +158,7 @@ impl State {
         }
         let list = self.draw_list(frame)?;
         let mut recorder = self.equipment.recorder(encoder, to.is_none(), frame, &list);
-        let picture = self.scenery.draw(&mut recorder, to.is_some_and(|to| to.wireframe))?;
+        let picture = self.scenery.draw(&mut recorder, tracers, to.is_some_and(|to| to.wireframe))?;
         let delivered = deliver(&mut recorder, &picture)?;
         self.equipment.context.finish_staging();
         self.equipment.context.bindings.sweep();

@@ -29,7 +29,7 @@ impl Tiles {
         let has_glass = || frame.stage.batches.iter().any(|batch| batch.material.factors.transmission > 0.0);
         Self::are_needed(frame, limit)
             && (frame.shading, frame.quantity) == (Shading::Physical, Quantity::Light)
-            && (has_glass() || (frame.shadows && frame.effort.gathers_bounce))
+            && (has_glass() || frame.indirect || (frame.shadows && frame.effort.gathers_bounce))
     }
 
     /// `None` if `frame` can be drawn whole on a device whose textures have at most `limit` pixels a side.

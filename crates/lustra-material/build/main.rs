@@ -48,7 +48,8 @@ fn main() {
     let with_scene = [interface.clone(), files("wgsl/transport/interface")].concat();
     let one = translated(&(model.clone() + &transport), &with_scene, Width::One) + &tables::rust_constructors();
     let eight = translated(&model, &interface, Width::Eight) + &tables::wide_setter();
-    let idle: Vec<_> = interface.into_iter().filter(|(name, _)| name != items::BUILT_IN).collect();
+    let idle: Vec<_> =
+        interface.into_iter().filter(|(name, _)| name != items::BUILT_IN && name != "indirect").collect();
     let transport = transport + &tables::factors_wgsl() + &tables::with_lobes(&text_of(&idle), "");
 
     let out = PathBuf::from(std::env::var_os("OUT_DIR").unwrap());

@@ -34,6 +34,6 @@ pub mod wide {
 /// constant for each layer.
 pub const WGSL: &str = include_str!(concat!(env!("OUT_DIR"), "/model.wgsl"));
 
-/// What a path tracer adds to [`WGSL`], with `material` and the functions of `wgsl/interface` but for `table_entry`. It
-/// needs those of `wgsl/transport/interface`.
+/// What a path tracer adds to [`WGSL`], with `material` and the functions of `wgsl/interface` but for `table_entry` and
+/// `indirect.wgsl`. It needs those of `wgsl/transport/interface`.
 pub const TRANSPORT_WGSL: &str = include_str!(concat!(env!("OUT_DIR"), "/transport.wgsl"));

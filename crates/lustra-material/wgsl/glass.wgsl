@@ -1,9 +1,13 @@
-// What shows through glass. // One fragment of it.
+// What shows through glass.
+
+// One fragment of it.
 struct Pane {
     position: vec3f,
     to_eye: vec3f,
     // In the backdrop.
     uv: vec2f,
+    // As in `IndirectLight`.
+    refracted: vec4f,
 }
 
 struct Behind {
@@ -62,5 +66,7 @@ fn through_glass(pane: Pane, surface: Surface, share: vec3f, front: vec3f) -> ve
     let here = backdrop_at(pane.uv, 0.0).a;
     let allowed = min(saturate(4.0 * min(behind.open, here)), glass_reveal() / max(here, 1e-6));
     let left = allowed * straight * saturate(min3(share)) * saturate(1.0 - max3(front));
-    return vec4f((share - left) * (behind.radiance + behind.open * behind.sky), left);
+    // Paths have measured the absorption that `share` guesses.
+    let traced = pane.refracted.rgb / max(volume_transmittance(surface), vec3f(1e-20));
+    return vec4f((share - left) * mix(behind.radiance + behind.open * behind.sky, traced, pane.refracted.w), left);
 }

@@ -74,13 +74,17 @@ pub struct Effort {
     pub refracting_layers: usize,
     /// The directions in which a glossy lobe looks at the environment.
     pub lobe_samples: u32,
-    /// Whether the light that blockers send is gathered from the picture, and not only estimated.
+    /// Without indirect light, whether the light that blockers send is gathered from the picture, and not only estimated.
     pub gathers_bounce: bool,
+    /// The texels along the side of a square picture's coarse grid of indirect light.
+    pub indirect_texels: u32,
+    /// The most rounds of paths from a texel of that grid, and of the fine one.
+    pub indirect_rounds: [u32; 2],
 }
 
 impl Effort {
-    /// The effort of `quality`.
-    pub fn of(quality: Quality) -> Self {
+    /// The effort of `quality`, with or without `indirect` light.
+    pub fn of(quality: Quality, indirect: bool) -> Self {
         let pick = |[interactive, standard, high]: [u32; 3]| match quality {
             Quality::Interactive => interactive,
             Quality::Standard => standard,
@@ -95,8 +99,10 @@ impl Effort {
             shadow_map_size: pick([1024, 2048, 4096]),
             exact_layers: pick([4, 8, 16]) as usize,
             refracting_layers: pick([1, 3, 6]) as usize,
-            lobe_samples: pick([1, 1, 32]),
+            lobe_samples: pick([1, if indirect { 12 } else { 1 }, 32]),
             gathers_bounce: quality == Quality::High,
+            indirect_texels: pick([0, 96, 192]),
+            indirect_rounds: [pick([0, 6, 16]), pick([0, 1, 4])],
         }
     }
 }
@@ -127,6 +133,8 @@ pub struct Frame {
     pub exposure: f32,
     /// Whether lights cast shadows and the model occludes the environment.
     pub shadows: bool,
+    /// Whether light from other surfaces is traced. Shading is then physical, and there are shadows and triangles.
+    pub indirect: bool,
     /// An invisible floor, if there is one and it has a shadow to show.
     pub ground: Option<Ground>,
     /// The pixels across every point and line, in place of their own width.

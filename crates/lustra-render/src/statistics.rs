@@ -46,6 +46,8 @@ pub enum Shortfall {
     Tiles,
     /// The CPU traced the paths, for this reason.
     TracedOnCpu(String),
+    /// No indirect light was traced, for this reason.
+    NoIndirectLight(String),
     /// The dimmest lights were left out.
     Lights {
         /// How many.
@@ -70,11 +72,17 @@ impl Shortfall {
         match self {
             Self::Tiles => Diagnostic::new(
                 Code::TileSeams,
-                "the picture was drawn in tiles, so what shows through glass, or bounces at high quality, may have seams",
+                "the picture was drawn in tiles, so what shows through glass, or bounces, may have seams",
             ),
             Self::TracedOnCpu(cause) => {
                 Diagnostic::new(Code::TracedOnCpu, format!("the CPU traced the paths, since {cause}"))
             }
+            Self::NoIndirectLight(cause) => Diagnostic::new(
+                Code::NoIndirectLight,
+                format!(
+                    "mirrors and solid glass show little of the model, and emissive surfaces light nothing, since {cause}"
+                ),
+            ),
             Self::Lights { left_out, most } => Diagnostic::new(
                 Code::TooManyLights,
                 format!("{most} lights are drawn at most, so the {left_out} dimmest are left out"),

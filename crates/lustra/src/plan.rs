@@ -12,7 +12,7 @@ use crate::error::require;
 use crate::framing::Subject;
 use crate::scene::Staged;
 use crate::warp::{Face, Warp};
-use crate::{Background, Error, Pipeline, Scene, Settings};
+use crate::{Background, Error, Pipeline, Quality, Scene, Settings};
 
 /// Where the sun of a stylized scene with no light lies, in view space: above and left of the camera.
 const DEFAULT_SUN: Vec3 = Vec3::new(-0.45, 0.6, 0.66);
@@ -60,6 +60,9 @@ impl Plan {
         let default_sun =
             (stylized && stage.lights.is_empty()).then(|| view.world_from_view.transform_vector3(DEFAULT_SUN));
         let sun = settings.sun.map(Vec3::from).or(default_sun).map(|toward| sun(toward, settings.sun_strength()));
+        let has_triangles = stage.batches.iter().any(|batch| batch.geometry.triangle_count() > 0);
+        let indirect =
+            settings.indirect && shadows && !stylized && settings.quality != Quality::Interactive && has_triangles;
         let frame = Frame {
             stage: stage.clone(),
             lights: stage.lights.iter().cloned().chain(sun).filter(|_| lit).collect(),
@@ -73,12 +76,13 @@ impl Plan {
             sky: (settings.background == Background::Environment).then(surroundings).transpose()?,
             exposure,
             shadows,
+            indirect,
             ground: (settings.ground && shadows && !bounds.is_empty())
                 .then(|| Ground::under(settings.camera.floor(stage).unwrap_or(*bounds), upright.y_axis)),
             point_size: settings.point_size,
             samples: settings.samples,
             pipeline: settings.pipeline,
-            effort: Effort::of(settings.quality),
+            effort: Effort::of(settings.quality, indirect),
         };
         let backdrop = match settings.background {
             Background::Srgb(bytes) => Some(Vec3::from(bytes.map(f32::from)) / 255.0),

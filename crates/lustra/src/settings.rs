@@ -148,6 +148,9 @@ settings! {
     ambient get_ambient: f32 = 0.3, f32;
     /// Whether lights cast shadows and the model occludes the environment; on by default.
     shadows get_shadows: bool = true, bool;
+    /// Whether mirrors and solid glass show the model, emissive surfaces light it, and light bounces; off by default. It needs
+    /// shadows, physical shading, and a quality above `Interactive`.
+    indirect get_indirect: bool = false, bool;
     /// Whether the model casts a shadow on an invisible floor. It needs shadows.
     ground get_ground: bool = false, bool;
     /// What shows where the model does not.

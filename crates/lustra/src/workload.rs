@@ -16,7 +16,8 @@ pub(crate) struct Workload {
 
 impl Workload {
     pub fn new(settings: &Settings, models: usize, pictures: usize) -> Self {
-        let quality = if settings.quality == Quality::High { 8.0 } else { 1.0 };
+        let quality =
+            if settings.quality == Quality::High { 8.0 } else { 1.0 } * if settings.indirect { 3.0 } else { 1.0 };
         let [width, height, views] = [settings.size[0], settings.size[1], settings.samples.div_ceil(4)].map(f64::from);
         let paths_a_pixel = settings.path_trace.saturating_add(if settings.denoise { 4 } else { 0 });
         Self {
@@ -36,7 +37,7 @@ impl Workload {
         if self.paths > 0 {
             return seconds(2.0, 0.3, 0.01, 0.004e-6) < seconds(0.0, 0.02, 0.002, 1e-6 / threads as f64);
         }
-        seconds(0.45, 0.055, 0.002, 0.01e-6) < seconds(0.0, 0.02, 0.002, 0.01e-6 + 1e-6 / threads as f64)
+        seconds(0.45, 0.055, 0.002, 0.01e-6) < seconds(0.0, 0.02, 0.002, 0.01e-6 + 0.37e-6 / threads as f64)
     }
 }
 
@@ -45,12 +46,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_estimate_picks_the_winners_that_were_measured() {
+    fn a_gpu_is_taken_only_for_a_job_that_repays_its_start() {
         let gains = |models, pictures, side, threads| {
             Workload::new(&Settings::new().size(side, side), models, pictures).gains_from_gpu(threads)
         };
         assert!(!gains(1, 1, 512, 2) && !gains(1, 1, 1024, 16) && !gains(6, 1, 512, 16) && !gains(30, 1, 256, 16));
-        assert!(gains(30, 1, 1024, 16) && gains(1, 120, 256, 16) && gains(1, 1, 1024, 2) && gains(1, 1, 4096, 16));
+        assert!(gains(30, 1, 2048, 16) && gains(1, 120, 512, 16) && gains(1, 1, 2048, 2) && gains(1, 1, 8192, 16));
         let still =
             |width, height| Workload::new(&Settings::new().size(width, height).path_trace(64).denoise(true), 1, 1);
         assert!(!still(256, 256).gains_from_gpu(16) && still(1920, 1080).gains_from_gpu(16));

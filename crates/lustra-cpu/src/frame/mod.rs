@@ -2,18 +2,21 @@
 //!
 //! 1. `fragments` rasterises a band, and merges the samples that can be shaded as one.
 //! 2. `occlusion` casts rays from a few of those, and filters what they find.
-//! 3. `shading` sorts fragments into a queue for each material, and takes eight at a time through textures, lobes and
+//! 3. `indirect` follows paths from a few more, for the light of other surfaces.
+//! 4. `shading` sorts fragments into a queue for each material, and takes eight at a time through textures, lobes and
 //!    shadow rays.
-//! 4. `composite` lays them over one another, with a round for each layer of glass.
+//! 5. `composite` lays them over one another, with a round for each layer of glass.
 
 mod composite;
 mod fragments;
 mod glass;
+mod indirect;
 mod occlusion;
 mod shading;
 
 use fragments::{BandFragments, Merger};
 use glam::{Vec2, Vec4};
+use indirect::IndirectGrids;
 use lustra_material::{Quantity, Shading};
 use lustra_render::Frame;
 use lustra_render::trace::{Table, Tracing, USUAL_CLAMP};
@@ -34,7 +37,9 @@ const BOUNCES: Tracing =
 /// A band with more fragments a pixel is rasterised again for shading, so that deep stacks of layers take little memory.
 const MOST_KEPT: usize = 4;
 
-pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>) -> Vec<[f32; 4]> {
+/// `table` is for the indirect light, if the frame has that.
+pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>, table: Option<&Table>) -> Vec<[f32; 4]> {
+    let indirect = table.map(|table| IndirectGrids::new(&Tracer { world, frame, table }));
     let (sky, lights) = (Sky::new(frame), Lights::new(frame));
     let mut occlusion = None;
     let mut one_view = |jitter: &Vec2| {
@@ -46,7 +51,7 @@ pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>) -> Vec<[f32
         if let Some(patches) = patches.filter(|_| occlusion.is_none()) {
             (bands, occlusion) = occlude(&shader, patches);
         }
-        composite::draw(&Shader { occlusion: occlusion.as_ref(), ..shader }, bands)
+        composite::draw(&Shader { occlusion: occlusion.as_ref(), indirect: indirect.as_ref(), ..shader }, bands)
     };
     let jitters = frame.jitters();
     let mut pixels = one_view(&jitters[0]);
@@ -77,7 +82,7 @@ fn occlude(shader: &Shader, patches: &Patches) -> (Vec<Option<BandFragments>>, O
         (Some(fragments).filter(|it| it.layered.len() <= MOST_KEPT * BAND * size.x), guides)
     };
     let (bands, guides) = (0..size.y.div_ceil(BAND)).into_par_iter().map_init(Merger::default, band).unzip();
-    let gathers = frame.effort.gathers_bounce && frame.shading == Shading::Physical;
+    let gathers = frame.effort.gathers_bounce && frame.shading == Shading::Physical && !frame.indirect;
     // Its floor only catches a shadow.
     let table = gathers.then(|| Table::new(&Frame { ground: None, ..frame.clone() }, &world.bvh.placements, &BOUNCES));
     let tracer = table.as_ref().map(|table| Tracer { world, frame, table });

@@ -68,7 +68,7 @@ impl PathTracer {
             let rows = film.sums.par_chunks_mut(size.x as usize * planes.count()).enumerate().with_max_len(1);
             rows.try_for_each(|(y, row)| {
                 let (mut scratch, mut strokes) = (Scratch::new(world), Band::default());
-                visible.fill(&mut strokes, y, &|hit, _, _| tracer.cover(hit));
+                visible.fill(&mut strokes, y, &|hit, _, _| path::cover(world, hit));
                 for start in (first..first + count).step_by(step as usize) {
                     for (x, sums) in (0..).zip(row.chunks_mut(planes.count())) {
                         let (pixel, samples) = (UVec2::new(x, y as u32), start..(start + step).min(first + count));

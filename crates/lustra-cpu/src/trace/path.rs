@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use glam::{UVec2, Vec3A, Vec4};
-use lustra_material::model::{self, CAMERA_DRAW, ENDED, Path, TURNED, WENT_ON};
+use lustra_material::model::{self, CAMERA_DRAW, CameraRay, ENDED, Path, PathVertex, Rays, TURNED, WENT_ON};
 use lustra_render::Frame;
 use lustra_render::trace::{Planes, Table};
 use lustra_scene::{AlphaMode, Layers};
@@ -43,25 +43,10 @@ pub struct PixelPaths<'a> {
 }
 
 impl Tracer<'_> {
-    fn host<'a, 'b>(&'a self, traverser: &'a mut Traverser<'b>) -> Host<'a, 'b> {
+    pub fn host<'a, 'b>(&'a self, traverser: &'a mut Traverser<'b>) -> Host<'a, 'b> {
         let Self { world, frame, table } = *self;
         let (sky, has_lamps) = (&frame.environment.source, !frame.lights.is_empty());
         Host { world, rows: &table.rows, sky, has_lamps, traverser: RefCell::new(traverser) }
-    }
-
-    /// What light may pass straight through hides only a part.
-    #[inline]
-    pub(super) fn cover(&self, hit: &Hit) -> Coverage {
-        let material = self.world.material(hit);
-        if !self.world.is_present(hit) {
-            Coverage::Nothing
-        } else if material.material.alpha_mode == AlphaMode::Blend
-            || (material.layers.transmission && !material.layers.volume)
-        {
-            Coverage::Part
-        } else {
-            Coverage::All
-        }
     }
 
     pub(super) fn add_paths(&self, Scratch { traverser, hits }: &mut Scratch, paths: PixelPaths, sums: &mut [Vec4]) {
@@ -71,12 +56,12 @@ impl Tracer<'_> {
             let camera = model::camera_ray(host, pixel, model::drawn(host, &sequence, CAMERA_DRAW));
             let ray = Ray { origin: camera.origin, direction: camera.direction, near: camera.near, far: camera.far };
             // Only the camera sees through back faces; light does not.
-            let cover = |hit: &Hit| if self.world.is_drawn(hit) { self.cover(hit) } else { Coverage::Nothing };
-            self.world.gather(&mut host.traverser.borrow_mut(), &ray, hits, cover);
+            let seen = |hit: &Hit| if self.world.is_drawn(hit) { cover(self.world, hit) } else { Coverage::Nothing };
+            self.world.gather(&mut host.traverser.borrow_mut(), &ray, hits, seen);
             strokes.add_hits(pixel, (sample % lustra_render::MULTISAMPLES) as usize, hits);
             let mut coverage = 0.0;
             if hits.iter().next().is_some() {
-                let path = self.follow(host, hits, model::path_start(ray.origin, ray.direction, &sequence));
+                let path = host.ended(host.follow(hits, model::path_start(ray.origin, ray.direction, &sequence)));
                 coverage = path.coverage;
                 sums[0] += model::path_color(&path);
                 if planes.guides {
@@ -96,37 +81,76 @@ impl Tracer<'_> {
     pub fn bounced(&self, Scratch { traverser, hits }: &mut Scratch, ray: Ray, index: u32) -> Vec3A {
         let start = model::path_start(ray.origin, ray.direction, &model::sequence_of(UVec2::ZERO, 0, index));
         let (host, path) = (&self.host(traverser), Path { bounces: 1, first_matte: 0, ..start });
-        self.gather(host, &path, hits);
-        Vec3A::from_vec4(model::path_color(&self.follow(host, hits, path)))
+        host.gather(&path, hits);
+        Vec3A::from_vec4(model::path_color(&host.ended(host.follow(hits, path))))
     }
+}
 
+/// What light may pass straight through hides only a part.
+#[inline]
+pub fn cover(world: &World, hit: &Hit) -> Coverage {
+    let material = world.material(hit);
+    if !world.is_present(hit) {
+        Coverage::Nothing
+    } else if material.material.alpha_mode == AlphaMode::Blend
+        || (material.layers.transmission && !material.layers.volume)
+    {
+        Coverage::Part
+    } else {
+        Coverage::All
+    }
+}
+
+impl Host<'_, '_> {
     #[inline]
-    fn gather(&self, host: &Host, path: &Path, hits: &mut Hits) {
+    fn gather(&self, path: &Path, hits: &mut Hits) {
         let ray = Ray::new(path.origin, path.direction);
-        self.world.gather(&mut host.traverser.borrow_mut(), &ray, hits, |hit| self.cover(hit));
+        self.world.gather(&mut self.traverser.borrow_mut(), &ray, hits, |hit| cover(self.world, hit));
         hits.sort();
     }
 
-    /// Takes `path` to its end. `hits` are those of its present ray.
-    fn follow(&self, host: &Host, hits: &mut Hits, mut path: Path) -> Path {
+    /// Takes `path` until it ends or leaves the scene. `hits` are those of its present ray.
+    fn follow(&self, hits: &mut Hits, mut path: Path) -> Path {
         loop {
             path.state = WENT_ON;
             for hit in hits.iter() {
-                let (layers, vertex) = host.vertex(hit, path.direction);
-                path = model::path_meet(layers, host, &path, &vertex);
+                let (layers, vertex) = self.vertex(hit, path.direction);
+                path = model::path_meet(layers, self, &path, &vertex);
                 if path.state != WENT_ON {
                     break;
                 }
             }
-            if path.state == WENT_ON && model::meets_floor(host, &path) {
-                let vertex = model::floor_vertex(host, path.origin, path.direction);
-                path = model::path_meet(Layers::default(), host, &path, &vertex);
+            if path.state == WENT_ON && model::meets_floor(self, &path) {
+                let vertex = model::floor_vertex(self, path.origin, path.direction);
+                path = model::path_meet(Layers::default(), self, &path, &vertex);
             }
-            match path.state {
-                TURNED => self.gather(host, &path, hits),
-                ENDED => return path,
-                _ => return model::path_escape(host, &path),
+            if path.state != TURNED {
+                return path;
             }
+            self.gather(&path, hits);
         }
+    }
+
+    #[inline]
+    fn ended(&self, path: Path) -> Path {
+        if path.state == ENDED { path } else { model::path_escape(self, &path) }
+    }
+}
+
+impl Rays for Host<'_, '_> {
+    #[inline]
+    fn followed(&self, path: &Path) -> Path {
+        let hits = &mut Hits::default();
+        self.gather(path, hits);
+        self.follow(hits, *path)
+    }
+
+    fn first_surface(&self, &CameraRay { origin, direction, near, far, .. }: &CameraRay) -> PathVertex {
+        let (world, hits) = (self.world, &mut Hits::default());
+        let seen = |hit: &Hit| if world.is_drawn(hit) { cover(world, hit) } else { Coverage::Nothing };
+        world.gather(&mut self.traverser.borrow_mut(), &Ray { origin, direction, near, far }, hits, seen);
+        hits.sort();
+        let mut vertices = hits.iter().map(|hit| self.vertex(hit, direction).1);
+        vertices.find(|vertex| !model::is_veil(self, vertex)).unwrap_or_default()
     }
 }

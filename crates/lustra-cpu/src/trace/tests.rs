@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{UVec2, Vec2, Vec3A, Vec4, Vec4Swizzles};
 use lustra_material::model::{self, Surface, dielectric_f0};
-use lustra_render::trace::{Table, append_sky_sampler};
+use lustra_render::trace::{SKY_CELLS, Table, append_sky_sampler};
 use lustra_scene::HdrImage;
 use lustra_scene::Layers;
 
@@ -197,9 +197,9 @@ fn the_environment_is_sampled_with_the_density_that_it_states() {
         HdrImage { width: 64, height: 32, texels: (0..64 * 32).map(|i| [brightness(i % 64, i / 64); 3]).collect() };
     let mut table = Table::of_sequence();
     table.rows[model::SKY_ROWS as usize..][..3].copy_from_slice(&Vec4::AXES[..3]);
-    append_sky_sampler(&mut table.rows, &HdrImage { width: 1, height: 1, texels: vec![[2.0; 3]] }, 2.0);
+    append_sky_sampler(&mut table.rows, &HdrImage { width: 1, height: 1, texels: vec![[2.0; 3]] }, 2.0, SKY_CELLS);
     assert_eq!(table.rows.len(), model::FIXED_ROWS as usize, "a uniform one is not sampled");
-    append_sky_sampler(&mut table.rows, &source, 1.0);
+    append_sky_sampler(&mut table.rows, &source, 1.0, SKY_CELLS);
     with_host(&table, |host| {
         for normal in [Vec3A::ZERO, Vec3A::X, Vec3A::new(0.0, -0.8, 0.6)] {
             let pdf = |l: Vec3A| model::sky_along(host, l, normal).pdf;

@@ -25,6 +25,8 @@ pub enum Binding {
     /// A storage buffer that a compute shader reads, and one that it writes too.
     Read(wgpu::Buffer),
     Written(wgpu::Buffer),
+    /// One that any shader reads which shades.
+    Lighting(wgpu::Buffer),
     Sampler(wgpu::Sampler),
     Comparison(wgpu::Sampler),
     Nearest(wgpu::Sampler),
@@ -80,7 +82,7 @@ impl Binding {
                     Resource::TextureView(view),
                 )
             }
-            Self::Read(whole) => (storage(true), whole.as_entire_binding()),
+            Self::Read(whole) | Self::Lighting(whole) => (storage(true), whole.as_entire_binding()),
             Self::Written(whole) => (storage(false), whole.as_entire_binding()),
             Self::Sampler(it) => sampler(it, Sampling::Filtering),
             Self::Comparison(it) => sampler(it, Sampling::Comparison),
@@ -119,6 +121,7 @@ impl Context {
                 Binding::Samples(_) | Binding::Storage(_) | Binding::Read(_) | Binding::Written(_) => {
                     wgpu::ShaderStages::COMPUTE
                 }
+                Binding::Lighting(_) => wgpu::ShaderStages::FRAGMENT | wgpu::ShaderStages::COMPUTE,
                 _ if self.computes => wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE,
                 _ => wgpu::ShaderStages::VERTEX_FRAGMENT,
             };

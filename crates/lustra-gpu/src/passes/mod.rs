@@ -19,12 +19,13 @@ use atlas::Atlas;
 use canvas::{Canvas, Picture};
 use glam::Vec2;
 use lustra_material::Quantity;
-use lustra_render::Pipeline;
+use lustra_render::{Pipeline, Shortfall};
 
 use crate::GpuError;
 use crate::recorder::Recorder;
 use crate::resources::environment::Environments;
 use crate::resources::meshes::Meshes;
+use crate::trace::{Tracers, device_refusal};
 
 /// A bare floor shows the shadow of each direction on its own, and with fewer they stand out as bands.
 const FLOOR_DIRECTIONS: usize = 64;
@@ -48,9 +49,15 @@ impl Scenery {
         }
     }
 
-    pub fn draw(&mut self, recorder: &mut Recorder, wireframe: bool) -> Result<Picture, GpuError> {
+    pub fn draw(
+        &mut self,
+        recorder: &mut Recorder,
+        tracers: &mut Tracers,
+        wireframe: bool,
+    ) -> Result<Picture, GpuError> {
         let frame = recorder.frame();
-        setup::light(recorder, &mut self.environments, &mut self.light_maps)?;
+        let film = indirect_light(recorder, tracers)?;
+        setup::light(recorder, &mut self.environments, &mut self.light_maps, film)?;
         let camera = recorder.add_views(&[(frame.view.clip_from_world(), Vec2::ZERO)], frame.view.is_mirrored())?[0];
         let (canvas, mut occlusion) = (Canvas::new(recorder, wireframe), None);
         if frame.is_occluded() {
@@ -83,6 +90,22 @@ impl Scenery {
         sky::draw(recorder, &picture, &mut self.environments);
         Ok(picture)
     }
+}
+
+/// The film, if the frame wants one and the device can trace it.
+fn indirect_light(recorder: &mut Recorder, tracers: &mut Tracers) -> Result<Option<wgpu::Buffer>, GpuError> {
+    if !recorder.frame().indirect {
+        return Ok(None);
+    }
+    let cause = match device_refusal(&recorder.context().gpu) {
+        Some(cause) => cause.to_owned(),
+        None => match tracers.indirect_light(recorder) {
+            Err(error @ GpuError::TooLarge { .. }) => error.to_string(),
+            traced => return traced.map(Some),
+        },
+    };
+    recorder.context().statistics.shortfalls.push(Shortfall::NoIndirectLight(cause));
+    Ok(None)
 }
 
 /// For the test that translates every shader for every graphics interface.

@@ -112,7 +112,7 @@ pub fn draw(
     let [arriving_sums, possible_sums, open_sums] = views_of(&sums);
     let divide = Divide { guide_image, arriving_sums, possible_sums, open_sums, bounced_light: None };
     let occlusion = smooth(recorder, camera, divide, size);
-    if !frame.effort.gathers_bounce || frame.shading != Shading::Physical {
+    if !frame.effort.gathers_bounce || frame.shading != Shading::Physical || recorder.has_indirect_light() {
         return Ok(occlusion);
     }
     // A first picture, in which the blockers' light is only estimated, tells what they really send.

@@ -14,8 +14,13 @@ use crate::resources::environment::{EnvironmentImage, Environments};
 use crate::shader::Lighting;
 use crate::uniforms::FrameBlock;
 
-/// Binds the frame with its lights, and draws their shadows.
-pub fn light(recorder: &mut Recorder, environments: &mut Environments, maps: &mut Atlas) -> Result<(), GpuError> {
+/// Binds the frame with its lights and the `film` of its indirect light, and draws the lights' shadows.
+pub fn light(
+    recorder: &mut Recorder,
+    environments: &mut Environments,
+    maps: &mut Atlas,
+    film: Option<wgpu::Buffer>,
+) -> Result<(), GpuError> {
     let mut lights = lights::ranked(recorder.frame());
     let left_out = lights.len().saturating_sub(MAX_LIGHTS);
     lights.truncate(MAX_LIGHTS);
@@ -26,7 +31,7 @@ pub fn light(recorder: &mut Recorder, environments: &mut Environments, maps: &mu
         (unshadowed > 0).then_some(Shortfall::Shadows(unshadowed)),
     ];
     recorder.context().statistics.shortfalls.extend(shortfalls.into_iter().flatten());
-    let inputs = frame_inputs(recorder, environments, &lights, &shadows)?;
+    let inputs = frame_inputs(recorder, environments, &lights, &shadows, film)?;
     recorder.bind_frame(&inputs);
     if let Some(shadow_atlas) = shadows.draw(recorder, maps)? {
         recorder.bind_frame(&FrameInputs { shadow_atlas, ..inputs });
@@ -39,6 +44,7 @@ fn frame_inputs(
     environments: &mut Environments,
     lights: &[lustra_scene::PlacedLight],
     shadows: &ShadowPlan,
+    film: Option<wgpu::Buffer>,
 ) -> Result<FrameInputs, GpuError> {
     let frame = recorder.frame();
     let table = LightTable::new(frame, lights, &shadows.maps_of_light);
@@ -62,7 +68,8 @@ fn frame_inputs(
         albedo_table: environments.albedo_table(recorder.context()),
         light_table: if lights.is_empty() { placeholders.nothing.clone() } else { upload_table(recorder, &table)? },
         shadow_atlas: placeholders.no_depth.clone(),
-        lighting: Lighting { lights: !lights.is_empty(), samples_lobes },
+        lighting: Lighting { lights: !lights.is_empty(), samples_lobes, indirect: film.is_some() },
+        film,
     })
 }
 

@@ -92,6 +92,7 @@ pub struct FrameInputs {
     pub albedo_table: wgpu::TextureView,
     pub light_table: wgpu::TextureView,
     pub shadow_atlas: wgpu::TextureView,
+    pub film: Option<wgpu::Buffer>,
     pub lighting: Lighting,
 }
 
@@ -164,6 +165,10 @@ impl<'a> Recorder<'a> {
         self.placeholders
     }
 
+    pub fn has_indirect_light(&self) -> bool {
+        self.lighting.indirect
+    }
+
     pub fn probe(&self) -> Option<&'a Probe> {
         self.probe
     }
@@ -199,6 +204,7 @@ impl<'a> Recorder<'a> {
             // fourth uniform buffer, so that place is kept from the material.
             Binding::Uniform(self.context.uniform_buffer("fourth", 16)),
         ];
+        let bindings = Vec::from_iter(bindings.into_iter().chain(inputs.film.clone().map(Binding::Lighting)));
         (self.frame_group, self.lighting) = (Some(self.context.shared_group(&bindings)), inputs.lighting);
     }
 
@@ -229,7 +235,8 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    fn upload(&mut self, target: &wgpu::Buffer, offset: usize, bytes: &[u8]) -> Result<(), GpuError> {
+    /// Its length is a multiple of 16.
+    pub fn upload(&mut self, target: &wgpu::Buffer, offset: usize, bytes: &[u8]) -> Result<(), GpuError> {
         let (staging, from) = self.context.stage(bytes)?;
         self.encoder.copy_buffer_to_buffer(&staging, from, target, offset as u64, bytes.len() as u64);
         Ok(())

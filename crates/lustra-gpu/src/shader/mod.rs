@@ -26,9 +26,11 @@ use crate::uniforms;
 pub struct Lighting {
     pub lights: bool,
     pub samples_lobes: bool,
+    pub indirect: bool,
 }
 
 const QUAD: &str = include_str!("quad.wgsl");
+pub const INDIRECT_GRIDS: &str = include_str!("indirect_grids.wgsl");
 
 /// WGSL constants.
 fn switches(switches: &[(&str, bool)]) -> String {
@@ -49,13 +51,19 @@ fn shading_source(shading: Shading, layers: Layers, lighting: Lighting) -> Strin
         ("STYLIZED", shading == Shading::Stylized),
         ("HAS_LIGHTS", lighting.lights),
         ("SAMPLES_LOBES", lighting.samples_lobes),
+        ("HAS_INDIRECT", lighting.indirect),
     ]);
     source.extend(layers.each().map(|(name, on)| format!("const HAS_{} = {on};\n", name.to_uppercase())));
     source.extend(numbers.map(|(name, value)| format!("const {name} = {value}u;\n")));
     source += &format!("const TABLE_SIZE = {}.0;\n", table::SIZE);
     source.extend(uniforms::layouts().iter().chain([material_block::layout()]).map(uniforms::Layout::wgsl));
+    source += match lighting.indirect {
+        true => "@group(0) @binding(10) var<storage> film: array<vec4f>;\n",
+        false => "var<private> film: array<vec4f, 2>;\n",
+    };
     source.extend([
         lustra_material::WGSL,
+        INDIRECT_GRIDS,
         include_str!("frame.wgsl"),
         include_str!("lights.wgsl"),
         include_str!("interface.wgsl"),

@@ -17,8 +17,7 @@ fn shade_stylized(point: Point, surface: Surface, seen: Visibility) -> vec4f {
 }
 
 // With the light that the blockers send: as seen where they have been looked at, and estimated elsewhere.
-fn occlusion_of(seen: Visibility, albedo: vec3f, unblocked: vec3f) -> Occlusion {
-    let estimate = estimated_blocker_radiance(albedo, seen.open, unblocked, frame.environment_mean);
+fn occlusion_of(seen: Visibility, estimate: vec3f) -> Occlusion {
     let unseen = max(1.0 - seen.open - seen.bounced.a, 1e-3);
     let blockers = (seen.bounced.rgb + unseen * estimate) / (seen.bounced.a + unseen);
     return Occlusion(seen.diffuse, seen.specular, seen.open, blockers * (1.0 - seen.open), blockers * (1.0 - seen.specular));
@@ -29,7 +28,13 @@ fn shade_physical(point: Point, surface: Surface, seen: Visibility) -> vec4f {
     let response = physical_response(surface, point.to_eye);
     let shares = image_shares(surface, response);
     let unblocked = diffuse_radiance(surface.normal);
-    let occlusion = occlusion_of(seen, reflected_share(response, shares), unblocked);
+    let estimate = estimated_blocker_radiance(reflected_share(response, shares), seen.open, unblocked, frame.environment_mean);
+    var occlusion = occlusion_of(seen, estimate);
+    var indirect: IndirectLight;
+    if HAS_INDIRECT {
+        indirect = indirect_light(point.pixel - view.jitter, position, point.face_normal);
+        occlusion = traced_occlusion(occlusion, indirect, surface, estimate, frame.occlusion_stride > 0.0);
+    }
     var radiance = image_light(surface, response, shares, point.to_eye, unblocked, occlusion);
     radiance += frame.exposure * surface.emissive * response.cover.under_emission;
     if HAS_LIGHTS {
@@ -45,7 +50,7 @@ fn shade_physical(point: Point, surface: Surface, seen: Visibility) -> vec4f {
         }
     }
     if HAS_TRANSMISSION {
-        let through = through_glass(Pane(position, point.to_eye, point.pixel / frame.size), surface, shares.transmitted, radiance);
+        let through = through_glass(Pane(position, point.to_eye, point.pixel / frame.size, indirect.refracted), surface, shares.transmitted, radiance);
         return vec4f(radiance + through.rgb, 1.0 - through.a);
     }
     return vec4f(radiance, 1.0);

@@ -37,7 +37,7 @@ const NOT_IN_GL: [&str; 11] = [
     "textureGather",
 ];
 
-const FULL: Lighting = Lighting { lights: true, samples_lobes: true };
+const FULL: Lighting = Lighting { lights: true, samples_lobes: true, indirect: false };
 
 fn parse(source: &str) -> naga::Module {
     naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)))
@@ -161,12 +161,12 @@ fn screen_variants_translate() {
 
 #[test]
 fn the_path_tracer_and_the_denoiser_translate() {
+    use trace::shader::Job;
     let rest = ["maps", "see_through", "bulbs", "lamps", "emitters", "several_solids", "instances"];
-    [true, false].par_iter().for_each(|&on| {
+    let picture = |on| (on, Job::Picture(Planes { guides: on, floor: on }));
+    [picture(true), picture(false), (true, Job::IndirectLight)].par_iter().for_each(|&(on, job)| {
         let switches = Layers::NAMES.iter().chain(&rest).map(|&name| (name, on)).collect();
-        translate(
-            &trace::shader::Variant { switches, planes: Planes { guides: on, floor: on }, stack_depth: 64 }.source(),
-        );
+        translate(&trace::shader::Variant { switches, job, stack_depth: 64 }.source());
     });
     translate(&trace::shader::denoiser_source());
 }

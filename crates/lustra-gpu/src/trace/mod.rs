@@ -2,6 +2,7 @@
 
 mod denoiser;
 mod heap;
+mod indirect;
 pub(crate) mod records;
 mod scene;
 pub(crate) mod shader;
@@ -16,12 +17,12 @@ use glam::{UVec2, Vec4};
 use lustra_render::Frame;
 use lustra_render::bvh::BvhCache;
 use lustra_render::denoise::Tile;
-use lustra_render::trace::{Film, Planes, Table, Tracing};
+use lustra_render::trace::{Film, IndirectTable, Planes, Table, Tracing};
 use lustra_scene::Topology;
 use records::SliceBlock;
 use rustc_hash::FxHashMap;
 use scene::{SceneBindings, Uploads};
-use shader::Variant;
+use shader::{Job, Variant};
 use storage::{Kernel, buffer_binding, storage_binding};
 use web_time::Instant;
 
@@ -34,13 +35,15 @@ const SLICE: Duration = Duration::from_millis(50);
 const FIRST_PATHS: f64 = 65_536.0;
 const STORAGE_BUFFERS: u32 = 8;
 
-/// What is kept from one path-traced picture to the next.
+/// What is kept from one traced picture to the next.
 #[derive(Default)]
 pub struct Tracers {
     trees: BvhCache,
     uploads: Uploads,
     kernels: FxHashMap<Variant, Kernel>,
     denoiser: Option<Denoiser>,
+    table: Option<IndirectTable>,
+    indirect: Option<indirect::IndirectScene>,
 }
 
 /// A picture that gathers samples on a GPU.
@@ -61,17 +64,21 @@ pub struct PathTracer {
     budget: f64,
 }
 
+/// Why `gpu` can trace nothing, if so.
+pub fn device_refusal(gpu: &Gpu) -> Option<&'static str> {
+    if !matches!(gpu.info().backend, wgpu::Backend::Vulkan | wgpu::Backend::BrowserWebGpu) {
+        return Some("only Vulkan and WebGPU trace paths");
+    }
+    (gpu.device.limits().max_storage_buffers_per_shader_stage < STORAGE_BUFFERS)
+        .then_some("the device has too few storage buffers")
+}
+
 fn refusal(gpu: &Gpu, frame: &Frame) -> Option<&'static str> {
     let any = |has: fn(&lustra_scene::Batch) -> bool| frame.stage.batches.iter().any(has);
-    if !matches!(gpu.info().backend, wgpu::Backend::Vulkan | wgpu::Backend::BrowserWebGpu) {
-        Some("only Vulkan and WebGPU trace paths")
-    } else if gpu.device.limits().max_storage_buffers_per_shader_stage < STORAGE_BUFFERS {
-        Some("the device has too few storage buffers")
-    } else if any(|batch| batch.geometry.topology != Topology::Triangles) {
-        Some("a GPU's tracer draws no points or lines")
-    } else {
-        any(|batch| batch.material.custom.is_some()).then_some("paths cannot run a custom shader")
-    }
+    device_refusal(gpu)
+        .or(any(|batch| batch.geometry.topology != Topology::Triangles)
+            .then_some("a GPU's tracer draws no points or lines"))
+        .or(any(|batch| batch.material.custom.is_some()).then_some("paths cannot run a custom shader"))
 }
 
 impl Tracers {
@@ -85,8 +92,8 @@ impl Tracers {
     fn prepare(&mut self, gpu: &Gpu, frame: &Frame, tracing: &Tracing) -> Result<PathTracer, GpuError> {
         let (bvh, planes, size) = (self.trees.get(&frame.stage, true), Planes::of(frame, tracing), frame.view.size);
         let table = Table::new(frame, &bvh.placements, tracing);
-        let variant = Variant::new(frame, &bvh, &table, planes);
-        let scene = self.uploads.bindings(gpu, frame, &bvh, table)?;
+        let variant = Variant::new(frame, &bvh, &table, Job::Picture(planes));
+        let scene = self.uploads.bindings(gpu, frame, &bvh, &table)?;
         let (side, limit) = (
             size.max_element(),
             WORKGROUP_SIDE * gpu.device.limits().max_compute_workgroups_per_dimension.min(1 << 16),
@@ -110,13 +117,17 @@ impl Tracers {
         if tracing.denoise && self.denoiser.is_none() {
             self.denoiser = Some(Denoiser::new(gpu)?);
         }
-        let sky_size = UVec2::new(frame.environment.source.width, frame.environment.source.height);
         Ok(PathTracer {
             gpu: gpu.clone(),
             kernel: self.kernels.entry(variant).or_insert_with_key(|variant| kernel(gpu, variant)).clone(),
             denoiser: self.denoiser.clone().filter(|_| tracing.denoise),
             uniform: storage::uniform::<SliceBlock>(gpu),
-            slice: SliceBlock { sky_size, seed: tracing.seed, albedo_row: scene.albedo_row, ..Zeroable::zeroed() },
+            slice: SliceBlock {
+                sky_size: scene.sky_size,
+                seed: tracing.seed,
+                albedo_row: scene.albedo_row,
+                ..Zeroable::zeroed()
+            },
             scene,
             bands,
             size,
@@ -185,9 +196,7 @@ impl PathTracer {
         let Self { gpu, scene, uniform, .. } = self;
         gpu.guarded(|| {
             gpu.queue.write_buffer(uniform, 0, bytes_of(slice));
-            let first = [uniform.as_entire_binding(), wgpu::BindingResource::TextureView(&scene.heap)];
-            let buffers = [film].into_iter().chain(&scene.buffers).map(wgpu::Buffer::as_entire_binding);
-            self.kernel.run(gpu, first.into_iter().chain(buffers), [self.size.x.div_ceil(WORKGROUP_SIDE), strips, 1]);
+            self.kernel.run(gpu, scene.resources(uniform, film), [self.size.x.div_ceil(WORKGROUP_SIDE), strips, 1]);
             Ok(())
         })?;
         storage::finish(gpu).await

@@ -67,9 +67,10 @@ fn neighbouring_face(origin: vec3f, direction: vec3f, far: f32, placement: u32) 
     return Face(hit.placement, hit.front);
 }
 
-fn follow(camera: CameraRay, sequence: Sequence) -> Path {
-    var path = path_start(camera.origin, camera.direction, sequence);
-    var query = Query(camera.origin, camera.direction, camera.near, camera.far, NO_HIT, NO_PLACEMENT, false);
+// Takes a path until it ends or leaves the scene. `near` and `far` bound its first ray.
+fn follow(start: Path, near: f32, far: f32) -> Path {
+    var path = start;
+    var query = Query(path.origin, path.direction, near, far, NO_HIT, NO_PLACEMENT, false);
     for (var crossing = 0u; crossing < MAX_CROSSINGS; crossing += 1u) {
         query.after = cast_ray(query);
         let is_out = query.after.placement == NO_PLACEMENT;
@@ -92,29 +93,19 @@ fn follow(camera: CameraRay, sequence: Sequence) -> Path {
             break;
         }
     }
-    return path_escape(path);
+    return path;
 }
 
-@compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
-    let at = vec2u(group.x, group.y * slice.strip_stride + slice.first_strip) * WORKGROUP_SIDE + local.xy;
-    if any(at >= slice.band_size) { return; }
-    let pixel = at + vec2u(0u, slice.band_top);
-    let first = (at.y * slice.band_size.x + at.x) * PLANES;
-    for (var sample = slice.samples.x; sample < slice.samples.y; sample += 1u) {
-        let sequence = sequence_of(pixel, slice.seed, sample);
-        let camera = camera_ray(pixel, drawn(sequence, CAMERA_DRAW));
-        let path = follow(camera, sequence);
-        if path.coverage > 0.0 {
-            film[first] += path_color(path);
-            if HAS_GUIDES {
-                film[first + 1u] += vec4f(path.guides.albedo, 0.0);
-                film[first + 2u] += vec4f(path.guides.normal, 0.0);
-            }
-        }
-        // A denoiser needs the shadow whole, and not cut by the model's outline.
-        if HAS_FLOOR && (path.coverage < 1.0 || HAS_GUIDES) {
-            film[first + PLANES - 1u] += vec4f(floor_shadow(camera, sequence) * vec3f(1.0, 1.0, 1.0 - path.coverage), 0.0);
-        }
+fn followed(path: Path) -> Path { return follow(path, 0.0, 1e38); }
+
+fn first_surface(camera: CameraRay) -> PathVertex {
+    var query = Query(camera.origin, camera.direction, camera.near, camera.far, NO_HIT, NO_PLACEMENT, false);
+    for (var crossing = 0u; crossing < MAX_CROSSINGS; crossing += 1u) {
+        query.after = cast_ray(query);
+        if query.after.placement == NO_PLACEMENT { break; }
+        if !query.after.front && !has_flag(query.after.placement, SHOWS_BACK_FACES) { continue; }
+        let vertex = vertex_at(query.after, camera.direction);
+        if !HAS_SEE_THROUGH || !is_veil(vertex) { return vertex; }
     }
+    return PathVertex();
 }

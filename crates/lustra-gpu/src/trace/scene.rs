@@ -21,10 +21,27 @@ use crate::{Gpu, GpuError};
 
 /// What the shader binds of a scene.
 pub struct SceneBindings {
-    pub heap: wgpu::TextureView,
+    heap: wgpu::TextureView,
     /// In the order of their bindings.
-    pub buffers: [wgpu::Buffer; 7],
+    buffers: [wgpu::Buffer; 7],
     pub albedo_row: u32,
+    pub sky_size: UVec2,
+}
+
+impl SceneBindings {
+    pub fn table(&self) -> &wgpu::Buffer {
+        &self.buffers[6]
+    }
+
+    /// All that the shader binds.
+    pub fn resources<'a>(
+        &'a self,
+        uniform: &'a wgpu::Buffer,
+        film: &'a wgpu::Buffer,
+    ) -> impl Iterator<Item = wgpu::BindingResource<'a>> {
+        let first = [uniform.as_entire_binding(), wgpu::BindingResource::TextureView(&self.heap)];
+        first.into_iter().chain([film].into_iter().chain(&self.buffers).map(wgpu::Buffer::as_entire_binding))
+    }
 }
 
 #[derive(Default)]
@@ -57,7 +74,7 @@ impl Uploads {
         gpu: &Gpu,
         frame: &Frame,
         bvh: &Arc<Bvh>,
-        table: Table,
+        table: &Table,
     ) -> Result<SceneBindings, GpuError> {
         let Frame { stage, environment, .. } = frame;
         let (_, trees) =
@@ -70,12 +87,12 @@ impl Uploads {
         let heap =
             reused(&mut self.heap, |old| old.holds(environment, &images), || Heap::new(gpu, environment, &images))?;
 
-        let (mut rows, mut maps, mut materials) = (table.rows, Vec::new(), FxHashMap::default());
-        let albedo_row = rows.len() as u32;
+        let (mut rows, mut maps, mut materials) = (Vec::new(), Vec::new(), FxHashMap::default());
+        let albedo_row = table.rows.len() as u32;
         rows.extend(table::albedo_table().iter().map(|&[x, y, z]| Vec4::new(x, y, z, 0.0)));
         let of_batch = stage.batches.iter().zip(&textures).map(|(batch, drawn)| {
             let (factors, maps) = *materials.entry(address(&batch.material)).or_insert_with(|| {
-                let (factors, first_map) = (rows.len() as u32, maps.len() as u32);
+                let (factors, first_map) = (albedo_row + rows.len() as u32, maps.len() as u32);
                 rows.extend(factor_rows(&batch.material));
                 maps.extend((0..drawn.len()).map(|index| map_record(drawn, index, heap)));
                 (factors, UVec2::new(first_map, maps.len() as u32))
@@ -94,9 +111,14 @@ impl Uploads {
             vertices.buffer.clone(),
             filled(gpu, "the size of the instances in bytes", &[cast_slice(&placements)])?,
             filled(gpu, "the size of the list of textures in bytes", &[cast_slice(&maps)])?,
-            filled(gpu, "the size of the lights and materials in bytes", &[cast_slice(&rows)])?,
+            filled(
+                gpu,
+                "the size of the lights and materials in bytes",
+                &[cast_slice(&table.rows), cast_slice(&rows)],
+            )?,
         ];
-        Ok(SceneBindings { heap: heap.view.clone(), buffers, albedo_row })
+        let sky_size = UVec2::new(environment.source.width, environment.source.height);
+        Ok(SceneBindings { heap: heap.view.clone(), buffers, albedo_row, sky_size })
     }
 }
 

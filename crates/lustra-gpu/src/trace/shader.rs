@@ -12,17 +12,24 @@ use super::records::{FLAGS, layouts};
 use crate::shader::compute::WORKGROUP_SIDE;
 use crate::uniforms::Layout;
 
+/// What the paths are for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Job {
+    Picture(Planes),
+    IndirectLight,
+}
+
 /// All that a pipeline depends on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     /// The names of constants after `HAS_`, and their values.
     pub switches: Vec<(&'static str, bool)>,
-    pub planes: Planes,
+    pub job: Job,
     pub stack_depth: usize,
 }
 
 impl Variant {
-    pub fn new(frame: &Frame, bvh: &Bvh, table: &Table, planes: Planes) -> Self {
+    pub fn new(frame: &Frame, bvh: &Bvh, table: &Table, job: Job) -> Self {
         let any = |has: &dyn Fn(&Material) -> bool| frame.stage.batches.iter().any(|batch| has(&batch.material));
         let layers = |material: &Material| drawn_layers(material, Shading::Physical);
         let has_layer = |name: &str| any(&|material| layers(material).each().any(|layer| layer == (name, true)));
@@ -38,16 +45,19 @@ impl Variant {
         ]);
         let depth = 1 + bvh.top.stack_depth() + bvh.trees.iter().map(|tree| tree.stack_depth()).max().unwrap_or(0);
         // Rounded up, so that most scenes share a pipeline.
-        Self { switches, planes, stack_depth: depth.next_power_of_two().max(64) }
+        Self { switches, job, stack_depth: depth.next_power_of_two().max(64) }
     }
 
     pub fn source(&self) -> String {
-        let switches =
-            self.switches.iter().copied().chain([("guides", self.planes.guides), ("floor", self.planes.floor)]);
+        let (planes, entry) = match self.job {
+            Job::Picture(planes) => (planes, include_str!("picture.wgsl")),
+            Job::IndirectLight => (Planes { guides: false, floor: false }, include_str!("indirect.wgsl")),
+        };
+        let switches = self.switches.iter().copied().chain([("guides", planes.guides), ("floor", planes.floor)]);
         let mut source: String =
             switches.map(|(name, on)| format!("const HAS_{} = {on};\n", name.to_uppercase())).collect();
         let numbers = [
-            ("PLANES", self.planes.count() as u32),
+            ("PLANES", planes.count() as u32),
             ("STACK_DEPTH", self.stack_depth as u32),
             ("WORKGROUP_SIDE", WORKGROUP_SIDE),
             ("HEAP_SIDE", HEAP_SIDE),
@@ -69,6 +79,8 @@ impl Variant {
             include_str!("texels.wgsl"),
             include_str!("vertex.wgsl"),
             include_str!("paths.wgsl"),
+            crate::shader::INDIRECT_GRIDS,
+            entry,
         ]);
         source
     }

@@ -84,22 +84,32 @@ impl Kernel {
         &self,
         gpu: &Gpu,
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
-        [x, y, z]: [u32; 3],
+        workgroups: [u32; 3],
     ) {
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        self.record(&mut encoder, &self.group(gpu, resources), workgroups);
+        gpu.queue.submit([encoder.finish()]);
+    }
+
+    pub fn group<'a>(
+        &self,
+        gpu: &Gpu,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &self.layout,
             entries: &entries,
-        });
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        })
+    }
+
+    pub fn record(&self, encoder: &mut wgpu::CommandEncoder, group: &wgpu::BindGroup, [x, y, z]: [u32; 3]) {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &group, &[]);
+        pass.set_bind_group(0, group, &[]);
         pass.dispatch_workgroups(x, y, z);
-        drop(pass);
-        gpu.queue.submit([encoder.finish()]);
     }
 }
 

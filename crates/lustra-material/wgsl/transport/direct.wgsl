@@ -109,15 +109,23 @@ fn lamp_ray(vertex: PathVertex, incoming: Incoming, lets_through: bool) -> Shado
 }
 
 // `numbers` and `draw` are as for `source_sample`. Lamps follow the real-time formulas exactly.
-fn direct_light(path: Path, vertex: PathVertex, surface: Surface, bsdf: Bsdf, receiver: Receiver, numbers: vec4f, draw: u32) -> vec3f {
+fn direct_light(path: Path, vertex: PathVertex, surface: Surface, bsdf: Bsdf, receiver: Receiver, numbers: vec4f, draw: u32, is_steered: bool) -> vec3f {
     var sum = vec3f(0.0);
     for (var source = 0u; source < source_count(); source += 1u) {
-        let incoming = source_sample(source, receiver, numbers, path.sequence, draw);
+        var incoming = Incoming();
+        if !is_steered || source >= FIRST_LAMP_SOURCE {
+            incoming = source_sample(source, receiver, numbers, path.sequence, draw);
+        } else if source == SKY_SOURCE {
+            incoming = sky_along(reflect(-bsdf.v, surface.normal), receiver.normal);
+        }
         if max3(incoming.light) <= 0.0 { continue; }
         let l = incoming.direction;
         var ray = ShadowRay(ray_start(vertex, l), l, incoming.distance, false);
         var light = incoming.light;
-        if incoming.pdf == 0.0 {
+        if is_steered && source == SKY_SOURCE {
+            light *= unsteered_share(bsdf, surface.normal);
+            ray.is_unbent = true;
+        } else if incoming.pdf == 0.0 {
             // Light from behind a solid is met where the path leaves it.
             if dot(surface.normal, l) < 0.0 && vertex.front && bsdf.eta > 0.0 { continue; }
             var response = bsdf.response;
@@ -135,7 +143,7 @@ fn direct_light(path: Path, vertex: PathVertex, surface: Surface, bsdf: Bsdf, re
             }
             light *= share / incoming.pdf;
         }
-        if source == SKY_SOURCE {
+        if source == SKY_SOURCE && !is_steered {
             light *= 1.0 - floor_presence(ray.origin, l);
             // Roulette spares the rays of most samples that a sharp lobe all but ignores.
             let survival = min(max3(light) / (0.03 * table_row(SKY_ROWS + 1u).w), 1.0);

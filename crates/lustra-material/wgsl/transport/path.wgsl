@@ -5,6 +5,7 @@
 const MAX_BOUNCES = 128u;
 // Bounces before roulette starts.
 const SURE_BOUNCES = 2u;
+const STEERED_BOUNCES = 12u;
 
 const CAMERA_DRAW = 0u;
 const FLOOR_DRAW = 1u;
@@ -41,6 +42,9 @@ struct PathVertex {
 struct Guides {
     albedo: vec3f,
     normal: vec3f,
+    // From the last turn before it, and the light that came before its own.
+    distance: f32,
+    light: vec3f,
     // The share that is left to later surfaces.
     deferred: f32,
 }
@@ -68,6 +72,8 @@ struct Path {
     // The one colour that it carries after dispersion, or zero.
     channel: vec3f,
     guides: Guides,
+    // See `steering.wgsl`. Such a path leaves the light and the colour of its first glass to real-time shading.
+    is_steered: bool,
 }
 
 fn path_start(origin: vec3f, direction: vec3f, sequence: Sequence) -> Path {
@@ -101,8 +107,12 @@ fn with_light(path: Path, light: vec3f, bounces: u32) -> vec3f {
 }
 
 fn with_guide(path: Path, albedo: vec3f, normal: vec3f, share: f32) -> Guides {
-    let weight = path.guides.deferred * share;
-    return Guides(path.guides.albedo + weight * saturate(path.throughput * albedo), path.guides.normal + weight * normal, path.guides.deferred - weight);
+    let guides = path.guides;
+    let weight = guides.deferred * share;
+    return Guides(
+        guides.albedo + weight * saturate(path.throughput * albedo), guides.normal + weight * normal, guides.distance + weight * path.reached,
+        guides.light + weight * path.radiance, guides.deferred - weight,
+    );
 }
 
 fn path_escape(given: Path) -> Path {
@@ -163,20 +173,25 @@ fn path_meet(given: Path, met: PathVertex) -> Path {
     }
     let bsdf = bsdf_of(surface, v, eta);
 
+    let is_steered = HAS_TRANSMISSION && path.is_steered && max3(bsdf.transmitted) > 0.0 && path.first_matte == MAX_BOUNCES && (path.bounces == 0u || !is_matte(surface, bsdf));
+    let is_lit = !is_steered || path.bounces > 0u;
+
     var emitted = vec3f(0.0);
-    if vertex.emits && max3(surface.emissive) > 0.0 {
+    if is_lit && vertex.emits && max3(surface.emissive) > 0.0 {
         emitted = surface.emissive * (exposure * bsdf.response.cover.under_emission);
         var weight = 1.0;
         if path.last_pdf > 0.0 { weight = power_heuristic(path.last_pdf, emitter_pdf(path.last, vertex)); }
         path.radiance = with_light(path, emitted * weight, path.bounces);
     }
-    if path.guides.deferred > 0.0 { path.guides = with_guide(path, bsdf.albedo + emitted, surface.normal, matteness(surface, bsdf)); }
+    if is_lit && path.guides.deferred > 0.0 { path.guides = with_guide(path, bsdf.albedo + emitted, surface.normal, matteness(surface, bsdf)); }
     let is_opaque = surface.transmission + surface.diffuse_transmission == 0.0;
     let receiver = Receiver(vertex.position, select(vec3f(0.0), surface.normal, is_opaque), vertex.ray_offset);
     let for_lights = drawn(path.sequence, given.draw + 1u);
-    path.radiance = with_light(path, direct_light(path, vertex, surface, bsdf, receiver, for_lights, given.draw + 2u), path.bounces + 1u);
+    if is_lit { path.radiance = with_light(path, direct_light(path, vertex, surface, bsdf, receiver, for_lights, given.draw + 2u, is_steered), path.bounces + 1u); }
 
-    let scatter = bsdf_sample(surface, bsdf, numbers.xy, numbers.z);
+    var scatter: BsdfSample;
+    if is_steered { scatter = steered_sample(bsdf, surface.normal, numbers.xy); } else { scatter = bsdf_sample(surface, bsdf, numbers.xy, numbers.z); }
+    if !is_lit { scatter.weight = vec3f(1.0); }
     if max3(scatter.weight) <= 0.0 { return path; }
     path.throughput *= scatter.weight;
     if scatter.pdf == 0.0 && eta == 0.0 {
@@ -195,9 +210,9 @@ fn path_meet(given: Path, met: PathVertex) -> Path {
         path.solids = beyond;
         if vertex.front { path.thickness = vertex.surface.thickness; }
     }
-    if is_matte(surface, bsdf) { path.first_matte = min(path.first_matte, path.bounces); }
+    if !is_steered && is_matte(surface, bsdf) { path.first_matte = min(path.first_matte, path.bounces); }
     path.bounces += 1u;
-    let survival = select(1.0, saturate(max3(path.throughput)), path.bounces > SURE_BOUNCES);
+    let survival = select(1.0, saturate(max3(path.throughput)), path.bounces > select(SURE_BOUNCES, STEERED_BOUNCES, path.is_steered && path.first_matte == MAX_BOUNCES));
     if for_lights.z >= survival || path.bounces == MAX_BOUNCES || max3(path.throughput) <= 0.0 { return path; }
     path.throughput /= survival;
     path.state = TURNED;

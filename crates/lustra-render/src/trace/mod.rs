@@ -3,6 +3,7 @@
 mod development;
 mod emitters;
 mod film;
+mod indirect;
 mod light_tree;
 mod outline;
 mod sky_sampler;
@@ -12,7 +13,8 @@ mod table;
 pub use development::Development;
 pub use film::{Film, Planes};
 use glam::{Vec2, Vec3, Vec3A};
-pub use sky_sampler::append_sky_sampler;
+pub use indirect::{IndirectGrid, IndirectTable};
+pub use sky_sampler::{SKY_CELLS, append_sky_sampler};
 pub use table::Table;
 
 use crate::View;

@@ -8,12 +8,22 @@ use lustra_material::model::{SKY_SAMPLER_ROW, luminance, on_circle};
 use lustra_scene::HdrImage;
 use rayon::prelude::*;
 
-const MAX_SIZE: UVec2 = UVec2::new(512, 256);
+use crate::environment::Environment;
+
+/// The most cells of a grid.
+pub const SKY_CELLS: UVec2 = UVec2::new(512, 256);
+
+/// Fewer, which are quicker to make, if `environment` has no sun for them to miss.
+pub fn cells_for(environment: &Environment) -> UVec2 {
+    let sun = 100.0 * environment.mean.element_sum();
+    let has_sun = environment.source.texels.iter().any(|texel| texel.iter().sum::<f32>() > sun);
+    if has_sun { SKY_CELLS } else { SKY_CELLS / 4 }
+}
 
 /// Adds them to a table's `rows`, unless nothing stands out. `mean` is the luminance of `source` over the sphere.
-pub fn append_sky_sampler(rows: &mut Vec<Vec4>, source: &HdrImage, mean: f32) {
+pub fn append_sky_sampler(rows: &mut Vec<Vec4>, source: &HdrImage, mean: f32, most_cells: UVec2) {
     let full = UVec2::new(source.width, source.height).as_usizevec2();
-    let size = UVec2::new(source.width, source.height).min(MAX_SIZE);
+    let size = UVec2::new(source.width, source.height).min(most_cells);
     let [width, height] = size.as_usizevec2().to_array();
     let span =
         |cell: usize, cells: usize, side: usize| (cell * side).div_ceil(cells)..((cell + 1) * side).div_ceil(cells);

@@ -1,6 +1,6 @@
 //! Fills the table that `wgsl/transport/table.wgsl` lays out.
 
-use glam::{Vec2, Vec3A, Vec4};
+use glam::{UVec2, Vec2, Vec3A, Vec4};
 use lustra_material::model::*;
 use lustra_scene::{LightKind, PlacedLight};
 
@@ -15,16 +15,25 @@ pub struct Table {
     pub rows: Vec<Vec4>,
     /// Whether any triangle is sampled as a light.
     pub has_emitters: bool,
+    head: usize,
 }
 
 impl Table {
     /// That of `frame`, whose stage has these `placements`.
     pub fn new(frame: &Frame, placements: &[Placement], tracing: &Tracing) -> Self {
+        Self::with_sky_cells(frame, placements, tracing, sky_sampler::SKY_CELLS)
+    }
+
+    pub(super) fn with_sky_cells(frame: &Frame, placements: &[Placement], tracing: &Tracing, cells: UVec2) -> Self {
         let mut table = Self::of_sequence();
-        table.set_camera(frame, tracing);
-        table.set_sky(frame);
-        table.set_floor(frame, tracing);
+        table.rows.resize(table.rows.len() + lights::ranked(frame).len() * ROWS_A_LAMP as usize, Vec4::ZERO);
+        table.head = table.rows.len();
+        table.aim(frame, tracing);
         // The longest parts come last, so that each starts at an exact number.
+        let mean = luminance(frame.environment.mean.into());
+        if frame.environment_intensity * frame.exposure * mean > 0.0 {
+            sky_sampler::append_sky_sampler(&mut table.rows, &frame.environment.source, mean, cells);
+        }
         let first_triangles = table.add_lights(frame, placements);
         let solids = solids::append_media(&mut table.rows, &frame.stage, placements);
         let has_several = solids.iter().filter(|solid| solid.x > 0.0).count() > 1;
@@ -38,12 +47,25 @@ impl Table {
 
     /// One that serves only to draw numbers.
     pub fn of_sequence() -> Self {
-        let mut table = Self { rows: vec![Vec4::ZERO; FIXED_ROWS as usize], has_emitters: false };
+        let mut table = Self { rows: vec![Vec4::ZERO; FIXED_ROWS as usize], has_emitters: false, head: 0 };
         // The 16 bits that count are the lowest, once they are reversed.
         let point = |index: u32| [0, 1, 2, 3].map(|axis| f32::from(sobol_burley::parts::sobol_rev(index, axis) as u16));
         let indices = [24, 16].into_iter().flat_map(|shift| (0..256).map(move |byte| byte << shift));
         table.set(SOBOL_ROWS, indices.map(|index| point(index).into()));
         table
+    }
+
+    /// Its first rows, which hold the camera, the floor, the environment's turn and the lamps.
+    pub fn head(&self) -> &[Vec4] {
+        &self.rows[..self.head]
+    }
+
+    /// Sets those.
+    pub(super) fn aim(&mut self, frame: &Frame, tracing: &Tracing) {
+        self.set_camera(frame, tracing);
+        self.set_sky(frame);
+        self.set_floor(frame, tracing);
+        self.set(FIXED_ROWS, lights::ranked(frame).iter().flat_map(|lamp| lamp_rows(lamp, frame.exposure)));
     }
 
     /// Whether the scene has solids that may touch.
@@ -68,9 +90,6 @@ impl Table {
         let (scale, mean) = (frame.environment_intensity * frame.exposure, luminance(frame.environment.mean.into()));
         let columns = [scale, scale * mean, 0.0].into_iter().enumerate();
         self.set(SKY_ROWS, columns.map(|(axis, number)| frame.environment_from_world.col(axis).extend(number)));
-        if scale * mean > 0.0 {
-            sky_sampler::append_sky_sampler(&mut self.rows, &frame.environment.source, mean);
-        }
     }
 
     fn set_floor(&mut self, frame: &Frame, tracing: &Tracing) {
@@ -91,8 +110,7 @@ impl Table {
         let lamps = lights::ranked(frame);
         let suns = lamps.iter().take_while(|it| it.light.kind == LightKind::Directional).count();
         let sure = if lamps.len() > MAX_SURE_LAMPS as usize { suns } else { lamps.len() };
-        self.set(LAMPS_ROW, [Vec4::new(self.rows.len() as f32, sure as f32, 0.0, 0.0)]);
-        self.rows.extend(lamps.iter().flat_map(|lamp| lamp_rows(lamp, frame.exposure)));
+        self.set(LAMPS_ROW, [Vec4::new(FIXED_ROWS as f32, sure as f32, 0.0, 0.0)]);
 
         let emitters::Emitters { mut sources, first_triangles, triangles } = emitters::find(&frame.stage, placements);
         self.has_emitters = !sources.is_empty();

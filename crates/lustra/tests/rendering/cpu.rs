@@ -37,9 +37,11 @@ pub fn mean_difference(a: &Image, b: &Image) -> f32 {
 fn the_bytes_are_the_same_whatever_the_threads() {
     let (scene, settings) = still_life();
     let settings = settings.size(48, 36);
-    for settings in
-        [settings.clone(), settings.clone().quality(Quality::High).samples(8), settings.path_trace(4).denoise(true)]
-    {
+    for settings in [
+        settings.clone().indirect(true),
+        settings.clone().quality(Quality::High).samples(8),
+        settings.path_trace(4).denoise(true),
+    ] {
         let [one, three, again] = [1, 3, 3].map(|threads| {
             let mut renderer = Renderer::builder().backend(Backend::Cpu).threads(threads).build().unwrap();
             assert!(renderer.adapter().driver().starts_with(&format!("{threads} thread")));
@@ -60,7 +62,9 @@ fn the_bytes_are_the_same_on_the_widest_simd_as_on_the_baseline() {
         assert_ne!(renderers[0].adapter().driver(), renderers[1].adapter().driver());
     }
     let settings = settings.size(48, 36);
-    for settings in [settings.clone(), settings.clone().quality(Quality::High), settings.path_trace(4).denoise(true)] {
+    for settings in
+        [settings.clone().indirect(true), settings.clone().quality(Quality::High), settings.path_trace(4).denoise(true)]
+    {
         let [widest, baseline] = renderers.each_mut().map(|it| it.render(&scene, &settings).unwrap().to_linear());
         assert!(widest == baseline && widest.iter().any(|pixel| pixel[0] > 0.2));
     }

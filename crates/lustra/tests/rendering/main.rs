@@ -8,6 +8,7 @@ mod custom;
 mod deferred;
 mod depth;
 mod embedding;
+mod indirect;
 mod instances;
 mod layers;
 mod lights;

@@ -94,7 +94,15 @@ impl<S: Simd> Lit<'_, S> {
         let response = physical_response(simd, layers, surface, to_eye);
         let shares = image_shares(simd, layers, surface, &response);
         let unblocked = diffuse_radiance(simd, shader.sky, surface.normal);
-        let occlusion = self.occlusion(reflected_share(simd, &response, &shares), unblocked);
+        let (albedo, mean) = (reflected_share(simd, &response, &shares), fill(simd, shader.sky.mean));
+        let estimate = estimated_blocker_radiance(simd, albedo, self.seen.open, unblocked, mean);
+        let (mut occlusion, mut refracted) = (self.occlusion(estimate), fill(simd, glam::Vec4::ZERO));
+        if let Some(grids) = shader.indirect {
+            let light = indirect_light(simd, grids, points.place, position, points.face_normal);
+            let is_occluded = fill(simd, shader.occlusion.is_some());
+            (occlusion, refracted) =
+                (traced_occlusion(simd, &occlusion, &light, surface, estimate, is_occluded), light.refracted);
+        }
         let mut front =
             image_light(simd, layers, shader.sky, surface, &response, &shares, to_eye, unblocked, &occlusion)
                 + surface.emissive * shader.frame.exposure * response.cover.under_emission;
@@ -107,20 +115,16 @@ impl<S: Simd> Lit<'_, S> {
         let Some(backdrop) = backdrop.filter(|_| layers.transmission) else { return front.extend(one) };
         let uv = pack(simd, lanes!(|lane| points.fragments[lane].pixel.as_vec2() + 0.5))
             / fill(simd, shader.frame.view.size.as_vec2());
-        let (around, pane) = (Surroundings { shader, backdrop }, Pane { position, to_eye, uv });
+        let (around, pane) = (Surroundings { shader, backdrop }, Pane { position, to_eye, uv, refracted });
         let through = through_glass(simd, layers, &around, &pane, surface, shares.transmitted, front);
         (front + through.truncate()).extend(one - through.w)
     }
 
-    /// With the light that the blockers send, which is estimated from `albedo` unless it was gathered.
+    /// With the light that the blockers send, which is `blockers` unless it was gathered.
     #[inline(always)]
-    fn occlusion(&self, albedo: Vec3<S>, unblocked: Vec3<S>) -> Occlusion<S> {
-        let (SkyVisibility { diffuse, specular, open, bounced, mirrored, has_bounce }, simd) =
-            (*self.seen, self.points.simd);
-        let (blockers, one) = (
-            estimated_blocker_radiance(simd, albedo, open, unblocked, fill(simd, self.shader.sky.mean)),
-            open.like(1.0),
-        );
+    fn occlusion(&self, blockers: Vec3<S>) -> Occlusion<S> {
+        let SkyVisibility { diffuse, specular, open, bounced, mirrored, has_bounce } = *self.seen;
+        let one = open.like(1.0);
         Occlusion {
             diffuse,
             specular,

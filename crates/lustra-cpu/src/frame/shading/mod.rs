@@ -16,6 +16,7 @@ use surface::{Footprints, Reader};
 
 use super::fragments::Fragment;
 use super::glass::Backdrop;
+use super::indirect::IndirectGrids;
 use super::occlusion::OcclusionMap;
 use crate::bvh::Traverser;
 use crate::lights::Lights;
@@ -31,13 +32,14 @@ pub struct Shader<'a> {
     pub sky: &'a Sky<'a>,
     pub lights: &'a Lights,
     pub occlusion: Option<&'a OcclusionMap>,
+    pub indirect: Option<&'a IndirectGrids>,
     /// For each set of samples, their middle in the pixel.
     pub middles: [[f32; 2]; 1 << SAMPLES],
 }
 
 impl<'a> Shader<'a> {
     pub fn new(frame: &'a Frame, visible: &'a VisibilityBuffer, sky: &'a Sky, lights: &'a Lights) -> Self {
-        let shader = Self { frame, visible, sky, lights, occlusion: None, middles: [[0.0; 2]; _] };
+        let shader = Self { frame, visible, sky, lights, occlusion: None, indirect: None, middles: [[0.0; 2]; _] };
         let middle =
             |samples: usize| shader.offsets_of(samples as u8).sum::<Vec2>() / samples.count_ones().max(1) as f32;
         Self { middles: std::array::from_fn(|samples| middle(samples).into()), ..shader }

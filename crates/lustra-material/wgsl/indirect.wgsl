@@ -1,0 +1,124 @@
+// Light that reaches a surface from other surfaces, as real-time shading reads it. `transport/indirect_rays.wgsl` traces it
+// into two grids over the picture.
+
+// For matte and rough lobes, everywhere.
+const COARSE = 0u;
+// For mirrors and solid glass, only where the coarse grid has found that they show something.
+const FINE = 1u;
+
+// The rows of a texel, which are the fields of `IndirectTexel`. Each level has two of its own.
+const PLACE_ROW = 0u;
+const FACING_ROW = 1u;
+const GLOSSY_ROW = 2u;
+const MATTE_ROW = 3u;
+const GLOW_ROW = 4u;
+const GLINT_ROW = 5u;
+const ALBEDO_ROW = 4u;
+const BEYOND_ROW = 5u;
+const ROWS_A_TEXEL = 6u;
+
+// Between these roughnesses the fine grid gives way to the coarse one.
+const SHARP_ROUGHNESS = 0.25;
+const BLURRED_ROUGHNESS = 0.35;
+
+// At one point. A light's w is the share of its lobe that other surfaces block.
+struct IndirectLight {
+    // The mean radiance of those surfaces over the cosine lobe, and over the specular lobe.
+    matte: vec4f,
+    glossy: vec4f,
+    // What emissive surfaces add to each. In the w of `glint` is how much of a mirror the surface is.
+    glow: vec3f,
+    glint: vec4f,
+    // The same as `glossy` at every pixel, and how far that is known.
+    mirrored: vec4f,
+    mirrored_weight: f32,
+    // What comes through solid glass, with how far that is known in w.
+    refracted: vec4f,
+}
+
+// 1 where a texel lies on the surface through `position`, falling to 0 across an edge or a crease.
+fn texel_likeness(place: vec4f, facing: vec4f, position: vec3f, normal: vec3f, slack: f32) -> f32 {
+    let height = abs(dot(place.xyz - position, normal)) / max(place.w * slack, 1e-30);
+    return select(0.0, saturate(2.0 - height) * saturate(4.0 * dot(facing.xyz, normal) - 2.6), place.w > 0.0);
+}
+
+// The first row of the texel that is nearest to `at`.
+fn texel_start(grid: vec4f, at: vec2f) -> u32 {
+    let within = clamp(floor(at), vec2f(0.0), grid.xy - 1.0);
+    return u32(within.y * grid.x + within.x) * ROWS_A_TEXEL;
+}
+
+// Whether the fine grid is traced at `pixel`.
+fn is_refined(pixel: vec2f) -> bool {
+    let grid = indirect_grid(COARSE);
+    return indirect_row(COARSE, texel_start(grid, pixel / grid.z) + GLOW_ROW).w >= 1.0;
+}
+
+fn indirect_light(pixel: vec2f, position: vec3f, face_normal: vec3f) -> IndirectLight {
+    var light: IndirectLight;
+    let grid = indirect_grid(COARSE);
+    if grid.x == 0.0 { return light; }
+    let at = pixel / grid.z - 0.5;
+    var total = 1e-9;
+    for (var tap = 0.0; tap < 2.0; tap += 0.5) {
+        let side = vec2f(2.0 * fract(tap), floor(tap));
+        let first = texel_start(grid, at + side);
+        let place = indirect_row(COARSE, first + PLACE_ROW);
+        let shares = 1.01 - abs(fract(at) - side);
+        // A sliver that has no texel of its own does best with its neighbours'.
+        let likeness = texel_likeness(place, indirect_row(COARSE, first + FACING_ROW), position, face_normal, 1.0) + 1e-3;
+        let weight = select(0.0, shares.x * shares.y * likeness, place.w > 0.0);
+        light.matte += weight * indirect_row(COARSE, first + MATTE_ROW);
+        light.glossy += weight * indirect_row(COARSE, first + GLOSSY_ROW);
+        light.glow += weight * indirect_row(COARSE, first + GLOW_ROW).rgb;
+        light.glint += weight * indirect_row(COARSE, first + GLINT_ROW);
+        total += weight;
+    }
+    let scale = 1.0 / total;
+    light.matte *= scale;
+    light.glossy *= scale;
+    light.glow *= scale;
+    light.glint *= scale;
+    if !is_refined(pixel) { return light; }
+
+    // At an outline a pixel's texel may be of the other surface, so those around it count a little.
+    let fine = indirect_grid(FINE);
+    for (var down = -1.0; down <= 1.0; down += 1.0) {
+        for (var across = -1.0; across <= 1.0; across += 1.0) {
+            let texel = floor(pixel / fine.z) + vec2f(across, down);
+            let first = texel_start(fine, texel);
+            let facing = indirect_row(FINE, first + FACING_ROW);
+            let shares = saturate(1.0 - abs(pixel / fine.z - texel - 0.5));
+            let weight = (shares.x * shares.y + 1e-3) * texel_likeness(indirect_row(FINE, first + PLACE_ROW), facing, position, face_normal, 1.0);
+            let glossy = indirect_row(FINE, first + GLOSSY_ROW);
+            let radiance = glossy.rgb + indirect_row(FINE, first + MATTE_ROW).rgb;
+            light.refracted += (weight * facing.w) * vec4f(radiance, 1.0);
+            light.mirrored += (weight - weight * facing.w) * vec4f(radiance, glossy.w);
+            light.mirrored_weight += weight - weight * facing.w;
+        }
+    }
+    light.mirrored /= max(light.mirrored_weight, 1e-9);
+    light.mirrored_weight = saturate(1e4 * light.mirrored_weight);
+    light.refracted = vec4f(light.refracted.rgb / max(light.refracted.w, 1e-9), saturate(1e4 * light.refracted.w));
+    return light;
+}
+
+// That of the specular lobe which is traced: the coat's, unless a metal under it outshines it. A stretched lobe counts as a wider one.
+fn traced_roughness(surface: Surface) -> f32 {
+    if surface.clearcoat.weight > 0.5 && surface.metallic < 0.5 { return min(surface.clearcoat.roughness, surface.roughness); }
+    return mix(surface.roughness, 1.0, square(surface.anisotropy));
+}
+
+fn sharpness(roughness: f32) -> f32 { return 1.0 - smoothstep(SHARP_ROUGHNESS, BLURRED_ROUGHNESS, roughness); }
+
+// `seen` with the traced light in place of its guesses. The few paths tell only how bright the blockers are. Where they
+// are is known more finely from `seen`, if the frame `is_occluded`. `estimate` stands for those that no path met.
+fn traced_occlusion(seen: Occlusion, light: IndirectLight, surface: Surface, estimate: vec3f, is_occluded: bool) -> Occlusion {
+    let blockers = (light.matte.rgb + 0.002 * estimate) / (light.matte.w + 0.002);
+    let mirrored_blockers = (light.glossy.rgb + 0.01 * blockers) / (light.glossy.w + 0.01);
+    let blocked = select(light.matte.w, 1.0 - seen.open, is_occluded);
+    let hidden = select(light.glossy.w, mix(1.0 - seen.specular, light.glossy.w, light.glint.w), is_occluded);
+    let blurred = vec4f(mirrored_blockers * hidden + light.glint.rgb, hidden);
+    let mirrored = mix(blurred, light.mirrored, light.mirrored_weight * sharpness(traced_roughness(surface)));
+    return Occlusion(seen.diffuse, 1.0 - mirrored.w, seen.open, blockers * blocked + light.glow, mirrored.rgb);
+}

@@ -1,0 +1,28 @@
+// A steered path takes the stronger way at clear glass where another would draw lots, so that a few give a picture with no
+// specks. The weaker way looks only at the sky.
+
+const STEERED_ALPHA = 0.03;
+
+// The share of the transmitted lobe that stays on its side of a facet. It is all or under a half.
+fn steered_inside(bsdf: Bsdf, h: vec3f) -> f32 {
+    let kept = select(0.0, kept_inside(dot(bsdf.v, h), bsdf.eta), bsdf.way == REFRACTED);
+    return select(kept, 1.0, kept > 0.5);
+}
+
+// The share of light that goes the weaker way.
+fn unsteered_share(bsdf: Bsdf, n: vec3f) -> vec3f {
+    let kept = steered_inside(bsdf, n);
+    return select(max(bsdf.albedo - bsdf.transmitted * (1.0 - kept), vec3f(0.0)), vec3f(0.0), kept == 1.0);
+}
+
+// No light is sampled for it, so its pdf is all but endless.
+fn steered_sample(bsdf: Bsdf, n: vec3f, point: vec2f) -> BsdfSample {
+    if bsdf.way == STRAIGHT { return BsdfSample(-bsdf.v, bsdf.transmitted, 0.0); }
+    // Nearly clear glass would only turn its highlights into specks.
+    var h = n;
+    if bsdf.through.alpha.x > STEERED_ALPHA { h = microfacet_sample(bsdf.through, point); }
+    if bsdf.way == MIRRORED { return BsdfSample(reflect(reflect(-bsdf.v, h), n), bsdf.transmitted, 1e15); }
+    let kept = steered_inside(bsdf, h);
+    if kept == 1.0 { return BsdfSample(reflect(-bsdf.v, h), vec3f(max3(bsdf.albedo)), 1e15); }
+    return BsdfSample(refract(-bsdf.v, h, 1.0 / bsdf.eta), bsdf.transmitted * (1.0 - kept), 1e15);
+}
