@@ -41,7 +41,8 @@ pub fn arrays(model: &Path, python: &Path) -> Result<()> {
     for (title, name) in [("Lustra in Python", "lustra"), ("pyrender", "pyrender")] {
         let mut command = Command::new(python);
         command.args(["-c", include_str!("arrays.py"), name]).arg(model).args([VIEWS, SIZE].map(|it| it.to_string()));
-        let rate = String::from_utf8(command.output()?.stdout)?.trim().parse::<f64>();
+        // PyOpenGL may print more as it exits.
+        let rate = String::from_utf8(command.output()?.stdout)?.lines().next().unwrap_or_default().parse::<f64>();
         println!("| {title} | {} |", rate.map_or("fails".to_owned(), |rate| format!("{rate:.1}")));
     }
     Ok(())
