@@ -33,12 +33,12 @@ impl PipelineKey {
 
 #[derive(Default)]
 pub struct Pipelines {
-    made: FxHashMap<(PipelineKey, Formats), wgpu::RenderPipeline>,
-    computing: FxHashMap<ComputeShader, wgpu::ComputePipeline>,
+    made: FxHashMap<(PipelineKey, Formats, wgpu::BindGroupLayout), wgpu::RenderPipeline>,
+    computing: FxHashMap<(ComputeShader, wgpu::BindGroupLayout), wgpu::ComputePipeline>,
 }
 
 impl Pipelines {
-    /// The shader decides the layouts of `groups`, so they are no part of the key.
+    /// The shader decides the layouts of `groups` but for the frame's, which has one binding more with indirect light.
     pub fn get(
         &mut self,
         context: &mut Context,
@@ -46,10 +46,12 @@ impl Pipelines {
         formats: &Formats,
         groups: &[&Group],
     ) -> &wgpu::RenderPipeline {
-        self.made.entry((shader, formats.clone())).or_insert_with_key(|(shader, formats)| {
-            context.statistics.pipelines_created += 1;
-            create(&context.gpu.device, shader, formats, groups)
-        })
+        self.made.entry((shader, formats.clone(), groups[0].layout.clone())).or_insert_with_key(
+            |(shader, formats, _)| {
+                context.statistics.pipelines_created += 1;
+                create(&context.gpu.device, shader, formats, groups)
+            },
+        )
     }
 
     pub fn compute(
@@ -58,7 +60,7 @@ impl Pipelines {
         shader: ComputeShader,
         groups: &[&Group],
     ) -> &wgpu::ComputePipeline {
-        self.computing.entry(shader).or_insert_with_key(|shader| {
+        self.computing.entry((shader, groups[0].layout.clone())).or_insert_with_key(|(shader, _)| {
             context.statistics.pipelines_created += 1;
             let (module, layout) = module_and_layout(&context.gpu.device, shader.source(), groups);
             context.gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -74,7 +76,7 @@ impl Pipelines {
 
     /// Drops the pipelines of custom shaders that are not `alive`.
     pub fn sweep(&mut self, alive: impl Fn(&Program) -> bool) {
-        self.made.retain(|(shader, _), _| shader.program().is_none_or(|program| alive(program)));
+        self.made.retain(|(shader, ..), _| shader.program().is_none_or(|program| alive(program)));
     }
 
     pub fn len(&self) -> usize {
