@@ -181,6 +181,7 @@ export const viewerTests = {
     await page.keyboard.type("cc");
     await tab.expect("a roughness of 1", [LEFT, WHITE], [RIGHT, WHITE]);
     await page.touchscreen.tap(LEFT[0], LEFT[1] + 30);
+    await tab.expect("the slider of its roughness", [[520, 195], [61, 126, 201]]);
     await tab.rest();
     await drag(tab, [565, 195], [400, 195]);
     await tab.expect("a roughness of 0 on the tapped square alone", [LEFT, BLACK], [RIGHT, WHITE]);
