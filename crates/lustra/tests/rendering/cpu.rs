@@ -38,6 +38,7 @@ fn the_bytes_are_the_same_whatever_the_threads() {
     let (scene, settings) = still_life();
     let settings = settings.size(48, 36);
     for settings in [
+        settings.clone(),
         settings.clone().indirect(true),
         settings.clone().quality(Quality::High).samples(8),
         settings.path_trace(4).denoise(true),
@@ -62,9 +63,12 @@ fn the_bytes_are_the_same_on_the_widest_simd_as_on_the_baseline() {
         assert_ne!(renderers[0].adapter().driver(), renderers[1].adapter().driver());
     }
     let settings = settings.size(48, 36);
-    for settings in
-        [settings.clone().indirect(true), settings.clone().quality(Quality::High), settings.path_trace(4).denoise(true)]
-    {
+    for settings in [
+        settings.clone(),
+        settings.clone().indirect(true),
+        settings.clone().quality(Quality::High),
+        settings.path_trace(4).denoise(true),
+    ] {
         let [widest, baseline] = renderers.each_mut().map(|it| it.render(&scene, &settings).unwrap().to_linear());
         assert!(widest == baseline && widest.iter().any(|pixel| pixel[0] > 0.2));
     }
