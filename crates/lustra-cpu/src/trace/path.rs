@@ -54,14 +54,11 @@ impl Tracer<'_> {
         for sample in samples {
             let sequence = model::sequence_of(pixel, seed, sample);
             let camera = model::camera_ray(host, pixel, model::drawn(host, &sequence, CAMERA_DRAW));
-            let ray = Ray { origin: camera.origin, direction: camera.direction, near: camera.near, far: camera.far };
-            // Only the camera sees through back faces; light does not.
-            let seen = |hit: &Hit| if self.world.is_drawn(hit) { cover(self.world, hit) } else { Coverage::Nothing };
-            self.world.gather(&mut host.traverser.borrow_mut(), &ray, hits, seen);
+            host.gather_seen(&camera, hits);
             strokes.add_hits(pixel, (sample % lustra_render::MULTISAMPLES) as usize, hits);
             let mut coverage = 0.0;
             if hits.iter().next().is_some() {
-                let path = host.ended(host.follow(hits, model::path_start(ray.origin, ray.direction, &sequence)));
+                let path = host.ended(host.follow(hits, model::path_start(camera.origin, camera.direction, &sequence)));
                 coverage = path.coverage;
                 sums[0] += model::path_color(&path);
                 if planes.guides {
@@ -102,6 +99,13 @@ pub fn cover(world: &World, hit: &Hit) -> Coverage {
 }
 
 impl Host<'_, '_> {
+    /// Only the camera sees through back faces; light does not. The hits are still to be sorted.
+    #[inline]
+    fn gather_seen(&self, &CameraRay { origin, direction, near, far, .. }: &CameraRay, hits: &mut Hits) {
+        let seen = |hit: &Hit| if self.world.is_drawn(hit) { cover(self.world, hit) } else { Coverage::Nothing };
+        self.world.gather(&mut self.traverser.borrow_mut(), &Ray { origin, direction, near, far }, hits, seen);
+    }
+
     #[inline]
     fn gather(&self, path: &Path, hits: &mut Hits) {
         let ray = Ray::new(path.origin, path.direction);
@@ -145,12 +149,11 @@ impl Rays for Host<'_, '_> {
         self.follow(hits, *path)
     }
 
-    fn first_surface(&self, &CameraRay { origin, direction, near, far, .. }: &CameraRay) -> PathVertex {
-        let (world, hits) = (self.world, &mut Hits::default());
-        let seen = |hit: &Hit| if world.is_drawn(hit) { cover(world, hit) } else { Coverage::Nothing };
-        world.gather(&mut self.traverser.borrow_mut(), &Ray { origin, direction, near, far }, hits, seen);
+    fn first_surface(&self, camera: &CameraRay) -> PathVertex {
+        let hits = &mut Hits::default();
+        self.gather_seen(camera, hits);
         hits.sort();
-        let mut vertices = hits.iter().map(|hit| self.vertex(hit, direction).1);
+        let mut vertices = hits.iter().map(|hit| self.vertex(hit, camera.direction).1);
         vertices.find(|vertex| !model::is_veil(self, vertex)).unwrap_or_default()
     }
 }
