@@ -20,7 +20,7 @@ need_packages() {
 }
 
 need_rust() {
-  has cc || need_packages gcc libc6-dev
+  { has cc && has c++; } || need_packages g++
   PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
   has cargo && return
   need_packages curl ca-certificates

@@ -7,7 +7,7 @@ use lustra::{Bitmap, ImageFormat, Loader, Renderer, Scene, Settings, Severity, V
 
 use crate::device::Device;
 use crate::loading::{Loading, Showing, model_failed};
-use crate::look::{Look, idle_flags};
+use crate::settings::{SettingsFlags, idle_flags};
 use crate::progress::{STEPS, bar};
 use crate::say::{Failure, failed, misused, note, print, say};
 use crate::values;
@@ -31,7 +31,7 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    look: Look,
+    look: SettingsFlags,
     #[command(flatten)]
     showing: Showing,
     #[command(flatten)]
@@ -71,6 +71,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     inputs.extend(sides.iter().filter_map(|(_, side)| side.scene()).flat_map(|scene| scene.files().to_vec()));
     heat_map.iter().try_for_each(|path| check_output(path, &inputs)).map_err(failed)?;
 
+    let models = sides[0].1.scene().zip(sides[1].1.scene());
+    let materials = models.map(|(first, second)| first.material_differences(second)).transpose().map_err(failed)?.unwrap_or_default();
     let pictures = pictures(sides, settings, arguments)?;
     let [size, other] = [0, 1].map(|side| pictures[side].size());
     let difference = pictures[0].compare(&pictures[1]).map_err(|_| {
@@ -86,7 +88,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     })?;
     heat_map.iter().try_for_each(|path| difference.save_heat_map(path)).map_err(failed)?;
     let mean = difference.mean();
-    print(&if arguments.json { difference.to_json(a, b, *threshold) } else { format!("{mean:.6}\n") })?;
+    if arguments.json {
+        print(&difference.with_materials(materials).to_json(a, b, *threshold))?;
+    } else {
+        print(&format!("{mean:.6}\n"))?;
+        materials.iter().for_each(note);
+    }
     if mean <= *threshold {
         return Ok(());
     }

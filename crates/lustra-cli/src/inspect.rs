@@ -23,7 +23,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { models, json, variants, loading }: &Arguments) -> Result<(), Failure> {
-    let loader = variants.select(loading.loader()?).remember_folders(true);
+    let loader = variants.select(loading.loader()?).remember_folders(true).separate_objects(true);
     let (found, policy) = (lustra::batch::Models::find(models), loading.policy());
     let (mut outcome, mut gap) = (announce_search(&found), "");
     for model in found.paths() {

@@ -7,7 +7,7 @@ use lustra::{Loader, Policy, RendererBuilder, SceneChoice, Series, Settings};
 
 use crate::device::Device;
 use crate::loading::{Loading, Showing, VariantSets};
-use crate::look::{Look, idle_flags};
+use crate::settings::{SettingsFlags, idle_flags};
 use crate::render::SeriesFlags;
 pub use crate::say::Refusal;
 
@@ -37,7 +37,7 @@ pub struct Pictures {
 #[derive(Args)]
 struct DrawingFlags {
     #[command(flatten)]
-    look: Look,
+    look: SettingsFlags,
     #[command(flatten)]
     showing: Showing,
     #[command(flatten)]
@@ -110,7 +110,7 @@ pub fn pictures(keywords: &[Keyword]) -> Result<Pictures, Refusal> {
     parse(keywords, |DrawingFlags { look, showing, series }| {
         let ((series, suggested), choice) = (series.series()?, showing.choice());
         let settings = look.settings(suggested)?;
-        let warnings = idle_flags(&settings).map(|text| reworded(text, &command_of::<Look>())).collect();
+        let warnings = idle_flags(&settings).map(|text| reworded(text, &command_of::<SettingsFlags>())).collect();
         Ok(Pictures { settings, series: series.yielding_to(&choice), choice, warnings })
     })
 }

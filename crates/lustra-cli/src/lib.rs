@@ -5,10 +5,11 @@ mod compare;
 mod convert;
 mod desktop;
 mod device;
+mod extract;
 mod inspect;
 pub mod keywords;
 mod loading;
-mod look;
+mod settings;
 mod manual;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
@@ -52,6 +53,9 @@ enum Command {
     /// Make one GLB file of a model, with the materials that it is drawn with
     #[command(args_override_self = true)]
     Convert(convert::Arguments),
+    /// Write the textures of a model into a folder
+    #[command(args_override_self = true)]
+    Extract(extract::Arguments),
     /// Measure how different two pictures or models look
     #[command(args_override_self = true)]
     Compare(Box<compare::Arguments>),
@@ -90,6 +94,7 @@ pub fn main(words: Vec<OsString>, program: &Path, first_words: &[&str]) -> u8 {
         #[cfg(feature = "viewer")]
         Command::View(arguments) => view::run(arguments),
         Command::Convert(arguments) => convert::run(&arguments),
+        Command::Extract(arguments) => extract::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Adapters => adapters::run(),
         Command::Completions { shell } => manual::completions(Cli::command(), shell),

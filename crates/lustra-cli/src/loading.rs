@@ -114,6 +114,20 @@ impl VariantSets {
 }
 
 #[derive(Args)]
+pub struct Edits {
+    /// Leave out the parts of this name, in which * stands for any text; repeatable
+    #[arg(long, value_name = "PART")]
+    pub hide: Vec<String>,
+    /// Leave out all other parts; repeatable
+    #[arg(long, value_name = "PART")]
+    pub only: Vec<String>,
+    /// Override a material property, such as glass.ior=1.33, fabric.base_color_texture=linen.jpg or, for one part,
+    /// 'wood@Legs.roughness=0.2'; repeatable
+    #[arg(long, value_name = "MATERIAL.PROPERTY=VALUE")]
+    pub set: Vec<lustra::Override>,
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "What to show")]
 pub struct Showing {
     /// A scene of a glTF file, by name or number
@@ -128,9 +142,8 @@ pub struct Showing {
     /// The moment of the animation [default: the rest pose]
     #[arg(long, value_name = "SECONDS", value_parser = values::number, allow_hyphen_values = true)]
     time: Option<f32>,
-    /// Override a material property, such as glass.ior=1.33 or '*.roughness=0.2'; repeatable
-    #[arg(long, value_name = "MATERIAL.PROPERTY=VALUE")]
-    set: Vec<lustra::Override>,
+    #[command(flatten)]
+    edits: Edits,
     /// Centre the model on the origin, and scale its longest side (cube) or its radius (sphere) to 1
     #[arg(long, value_name = "TO", value_parser = values::choice::<lustra::Normalization>())]
     normalize: Option<lustra::Normalization>,
@@ -138,7 +151,9 @@ pub struct Showing {
 
 impl Showing {
     pub fn choice(&self) -> SceneChoice {
-        let mut choice = self.set.iter().cloned().fold(SceneChoice::new(), SceneChoice::set);
+        let mut choice = self.edits.set.iter().cloned().fold(SceneChoice::new(), SceneChoice::set);
+choice = self.edits.hide.iter().map(String::as_str).fold(choice, SceneChoice::hide);
+choice = self.edits.only.iter().map(String::as_str).fold(choice, SceneChoice::only);
         choice = self.scene.as_deref().into_iter().fold(choice, SceneChoice::scene);
         choice = self.variant.iter().map(String::as_str).fold(choice, SceneChoice::variant);
         choice = self.animation.as_deref().into_iter().fold(choice, SceneChoice::animation);

@@ -7,15 +7,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::TypedValueParser;
 use lustra::batch::{Batch, Models, OutputFormat};
-use lustra::{ErrorKind, Severity};
+use lustra::{ErrorKind, ImageEncoding, Severity};
 use reporter::Reporter;
 use series::FileFlags;
 pub use series::SeriesFlags;
 
 use crate::device::Device;
 use crate::loading::{Loading, Showing, announce_search, models_help};
-use crate::look::{Look, idle_flags};
+use crate::settings::{SettingsFlags, idle_flags};
 use crate::say::{Failure, failed, misused, print, say};
 use crate::values;
 
@@ -23,12 +24,18 @@ use crate::values;
 pub struct Arguments {
     #[arg(value_name = "MODEL", required_unless_present_any = ["list", "print_settings"], help = models_help())]
     models: Vec<PathBuf>,
-    /// A picture file, a folder/, or a name with {model}, {variant}, {frame} or {channel} in it [default: here]
+    /// A picture file, a folder/, or a name with {model}, {name}, {variant}, {frame} or {channel} in it [default: here]
     #[arg(short, long, value_name = "FILE|DIR/")]
     output: Option<PathBuf>,
     /// The kind of picture file [default: by the name's extension, or png in a folder]
     #[arg(long, value_parser = values::choice::<OutputFormat>())]
     format: Option<OutputFormat>,
+    /// 16 for a PNG or TIFF file [default: 8]
+    #[arg(long, value_name = "BITS", value_parser = clap::builder::PossibleValuesParser::new(["8", "16"]).try_map(|bits| bits.parse::<u8>()))]
+    bit_depth: Option<u8>,
+    /// From 1 to 100, of a JPEG or WebP file [default: 92, and lossless WebP]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=100))]
+    image_quality: Option<u8>,
     /// Replace files that Lustra did not write, or made of another model; never an input
     #[arg(long)]
     overwrite: bool,
@@ -36,7 +43,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "toml", value_parser = ["toml", "json"])]
     print_settings: Option<String>,
     #[command(flatten)]
-    look: Look,
+    look: SettingsFlags,
     #[command(flatten)]
     showing: Showing,
     #[command(flatten)]
@@ -63,6 +70,9 @@ struct BatchFlags {
     /// Draw only every Nth model, starting from number I; I runs from 0 to N − 1
     #[arg(long, value_name = "I/N", default_value = "0/1", value_parser = values::shard)]
     shard: [usize; 2],
+    /// Give every model the scale at which the largest fits
+    #[arg(long, conflicts_with = "span")]
+    same_scale: bool,
     /// Leave the outputs that are up to date, and make only the rest
     #[arg(long)]
     resume: bool,
@@ -84,10 +94,13 @@ pub fn run(arguments: &Arguments, program: &Path, first_words: &[&str]) -> Resul
     }
     let idle: Vec<_> = idle_flags(&settings).chain(device.idle_flag()).collect();
     let traces_paths = settings.get_path_trace() > 0;
+    let encoding = arguments.bit_depth.into_iter().fold(ImageEncoding::new(), ImageEncoding::bit_depth);
     let mut batch = arguments
         .files
         .add_to(Batch::new(settings).series(series))
         .overwrite(arguments.overwrite)
+        .encoding(arguments.image_quality.into_iter().fold(encoding, ImageEncoding::quality))
+.same_scale(flags.same_scale)
         .resume(flags.resume)
         .shard(flags.shard[0], flags.shard[1])
         .choice(arguments.showing.choice())

@@ -46,6 +46,14 @@ pub fn amount(text: &str) -> Result<f32, String> {
     number_that(text, |amount| amount >= 0.0, "0 or more")
 }
 
+pub fn share(text: &str) -> Result<f32, String> {
+    number_that(text, |share| (0.0..=1.0).contains(&share), "a number from 0 to 1")
+}
+
+pub fn coordinate(text: &str) -> Result<f64, String> {
+    numbers(text).map(|[number]| number)
+}
+
 pub fn positive(text: &str) -> Result<f32, String> {
     number_that(text, |number| number > 0.0, "a number above 0")
 }

@@ -36,7 +36,7 @@ impl Floor {
         from_centre -= up * up.dot(from_centre);
         let ([low, high], uv) = (camera.view.whole, position / camera.view.size.as_vec2());
         let uv = ((2.0 * uv - 1.0) * Vec2::new(1.0, -1.0) - low) / (high - low);
-        let fade = ground_fade(from_centre, ground.half_size.into(), ground.radius, uv);
+        let fade = ground.strength * ground_fade(from_centre, ground.half_size.into(), ground.radius, uv);
         let point = ShadingPoint {
             position: centre + from_centre - up * ground.sinking(),
             to_eye: unit_or(-ray.direction, up),

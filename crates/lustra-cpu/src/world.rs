@@ -156,19 +156,21 @@ impl<'a> World<'a> {
         self.transmittance_by(traverser, ray, ray.far < 1e38, |material, interaction| material.passed(interaction))
     }
 
-    /// Fills `left` with the same for endless rays from one point, which all rise along one normal.
+    /// Fills `left` with the same for endless rays from one point, which all rise along one normal. `glass_share`
+    /// multiplies what each face of glass lets by.
     pub fn transmittance_each(
         &self,
         traverser: &mut Traverser,
         start: (Vec3A, Vec3A),
         directions: &[Vec3A],
+        glass_share: f32,
         left: &mut Vec<Vec3A>,
     ) {
         left.clear();
         for directions in directions.chunks(PACKET) {
             let mut kept = [DVec3::ONE; PACKET];
             traverser.cast_packet(start, directions, &mut |ray, hit| {
-                self.dim(&mut kept[ray], &hit, |material, interaction| material.passed(interaction))
+                self.dim(&mut kept[ray], &hit, |material, interaction| material.passed(interaction) * glass_share)
             });
             left.extend(kept[..directions.len()].iter().map(|it| it.as_vec3a()));
         }

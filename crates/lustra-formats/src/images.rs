@@ -59,7 +59,7 @@ pub(crate) fn decode_all(
     let decode = |at: usize| {
         let decode = |bytes: Cow<[u8]>| {
             let (image, format) = decode_texture(&distinct[at].0, &bytes, budget)?;
-            Ok((Image { file: keeps_files.then(|| bytes.into()), ..image }, format.into()))
+            Ok((bytes.len() as u64, Image { file: keeps_files.then(|| bytes.into()), ..image }, format.into()))
         };
         (at, bytes(at).and_then(decode))
     };
@@ -73,8 +73,8 @@ pub(crate) fn decode_all(
     let mut images = Vec::with_capacity(results.len());
     for ((_, result), (label, source)) in results.into_iter().zip(distinct) {
         images.push(match (result, source) {
-            (Ok((image, format)), _) => {
-                report.push(TextureReport { name: label.clone(), format, width: image.width, height: image.height });
+            (Ok((bytes, image, format)), _) => {
+                report.push(TextureReport { name: label.clone(), format, width: image.width, height: image.height, bytes });
                 Ok(Arc::new(image))
             }
             (Err(error), _) if error.code() != Code::LimitExceeded => {

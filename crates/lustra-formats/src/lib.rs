@@ -65,7 +65,9 @@ mod write;
 mod xml;
 
 pub use codecs::{decode_environment, decode_image, picture_size};
-pub use convert::{Converted, Reframing, convert, convert_path};
+#[cfg(all(feature = "optimize", not(target_arch = "wasm32")))]
+pub use convert::optimize::{TextureBudget, optimize};
+pub use convert::{Converted, Edit, Reframing, convert, convert_path};
 pub use error::LoadError;
 pub use importers::{ModelFormat, is_model_extension};
 pub use limits::{Limit, Limits};

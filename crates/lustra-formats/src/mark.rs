@@ -9,7 +9,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
-use crate::animated::{chunk, u24};
+use crate::animated::chunk;
 use crate::encode::npy_header;
 
 const START: &str = "Lustra mark ";
@@ -82,7 +82,9 @@ impl Mark {
                 let trailer = file.len() - 1;
                 inserted(file, trailer, &[&[0x21, 0xFE, text.len() as u8], text.as_bytes(), &[0]].concat())
             }
-            [b'R', b'I', b'F', b'F', ..] => webp(&file, &text),
+            [b'R', b'I', b'F', b'F', ..] => chunk(b"RIFF", &[&file[8..], &chunk(b"lust", text.as_bytes())].concat()),
+            // Nothing in a TIFF file points past its end.
+            [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => [file, text.into_bytes()].concat(),
             [0x76, 0x2F, 0x31, 0x01, ..] => exr(file, &text),
             // The header is a Python expression, which may have a comment.
             [0x93, b'N', b'U', b'M', b'P', b'Y', _, _, low, high, ..] => {
@@ -101,18 +103,6 @@ impl Mark {
 fn inserted(mut file: Vec<u8>, at: usize, bytes: &[u8]) -> Vec<u8> {
     file.splice(at..at, bytes.iter().copied());
     file
-}
-
-/// Only the extended format may have chunks of its own (RFC 9649, section 2.7).
-fn webp(file: &[u8], text: &str) -> Vec<u8> {
-    let mut extension = Vec::new();
-    if let [b'V', b'P', b'8', b'L', _, _, _, _, _, a, b, c, d, ..] = file[12..] {
-        // 14 bits each of the width and the height less one, and one that says whether there is alpha.
-        let bits = u32::from_le_bytes([a, b, c, d]);
-        let flags = [(bits >> 28 & 1) as u8 * 0x10, 0, 0, 0];
-        extension = chunk(b"VP8X", &[&flags[..], &u24(bits & 0x3FFF), &u24(bits >> 14 & 0x3FFF)].concat());
-    }
-    chunk(b"RIFF", &[b"WEBP", &extension[..], &file[12..], &chunk(b"lust", text.as_bytes())].concat())
 }
 
 /// An attribute ahead of the others, which moves every block that the table of offsets points to.

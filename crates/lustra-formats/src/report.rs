@@ -84,6 +84,8 @@ pub struct TextureReport {
     pub width: u32,
     /// In pixels.
     pub height: u32,
+    /// Of its file.
+    pub bytes: u64,
 }
 
 /// `name = value`, with as many digits as a reader has use for.

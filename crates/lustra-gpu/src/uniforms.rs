@@ -84,6 +84,8 @@ blocks! {
         environment_maps: [Vec4; MAPS],
         /// Opposite corners of the whole picture in normalised device coordinates.
         whole: Vec4,
+        /// As `background_radiance` gives it.
+        background: Vec4,
         /// What is added to clip z, and how much of clip w, to lift a surface over one in the same plane.
         lift: Vec2,
         /// 1 or 4.
@@ -120,6 +122,9 @@ blocks! {
         quantity: u32,
         /// The pixels across every point and line; 0 leaves each its own width.
         point_size: f32,
+        ground_strength: f32,
+        ground_softness: f32,
+        unused: Vec2,
     }
 
     /// The camera, or a depth map's view.
@@ -175,7 +180,8 @@ blocks! {
         /// The side of one map in texels.
         map_size: f32,
         unused: f32,
-        padding: Vec2,
+        /// Whether the maps are for the model, and whether they are for the floor.
+        receivers: UVec2,
     }
 
     /// One draw, as the compute rasteriser sees it.

@@ -8,6 +8,7 @@ struct Pane {
     uv: vec2f,
     // As in `IndirectLight`.
     refracted: vec4f,
+    revealed: f32,
 }
 
 struct Behind {
@@ -15,6 +16,8 @@ struct Behind {
     // The share of the view in which nothing was drawn, and the environment stands in.
     open: f32,
     sky: vec3f,
+    // The share of that which is a plain background.
+    plain: f32,
 }
 
 // The mean over a square that is `width` pixels wide.
@@ -33,7 +36,9 @@ fn behind_at_index(pane: Pane, surface: Surface, ior: f32, blur: f32) -> Behind 
     if HAS_VOLUME { uv += backdrop_place(pane.position + direction * surface.thickness) - backdrop_place(pane.position); }
     // The distance to what is behind is unknown, so the blur is a share of the picture's height.
     let drawn = blurred_backdrop(uv, 1.0 + backdrop_size().y * 0.06 * blur * blur);
-    return Behind(drawn.rgb, drawn.a, glossy_radiance(direction, 0.75 * blur));
+    let background = background_radiance();
+    let plain = background.w * background_share(-pane.to_eye, direction);
+    return Behind(drawn.rgb, drawn.a, mix(glossy_radiance(direction, 0.75 * blur), background.rgb, plain), plain);
 }
 
 fn behind_glass(pane: Pane, surface: Surface) -> Behind {
@@ -67,6 +72,11 @@ fn through_glass(pane: Pane, surface: Surface, share: vec3f, front: vec3f) -> ve
     let allowed = min(saturate(4.0 * min(behind.open, here)), glass_reveal() / max(here, 1e-6));
     let left = allowed * straight * saturate(min3(share)) * saturate(1.0 - max3(front));
     // Paths have measured the absorption that `share` guesses.
-    let traced = pane.refracted.rgb / max(volume_transmittance(surface), vec3f(1e-20));
-    return vec4f((share - left) * mix(behind.radiance + behind.open * behind.sky, traced, pane.refracted.w), left);
+    let guess = max(volume_transmittance(surface), vec3f(1e-20));
+    let seen = mix(behind.radiance + behind.open * behind.sky, pane.refracted.rgb / guess, pane.refracted.w);
+
+    let background = background_radiance().rgb;
+    let passed = mix(min3(share) * behind.open * behind.plain, min3(share / guess) * pane.revealed, pane.refracted.w);
+    let more = max(here * background_reveal(background, saturate(passed)) * saturate(1.0 - max3(front)) - left, 0.0);
+    return vec4f(max((share - left) * seen - more * background, vec3f(0.0)), left + more);
 }

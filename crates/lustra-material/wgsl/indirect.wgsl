@@ -34,6 +34,8 @@ struct IndirectLight {
     mirrored_weight: f32,
     // What comes through solid glass, with how far that is known in w.
     refracted: vec4f,
+    // The share of a plain background that is in it.
+    revealed: f32,
 }
 
 // 1 where a texel lies on the surface through `position`, falling to 0 across an edge or a crease.
@@ -93,12 +95,14 @@ fn indirect_light(pixel: vec2f, position: vec3f, face_normal: vec3f) -> Indirect
             let glossy = indirect_row(FINE, first + GLOSSY_ROW);
             let radiance = glossy.rgb + indirect_row(FINE, first + MATTE_ROW).rgb;
             light.refracted += (weight * facing.w) * vec4f(radiance, 1.0);
+            light.revealed += weight * facing.w * glossy.w;
             light.mirrored += (weight - weight * facing.w) * vec4f(radiance, glossy.w);
             light.mirrored_weight += weight - weight * facing.w;
         }
     }
     light.mirrored /= max(light.mirrored_weight, 1e-9);
     light.mirrored_weight = saturate(1e4 * light.mirrored_weight);
+    light.revealed /= max(light.refracted.w, 1e-9);
     light.refracted = vec4f(light.refracted.rgb / max(light.refracted.w, 1e-9), saturate(1e4 * light.refracted.w));
     return light;
 }

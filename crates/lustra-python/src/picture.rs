@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use lustra::{Aov, Bitmap, ChannelFormat, Channels, ImageFormat, Named, Pending, Renderer, Scene, Settings};
+use lustra::{Aov, Bitmap, ChannelFormat, Channels, ImageEncoding, ImageFormat, Named, Pending, Renderer, Scene, Settings};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -32,11 +32,12 @@ impl Image {
         Ok(Self(Colors::Bytes(Bitmap::new(width, height, pixels).raise()?).into()))
     }
 
-    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+    fn save(&self, py: Python, path: PathBuf, bit_depth: u8, quality: Option<u8>) -> PyResult<()> {
+        let encoding = quality.into_iter().fold(ImageEncoding::new().bit_depth(bit_depth), ImageEncoding::quality);
         let colors = self.0.clone();
         work::run(py, move || match &*colors {
-            Colors::Radiance(image) => image.save(path).raise(),
-            Colors::Bytes(bitmap) => bitmap.save(path).raise(),
+            Colors::Radiance(image) => image.save_with(path, encoding).raise(),
+            Colors::Bytes(bitmap) => bitmap.save_with(path, encoding).raise(),
         })
     }
 
@@ -181,6 +182,8 @@ fn array(channels: &Channels, aov: Aov) -> Option<Output> {
         Aov::ObjectId => Output::new(channels.object_id(), &plane),
         Aov::InstanceId => Output::new(channels.instance_id(), &plane),
         Aov::MaterialId => Output::new(channels.material_id(), &plane),
+        Aov::Coverage => Output::new(channels.coverage()?.to_vec(), &plane),
+        Aov::Shadow => Output::new(channels.shadow()?, &plane),
         _ => return None,
     })
 }

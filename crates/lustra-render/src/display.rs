@@ -4,8 +4,8 @@ use glam::{Vec3, Vec3A, Vec4};
 use lustra_material::wide::{
     self, F32, LANES, Level, Real, Simd, SimdBase, SimdFloat, SimdMask, blend, builtin, fill, pack, vectorized, whole,
 };
-use lustra_material::{Shading, ToneMap, lanes};
-use lustra_scene::srgb_decode;
+use lustra_material::{Shading, ToneMap, lanes, model};
+use lustra_scene::{srgb_decode, srgb_encode};
 use rayon::prelude::*;
 
 use crate::Radiance;
@@ -21,6 +21,8 @@ pub struct DisplayTransform {
     pub backdrop: Option<Vec3>,
     /// Whether physical pixels are plain numbers, which take no curve and no encoding.
     pub data: bool,
+    /// Whether black that is partly covered is the floor's shadow, whose alpha is meant for blending in display space.
+    pub has_shadow: bool,
 }
 
 /// Under one 8-bit step, so that a colour which 8 bits hold exactly comes out exactly.
@@ -44,14 +46,41 @@ impl DisplayTransform {
     /// Linear premultiplied pixels, before any curve.
     pub fn linear(&self, radiance: &Radiance) -> Vec<[f32; 4]> {
         let backdrop = self.backdrop.map_or(Vec4::ZERO, |color| color.map(srgb_decode).extend(1.0));
-        let finish = |&pixel: &[f32; 4]| {
+        let finish = |(at, &pixel): (usize, &[f32; 4])| {
             let mut pixel = Vec4::from(pixel);
+            if self.has_shadow && pixel.w > 0.0 && pixel.w < 1.0 {
+                let kept = 1.0 - shadow_near(radiance, at);
+                pixel.w = 1.0 - (1.0 - pixel.w) * srgb_decode(kept) / kept;
+            }
             if self.shading == Shading::Stylized {
                 pixel = (straight(pixel).map(srgb_decode) * pixel.w).extend(pixel.w);
             }
             (pixel + backdrop * (1.0 - pixel.w)).to_array()
         };
+        radiance.pixels.par_iter().enumerate().map(finish).collect()
+    }
+
+    /// Display values from 0 to 1 with straight alpha.
+    pub fn to_srgb(&self, radiance: &Radiance) -> Vec<[f32; 4]> {
+        let finish = |&pixel: &[f32; 4]| {
+            let (mut color, alpha) = (straight(pixel.into()), pixel[3].clamp(0.0, 1.0));
+            if self.shading == Shading::Physical && !self.data {
+                color = Vec3::from(model::tone_map(color.into(), self.tone_map as u32)).map(srgb_encode);
+            }
+            let color = color.clamp(Vec3::ZERO, Vec3::ONE);
+            self.backdrop.map_or(color.extend(alpha), |behind| behind.lerp(color, alpha).extend(1.0)).to_array()
+        };
         radiance.pixels.par_iter().map(finish).collect()
+    }
+
+    /// The radiance that the curve takes to the backdrop's colour, or as near as one of about white's comes.
+    pub fn backdrop_radiance(&self) -> Option<Vec3> {
+        let due = Vec3A::from(self.backdrop?.map(srgb_decode));
+        let most = Vec3A::splat(if self.tone_map == ToneMap::None { 1.0 } else { 1.04 });
+        let nearer = |guess: Vec3A, _| {
+            (guess + 0.5 * (due - model::tone_map(guess, self.tone_map as u32))).clamp(Vec3A::ZERO, most)
+        };
+        Some((0..64).fold(due, nearer).into())
     }
 
     #[inline(always)]
@@ -81,6 +110,13 @@ impl DisplayTransform {
     }
 }
 
+/// The alpha of the floor's shadow at a pixel. Where the model covers a part, it is that of a pixel beside it.
+fn shadow_near(Radiance { width, pixels, .. }: &Radiance, at: usize) -> f32 {
+    let alone = |at: usize| pixels.get(at).filter(|pixel| pixel[..3] == [0.0; 3] && pixel[3] < 1.0).map(|pixel| pixel[3]);
+    let beside = [1, -1, *width as isize, -(*width as isize)].map(|step| at.wrapping_add_signed(step));
+    alone(at).unwrap_or_else(|| beside.into_iter().filter_map(alone).fold(0.0, f32::max))
+}
+
 fn straight(pixel: Vec4) -> Vec3 {
     if pixel.w > 0.0 { pixel.truncate() / pixel.w } else { Vec3::ZERO }
 }
@@ -102,7 +138,7 @@ mod tests {
 
     fn flat(value: f32) -> Vec<[u8; 4]> {
         let radiance = Radiance { width: 32, height: 32, pixels: vec![[value, value, value, 1.0]; 1024] };
-        DisplayTransform { shading: Shading::Physical, tone_map: ToneMap::None, backdrop: None, data: false }
+        DisplayTransform { shading: Shading::Physical, tone_map: ToneMap::None, backdrop: None, data: false, has_shadow: false }
             .to_srgb8(&radiance)
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Mat3, Mat3A, Vec2, Vec3A, Vec4};
+use glam::{Mat3, Mat3A, Vec2, Vec3, Vec3A, Vec4};
 use lustra_material::model::{equirect_place, sky_color, unit_or};
 use lustra_material::{Quantity, Shading};
 use lustra_scene::{PlacedLight, Stage};
@@ -99,7 +99,7 @@ impl Effort {
             shadow_map_size: pick([1024, 2048, 4096]),
             exact_layers: pick([4, 8, 16]) as usize,
             refracting_layers: pick([1, 3, 6]) as usize,
-            lobe_samples: pick([1, if indirect { 12 } else { 1 }, 32]),
+            lobe_samples: pick([1, if indirect { 8 } else { 1 }, 32]),
             gathers_bounce: quality == Quality::High,
             indirect_texels: pick([0, 96, 192]),
             indirect_rounds: [pick([0, 6, 16]), pick([0, 1, 4])],
@@ -129,6 +129,8 @@ pub struct Frame {
     pub environment_from_world: Mat3,
     /// The environment that shows behind the model, with its intensity.
     pub sky: Option<(Arc<Environment>, f32)>,
+    /// The exposed radiance that stands for a plain background where glass shows it.
+    pub background: Option<Vec3>,
     /// Multiplies all radiance. It applies before storage, which has a limited range.
     pub exposure: f32,
     /// Whether lights cast shadows and the model occludes the environment.
@@ -137,6 +139,8 @@ pub struct Frame {
     pub indirect: bool,
     /// An invisible floor, if there is one and it has a shadow to show.
     pub ground: Option<Ground>,
+    /// Whether the camera sees only the floor's shadow. Only the CPU's real time knows of it.
+    pub hides_model: bool,
     /// The pixels across every point and line, in place of their own width.
     pub point_size: Option<f32>,
     /// Samples a pixel.
@@ -164,6 +168,17 @@ impl Frame {
     /// clearest glass keeps some alpha, so that it can be seen.
     pub fn glass_reveal(&self) -> f32 {
         if self.sky.is_some() { 1.0 } else { 0.7 }
+    }
+
+    /// As the material model takes it.
+    pub fn background_radiance(&self) -> Vec4 {
+        self.background.map_or(Vec4::ZERO, |radiance| radiance.extend(1.0))
+    }
+
+    /// Whether the floor sees glass otherwise than the model does.
+    pub fn has_glass_over_floor(&self) -> bool {
+        let is_glass = |batch: &lustra_scene::Batch| crate::drawn_layers(&batch.material, self.shading).transmission;
+        self.ground.is_some() && self.stage.batches.iter().any(is_glass)
     }
 
     /// `color` over the sky that shows along `direction`, if one shows.

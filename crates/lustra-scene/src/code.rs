@@ -85,7 +85,7 @@ codes! {
     TileSeams "tile-seams" Warning "Use --backend cpu, which needs no tiles, or a smaller --size.";
     IdleOverride "idle-override" Warning "Name a material that is drawn, or choose the scene or variant that has this one.";
     TracedOnCpu "traced-on-cpu" Note "Nothing: it takes longer, and gives the same picture.";
-    NoIndirectLight "no-indirect-light" Note "Use --backend cpu or vulkan.";
+    NoIndirectLight "no-indirect-light" Note "Use --backend cpu or vulkan, and no custom shader.";
     BlankPicture "blank-picture" Warning "Check the camera, and that the model is not hidden or transparent.";
     ConversionLoss "conversion-loss" Warning "Change the material to what glTF can hold, or accept the difference.";
 

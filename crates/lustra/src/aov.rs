@@ -32,6 +32,10 @@ pub enum Aov {
     InstanceId,
     /// [`Channels::boxes_to_json`](crate::Channels::boxes_to_json).
     Boxes,
+    /// [`Channels::coverage`](crate::Channels::coverage).
+    Coverage,
+    /// [`Channels::shadow`](crate::Channels::shadow).
+    Shadow,
 }
 
 impl Named for Aov {
@@ -48,6 +52,8 @@ impl Named for Aov {
         ("mask", Self::Mask),
         ("instance-id", Self::InstanceId),
         ("boxes", Self::Boxes),
+("coverage", Self::Coverage),
+("shadow", Self::Shadow),
     ];
 }
 
@@ -58,7 +64,7 @@ impl Aov {
 
     /// Whether the groups of an OBJ file must be told apart for it.
     pub(crate) fn tells_objects_apart(self) -> bool {
-        matches!(self, Self::ObjectId | Self::InstanceId | Self::Boxes)
+        matches!(self, Self::ObjectId | Self::InstanceId | Self::Boxes | Self::Coverage)
     }
 
     /// For ids, what they number and the name of each, from id 1.

@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::error::require;
 use crate::image::save_picture;
 use crate::json::{SCHEMA, line, shortest};
-use crate::{Error, ErrorKind, Image, ImageFormat, flip};
+use crate::{Error, ErrorKind, Image, ImageEncoding, ImageFormat, MaterialDifference, flip};
 
 /// The display value behind what is transparent. Both dark and light things stand out from it.
 const BACKDROP: f32 = 0.5;
@@ -57,21 +57,27 @@ impl Bitmap {
 
     /// Writes it in the format of the path's extension. The file appears whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        save_picture(path.as_ref(), |format| self.encode(format))
+        self.save_with(path, ImageEncoding::new())
     }
 
-    /// The bytes of a PNG, JPEG or WebP file. A JPEG file shows it on white.
+    /// The same with another quality.
+    pub fn save_with(&self, path: impl AsRef<Path>, encoding: ImageEncoding) -> Result<(), Error> {
+        save_picture(path.as_ref(), |format| self.encode_with(format, encoding))
+    }
+
+    /// The bytes of a PNG, JPEG, WebP or TIFF file. A JPEG file shows it on white.
     pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>, Error> {
+        self.encode_with(format, ImageEncoding::new())
+    }
+
+    /// The same with another quality. It has 8 bits and no more.
+    pub fn encode_with(&self, format: ImageFormat, encoding: ImageEncoding) -> Result<Vec<u8>, Error> {
+        require(!encoding.is_wide(), "a bitmap has 8 bits a channel")?;
         let on_white = |&[r, g, b, a]: &[u8; 4]| {
             [r, g, b, 255].map(|level| 255 - ((u32::from(255 - level) * u32::from(a) + 127) / 255) as u8)
         };
-        let bytes = match format {
-            ImageFormat::Png => encode::png(self.size, &self.pixels),
-            ImageFormat::Jpeg => encode::jpeg(self.size, &self.pixels.iter().map(on_white).collect::<Vec<_>>()),
-            ImageFormat::WebP => encode::webp(self.size, &self.pixels),
-            ImageFormat::Exr => Err("an EXR file holds radiance, which a bitmap has not".to_owned()),
-        };
-        bytes.map_err(|cause| Error::new(ErrorKind::Output, cause))
+        let opaque = (format == ImageFormat::Jpeg).then(|| self.pixels.iter().map(on_white).collect::<Vec<_>>());
+        encoding.file(format, self.size, encode::Samples::Bytes(opaque.as_ref().unwrap_or(&self.pixels)), false)
     }
 
     /// How different it looks from `other`, which must be of the same size. Both are laid on mid grey.
@@ -84,7 +90,7 @@ impl Bitmap {
         let opaque = |pixel: Vec4| Vec3::splat(BACKDROP).lerp(pixel.truncate(), pixel.w);
         let on_backdrop =
             |it: &Self| it.pixels.iter().map(|pixel| opaque(Vec4::from(pixel.map(f32::from)) / 255.0)).collect();
-        Ok(Difference { size: self.size, errors: flip::errors(width as usize, [self, other].map(on_backdrop)) })
+        Ok(Difference { size: self.size, errors: flip::errors(width as usize, [self, other].map(on_backdrop)), materials: Vec::new() })
     }
 }
 
@@ -93,12 +99,19 @@ impl Bitmap {
 pub struct Difference {
     size: [u32; 2],
     errors: Vec<f32>,
+    materials: Vec<MaterialDifference>,
 }
 
 impl Difference {
     /// Top row first.
     pub fn errors(&self) -> &[f32] {
         &self.errors
+    }
+
+    /// With how the materials of the two pictures' models differ, for [`to_json`](Self::to_json).
+    #[must_use]
+    pub fn with_materials(self, materials: Vec<MaterialDifference>) -> Self {
+        Self { materials, ..self }
     }
 
     /// The mean error.
@@ -134,10 +147,12 @@ impl Difference {
 
     /// The line that `lustra compare --json` prints of the files `a` and `b`.
     pub fn to_json(&self, a: &Path, b: &Path, threshold: f32) -> String {
+        let material = |it: &MaterialDifference| json!({"name": it.name(), "lost": it.lost(), "gained": it.gained(), "changed": it.changed()});
         line(&json!({
             "schema": SCHEMA, "a": a.to_string_lossy(), "b": b.to_string_lossy(), "width": self.size[0], "height": self.size[1],
             "mean": shortest(self.mean()), "max": shortest(self.max()),
             "threshold": shortest(threshold), "differs": self.mean() > threshold,
+            "materials": self.materials.iter().map(material).collect::<Vec<_>>(),
         }))
     }
 }

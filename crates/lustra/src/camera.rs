@@ -1,7 +1,7 @@
 //! Where a picture is taken from.
 
 use glam::dcamera::rh::view::look_to_mat4;
-use glam::{DMat4, DVec3, Mat4, Vec2, Vec4};
+use glam::{DMat4, DVec3, Mat3, Mat4, Vec2, Vec4};
 use lustra_scene::{Axis, Bounds, Lens, PlacedCamera, Stage};
 
 use crate::Named;
@@ -9,6 +9,7 @@ use crate::distortion::Distortion;
 use crate::error::{no_such, require};
 use crate::framing::{self, Subject};
 use crate::node::affine;
+use crate::window::Window;
 use crate::{Error, Intrinsics, Matrix};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +39,10 @@ pub struct Camera {
     pub(crate) distortion: Option<Distortion>,
     /// The depth before which it sees nothing.
     pub(crate) near: f32,
+    pub(crate) fill: Option<f32>,
+    pub(crate) span: Option<f32>,
+    pub(crate) roll: f32,
+    pub(crate) window: Window,
 }
 
 impl Default for Camera {
@@ -50,6 +55,7 @@ impl Default for Camera {
             projection: None,
             distortion: None,
             near: 0.0,
+fill: None, span: None, roll: 0.0, window: Window::WHOLE,
         }
     }
 }
@@ -129,6 +135,58 @@ impl Camera {
         Self { projection: Some(clip_from_view), ..self }
     }
 
+    /// The share of the picture's width or height that a fitted model takes: 0.9 by default, and 0.78 on a floor.
+    pub fn fill(self, share: f32) -> Self {
+        Self { fill: Some(share), ..self }
+    }
+
+    /// Has the picture's height span so many metres at the middle of the model, in place of fitting that, so that models
+    /// share a scale. A file that states no unit counts as in metres.
+    pub fn span(self, metres: f32) -> Self {
+        Self { span: Some(metres), ..self }
+    }
+
+    /// Magnifies the picture about its target by a longer lens, from where it stands.
+    pub fn zoom(self, zoom: f32) -> Self {
+        Self { window: Window { zoom, ..self.window }, ..self }
+    }
+
+    /// Shifts its lens to the right and up, by shares of the picture's width and height. Upright lines stay so.
+    pub fn shift(self, right: f32, up: f32) -> Self {
+        Self { window: Window { shift: [right, up], ..self.window }, ..self }
+    }
+
+    /// Turns it about its axis, so that the model turns clockwise in the picture by these degrees.
+    pub fn roll(self, degrees: f32) -> Self {
+        Self { roll: degrees, ..self }
+    }
+
+    /// Shows only what lies within these left, top, right and bottom edges, which run from 0 to 1. The settings' size is
+    /// that of the part.
+    pub fn crop(self, edges: [f32; 4]) -> Self {
+        Self { window: Window { crop: edges, ..self.window }, ..self }
+    }
+
+    /// What [`crop`](Self::crop) has set.
+    pub fn get_crop(&self) -> [f32; 4] {
+        self.window.crop
+    }
+
+    /// Whether it finds its own distance from the model, which [`fill`](Self::fill) and [`span`](Self::span) need.
+    pub fn fits_model(&self) -> bool {
+        matches!(self.place, Mount::Orbit(_))
+    }
+
+    /// What [`fill`](Self::fill) has set.
+    pub fn get_fill(&self) -> Option<f32> {
+        self.fill
+    }
+
+    /// What [`span`](Self::span) has set.
+    pub fn get_span(&self) -> Option<f32> {
+        self.span
+    }
+
     /// Its vertical field of view in degrees, unless a camera of the file or a projection has another.
     pub fn get_fov(&self) -> f32 {
         self.fov.unwrap_or(DEFAULT_FOV)
@@ -163,6 +221,10 @@ impl Camera {
         let fov = self.get_fov();
         require(fov > 0.0 && fov < 180.0, format!("the field of view must be between 0 and 180 degrees, not {fov}"))?;
         self.projection.map(checked_projection).transpose()?;
+        require(self.fill.is_none_or(|share| (0.01..=1.0).contains(&share)), "the fill must be from 0.01 to 1")?;
+        require(self.span.is_none_or(|it| it.is_normal() && it > 0.0), "the span must be finite and above 0")?;
+        require(self.roll.is_finite(), "the camera's roll must be finite")?;
+        self.window.check()?;
         let is_placed = !matches!(self.place, Mount::Fixed(pose, _) if !(pose.is_finite() && pose.row(3).abs_diff_eq(glam::DVec4::W, 1e-6)));
         require(is_placed, "the camera's matrix must be affine, and have an inverse")?;
         require((0.0..=1e30).contains(&self.near), "the camera's near plane must be finite and not negative")?;
@@ -193,6 +255,17 @@ impl Camera {
         Some(angles.unwrap_or_else(|| framing::good_orbit(subject)))
     }
 
+    /// Its right, up and backward axes on an orbit.
+    pub(crate) fn axes(&self, world_from_upright: Mat3, orbit: [f32; 2]) -> Mat3 {
+        framing::orbit_axes(world_from_upright, orbit) * Mat3::from_rotation_z(self.roll.to_radians())
+    }
+
+    /// That of a picture of this `aspect`, with `lens` unless it has been given one.
+    pub(crate) fn projection_with(&self, lens: Lens, aspect: f32) -> Mat4 {
+        let own = || projection_of(lens, self.window.whole_aspect(aspect));
+        self.window.apply(self.projection.map_or_else(own, |given| Mat4::from_cols_array_2d(&given)))
+    }
+
     /// The tangents of the angles from its axis to the nearer side of the picture, across and up.
     pub(crate) fn tangents(&self, aspect: f32) -> Vec2 {
         match self.projection.map(|matrix| Mat4::from_cols_array_2d(&matrix)).filter(|it| it.z_axis.w != 0.0) {
@@ -200,7 +273,7 @@ impl Camera {
                 let room = (1.0 - (Vec2::new(z_axis.x, z_axis.y) / z_axis.w).abs()).max(Vec2::splat(0.05));
                 room / Vec2::new(x_axis.x, y_axis.y).abs()
             }
-            None => Vec2::new(aspect, 1.0) * (0.5 * self.get_fov().to_radians()).tan(),
+            None => Vec2::new(self.window.whole_aspect(aspect), 1.0) * (0.5 * self.get_fov().to_radians()).tan(),
         }
     }
 
@@ -208,7 +281,6 @@ impl Camera {
     pub(crate) fn matrices(&self, subject: Subject, aspect: f32) -> Result<(Mat4, Mat4), Error> {
         let fov = self.get_fov();
         self.check()?;
-        let given = self.projection.map(checked_projection).transpose()?;
         let tangents = self.tangents(aspect);
         let (view, lens) = self.aim(subject, tangents)?;
         let focus = self.target.map_or(subject.center().as_dvec3(), |target| target - subject.stage.origin);
@@ -220,7 +292,9 @@ impl Camera {
             }
             _ => Lens::Perspective { fov_y: fov.to_radians() },
         };
-        let (view, projection) = (view.as_mat4(), given.unwrap_or(projection_of(lens, aspect)));
+        let is_rolled = self.fits_model() || self.roll == 0.0;
+        let view = if is_rolled { view } else { DMat4::from_rotation_z(-f64::from(self.roll).to_radians()) * view };
+        let (view, projection) = (view.as_mat4(), self.projection_with(lens, aspect));
         require(
             view.is_finite() && projection.is_finite(),
             "the camera is too far from the model, or too close to its target",
@@ -238,7 +312,7 @@ impl Camera {
                     angles.is_none_or(|angles| Vec2::from(angles).is_finite()),
                     "the camera's orbit must be finite",
                 )?;
-                let axes = framing::orbit_axes(upright, angles.unwrap_or_else(|| framing::good_orbit(subject)));
+                let axes = self.axes(upright, angles.unwrap_or_else(|| framing::good_orbit(subject)));
                 let (eye, half_height) =
                     framing::fit(subject, axes, tangents, target.map(|target| target.as_vec3()), self.orthographic);
                 let view = look_to_mat4(eye.as_dvec3(), -axes.z_axis.as_dvec3(), axes.y_axis.as_dvec3());
@@ -273,7 +347,7 @@ fn camera_named<'a>(stage: &'a Stage, name: &str) -> Result<&'a PlacedCamera, Er
     })
 }
 
-pub(crate) fn projection_of(lens: Lens, aspect: f32) -> Mat4 {
+fn projection_of(lens: Lens, aspect: f32) -> Mat4 {
     let (half_height, z_axis, w_axis) = match lens {
         Lens::Perspective { fov_y } => ((0.5 * fov_y).tan(), Vec4::NEG_W, Vec4::ZERO),
         Lens::Orthographic { half_height } => (half_height, Vec4::ZERO, Vec4::W),

@@ -4,6 +4,7 @@ use glam::{DMat4, DVec3};
 use serde::{Deserialize, Serialize};
 
 use crate::camera::Mount;
+use crate::window::Window;
 use crate::{Camera, Distortion, Matrix};
 
 macro_rules! fields {
@@ -29,6 +30,12 @@ fields! {
     projection_matrix: Matrix,
     near: f32,
     distortion: Distortion,
+    fill: f32,
+    span: f32,
+    zoom: f32,
+    shift: [f32; 2],
+    roll: f32,
+    crop: [f32; 4],
 }
 
 impl Serialize for Camera {
@@ -40,6 +47,12 @@ impl Serialize for Camera {
             projection_matrix: self.projection,
             near: Some(self.near).filter(|near| *near > 0.0),
             distortion: self.distortion,
+            fill: self.fill,
+            span: self.span,
+            zoom: Some(self.window.zoom).filter(|it| *it != Window::WHOLE.zoom),
+            shift: Some(self.window.shift).filter(|it| *it != Window::WHOLE.shift),
+            roll: Some(self.roll).filter(|it| *it != 0.0),
+            crop: Some(self.window.crop).filter(|it| *it != Window::WHOLE.crop),
             ..Fields::default()
         };
         match self.place.clone() {
@@ -79,6 +92,14 @@ impl<'de> Deserialize<'de> for Camera {
             orthographic: fields.orthographic.unwrap_or_default(),
             projection: fields.projection_matrix,
             distortion: fields.distortion,
+            fill: fields.fill,
+            span: fields.span,
+            roll: fields.roll.unwrap_or_default(),
+            window: Window {
+                zoom: fields.zoom.unwrap_or(Window::WHOLE.zoom),
+                shift: fields.shift.unwrap_or(Window::WHOLE.shift),
+                crop: fields.crop.unwrap_or(Window::WHOLE.crop),
+            },
             near: fields.near.unwrap_or_default().clamp(0.0, 1e30),
         })
     }

@@ -5,12 +5,12 @@ use std::fmt;
 use glam::{Mat3, UVec2, Vec3, Vec4};
 use lustra_cpu::{FirstSurface, FirstSurfaces, Search};
 use lustra_formats::encode;
-use lustra_scene::{Batch, BatchSource, Topology, srgb_encode};
+use lustra_scene::{Batch, BatchSource, Topology, srgb_decode, srgb_encode};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Plan;
 use crate::warp::Warp;
-use crate::{Aov, Environment, Error, ErrorKind, Named, Scene, Settings, Shading};
+use crate::{Aov, Environment, Error, ErrorKind, Named, Scene, Settings, Shading, coverage};
 
 /// The nearest visible surface under the centre of each pixel, top row first, from
 /// [`Renderer::channels`](crate::Renderer::channels). Where there is none, every number is 0.
@@ -24,7 +24,11 @@ pub struct Channels {
     ids: Vec<Vec<[u32; 3]>>,
     /// For normals.
     view_from_world: Mat3,
+    coverage: Option<Vec<f32>>,
+    shadow: Option<Vec<f32>>,
 }
+
+const NOT_ASKED_FOR: &str = "coverage and the shadow are found only if channels_for is asked for them";
 
 /// A kind of file for one of [`Channels`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -54,25 +58,21 @@ impl Channels {
         cpu: &mut lustra_cpu::Renderer,
         scene: &Scene,
         settings: &Settings,
-        reads_materials: bool,
+        aovs: &[Aov],
     ) -> Result<impl FnOnce() -> Result<Self, Error> + Send + use<>, Error> {
-        let plain = settings.clone().shading(Shading::Physical).environment(Environment::none());
+        let plain = settings.clone().shading(Shading::Physical).environment(Environment::none()).lights(Vec::new()).clay(false);
         let (plan, size) = (Plan::new(scene, &plain, settings.size)?, settings.size);
-        let search = Search { reads_materials, passes_glass: settings.see_through_glass };
+        let reads_materials = aovs.iter().any(|aov| aov.reads_materials());
         let (stage, objects) = (plan.frame.stage.clone(), scene.objects().ids);
         let view_from_world = Mat3::from_mat4(plan.frame.view.world_from_view).transpose();
-        let find: Box<dyn FnOnce() -> FirstSurfaces + Send> = match &plan.warp {
-            Some(warp) => {
-                let found = through_lens(cpu, &plan, warp, scene, search)?;
-                Box::new(|| FirstSurfaces::Described(found))
-            }
-            None => Box::new(cpu.first_surfaces(plan.frame, search).map_err(Error::cpu)?),
-        };
+        let coverage = aovs.contains(&Aov::Coverage).then(|| coverage::coverage(cpu, &plan, scene, settings)).transpose()?;
+        let shadow = aovs.contains(&Aov::Shadow).then(|| coverage::shadow(cpu, scene, settings)).transpose()?;
+        let find = first_surfaces(cpu, plan, scene, Search { reads_materials, passes_glass: settings.see_through_glass })?;
         Ok(move || {
             let ids = |BatchSource { material, instances }: &BatchSource| {
                 instances.iter().map(|own| [objects[own.node as usize], *material as u32 + 1, own.id]).collect()
             };
-            Ok(Self { size, view_from_world, surfaces: find(), ids: stage.sources.iter().map(ids).collect() })
+            Ok(Self { size, view_from_world, coverage, shadow, surfaces: find(), ids: stage.sources.iter().map(ids).collect() })
         })
     }
 
@@ -109,6 +109,43 @@ impl Channels {
     /// Whether there is a surface.
     pub fn mask(&self) -> Vec<bool> {
         self.each(|_, _| true)
+    }
+
+    /// The share of each pixel that shows the model, or what [`Settings::coverage_of`] names: an anti-aliased mask. `None`
+    /// unless it was [asked for](crate::Renderer::channels_for).
+    pub fn coverage(&self) -> Option<&[f32]> {
+        self.coverage.as_deref()
+    }
+
+    /// The share of its light that the floor loses, behind the model too, whether or not the settings show a floor. `None`
+    /// unless it was [asked for](crate::Renderer::channels_for).
+    pub fn shadow(&self) -> Option<Vec<f32>> {
+        self.shadow.as_ref().map(|alphas| alphas.iter().map(|alpha| 1.0 - srgb_decode(1.0 - alpha)).collect())
+    }
+
+    /// The channels that an EXR file's layer has of `aov`, with their names.
+    pub(crate) fn planes(&self, aov: Aov) -> Result<Vec<(String, Vec<f32>)>, Error> {
+        let name = |part: char| format!("{}.{part}", aov.name().replace('-', "_"));
+        let one = |numbers: Vec<f32>| vec![(name(if aov == Aov::Depth { 'Z' } else { 'Y' }), numbers)];
+        let ids = |ids: Vec<u32>| one(ids.into_iter().map(|id| id as f32).collect());
+        let three = |parts: &str, all: Vec<[f32; 3]>| {
+            parts.chars().enumerate().map(|(at, part)| (name(part), all.iter().map(|it| it[at]).collect())).collect()
+        };
+        Ok(match aov {
+            Aov::Depth => one(self.depth()),
+            Aov::Normal => three("XYZ", self.normal()),
+            Aov::CameraNormal => three("XYZ", self.camera_normal()),
+            Aov::BaseColor => three("RGB", self.base_color()),
+            Aov::Roughness => one(self.roughness()),
+            Aov::Metallic => one(self.metallic()),
+            Aov::ObjectId => ids(self.object_id()),
+            Aov::MaterialId => ids(self.material_id()),
+            Aov::InstanceId => ids(self.instance_id()),
+            Aov::Mask => one(self.each(|_, _| 1.0)),
+            Aov::Coverage => one(self.coverage.clone().ok_or_else(|| Error::invalid(NOT_ASKED_FOR))?),
+            Aov::Shadow => one(self.shadow().ok_or_else(|| Error::invalid(NOT_ASKED_FOR))?),
+            Aov::Color | Aov::Boxes => return Err(Error::invalid(format!("the {} channel is no layer", aov.name()))),
+        })
     }
 
     /// The [id](crate::Placement::id) of one of [`Scene::placements`].
@@ -169,6 +206,18 @@ impl Channels {
             (Aov::Depth, ChannelFormat::Npy) => Ok(encode::npy(self.size, &self.depth())),
             (Aov::Depth, ChannelFormat::Png) => png16(self.depth().into_iter().map(thousandths).collect()),
             (_, ChannelFormat::Npy) => Err("an .npy file takes the depth channel alone".to_owned()),
+            (Aov::Coverage, ChannelFormat::Exr) => encode::grey_exr(self.size, &self.planes(aov)?[0].1),
+            (Aov::Coverage, _) => {
+                encode::grey_png(self.size, &self.planes(aov)?[0].1.iter().map(|it| (it * 255.0).round() as u8).collect::<Vec<_>>())
+            }
+            // Black, with the alpha that each kind of file is blended by.
+            (Aov::Shadow, ChannelFormat::Exr) => {
+                encode::exr(self.size, &self.planes(aov)?[0].1.iter().map(|&it| [0.0, 0.0, 0.0, it]).collect::<Vec<_>>())
+            }
+            (Aov::Shadow, _) => {
+                let alphas = self.shadow.as_ref().ok_or_else(|| Error::invalid(NOT_ASKED_FOR))?;
+                encode::png(self.size, &alphas.iter().map(|&it| bytes(Vec4::W * it)).collect::<Vec<_>>())
+            }
             (_, ChannelFormat::Exr) => encode::exr(self.size, &pixels(|it| it).map(Vec4::into).collect::<Vec<_>>()),
             (Aov::ObjectId | Aov::MaterialId | Aov::InstanceId, _) => png16(pixels(|it| it).map(id).collect()),
             (Aov::Mask, _) => encode::grey_png(self.size, &self.each(|_, _| u8::MAX)),
@@ -188,6 +237,18 @@ fn thousandths(depth: f32) -> Result<u16, String> {
     let too_deep =
         || format!("a depth of {depth} does not fit a 16-bit PNG, which ends at 65.535; use --depth-format exr or npy");
     (level <= u16::MAX.into()).then_some(level as u16).ok_or_else(too_deep)
+}
+
+/// Gives what finds those of `plan`, on any thread.
+pub(crate) fn first_surfaces(
+    cpu: &mut lustra_cpu::Renderer,
+    plan: Plan,
+    scene: &Scene,
+    search: Search,
+) -> Result<Box<dyn FnOnce() -> FirstSurfaces + Send>, Error> {
+    let Some(warp) = &plan.warp else { return Ok(Box::new(cpu.first_surfaces(plan.frame, search).map_err(Error::cpu)?)) };
+    let found = through_lens(cpu, &plan, warp, scene, search)?;
+    Ok(Box::new(|| FirstSurfaces::Described(found)))
 }
 
 fn through_lens(

@@ -2,28 +2,42 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use lustra_formats::{Limits, decode_environment, read_file};
-use lustra_render::environment::Environment as Prefiltered;
+use lustra_render::environment::{Environment as Prefiltered, Panel, Set};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, Named};
 use crate::error::{all_amounts, require};
 
 /// Light from all around, prepared once for any number of pictures. Clones are cheap.
 ///
-/// Two are equal if they are the studio, the same radiance, the same file, or the same bytes in memory.
+/// Two are equal if they are the same built-in one, the same radiance, the same file, or the same bytes in memory.
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
     source: Origin,
     made: Arc<OnceLock<Result<Arc<Prefiltered>, Error>>>,
+    /// The last that was made of it with lamps in it.
+    lit: Arc<Mutex<Option<(Lamps, Arc<Prefiltered>)>>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// An environment's intensity, and the panels that are added to it with their illuminance.
+pub(crate) type Lamps = (f32, Vec<(Panel, glam::Vec3)>);
+
+impl Named for Set {
+    const NAMES: &[(&str, Self)] = &[("studio", Self::Studio), ("packshot", Self::Packshot), ("rim", Self::Rim), ("sky", Self::Sky)];
+}
+
+impl Default for Origin {
+    fn default() -> Self {
+        Self::BuiltIn(Set::Studio)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 enum Origin {
-    #[default]
-    Studio,
+    BuiltIn(Set),
     Uniform([f32; 3]),
     File(PathBuf),
     /// With a hash of the bytes.
@@ -33,7 +47,17 @@ enum Origin {
 impl Environment {
     /// A neutral photographic studio. The default is the same, but is not prepared until it is first drawn with.
     pub fn studio() -> Self {
-        Self { source: Origin::Studio, made: Arc::new(Ok(Prefiltered::studio()).into()) }
+        Self { made: Arc::new(Ok(Prefiltered::built_in(Set::Studio)).into()), ..Self::default() }
+    }
+
+    /// The one called `studio`, `packshot` (a white tent with soft boxes and dark cards), `rim` (a black room with rim
+    /// lights), `sky` (a clear one with no sun) or `none`.
+    pub fn named(name: &str) -> Option<Self> {
+        (name == "none").then(Self::none).or_else(|| Set::from_name(name).ok().map(Self::built_in))
+    }
+
+    pub(crate) fn built_in(set: Set) -> Self {
+        Self::of(Origin::BuiltIn(set))
     }
 
     /// No light.
@@ -63,7 +87,7 @@ impl Environment {
         require(all_amounts(texels.as_flattened()), "an environment's radiance must be finite and not negative")?;
         let source = Origin::Memory(xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::cast_slice(&texels), width.into()));
         let made = Prefiltered::new(lustra_scene::HdrImage { width, height, texels });
-        Ok(Self { source, made: Arc::new(Ok(made.into()).into()) })
+        Ok(Self { made: Arc::new(Ok(made.into()).into()), ..Self::of(source) })
     }
 
     /// The file that it is read from, if any.
@@ -72,12 +96,12 @@ impl Environment {
     }
 
     fn of(source: Origin) -> Self {
-        Self { source, made: Arc::default() }
+        Self { source, ..Self::default() }
     }
 
     pub(crate) fn of_bytes(name: &str, bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
         let made = Arc::new(Ok(decoded(name, bytes, limits)?).into());
-        Self { source: Origin::Memory(xxhash_rust::xxh3::xxh3_64(bytes)), made }.prepared(limits)
+        Self { made, ..Self::of(Origin::Memory(xxhash_rust::xxh3::xxh3_64(bytes))) }.prepared(limits)
     }
 
     /// With the path of its file starting at `folder`.
@@ -92,7 +116,8 @@ impl Environment {
 
     pub(crate) fn prefiltered(&self, limits: &Limits) -> Result<Arc<Prefiltered>, Error> {
         let make = || match &self.source {
-            Origin::Studio | Origin::Memory(_) => Ok(Prefiltered::studio()),
+            Origin::BuiltIn(set) => Ok(Prefiltered::built_in(*set)),
+Origin::Memory(_) => unreachable!("it is made with its bytes"),
             Origin::Uniform(radiance) => Ok(Arc::new(Prefiltered::uniform((*radiance).into()))),
             Origin::File(path) => {
                 decoded(&path.to_string_lossy(), &read_file(path, limits).map_err(Error::input)?, limits)
@@ -101,6 +126,17 @@ impl Environment {
         // Decoding runs on the thread pool, whose threads must not wait here for each other.
         let made = self.made.get().cloned().unwrap_or_else(make);
         self.made.get_or_init(|| made).clone()
+    }
+
+    /// With `lamps` in it. A series gets the same one each time, so renderers keep what they have made of it.
+    pub(crate) fn with_lamps(&self, lamps: Lamps, limits: &Limits) -> Result<Arc<Prefiltered>, Error> {
+        let kept = || self.lit.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, made)) = kept().as_ref().filter(|(old, _)| *old == lamps) {
+            return Ok(made.clone());
+        }
+        let made = Arc::new(self.prefiltered(limits)?.with_panels(lamps.0, &lamps.1));
+        *kept() = Some((lamps, made.clone()));
+        Ok(made)
     }
 
     /// Of the bytes that it was read from, if they were in memory.
@@ -125,7 +161,7 @@ impl PartialEq for Environment {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(untagged, expecting = "expected \"studio\", \"none\", a path, or three numbers")]
+#[serde(untagged, expecting = "expected a name such as \"studio\", a path, or three numbers")]
 enum Saved {
     Radiance([f32; 3]),
     Text(String),
@@ -137,7 +173,7 @@ enum Saved {
 impl Serialize for Environment {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let saved = match self.absolute() {
-            Origin::Studio => Saved::Text("studio".to_owned()),
+            Origin::BuiltIn(set) => Saved::Text(set.name().to_owned()),
             Origin::Uniform([0.0, 0.0, 0.0]) => Saved::Text("none".to_owned()),
             Origin::Uniform(radiance) => Saved::Radiance(radiance),
             Origin::File(path) => path.into_os_string().into_string().map_or_else(Saved::Path, Saved::Text),
@@ -153,9 +189,7 @@ impl<'de> Deserialize<'de> for Environment {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(match Saved::deserialize(deserializer)? {
             Saved::Radiance(radiance) => Self::uniform(radiance).map_err(serde::de::Error::custom)?,
-            Saved::Text(text) if text == "studio" => Self::default(),
-            Saved::Text(text) if text == "none" => Self::none(),
-            Saved::Text(path) => Self::file(path),
+Saved::Text(text) => Self::named(&text).unwrap_or_else(|| Self::file(text)),
             Saved::Path(path) => Self::file(path),
         })
     }

@@ -3,6 +3,8 @@
 use glam::{Mat3, Vec2, Vec3, Vec4};
 use lustra_scene::{Bounds, Stage, Topology};
 
+use crate::{Error, Scene, Settings};
+
 /// The share of the picture's half-width that the model may fill.
 const FILL: f32 = 0.9;
 /// With a floor, which needs room for its shadow.
@@ -32,10 +34,28 @@ pub(crate) struct Subject<'a> {
     pub stage: &'a Stage,
     pub bounds: Bounds,
     pub world_from_upright: Mat3,
-    pub on_ground: bool,
+    fill: f32,
+    /// The picture's height at its middle, in its own units, if that is given.
+    span: Option<f32>,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    pub fn of(scene: &'a Scene, settings: &Settings) -> Result<Self, Error> {
+        let (staged, camera) = (scene.staged()?, &settings.camera);
+        Ok(Self {
+            stage: &staged.stage,
+            bounds: staged.bounds,
+            world_from_upright: settings.up_of(scene).world_from_upright(),
+            fill: camera.fill.unwrap_or(if settings.ground { FILL_ON_GROUND } else { FILL }),
+            span: camera.span.map(|metres| metres / scene.metres_per_unit().unwrap_or(1.0) as f32),
+        })
+    }
+
+    /// Another, to be framed in the same way.
+    pub fn with<'b>(self, stage: &'b Stage, bounds: Bounds) -> Subject<'b> {
+        Subject { stage, bounds, world_from_upright: self.world_from_upright, fill: self.fill, span: self.span }
+    }
+
     pub fn center(&self) -> Vec3 {
         if self.bounds.is_empty() { Vec3::ZERO } else { self.bounds.center() }
     }
@@ -96,7 +116,14 @@ pub(crate) fn good_orbit(subject: Subject) -> [f32; 2] {
 /// parallel view that does the same. `tangents` are those of half the field of view; the eye faces `target` if given.
 pub(crate) fn fit(subject: Subject, axes: Mat3, tangents: Vec2, target: Option<Vec3>, parallel: bool) -> (Vec3, f32) {
     let (centre, size, to_camera) = (target.unwrap_or(subject.center()), subject.size(), axes.transpose());
-    let fill = if subject.on_ground { FILL_ON_GROUND } else { FILL };
+    let fill = subject.fill;
+    if let Some(span) = subject.span {
+        // It is centred as it would be with the fill that this comes to.
+        let fitted = |fill| fit(Subject { span: None, fill, ..subject }, axes, tangents, target, parallel);
+        let (eye, _) = fitted(fill * fitted(fill).1 / (0.5 * span));
+        let (offset, distance) = (to_camera * (eye - centre), 0.5 * span / tangents.y);
+        return (centre + axes * offset.with_z(if parallel { offset.z } else { distance }), 0.5 * span);
+    }
     let slopes = if parallel { Vec2::ZERO } else { tangents * fill };
     // How far each side of the frustum must stand out at the centre's depth: right, top, left, bottom.
     let (mut sides, mut nearest) = subject.greatest(|point| {

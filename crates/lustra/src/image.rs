@@ -4,23 +4,26 @@ use std::fmt;
 use std::path::Path;
 
 use glam::Vec3;
-use lustra_formats::encode;
+use lustra_formats::encode::{self, Samples};
 use lustra_render::{DisplayTransform, Radiance};
 
-use crate::{Diagnostic, Error, ErrorKind, outputs};
+use crate::error::require;
+use crate::{Aov, Channels, Diagnostic, Error, ErrorKind, ImageEncoding, Named, outputs};
 
 /// A kind of picture file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ImageFormat {
-    /// 8-bit sRGB with straight alpha.
+    /// sRGB with straight alpha.
     Png,
     /// 8-bit sRGB. It has no alpha, so a transparent background becomes white.
     Jpeg,
-    /// Lossless 8-bit sRGB with straight alpha.
+    /// 8-bit sRGB with straight alpha.
     WebP,
     /// 32-bit linear premultiplied RGBA, exposed but not tone mapped.
     Exr,
+    /// sRGB with straight alpha.
+    Tiff,
 }
 
 impl ImageFormat {
@@ -31,6 +34,7 @@ impl ImageFormat {
             "jpg" | "jpeg" => Some(Self::Jpeg),
             "webp" => Some(Self::WebP),
             "exr" => Some(Self::Exr),
+"tif" | "tiff" => Some(Self::Tiff),
             _ => None,
         }
     }
@@ -70,22 +74,51 @@ impl Image {
         self.display.linear(&self.radiance)
     }
 
+    /// The same as [`to_srgb8`](Self::to_srgb8) with 16 bits, and no dither.
+    pub fn to_srgb16(&self) -> Vec<[u16; 4]> {
+        let levels = |pixel: [f32; 4]| pixel.map(|value| (value * 65535.0 + 0.5) as u16);
+        self.display.to_srgb(&self.radiance).into_iter().map(levels).collect()
+    }
+
     /// The bytes of a picture file.
     pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>, Error> {
+        self.encode_with(format, ImageEncoding::new())
+    }
+
+    /// The same with another bit depth or quality.
+    pub fn encode_with(&self, format: ImageFormat, encoding: ImageEncoding) -> Result<Vec<u8>, Error> {
+        encoding.check(Some(format))?;
         let size = [self.width(), self.height()];
+        let file = |samples: Samples| encoding.file(format, size, samples, self.display.data);
         let opaque = DisplayTransform { backdrop: self.display.backdrop.or(Some(Vec3::ONE)), ..self.display };
-        let bytes = match format {
-            ImageFormat::Png => encode::png(size, &self.to_srgb8()),
-            ImageFormat::Jpeg => encode::jpeg(size, &opaque.to_srgb8(&self.radiance)),
-            ImageFormat::WebP => encode::webp(size, &self.to_srgb8()),
-            ImageFormat::Exr => encode::exr(size, &self.to_linear()),
-        };
-        bytes.map_err(|cause| Error::new(ErrorKind::Output, cause))
+        match format {
+            ImageFormat::Exr => encode::exr(size, &self.to_linear()).map_err(|cause| Error::new(ErrorKind::Output, cause)),
+            ImageFormat::Jpeg => file(Samples::Bytes(&opaque.to_srgb8(&self.radiance))),
+            _ if encoding.is_wide() => file(Samples::Words(&self.to_srgb16())),
+            _ => file(Samples::Bytes(&self.to_srgb8())),
+        }
+    }
+
+    /// The bytes of one EXR file that has the picture in R, G, B and A, and each of `aovs` as a layer, such as `normal.X`.
+    pub fn encode_layers(&self, channels: &Channels, aovs: &[Aov]) -> Result<Vec<u8>, Error> {
+        let (size, pixels) = ([self.width(), self.height()], self.to_linear());
+        require(size == channels.size(), "the channels are of a picture of another size")?;
+        let color = ["R", "G", "B", "A"].into_iter().enumerate();
+        let mut planes: Vec<_> = color.map(|(at, name)| (name.to_owned(), pixels.iter().map(|it| it[at]).collect())).collect();
+        for &(_, aov) in Aov::NAMES.iter().filter(|(_, aov)| *aov != Aov::Color && aovs.contains(aov)) {
+            planes.extend(channels.planes(aov)?);
+        }
+        encode::layered_exr(size, planes).map_err(|cause| Error::new(ErrorKind::Output, cause))
     }
 
     /// Writes the picture in the format of the path's extension. The file appears whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        save_picture(path.as_ref(), |format| self.encode(format))
+        self.save_with(path, ImageEncoding::new())
+    }
+
+    /// The same with another bit depth or quality.
+    pub fn save_with(&self, path: impl AsRef<Path>, encoding: ImageEncoding) -> Result<(), Error> {
+        save_picture(path.as_ref(), |format| self.encode_with(format, encoding))
     }
 
     /// A warning if it is blank. [`Renderer::diagnostics`](crate::Renderer::diagnostics) has the rest.
@@ -104,6 +137,6 @@ pub(crate) fn save_picture(
     encode: impl FnOnce(ImageFormat) -> Result<Vec<u8>, Error>,
 ) -> Result<(), Error> {
     let format = ImageFormat::from_path(path)
-        .ok_or_else(|| Error::output(path, "the name must end in .png, .jpg, .webp or .exr"))?;
+        .ok_or_else(|| Error::output(path, "the name must end in .png, .jpg, .webp, .tif or .exr"))?;
     outputs::save(path, &encode(format).map_err(|cause| Error::output(path, cause))?)
 }

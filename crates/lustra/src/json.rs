@@ -40,9 +40,10 @@ fn report(model: &Path, report: &Report, diagnostics: &[&Diagnostic]) -> String 
         "vertices": report.vertices(),
         "lights": report.lights(),
         "bounds": report.bounds().map(|[min, max]| json!({"min": min, "max": max})),
+        "parts": each(report.parts(), |it| json!({"name": it.name(), "triangles": it.triangles(), "materials": it.materials()})),
         "materials": each(report.materials(), |it| json!({"name": it.name(), "properties": each(it.properties(), property)})),
         "textures": each(report.textures(), |it| {
-            json!({"name": it.name(), "format": it.format(), "width": it.width(), "height": it.height()})
+            json!({"name": it.name(), "format": it.format(), "width": it.width(), "height": it.height(), "bytes": it.bytes()})
         }),
         "cameras": each(report.cameras(), |it| json!({"name": it.name(), "fov": it.fov_degrees().map(shortest)})),
         "animations": each(report.animations(), |it| json!({"name": it.name(), "seconds": shortest(it.seconds())})),

@@ -88,7 +88,7 @@ impl Scene {
         Objects { nodes, ids }
     }
 
-    fn name_of(&self, node: usize) -> &str {
+    pub(crate) fn name_of(&self, node: usize) -> &str {
         let node = &self.inner.nodes[node];
         node.mesh.filter(|_| node.name.is_empty()).map_or(&node.name, |mesh| &self.inner.meshes[mesh].name)
     }

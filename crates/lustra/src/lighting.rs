@@ -13,17 +13,23 @@ pub(crate) struct Lighting {
     environment_intensity: f32,
     sun: Option<[f32; 3]>,
     sun_intensity: Option<f32>,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    light_rotation: f32,
+}
+
+fn is_zero(number: &f32) -> bool {
+    *number == 0.0
 }
 
 impl Lighting {
     pub fn of(settings: &Settings) -> Self {
-        let Settings { environment_rotation, environment_intensity, sun, sun_intensity, .. } = *settings;
-        Self { environment_rotation, environment_intensity, sun, sun_intensity }
+        let Settings { environment_rotation, environment_intensity, sun, sun_intensity, light_rotation, .. } = *settings;
+        Self { environment_rotation, environment_intensity, sun, sun_intensity, light_rotation }
     }
 
     pub fn apply(self, settings: Settings) -> Settings {
-        let Self { environment_rotation, environment_intensity, sun, sun_intensity } = self;
-        Settings { environment_rotation, environment_intensity, sun, sun_intensity, ..settings }
+        let Self { environment_rotation, environment_intensity, sun, sun_intensity, light_rotation } = self;
+        Settings { environment_rotation, environment_intensity, sun, sun_intensity, light_rotation, ..settings }
     }
 
     /// The environment turned and dimmed, and a sun of any strength from above, unless `settings` place that.
@@ -37,6 +43,7 @@ impl Lighting {
             environment_intensity: settings.environment_intensity * draws.within("environment", 0.4..=1.2),
             sun: settings.sun.or(Some(toward_sun.into())),
             sun_intensity: Some(strength * draws.within("sun", 0.0..=1.0)),
+            light_rotation: settings.light_rotation,
         }
     }
 
@@ -58,6 +65,7 @@ impl Lighting {
             ),
             sun: pick(self.sun, recorded.sun, now.sun),
             sun_intensity: pick(self.sun_intensity, recorded.sun_intensity, now.sun_intensity),
+            light_rotation: pick(self.light_rotation, recorded.light_rotation, now.light_rotation),
         }
     }
 }

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use lustra_formats::{Limit, Listings, LoadError, LoadOptions, MemoryResolver, MtlDialect, Reframing, Resolver};
+use lustra_formats::{Limit, Listings, LoadError, LoadOptions, MemoryResolver, MtlDialect, Resolver};
 
-use crate::error::require;
 use crate::fallback::Fallback;
-use crate::{Axis, Bitmap, Conversion, Environment, Error, Filter, Scene, Texture};
+use crate::{Bitmap, Environment, Error, Filter, Scene, Texture};
 
 /// Reads files under chosen rules. Files are untrusted: a bad one gives an [`Error`], never a panic.
 #[derive(Clone, Debug, Default)]
@@ -125,26 +124,6 @@ impl Loader {
         taken.map_err(Error::input)
     }
 
-    /// Reads a model as [`load`](Self::load) does, and makes one GLB file of it, in metres with +Y up.
-    pub fn convert(&self, path: impl AsRef<Path>) -> Result<Conversion, Error> {
-        self.convert_with(path, None, 1.0)
-    }
-
-    /// The same for a model whose axis `up` is up, whatever its file says. `scale` multiplies its size, after its
-    /// unit has become the metre.
-    pub fn convert_with(&self, path: impl AsRef<Path>, up: Option<Axis>, scale: f64) -> Result<Conversion, Error> {
-        require((1e-12..=1e12).contains(&scale), "the scale must be from 1e-12 to 1e12")?;
-        let (path, reframing) = (path.as_ref(), Reframing { up, scale });
-        let convert = |name: &str, bytes: &[u8], resolver: &dyn Resolver, options: &LoadOptions| {
-            lustra_formats::convert(name, bytes, resolver, options, reframing)
-        };
-        let converted = match &self.fallback {
-            Some(fallback) => self.read_with(fallback, path, convert, |it| &mut it.inputs),
-            None => lustra_formats::convert_path(path, self.root.as_deref(), &self.options, reframing),
-        };
-        converted.map(|converted| Conversion { converted, model: path.to_owned() }).map_err(Error::input)
-    }
-
     /// Reads an equirectangular `.hdr` or `.exr` file.
     pub fn load_environment(&self, path: impl AsRef<Path>) -> Result<Environment, Error> {
         Environment::file(path.as_ref()).prepared(&self.options.limits)
@@ -175,7 +154,7 @@ impl Loader {
 
     /// Gives `take` the model at `path`, with side files from its folder and then from `fallback`. The model
     /// itself becomes the first of the result's `inputs`.
-    fn read_with<T>(
+    pub(crate) fn read_with<T>(
         &self,
         fallback: &Fallback,
         path: &Path,

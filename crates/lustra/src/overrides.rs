@@ -1,21 +1,23 @@
 //! Material edits written as text.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::str::FromStr;
 
 use lustra_scene::{AlphaMode, Code, Property, Slot, srgb_decode};
 
-use crate::error::no_such;
-use crate::named::{Named, hex_color, names};
-use crate::{Diagnostic, Error, Material, MaterialId, PropertyValue, Scene};
+use crate::error::{no_such, require};
+use crate::texture_overrides::{slot_of, with_map};
+use crate::named::{Named, hex_color, matches, names};
+use crate::{Diagnostic, Error, Material, MaterialId, PropertyValue, Scene, Texture};
 
 /// What can be set besides a [`Property`].
-const OTHER_NAMES: [&str; 6] = ["alpha_mode", "double_sided", "unlit", "color", "specular", "shininess"];
+const OTHER_NAMES: [&str; 7] = ["material", "alpha_mode", "double_sided", "unlit", "color", "specular", "shininess"];
 
 /// An edit of the form `MATERIAL.PROPERTY=VALUE`, as `lustra render --set` takes it.
 ///
 /// The material is a name, in which `*` stands for any text, or else a number. A colour is `R,G,B`, one number
-/// or `#rrggbb`.
+/// or `#rrggbb`. `MATERIAL@PART` edits it on [those parts](Scene::hide) alone. A property such as
+/// `base_color_texture` takes a file or `none`, and the property `material` the name of another to use in its place.
 ///
 /// ```
 /// # let mut scene = lustra::Scene::new();
@@ -34,8 +36,9 @@ impl FromStr for Override {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        // Material names may hold both marks; property names and values hold no "=".
-        let parts = text.rsplit_once('=').and_then(|(target, value)| Some((target.rsplit_once('.')?, value)));
+        // Material names may hold both marks, and so may the path of a texture; the rest holds no "=".
+        let equals = text.find("_texture=").map(|at| at + "_texture".len()).or(text.rfind('='));
+        let parts = equals.and_then(|at| Some((text[..at].rsplit_once('.')?, &text[at + 1..])));
         let ((material, property), value) =
             parts.ok_or_else(|| Error::invalid("the form is MATERIAL.PROPERTY=VALUE, such as glass.ior=1.33"))?;
         let parsed = Self {
@@ -43,22 +46,83 @@ impl FromStr for Override {
             property: property.trim().to_owned(),
             value: value.trim().to_owned(),
         };
-        parsed.edit(Material::default()).map(|_| parsed)
+        if parsed.property != "material" && slot_of(&parsed.property).is_none() {
+            drop(parsed.edit(Material::default())?);
+        }
+        Ok(parsed)
     }
+}
+
+/// The materials that an override names, and the parts on which, if not on all.
+struct Targets {
+    materials: BTreeSet<usize>,
+    parts: Option<BTreeSet<usize>>,
+}
+
+fn materials_named(scene: &Scene, pattern: &str) -> Result<BTreeSet<usize>, Error> {
+    let names: Vec<&str> = scene.inner.materials.iter().map(|it| it.name.as_str()).collect();
+    let mut named: BTreeSet<usize> = (0..names.len()).filter(|&at| matches(pattern, names[at])).collect();
+    if named.is_empty() {
+        named.extend(pattern.parse::<usize>().ok().filter(|index| *index < names.len()));
+    }
+    if named.is_empty() && pattern != "*" { Err(no_such("material", pattern, &names)) } else { Ok(named) }
 }
 
 impl Override {
     /// Edits every material that it names. Naming none is an error.
     pub fn apply(&self, scene: &mut Scene) -> Result<(), Error> {
-        let (all, named): (Vec<_>, _) = (scene.materials().collect(), self.named_in(scene));
-        if named.is_empty() && self.material != "*" {
-            return Err(no_such(
-                "material",
-                &self.material,
-                &all.iter().map(|(_, material)| material.name()).collect::<Vec<_>>(),
-            ));
+        let Targets { mut materials, parts } = self.targets(scene)?;
+        if self.property == "material" {
+            let named = materials_named(scene, &self.value)?.first().copied();
+            let parts = parts.unwrap_or_else(|| scene.mesh_nodes().map(|(node, _)| node).collect());
+            scene.reassign(&parts, |own| named.filter(|_| materials.contains(&own)).unwrap_or(own));
+            return Ok(());
         }
-        named.into_iter().try_for_each(|(id, material)| scene.set_material(id, self.edit(material)?))
+        if let Some(parts) = parts {
+            // What other parts have too is copied first.
+            let others = scene.mesh_nodes().map(|(node, _)| node).filter(|node| !parts.contains(node));
+            let shared: Vec<usize> = materials.intersection(&scene.materials_of(others)).copied().collect();
+            let copy = |own: usize| (own, scene.add_material(Material(scene.inner.materials[own].clone())).0);
+            let copies: BTreeMap<_, _> = shared.into_iter().map(copy).collect();
+            let replacement = |own: usize| copies.get(&own).copied().unwrap_or(own);
+            scene.reassign(&parts, replacement);
+            materials = materials.into_iter().map(replacement).collect();
+        }
+        let slot = slot_of(&self.property).filter(|_| !self.value.eq_ignore_ascii_case("none"));
+        let map = slot.map(|slot| self.map_for(scene, &materials).map(|texture| (slot, texture))).transpose()?;
+        materials.into_iter().try_for_each(|at| {
+            let own = Material(scene.inner.materials[at].clone());
+            let edited = match map.clone() {
+                Some((slot, texture)) => with_map(own, slot, texture),
+                None => self.edit(own),
+            };
+            scene.set_material(MaterialId(at), edited?)
+        })
+    }
+
+    /// Whether it may name parts.
+    pub(crate) fn has_parts(&self) -> bool {
+        self.material.contains('@')
+    }
+
+    fn targets(&self, scene: &Scene) -> Result<Targets, Error> {
+        // The name of a material may hold "@" too.
+        let whole = materials_named(scene, &self.material).map(|materials| Targets { materials, parts: None });
+        let Some((material, part)) = self.material.split_once('@').filter(|_| whole.is_err()) else { return whole };
+        let parts = scene.part_nodes(part)?;
+        let theirs = scene.materials_of(parts.iter().copied());
+        let materials = &materials_named(scene, if material.is_empty() { "*" } else { material })? & &theirs;
+        let names: Vec<_> = theirs.iter().map(|&at| format!("\"{}\"", scene.inner.materials[at].name)).take(12).collect();
+        require(!materials.is_empty(), format!("part \"{part}\" has no material \"{material}\"; it has {}", names.join(", ")))?;
+        Ok(Targets { materials, parts: Some(parts) })
+    }
+
+    fn map_for(&self, scene: &mut Scene, materials: &BTreeSet<usize>) -> Result<Texture, Error> {
+        let primitives = scene.inner.meshes.iter().flat_map(|mesh| &mesh.primitives);
+        let own: Vec<_> = primitives.filter(|it| materials.contains(&it.material)).collect();
+        let can_lie = own.is_empty() || own.iter().any(|it| it.geometry.uvs.iter().any(|set| !set.is_empty()));
+        require(can_lie, format!("nothing of material \"{}\" has texture coordinates for {}", self.material, self.value))?;
+        scene.read_texture(self.value.as_ref())
     }
 
     /// A warning if `scene` draws none of the materials that it names: as it is or, with `in_any_variant`, in any variant.
@@ -69,19 +133,15 @@ impl Override {
         let Self { material, property, .. } = self;
         let message =
             || format!("setting {material}.{property} changes nothing, since nothing shown has that material");
-        let is_idle = !self.named_in(scene).iter().any(|(id, _)| drawn.contains(&id.0));
+        let is_idle = property != "material" && self.targets(scene).is_ok_and(|it| !it.materials.iter().any(|at| drawn.contains(at)));
         Ok(is_idle.then(|| Diagnostic::new(Code::IdleOverride, message())))
     }
 
-    fn named_in(&self, scene: &Scene) -> Vec<(MaterialId, Material)> {
-        let mut named: Vec<_> = scene.materials().filter(|(_, it)| matches(&self.material, it.name())).collect();
-        if named.is_empty() {
-            named.extend(self.material.parse().ok().and_then(|index| scene.materials().nth(index)));
-        }
-        named
-    }
-
     fn edit(&self, material: Material) -> Result<Material, Error> {
+        if let Some(slot) = slot_of(&self.property) {
+            let is_none = self.value.eq_ignore_ascii_case("none");
+            return if is_none { Ok(material.with_texture(slot, None)) } else { Err(self.wrong("none, without a scene")) };
+        }
         match self.property.as_str() {
             "alpha_mode" => Ok(material
                 .with_alpha_mode(AlphaMode::from_name(&self.value).map_err(|_| self.wrong(&names::<AlphaMode>()))?)),
@@ -95,7 +155,7 @@ impl Override {
                     Property::ALL
                         .iter()
                         .map(|property| property.name())
-                        .chain(OTHER_NAMES)
+                        .chain(OTHER_NAMES).map(str::to_owned).chain(Slot::ALL.iter().map(|slot| format!("{}_texture", slot.name())))
                         .collect::<Vec<_>>()
                         .join(", ")
                 };
@@ -156,9 +216,3 @@ fn showing(property: Property, material: Material) -> Material {
     }
 }
 
-fn matches(pattern: &str, name: &str) -> bool {
-    let parts: Vec<&str> = pattern.split('*').collect();
-    let [first, middle @ .., last] = parts.as_slice() else { return pattern == name };
-    let inner = name.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-    inner.and_then(|inner| middle.iter().try_fold(inner, |rest, part| Some(rest.split_once(part)?.1))).is_some()
-}

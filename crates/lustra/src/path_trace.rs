@@ -11,7 +11,7 @@ use web_time::Instant;
 
 use crate::error::require;
 use crate::gpu::GpuTracer;
-use crate::warp::{Face, Warp};
+use crate::assembly::Assembly;
 use crate::{Cancellation, Error, ErrorKind, Image, Settings};
 
 /// Of fewer samples the noise cannot be told, since rare paths have not shown yet.
@@ -30,9 +30,9 @@ const LEAST_FOR_NOISE: u32 = 8;
 /// # Ok::<(), lustra::Error>(())
 /// ```
 pub struct PathTrace {
-    /// One, or one for each face of the warp.
+    /// One for each frame of the assembly.
     pub(crate) parts: Vec<(Frame, Tracer)>,
-    pub(crate) warp: Option<(Warp, Vec<Face>)>,
+    pub(crate) assembly: Assembly,
     pub(crate) tracing: Tracing,
     pub(crate) display: DisplayTransform,
     pub(crate) cancellation: Cancellation,
@@ -115,11 +115,7 @@ impl PathTrace {
         for (frame, tracer) in &mut self.parts {
             pictures.push(tracer.develop(frame, &self.tracing, &self.cancellation).await?);
         }
-        let radiance = match &self.warp {
-            Some((warp, faces)) => warp.resample(faces, &pictures, true),
-            None => pictures.remove(0),
-        };
-        Ok(Image { radiance, display: self.display })
+        Ok(Image { radiance: self.assembly.picture(pictures, true), display: self.display })
     }
 
     fn whole_samples(&self) -> Result<u32, Error> {

@@ -38,7 +38,7 @@ impl Renderer {
         if self.gpu.is_some() && !settings.traces_paths() {
             self.cancellation.check()?;
             let plan = Plan::new(scene, settings, settings.size)?;
-            let gpu = self.gpu_for(std::slice::from_ref(&plan.frame)).filter(|_| plan.warp.is_none());
+            let gpu = self.gpu_for(std::slice::from_ref(&plan.frame)).filter(|_| plan.is_one_frame());
             if let Some(submitted) = gpu.and_then(|gpu| gpu.submit(&plan.frame)) {
                 let (radiance, display);
                 ((radiance, self.statistics), display) = (submitted?, plan.display);
@@ -56,7 +56,7 @@ impl Renderer {
         aovs: &[Aov],
     ) -> Result<Pending<Channels>, Error> {
         self.cancellation.check()?;
-        Channels::search(&mut self.cpu, scene, settings, aovs.iter().any(|aov| aov.reads_materials())).map(Pending::new)
+        Channels::search(&mut self.cpu, scene, settings, aovs).map(Pending::new)
     }
 
     /// How many such pictures to submit ahead of the one that is waited for, to keep the device busy. It is 0 where that

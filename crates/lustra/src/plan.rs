@@ -1,5 +1,7 @@
 //! From a scene and its settings to what a back end draws.
 
+use std::sync::Arc;
+
 use glam::{Mat3, Mat4, UVec2, Vec3};
 use lustra_formats::Limit;
 use lustra_material::{Quantity, Shading, ToneMap};
@@ -8,7 +10,9 @@ use lustra_render::trace::{ThinLens, Tracing, USUAL_CLAMP};
 use lustra_render::{Clusters, DisplayTransform, Effort, Frame, Ground, MAX_LIGHT, View};
 use lustra_scene::{Light, LightKind, PlacedLight, srgb_decode};
 
+use crate::assembly::{Assembly, Polish};
 use crate::error::require;
+use crate::rig::Rig;
 use crate::framing::Subject;
 use crate::scene::Staged;
 use crate::warp::{Face, Warp};
@@ -24,14 +28,15 @@ const FACE_FINENESS: f32 = 1.5;
 const FLOOR_GREY: f32 = 0.5;
 const FLOOR_WHITE: f32 = 0.8;
 
-/// The lens that distorts a picture, with the pinhole pictures that it is made of.
-type Warped = Option<(Warp, Vec<Face>)>;
+/// The azimuth for which environments are laid out.
+const USUAL_AZIMUTH: f32 = 35.0;
 
 pub(crate) struct Plan {
     pub frame: Frame,
     pub display: DisplayTransform,
     /// If the lens distorts. The frame's view then is not drawn itself.
     pub warp: Option<Warp>,
+    pub polish: Option<Polish>,
 }
 
 impl Plan {
@@ -41,68 +46,94 @@ impl Plan {
             .limits
             .check(Limit::PicturePixels, UVec2::from(size).as_u64vec2().element_product())
             .map_err(Error::input)?;
-        let Staged { stage, bounds, .. } = scene.staged()?;
-        let upright = settings.up_of(scene).world_from_upright();
-        let view = view_of(scene, settings, size)?;
-
+        let (staged, view) = (scene.staged()?, view_of(scene, settings, size)?);
         let lit = settings.quantity == Quantity::Light;
         let settings = if lit { settings } else { &unlit(settings) };
+        let subject = Subject::of(scene, settings)?;
+        let (stage, upright) = (if settings.clay { staged.in_clay() } else { &staged.stage }, subject.world_from_upright);
+
         let shadows = settings.shadows || settings.traces_paths();
         let stylized = settings.shading == Shading::Stylized;
         let exposure = if stylized { 1.0 } else { settings.exposure.exp2() };
-        let surroundings = || -> Result<_, Error> {
-            let environment = settings.environment.prefiltered(&scene.limits)?;
+        let following = if settings.environment_follows_camera { azimuth_of(&view, upright) - USUAL_AZIMUTH } else { 0.0 };
+        let rotation = settings.environment_rotation + following;
+        let Rig { lights: lamps, panels } = Rig::new(settings, subject, rotation);
+        let bounded = |environment: Arc<Environment>, intensity: f32| {
             let most = MAX_LIGHT / exposure / environment.mean.max_element();
-            Ok((environment, settings.environment_intensity.min(most)))
+            (environment, intensity.min(most))
         };
-        let (environment, environment_intensity) =
-            if stylized { (Environment::white(), settings.ambient.min(MAX_LIGHT)) } else { surroundings()? };
-        let default_sun =
-            (stylized && stage.lights.is_empty()).then(|| view.world_from_view.transform_vector3(DEFAULT_SUN));
-        let sun = settings.sun.map(Vec3::from).or(default_sun).map(|toward| sun(toward, settings.sun_strength()));
+        let surroundings = || settings.environment.prefiltered(&scene.limits).map(|it| bounded(it, settings.environment_intensity));
+        let (environment, environment_intensity) = match (stylized, panels.is_empty()) {
+            (true, _) => (Environment::white(), settings.ambient.min(MAX_LIGHT)),
+            (_, true) => surroundings()?,
+            _ => bounded(settings.environment.with_lamps((surroundings()?.1, panels), &scene.limits)?, 1.0),
+        };
+
+        let mut lights: Vec<_> = stage.lights.iter().filter(|_| settings.file_lights).cloned().chain(lamps).collect();
+        let default_sun = (stylized && lights.is_empty()).then(|| view.world_from_view.transform_vector3(DEFAULT_SUN));
+        lights.extend(settings.sun.map(Vec3::from).or(default_sun).map(|toward| sun(toward, settings.sun_strength())));
+
         let has_triangles = stage.batches.iter().any(|batch| batch.geometry.triangle_count() > 0);
-        let indirect =
-            settings.indirect && shadows && !stylized && settings.quality != Quality::Interactive && has_triangles;
+        let indirect = settings.indirect && shadows && !stylized && settings.quality != Quality::Interactive && has_triangles;
+        let floor = floor_of(settings, subject).filter(|_| settings.ground);
+        let ground = floor.filter(|it| shadows && it.strength > 0.0).map(|it| it.within(&view));
+        let backdrop = match settings.background {
+            Background::Srgb(bytes) => Some(Vec3::from(bytes.map(f32::from)) / 255.0),
+            Background::Transparent | Background::Environment => None,
+        };
+        let (shading, data, has_shadow) = (settings.shading, settings.quantity.is_data(), ground.is_some());
+        let display = DisplayTransform { shading, tone_map: settings.tone_map, backdrop, data, has_shadow };
         let frame = Frame {
             stage: stage.clone(),
-            lights: stage.lights.iter().cloned().chain(sun).filter(|_| lit).collect(),
+            lights: if lit { lights } else { Vec::new() },
             view,
-            shading: settings.shading,
+            shading,
             quantity: settings.quantity,
             environment,
             environment_intensity,
-            environment_from_world: Mat3::from_rotation_y(-settings.environment_rotation.to_radians())
-                * upright.transpose(),
+            environment_from_world: Mat3::from_rotation_y(-rotation.to_radians()) * upright.transpose(),
             sky: (settings.background == Background::Environment).then(surroundings).transpose()?,
+            background: display.backdrop_radiance(),
             exposure,
             shadows,
             indirect,
-            ground: (settings.ground && shadows && !bounds.is_empty())
-                .then(|| Ground::under(settings.camera.floor(stage).unwrap_or(*bounds), upright.y_axis)),
+            ground,
+            hides_model: false,
             point_size: settings.point_size,
             samples: settings.samples,
             pipeline: settings.pipeline,
             effort: Effort::of(settings.quality, indirect),
         };
-        let backdrop = match settings.background {
-            Background::Srgb(bytes) => Some(Vec3::from(bytes.map(f32::from)) / 255.0),
-            Background::Transparent | Background::Environment => None,
-        };
-        let display = DisplayTransform {
-            shading: settings.shading,
-            tone_map: settings.tone_map,
-            backdrop,
-            data: settings.quantity.is_data(),
-        };
         let warp = settings.camera.distortion.map(|distortion| Warp::new(&view, distortion));
-        Ok(Self { frame, display, warp })
+        let reflection = settings.ground_reflection;
+        Ok(Self { frame, display, warp, polish: floor.filter(|_| reflection > 0.0).map(|ground| Polish { ground, reflection }) })
     }
 
-    /// What is drawn for it: its own frame, or one for each face of its warp.
-    pub fn frames(&self, scene: &Scene) -> Result<(Vec<Frame>, Warped), Error> {
-        let Some(warp) = self.warp.clone() else { return Ok((vec![self.frame.clone()], None)) };
-        let faces = warp.faces(FACE_FINENESS);
-        Ok((self.frames_of(&faces, scene)?, Some((warp, faces))))
+    /// That of the floor's shadow alone, whether or not `settings` show it.
+    pub fn of_shadow(scene: &Scene, settings: &Settings) -> Result<Self, Error> {
+        let plain = settings.clone().quantity(Quantity::Light).path_trace(0).shadows(true).indirect(false);
+        let Self { frame, display, warp, .. } = Self::new(scene, &plain, settings.size)?;
+        let ground = floor_of(settings, Subject::of(scene, settings)?).map(|it| it.within(&frame.view));
+        Ok(Self { frame: Frame { ground, hides_model: true, sky: None, ..frame }, display, warp, polish: None })
+    }
+
+    /// Whether its own frame is all that is drawn.
+    pub fn is_one_frame(&self) -> bool {
+        self.warp.is_none() && self.polish.is_none()
+    }
+
+    /// What is drawn for it, and how that becomes one picture.
+    pub fn frames(&self, scene: &Scene) -> Result<(Vec<Frame>, Assembly), Error> {
+        let warp = self.warp.clone().map(|warp| (warp.faces(FACE_FINENESS), warp)).map(|(faces, warp)| (warp, faces));
+        let frames = warp.as_ref().map_or_else(|| Ok(vec![self.frame.clone()]), |(_, faces)| self.frames_of(faces, scene))?;
+        let Some(polish) = self.polish else { return Ok((frames, Assembly { warp, polish: None })) };
+        let staged = scene.staged()?;
+        let mirrored = |frame @ Frame { view, .. }: &Frame| {
+            let matrices = (view.view_from_world * polish.ground.mirror(), view.clip_from_view);
+            Frame { view: View { whole: view.whole, ..fitted(staged, matrices, view.size, 0.0) }, ground: None, ..frame.clone() }
+        };
+        let both = frames.iter().cloned().chain(frames.iter().map(mirrored)).map(|frame| Frame { sky: None, ..frame });
+        Ok((both.collect(), Assembly { warp, polish: Some((polish, frames)) }))
     }
 
     /// What a path tracer takes beside the frames.
@@ -147,11 +178,26 @@ impl Plan {
 
 pub(crate) fn view_of(scene: &Scene, settings: &Settings, size: [u32; 2]) -> Result<View, Error> {
     require(!size.contains(&0), "a picture must be at least 1 pixel each way")?;
-    let staged @ Staged { stage, bounds, .. } = scene.staged()?;
-    let world_from_upright = settings.up_of(scene).world_from_upright();
-    let subject = Subject { stage, bounds: *bounds, world_from_upright, on_ground: settings.ground };
-    let matrices = settings.camera.matrices(subject, size[0] as f32 / size[1] as f32)?;
-    Ok(fitted(staged, matrices, size.into(), settings.camera.near_in(stage)))
+    let (staged, camera) = (scene.staged()?, &settings.camera);
+    let matrices = camera.matrices(Subject::of(scene, settings)?, size[0] as f32 / size[1] as f32)?;
+    Ok(View { whole: camera.window.whole(), ..fitted(staged, matrices, size.into(), camera.near_in(&staged.stage)) })
+}
+
+/// In degrees.
+fn azimuth_of(view: &View, world_from_upright: Mat3) -> f32 {
+    let [up, backward] = [1, 2].map(|axis| world_from_upright.transpose() * view.world_from_view.col(axis).truncate());
+    // From straight above or below, the picture's own up tells it.
+    let level = if backward.with_y(0.0).length() > 1e-3 * backward.length() { backward } else { -up * backward.y };
+    libm::atan2f(level.x, level.z).to_degrees()
+}
+
+fn floor_of(settings: &Settings, Subject { stage, bounds, world_from_upright, .. }: Subject) -> Option<Ground> {
+    let bounds = (!bounds.is_empty()).then(|| settings.camera.floor(stage).unwrap_or(bounds))?;
+    let ground = Ground::under(bounds, world_from_upright.y_axis);
+    let (up, own) = (ground.up, ground.up.dot(ground.centre));
+    let rise = settings.ground_height.map_or(0.0, |height| (height - stage.origin.dot(up.as_dvec3())) as f32 - own);
+    let (strength, softness) = (settings.shadow_strength, settings.shadow_softness);
+    Some(Ground { centre: ground.centre + up * rise, radius: ground.radius - rise.min(0.0), strength, softness, ..ground })
 }
 
 fn fitted(Staged { stage, clusters, .. }: &Staged, (view, projection): (Mat4, Mat4), size: UVec2, near: f32) -> View {
@@ -163,7 +209,7 @@ fn fitted(Staged { stage, clusters, .. }: &Staged, (view, projection): (Mat4, Ma
 fn unlit(settings: &Settings) -> Settings {
     let background = Some(settings.background).filter(|it| *it != Background::Environment).unwrap_or_default();
     let plain = settings.clone().shading(Shading::Physical).pipeline(Pipeline::Forward).background(background);
-    plain.shadows(false).ground(false).exposure(0.0).tone_map(ToneMap::None)
+    plain.clay(false).shadows(false).ground(false).exposure(0.0).tone_map(ToneMap::None)
 }
 
 fn sun(toward: Vec3, [intensity, stylized_intensity]: [f32; 2]) -> PlacedLight {

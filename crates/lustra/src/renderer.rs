@@ -63,7 +63,7 @@ impl Renderer {
         require(settings.quantity == Quantity::Light, "only light can be path traced, and no other quantity")?;
         let plan = Plan::new(scene, &settings.clone().path_trace(1), settings.size)?;
         let tracing = plan.tracing(scene, settings)?;
-        let (frames, warp) = plan.frames(scene)?;
+        let (frames, assembly) = plan.frames(scene)?;
         self.statistics = Default::default();
         let on_gpu =
             self.gpu.as_mut().map(|gpu| frames.iter().map(|it| gpu.path_tracer(it, &tracing).map_err(Some)).collect());
@@ -80,7 +80,7 @@ impl Renderer {
             }
         };
         let (parts, cancellation) = (frames.into_iter().zip(tracers).collect(), self.cancellation.clone());
-        Ok(PathTrace { parts, warp, tracing, display: plan.display, cancellation, samples: Some(0) })
+        Ok(PathTrace { parts, assembly, tracing, display: plan.display, cancellation, samples: Some(0) })
     }
 
     async fn draw(
@@ -98,7 +98,7 @@ impl Renderer {
         }
         let plan = Plan::new(scene, settings, settings.size)?;
         self.statistics = Default::default();
-        let (frames, warp) = plan.frames(scene)?;
+        let (frames, assembly) = plan.frames(scene)?;
         let mut gpu = self.gpu_for(&frames).is_some().then_some(&mut self.gpu).and_then(Option::as_mut);
         let mut pictures = Vec::new();
         for frame in &frames {
@@ -114,11 +114,7 @@ impl Renderer {
                 }
             });
         }
-        let radiance = match warp {
-            Some((warp, faces)) => warp.resample(&faces, &pictures, settings.samples > 1),
-            None => pictures.remove(0),
-        };
-        Ok(Image { radiance, display: plan.display })
+        Ok(Image { radiance: assembly.picture(pictures, settings.samples > 1), display: plan.display })
     }
 
     /// `None` if the CPU is to draw `frames`, which are of one scene.
@@ -136,10 +132,11 @@ impl Renderer {
         self.channels_for(scene, settings, &[Aov::Normal])
     }
 
-    /// The same, but sooner if none of `aovs` is a normal or an input of the material. Those are then 0.
+    /// The same, but sooner if none of `aovs` is a normal or an input of the material. Those are then 0. Only this finds
+    /// [`Aov::Coverage`] and [`Aov::Shadow`], and the latter takes the light of `settings` too.
     pub fn channels_for(&mut self, scene: &Scene, settings: &Settings, aovs: &[Aov]) -> Result<Channels, Error> {
         self.cancellation.check()?;
-        Channels::search(&mut self.cpu, scene, settings, aovs.iter().any(|aov| aov.reads_materials()))?()
+        Channels::search(&mut self.cpu, scene, settings, aovs)?()
     }
 
     /// Takes another switch in place of [its builder's](crate::RendererBuilder::cancellation), which may have been thrown.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use lustra_scene::{Lens, Stage, Topology};
 
-use crate::{Axis, Diagnostic, Error, MtlDialect, Outcome, Scene};
+use crate::{Axis, Diagnostic, Error, MtlDialect, Outcome, Part, Scene};
 
 /// An account of a [`Scene`], as `lustra inspect` prints it.
 ///
@@ -36,6 +36,7 @@ pub struct Report {
     vertices: u64,
     lights: u64,
     bounds: Option<[[f64; 3]; 2]>,
+    parts: Vec<Part>,
     materials: Vec<MaterialReport>,
     textures: Vec<TextureReport>,
     cameras: Vec<CameraReport>,
@@ -69,6 +70,7 @@ impl Scene {
             vertices: distinct.map(|batch| batch.geometry.positions.len() as u64).sum(),
             lights: stage.lights.len() as u64,
             bounds: self.bounds()?,
+parts: self.parts(),
             materials: loaded.iter().flat_map(|loaded| &loaded.materials).map(material).collect(),
             textures: loaded.iter().flat_map(|loaded| &loaded.textures).cloned().map(TextureReport).collect(),
             cameras: scene.cameras.iter().cloned().map(CameraReport).collect(),
@@ -144,6 +146,11 @@ impl Report {
     /// The least and greatest corner of what is drawn, in the file's own coordinates; `None` if that is nothing.
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
         self.bounds
+    }
+
+    /// As [`Scene::parts`] gives them.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
     }
 
     /// The materials, in the order of [`Scene::materials`].
@@ -250,6 +257,11 @@ impl TextureReport {
     /// In pixels.
     pub fn height(&self) -> u32 {
         self.0.height
+    }
+
+    /// Of its file.
+    pub fn bytes(&self) -> u64 {
+        self.0.bytes
     }
 }
 

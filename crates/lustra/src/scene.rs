@@ -23,7 +23,7 @@ pub struct Scene {
     pub(crate) inner: lustra_scene::Scene,
     pub(crate) selection: Selection,
     diagnostics: Vec<Diagnostic>,
-    files: Vec<PathBuf>,
+    pub(crate) files: Vec<PathBuf>,
     /// A hash of the content of those.
     pub(crate) digest: u64,
     pub(crate) account: Option<Arc<lustra_formats::Report>>,
@@ -44,6 +44,13 @@ pub(crate) struct Staged {
     /// Made when a camera first stands within the stage.
     pub clusters: OnceLock<Clusters>,
     pub picker: OnceLock<Arc<lustra_cpu::Picker>>,
+    clay: OnceLock<Arc<Stage>>,
+}
+
+impl Staged {
+    pub fn in_clay(&self) -> &Arc<Stage> {
+        self.clay.get_or_init(|| Arc::new(crate::clay::of(&self.stage)))
+    }
 }
 
 impl Scene {
@@ -329,5 +336,5 @@ fn with_reach(mut stage: Stage) -> Staged {
                 .fold(stage.bounds, |all, instance| all.union(batch.bounds.transformed(&instance.world_from_mesh)));
         }
     }
-    Staged { stage: Arc::new(stage), bounds, clusters: OnceLock::new(), picker: OnceLock::new() }
+    Staged { stage: Arc::new(stage), bounds, clusters: OnceLock::new(), picker: OnceLock::new(), clay: OnceLock::new() }
 }

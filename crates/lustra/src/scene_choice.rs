@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Diagnostic, Error, Loader, Normalization, Override, Scene, Series};
 
-/// A scene, variant, pose and material edits, to be applied to one model after another. Each choice is a name or a number.
+/// A scene, variant, pose, parts and material edits, to be applied to one model after another. Each choice is a name or a number.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[must_use]
 pub struct SceneChoice {
@@ -16,6 +16,8 @@ pub struct SceneChoice {
     pub(crate) animation: Option<String>,
     pub(crate) time: Option<f32>,
     overrides: Vec<Override>,
+    hide: Vec<String>,
+    only: Vec<String>,
     normalization: Option<Normalization>,
 }
 
@@ -43,6 +45,8 @@ impl SceneChoice {
     /// `loader` with the choices that are made while a model is read.
     pub fn loader(&self, loader: Loader) -> Loader {
         let selections = self.selections.iter().filter_map(|selection| selection.split_once('='));
+        let has_parts = self.hide.len() + self.only.len() > 0 || self.overrides.iter().any(Override::has_parts);
+        let loader = if has_parts { loader.separate_objects(true) } else { loader };
         selections.fold(loader, |loader, (set, name)| loader.variant_selection(set, name))
     }
 
@@ -59,6 +63,18 @@ impl SceneChoice {
     /// Adds a material edit.
     pub fn set(mut self, edit: Override) -> Self {
         self.overrides.push(edit);
+        self
+    }
+
+    /// [Hides](Scene::hide) the parts that `pattern` names.
+    pub fn hide(mut self, pattern: &str) -> Self {
+        self.hide.push(pattern.to_owned());
+        self
+    }
+
+    /// Shows [only](Scene::only) the parts that this call and others of it name.
+    pub fn only(mut self, pattern: &str) -> Self {
+        self.only.push(pattern.to_owned());
         self
     }
 
@@ -81,7 +97,7 @@ impl SceneChoice {
         self.selections.iter().filter(|_| !is_composed).try_for_each(|name| scene.select_variant(Some(name)))?;
         let first = (self.time.is_some() && scene.animations().next().is_some()).then_some("0");
         self.animation.as_deref().or(first).iter().try_for_each(|name| scene.pose(name, self.time.unwrap_or(0.0)))?;
-        self.overrides.iter().try_for_each(|edit| edit.apply(scene))?;
+        self.edit(scene)?;
 
         let (given, moves) = (series.given(), scene.animations().next().is_some());
         let normalized = given.and_then(|given| given.normalized).filter(|_| self.normalization.is_none());
@@ -101,6 +117,15 @@ impl SceneChoice {
             *scene.select() = shown;
         }
         self.normalization.into_iter().try_for_each(|to| scene.normalize(to).map(drop))
+    }
+
+    /// Hides parts and edits materials.
+    pub(crate) fn edit(&self, scene: &mut Scene) -> Result<(), Error> {
+        if !self.only.is_empty() {
+            scene.only(&self.only)?;
+        }
+        self.hide.iter().try_for_each(|pattern| scene.hide(pattern))?;
+        self.overrides.iter().try_for_each(|edit| edit.apply(scene))
     }
 
     /// A warning for each edit that changes nothing of what `scene` shows: as it is or, with `in_any_variant`, in any variant.

@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 use crate::Named;
 use crate::error::{all_amounts, require};
 use crate::named::{by_name, hex_color, optional_by_name};
-use crate::{Axis, Camera, Environment, Error, Pipeline, Quality, Quantity, Scene, Shading, ToneMap};
+use crate::{Axis, Camera, Environment, Error, Lamp, Pipeline, Quality, Quantity, Scene, Shading, ToneMap};
 
 const MAX_STOPS: f32 = 64.0;
+const MAX_LAMPS: usize = 64;
 
 /// What shows where the model does not.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -53,17 +54,7 @@ impl fmt::Display for Background {
     }
 }
 
-impl Serialize for Background {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Background {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
-    }
-}
+crate::named::serde_as_text!(Background);
 
 /// A row is the name of the field, the setter and the key; the getter's name; the type and default; and what the setter takes.
 macro_rules! settings {
@@ -140,6 +131,14 @@ settings! {
     environment_intensity get_environment_intensity: f32 = 1.0, f32;
     /// Turns the environment about the up axis, in degrees, counter-clockwise seen from above.
     environment_rotation get_environment_rotation: f32 = 0.0, f32;
+    /// Whether the environment turns with the camera's azimuth, so that every side is lit as the default view is.
+    environment_follows_camera get_environment_follows_camera: bool = false, bool;
+    /// The lights that are added. [`light`](Self::light) adds one more.
+    lights get_lights: Vec<Lamp> = Vec::new(), Vec<Lamp>;
+    /// Turns those about the up axis through the middle of the model, in degrees, as a turntable does.
+    light_rotation get_light_rotation: f32 = 0.0, f32;
+    /// Whether the model's own lights shine; on by default.
+    file_lights get_file_lights: bool = true, bool;
     /// Adds a white directional light that lies in this direction.
     sun get_sun: Option<[f32; 3]> = None, [f32; 3];
     /// The sun's lux, 3 by default; under stylized shading a plain factor, 0.7 by default.
@@ -148,12 +147,22 @@ settings! {
     ambient get_ambient: f32 = 0.3, f32;
     /// Whether lights cast shadows and the model occludes the environment; on by default.
     shadows get_shadows: bool = true, bool;
-    /// Whether mirrors and solid glass show the model, emissive surfaces light it, and light bounces; off by default. It needs
+    /// Whether mirrors and solid glass show the model, emissive surfaces light it, and light bounces; on by default. It needs
     /// shadows, physical shading, and a quality above `Interactive`.
-    indirect get_indirect: bool = false, bool;
+    indirect get_indirect: bool = true, bool;
     /// Whether the model casts a shadow on an invisible floor. It needs shadows.
     ground get_ground: bool = false, bool;
-    /// What shows where the model does not.
+    /// Where the floor lies along the up axis, in the file's own coordinates. By default the model stands on it.
+    ground_height get_ground_height: Option<f64> = None, f64;
+    /// How much of the model the floor mirrors, from 0, the default, to 1. It doubles the time.
+    ground_reflection get_ground_reflection: f32 = 0.0, f32;
+    /// How dark the floor's shadow is, from 0 to 1, the default.
+    shadow_strength get_shadow_strength: f32 = 1.0, f32;
+    /// From 0, the default, for the shadow that the light casts, to 1 for that of an overcast sky.
+    shadow_softness get_shadow_softness: f32 = 0.0, f32;
+    /// Whether one matte grey takes the place of every material. Normal maps and cut-outs stay.
+    clay get_clay: bool = false, bool;
+    /// What shows where the model does not. Glass shows a colour too, but is not lit by it.
     background get_background: Background = Background::default(), Background;
     /// The tone curve.
     #[serde(with = "by_name")]
@@ -188,6 +197,9 @@ settings! {
     /// Whether [`Channels`](crate::Channels) pass through a surface that transmits half the light or more, unbent, or whose
     /// alpha is below a half.
     see_through_glass get_see_through_glass: bool = false, bool;
+    /// The parts or materials that [`Aov::Coverage`](crate::Aov::Coverage) is of, in place of the whole model. `*` stands
+    /// for any text.
+    coverage_of get_coverage_of: Option<String> = None, String;
     /// Where the picture is taken from.
     camera get_camera: Camera = Camera::new(), Camera;
 }
@@ -196,6 +208,12 @@ impl Settings {
     /// A three-quarter view of the whole model in the studio, 1024 pixels square, on a transparent background.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Adds a light.
+    pub fn light(mut self, lamp: Lamp) -> Self {
+        self.lights.push(lamp);
+        self
     }
 
     pub(crate) fn up_of(&self, scene: &Scene) -> Axis {
@@ -242,7 +260,17 @@ impl Settings {
             all_amounts(&intensities),
             "the intensities of the environment, the sun and the ambient term must be finite and not negative",
         )?;
-        require(self.environment_rotation.is_finite(), "the environment's rotation must be finite")?;
+        require(
+            self.environment_rotation.is_finite() && self.light_rotation.is_finite(),
+            "the rotations of the environment and the lights must be finite",
+        )?;
+        require(self.lights.len() <= MAX_LAMPS, format!("at most {MAX_LAMPS} lights can be added"))?;
+        self.lights.iter().try_for_each(Lamp::check)?;
+        require(
+            [self.ground_reflection, self.shadow_strength, self.shadow_softness].iter().all(|it| (0.0..=1.0).contains(it)),
+            "the floor's reflection and its shadow's strength and softness must be from 0 to 1",
+        )?;
+        require(self.ground_height.is_none_or(|height| height.abs() <= 1e30), "the floor's height must be finite")?;
         require(self.exposure.abs() <= MAX_STOPS, format!("the exposure must be within {MAX_STOPS} stops of 0"))?;
         require(
             self.sun.map(Vec3::from).is_none_or(|sun| sun.is_finite() && sun != Vec3::ZERO),

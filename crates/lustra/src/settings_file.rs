@@ -4,18 +4,20 @@ use std::path::Path;
 
 use lustra_formats::{Limits, decode_text, read_file};
 
-use crate::{Error, ErrorKind, Settings, outputs};
+use crate::{Error, ErrorKind, Look, Named, Settings, outputs};
 
 fn is_json(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
 }
 
 /// Saving and loading. A key that is left out has its default, and one that is unknown is an error. An environment is saved
-/// as `"studio"`, `"none"`, a radiance or the path of its file; one that was read from memory cannot be saved.
+/// as its name, a radiance or the path of its file; one that was read from memory cannot be saved.
 impl Settings {
     /// Reads JSON.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        serde_json::from_str::<Self>(text).map_err(Error::invalid)?.checked()
+        Self::over_look(serde_json::from_str(text).map_err(Error::invalid)?)
+            .unwrap_or_else(|| serde_json::from_str(text).map_err(Error::invalid))?
+            .checked()
     }
 
     /// Reads TOML.
@@ -24,7 +26,7 @@ impl Settings {
             let line = error.span().map_or(1, |span| 1 + text[..span.start].matches('\n').count());
             Error::invalid(format!("{} at line {line}", error.message()))
         };
-        toml::from_str::<Self>(text).map_err(wrong)?.checked()
+        Self::over_look(toml::from_str(text).map_err(wrong)?).unwrap_or_else(|| toml::from_str(text).map_err(wrong))?.checked()
     }
 
     /// Every setting as JSON.
@@ -51,6 +53,17 @@ impl Settings {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let text = if is_json(path.as_ref()) { self.to_json() } else { self.to_toml() }?;
         outputs::save(path.as_ref(), text.as_bytes())
+    }
+
+    /// `None` unless `keys` name a look.
+    fn over_look(mut keys: serde_json::Value) -> Option<Result<Self, Error>> {
+        let keys = keys.as_object_mut()?;
+        let look = Look::from_name(keys.remove("look")?.as_str().unwrap_or_default());
+        Some(look.and_then(|look| {
+            let mut all = serde_json::json!(Self::new().look(look));
+            keys.iter_mut().for_each(|(key, value)| all[key] = value.take());
+            serde_json::from_value(all).map_err(Error::invalid)
+        }))
     }
 
     fn checked(self) -> Result<Self, Error> {

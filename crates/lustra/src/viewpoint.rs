@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use glam::{Affine3A, DMat4, DQuat, DVec3, Mat4, Vec3};
 use lustra_scene::{Bounds, Lens, Stage};
 
-use crate::camera::{Mount, OPENCV_FROM_VIEW, projection_of};
+use crate::camera::{Mount, OPENCV_FROM_VIEW};
 use crate::distortion::Distortion;
 use crate::framing::{self, Subject};
 use crate::lighting::Lighting;
@@ -78,9 +78,7 @@ impl Viewpoint {
 
     /// The camera with which `settings` show `scene`.
     pub fn of(scene: &Scene, settings: &Settings) -> Result<Self, Error> {
-        let (Staged { stage, bounds, .. }, camera) = (scene.staged()?, &settings.camera);
-        let world_from_upright = settings.up_of(scene).world_from_upright();
-        let subject = Subject { stage, bounds: *bounds, world_from_upright, on_ground: settings.ground };
+        let (subject @ Subject { stage, .. }, camera) = (Subject::of(scene, settings)?, &settings.camera);
         let (view, projection) = camera.matrices(subject, settings.size[0] as f32 / settings.size[1] as f32)?;
         let (pose, floor) = match camera.place {
             Mount::Fixed(pose, floor) => (pose, floor),
@@ -99,6 +97,15 @@ impl Viewpoint {
         viewpoint_of_all(settings, scenes)
     }
 
+    /// The metres that the picture's height spans at the middle of what it shows of `scene`, as [`Camera::span`] takes them.
+    pub(crate) fn span(&self, scene: &Scene, camera: &Camera) -> f32 {
+        let middle = camera.target.or(self.floor.map(|[min, max]| min.midpoint(max))).unwrap_or_default();
+        let depth = -self.file_from_view.inverse().transform_point3(middle).z as f32;
+        let reach = if self.clip_from_view.z_axis.w == 0.0 { 1.0 } else { depth };
+        let magnification = camera.window.apply(Mat4::IDENTITY).y_axis.y;
+        2.0 * reach * magnification / self.clip_from_view.y_axis.y * scene.metres_per_unit().unwrap_or(1.0) as f32
+    }
+
     /// The least and the greatest corner of the box around every pose of its series.
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
         self.floor.map(|corners| corners.map(Into::into))
@@ -111,7 +118,8 @@ impl Viewpoint {
         let camera = Camera { place: Mount::Fixed(file_from_view, floor), distortion, near, ..Camera::new() };
         let turned = Settings {
             camera: camera.projection_matrix(clip_from_view.to_cols_array_2d()),
-            environment_rotation: settings.environment_rotation + self.turn,
+            environment_rotation: settings.environment_rotation + if settings.environment_follows_camera { 0.0 } else { self.turn },
+light_rotation: settings.light_rotation + if settings.lights.is_empty() { 0.0 } else { self.turn },
             sun: settings.sun.map(|toward| (turn * Vec3::from(toward)).into()),
             ..settings.clone()
         };
@@ -164,11 +172,11 @@ pub(crate) fn viewpoints<'a>(
         let upright = up.world_from_upright();
         let local = |point: DVec3| (point - stage.origin).as_vec3();
         let bounds = Bounds::around(floor.into_iter().flatten().map(local));
-        let subject = Subject { stage, bounds, world_from_upright: upright, on_ground: settings.ground };
+        let subject = Subject::of(&scene, settings)?.with(stage, bounds);
         let (orbit, turn) = match angle {
             Angle::Free { orbit, distance, fov } => {
                 let own = Camera { fov: fov.or(camera.fov), ..camera.clone() };
-                let (axes, tangents) = (framing::orbit_axes(upright, orbit), own.tangents(aspect));
+                let (axes, tangents) = (camera.axes(upright, orbit), own.tangents(aspect));
                 let (distance, half_height) = distance.map(|it| (it, it * tangents.y)).unwrap_or_else(|| {
                     let (eye, half) = framing::fit(subject, axes, tangents, Some(local(pivot)), camera.orthographic);
                     ((eye - local(pivot)).dot(axes.z_axis), half)
@@ -185,7 +193,7 @@ pub(crate) fn viewpoints<'a>(
             Angle::Turn(turn) => (*first_orbit.get_or_insert_with(|| camera.orbit_around(subject)), turn),
         };
         let (from_pivot, clip_from_view) = if let Some(orbit) = orbit {
-            let axes = framing::orbit_axes(upright, [orbit[0] + turn, orbit[1]]);
+            let axes = camera.axes(upright, [orbit[0] + turn, orbit[1]]);
             let (eye, half) = framing::fit(subject, axes, tangents, Some(local(pivot)), camera.orthographic);
             (distance, half_height) = (distance.max((eye - local(pivot)).dot(axes.z_axis)), half_height.max(half));
             fitted.push(index);
@@ -220,7 +228,7 @@ fn fitted_lens(camera: &Camera, half_height: f32, aspect: f32) -> Mat4 {
         true => Lens::Orthographic { half_height },
         false => Lens::Perspective { fov_y: 2.0 * camera.tangents(aspect).y.atan() },
     };
-    camera.projection.map_or_else(|| projection_of(lens, aspect), |given| Mat4::from_cols_array_2d(&given))
+    camera.projection_with(lens, aspect)
 }
 
 fn viewpoint_of_all(settings: &Settings, scenes: &[&Scene]) -> Result<Viewpoint, Error> {
@@ -237,8 +245,7 @@ fn viewpoint_of_all(settings: &Settings, scenes: &[&Scene]) -> Result<Viewpoint,
             all.batches.push(batch);
         }
     }
-    let world_from_upright = scenes.first().map_or(Axis::Y, |scene| settings.up_of(scene)).world_from_upright();
-    let subject = Subject { stage: &all, bounds: all.bounds, world_from_upright, on_ground: settings.ground };
+    let subject = Subject::of(scenes.first().copied().unwrap_or(&Scene::new()), settings)?.with(&all, all.bounds);
     let (view, projection) = settings.camera.matrices(subject, settings.size[0] as f32 / settings.size[1] as f32)?;
     let floor = (!all.bounds.is_empty()).then(|| [all.bounds.min, all.bounds.max].map(|it| it.as_dvec3() + all.origin));
     let own = Viewpoint::new(DMat4::from_translation(all.origin) * view.as_dmat4().inverse(), projection);

@@ -78,7 +78,7 @@ impl<'a> Target<'a> {
 /// Records a frame into `encoder`, at the target's size and not the settings'.
 ///
 /// Several frames may go into one encoder. Submit each encoder, in order: later frames reuse shadow maps that
-/// earlier ones drew.
+/// earlier ones drew. A lens's distortion and a floor's reflection take several frames, and are left out.
 pub fn draw(
     renderer: &mut Renderer,
     encoder: &mut wgpu::CommandEncoder,

@@ -17,7 +17,7 @@ pub(crate) struct Workload {
 impl Workload {
     pub fn new(settings: &Settings, models: usize, pictures: usize) -> Self {
         let quality =
-            if settings.quality == Quality::High { 8.0 } else { 1.0 } * if settings.indirect { 3.0 } else { 1.0 };
+            if settings.quality == Quality::High { 8.0 } else { 1.0 } * if settings.indirect { 1.5 } else { 1.0 };
         let [width, height, views] = [settings.size[0], settings.size[1], settings.samples.div_ceil(4)].map(f64::from);
         let paths_a_pixel = settings.path_trace.saturating_add(if settings.denoise { 4 } else { 0 });
         Self {

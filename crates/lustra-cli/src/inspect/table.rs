@@ -10,6 +10,7 @@ use crate::say::printable;
 const MAX_COLUMN: usize = 64;
 /// Of a written value. The JSON has more.
 const MAX_VALUE: usize = 40;
+const MAX_PARTS: usize = 200;
 
 pub fn report(model: &Path, report: &Report, diagnostics: &[&Diagnostic]) -> String {
     let mut text = printable(model.display()) + "\n" + &columns(summary(report));
@@ -18,6 +19,10 @@ pub fn report(model: &Path, report: &Report, diagnostics: &[&Diagnostic]) -> Str
             text += &format!("\n{}\n{body}", printable(title));
         }
     };
+    let parts = report.parts().iter().enumerate().take(MAX_PARTS);
+    let mut rows = columns(parts.map(|(number, it)| [label(number, it.name()), format!("{} triangles", it.triangles()), it.materials().join(", ")]));
+    rows.extend(report.parts().len().checked_sub(MAX_PARTS + 1).map(|more| format!("  and {} more, which --json lists\n", more + 1)));
+    section("Parts".into(), rows);
     for (number, material) in report.materials().iter().enumerate() {
         let rows = material
             .properties()
@@ -33,7 +38,7 @@ pub fn report(model: &Path, report: &Report, diagnostics: &[&Diagnostic]) -> Str
     let textures = report.textures().iter();
     section(
         "Textures".into(),
-        columns(textures.map(|it| [it.name().into(), format!("{} × {}", it.width(), it.height()), it.format().into()])),
+        columns(textures.map(|it| [it.name().into(), format!("{} × {}", it.width(), it.height()), it.format().into(), format!("{} bytes", it.bytes())])),
     );
     let lens = |fov: Option<f32>| fov.map_or("orthographic".to_owned(), |fov| format!("perspective, {fov:.1}°"));
     let cameras = report.cameras().iter().enumerate();

@@ -65,6 +65,9 @@ pub struct FileFlags {
     /// The depth channel's file: exr or npy in the model's units, or a 16-bit png in thousandths of them [default: exr]
     #[arg(long, value_name = "FORMAT", value_parser = values::choice::<ChannelFormat>(), requires = "channel")]
     depth_format: Option<ChannelFormat>,
+    /// Put the colour and the channels of each view into one EXR file
+    #[arg(long, conflicts_with_all = ["contact_sheet", "depth_format"])]
+    layers: bool,
     /// Write the cameras as a COLMAP model too, with points on the surface
     #[arg(long, conflicts_with = "contact_sheet")]
     colmap: bool,
@@ -91,7 +94,7 @@ impl SeriesFlags {
 
 impl FileFlags {
     pub fn add_to(&self, batch: Batch) -> Batch {
-        let batch = batch.contact_sheet(self.contact_sheet).channels(&self.channel).colmap(self.colmap);
+        let batch = batch.contact_sheet(self.contact_sheet).channels(&self.channel).colmap(self.colmap).layers(self.layers);
         self.depth_format.into_iter().fold(batch, Batch::depth_format)
     }
 }

@@ -83,7 +83,7 @@ impl Merger {
         let Self { band, hits, pixel: own } = self;
         shader.visible.fill(band, index, &shader.visible.cover());
         let mut all = BandFragments { rows: band.rows.clone(), ..BandFragments::default() };
-        let columns: Vec<u32> = band.columns().collect();
+        let columns: Vec<u32> = band.columns().filter(|_| !shader.frame.hides_model).collect();
         all.solid.reserve(columns.len() * band.rows.len() * 3 / 2);
         for x in columns {
             for pixel in band.rows.clone().map(|y| UVec2::new(x, y)) {

@@ -108,6 +108,11 @@ impl<S: Simd> wide::Backdrop<S> for Surroundings<'_> {
     fn glass_reveal(&self, simd: S) -> F32<S> {
         fill(simd, self.shader.frame.glass_reveal())
     }
+
+    #[inline(always)]
+    fn background_radiance(&self, simd: S) -> wide::Vec4<S> {
+        fill(simd, self.shader.frame.background_radiance())
+    }
 }
 
 impl<S: Simd> wide::Environment<S> for Surroundings<'_> {

@@ -77,7 +77,7 @@ impl Tracer<'_> {
     /// The radiance that comes back along `ray`, which leaves a matte surface. Path `index` has the same numbers anywhere.
     pub fn bounced(&self, Scratch { traverser, hits }: &mut Scratch, ray: Ray, index: u32) -> Vec3A {
         let start = model::path_start(ray.origin, ray.direction, &model::sequence_of(UVec2::ZERO, 0, index));
-        let (host, path) = (&self.host(traverser), Path { bounces: 1, first_matte: 0, ..start });
+        let (host, path) = (&self.host(traverser), Path { bounces: 1, first_matte: 0, heading: Vec3A::ZERO, ..start });
         host.gather(&path, hits);
         Vec3A::from_vec4(model::path_color(&host.ended(host.follow(hits, path))))
     }
@@ -125,7 +125,7 @@ impl Host<'_, '_> {
                 }
             }
             if path.state == WENT_ON && model::meets_floor(self, &path) {
-                let vertex = model::floor_vertex(self, path.origin, path.direction);
+                let vertex = model::floor_vertex(self, &path);
                 path = model::path_meet(Layers::default(), self, &path, &vertex);
             }
             if path.state != TURNED {

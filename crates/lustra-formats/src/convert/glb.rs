@@ -8,7 +8,7 @@ use crate::error::Result;
 pub(crate) struct Glb {
     /// An object.
     pub json: Value,
-    binary: Vec<u8>,
+    pub binary: Vec<u8>,
 }
 
 impl Glb {
@@ -36,6 +36,11 @@ impl Glb {
             Some(Value::Array(items)) => items,
             _ => Vec::new(),
         }
+    }
+
+    /// The items of a top-level list.
+    pub fn items(&mut self, list: &str) -> impl Iterator<Item = &mut Value> {
+        items(&mut self.json, list)
     }
 
     /// Adds `bytes` to the binary chunk, and gives their offset in it.
@@ -76,6 +81,20 @@ impl Glb {
         }
         Ok(file)
     }
+}
+
+/// Those of the list `key` of `owner`, if it has one.
+pub(crate) fn items<'a>(owner: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+    owner.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
+}
+
+/// A place in a list, or a count. Some files write them as floats.
+pub(crate) fn whole(value: &Value) -> Option<usize> {
+    value.as_f64().map(|number| number as usize)
+}
+
+pub(crate) fn remove(owner: &mut Value, key: &str) -> Option<Value> {
+    owner.as_object_mut()?.remove(key)
 }
 
 /// The number with the digits of an f32, so that 0.1 is not written as 0.10000000149.

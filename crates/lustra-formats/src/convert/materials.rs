@@ -9,8 +9,8 @@ use super::ranges;
 use super::textures::TextureWriter;
 use crate::gltf::material_table::{Field, METALLIC_ROUGHNESS, SECTIONS, SPECULAR_GLOSSINESS, UNLIT};
 
-/// Writes `material`, which is drawn on the texture coordinates in `areas`, one for each set, and gives its place.
-pub(super) fn write(mut material: Material, areas: &[Area], glb: &mut Glb, textures: &mut TextureWriter) -> usize {
+/// Writes `material`, which is drawn on the texture coordinates in `areas`, one for each set, and gives its JSON.
+pub(super) fn write(mut material: Material, areas: &[Area], glb: &mut Glb, textures: &mut TextureWriter) -> Value {
     if material.unlit {
         material.textures.retain(|slot, _| matches!(slot, Slot::BaseColor | Slot::Alpha));
     }
@@ -45,7 +45,7 @@ pub(super) fn write(mut material: Material, areas: &[Area], glb: &mut Glb, textu
             absent => *absent = members.into(),
         }
     }
-    glb.push("materials", json)
+    json
 }
 
 /// `None` where glTF's default says the same.

@@ -44,14 +44,7 @@ pub(super) fn write(
     let mut areas = FxHashMap::default();
     for Piece { geometry, material, .. } in &pieces {
         let areas = areas.entry(Arc::as_ptr(material)).or_insert([Area::EMPTY; MAX_UV_SETS]);
-        for (area, uvs) in areas.iter_mut().zip(&geometry.uvs) {
-            *area = uvs
-                .iter()
-                .copied()
-                .map(Vec2::from)
-                .chain(uvs.is_empty().then_some(Vec2::ZERO))
-                .fold(*area, Area::including);
-        }
+        widen(areas, geometry);
     }
     let (mut primitives, mut sources) = (vec![Vec::new(); scene.meshes.len()], Vec::new());
     let (mut materials, mut written) = (FxHashMap::default(), FxHashMap::default());
@@ -61,7 +54,8 @@ pub(super) fn write(
         let material = *materials.entry((Arc::as_ptr(&piece.material), is_bare)).or_insert_with(|| {
             let material = if is_bare { bare(&piece.material, textures) } else { (*piece.material).clone() };
             sources.push(piece.source_material);
-            materials::write(material, &areas[&Arc::as_ptr(&piece.material)], glb, textures)
+            let json = materials::write(material, &areas[&Arc::as_ptr(&piece.material)], glb, textures);
+glb.push("materials", json)
         });
         let primitive =
             written.entry((Arc::as_ptr(&piece.geometry), material)).or_insert_with(|| primitive(piece, material, glb));
@@ -76,6 +70,13 @@ pub(super) fn write(
         Some(glb.push("meshes", json))
     };
     Ok((scene.meshes.iter().zip(primitives).map(&mut write_mesh).collect(), sources))
+}
+
+/// Has each of `areas` include that set of the texture coordinates of `geometry`.
+pub(super) fn widen(areas: &mut [Area; MAX_UV_SETS], geometry: &Geometry) {
+    for (area, uvs) in areas.iter_mut().zip(&geometry.uvs) {
+        *area = uvs.iter().copied().map(Vec2::from).chain(uvs.is_empty().then_some(Vec2::ZERO)).fold(*area, Area::including);
+    }
 }
 
 fn pieces<'a>(scene: &'a Scene, wanted: &BTreeSet<usize>, textures: &TextureWriter) -> Result<Vec<Piece<'a>>> {

@@ -1,13 +1,17 @@
 //! Models out, as one GLB file.
 //!
 //! A model is written from the scene that the renderer would draw, so the two cannot read a property differently.
-//! A glTF model is only packed: its JSON stays as it is, and its side files move in.
+//! A glTF model is only packed: its JSON stays as it is but for the caller's edits, and its side files move in.
 
 mod accessors;
 mod animations;
 mod bake;
 pub(crate) mod glb;
 mod materials;
+mod patch;
+mod prune;
+#[cfg(all(feature = "optimize", not(target_arch = "wasm32")))]
+pub(crate) mod optimize;
 mod meshes;
 mod nodes;
 mod optics;
@@ -42,6 +46,9 @@ impl Default for Reframing {
     }
 }
 
+/// Changes a scene before it is written. It may edit and add materials and meshes, and hide nodes by leaving them no instances.
+pub type Edit<'a> = Option<&'a dyn Fn(&mut Scene) -> Result<()>>;
+
 /// A GLB file, and the account of making it.
 #[derive(Clone, Debug)]
 pub struct Converted {
@@ -62,8 +69,9 @@ pub fn convert(
     resolver: &dyn Resolver,
     options: &LoadOptions,
     reframing: Reframing,
+    edit: Edit,
 ) -> Result<Converted> {
-    converted(options, reframing, |options, then| load_then(name, bytes, resolver, options, then))
+    converted(options, reframing, edit, |options, then| load_then(name, bytes, resolver, options, then))
 }
 
 /// Converts a model on disk. The first arguments are those of [`load_path`](crate::load_path).
@@ -72,13 +80,15 @@ pub fn convert_path(
     root: Option<&Path>,
     options: &LoadOptions,
     reframing: Reframing,
+    edit: Edit,
 ) -> Result<Converted> {
-    converted(options, reframing, |options, then| load_path_then(path, root, options, then))
+    converted(options, reframing, edit, |options, then| load_path_then(path, root, options, then))
 }
 
 fn converted(
     options: &LoadOptions,
     reframing: Reframing,
+    edit: Edit,
     load: impl FnOnce(&LoadOptions, Sequel) -> Result<Loaded>,
 ) -> Result<Converted> {
     let (options, mut bytes) =
@@ -86,8 +96,12 @@ fn converted(
     let Loaded { diagnostics, inputs, digest, .. } = load(&options, &mut |loaded, source, session| {
         let mut scene = std::mem::take(&mut loaded.scene);
         let (up, scale) = (reframing.up.unwrap_or(scene.up), reframing.scale * scene.metres_per_unit.unwrap_or(1.0));
+        let unedited = edit.map(|_| scene.clone());
+        edit.map_or(Ok(()), |edit| edit(&mut scene))?;
         let glb = if is_gltf(loaded) {
-            reframe::upright(gltf::pack(source.bytes()?, &session)?, &scene, up, scale)
+            let mut glb = gltf::pack(source.bytes()?, &session)?;
+            unedited.map_or(Ok(()), |unedited| patch::apply(&mut glb, &unedited, &scene, &session))?;
+            reframe::upright(glb, &scene, up, scale)
         } else {
             scene.make_upright(up, scale);
             write_scene(scene, &session)?.0

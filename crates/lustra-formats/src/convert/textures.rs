@@ -19,7 +19,7 @@ const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
 
 pub(super) struct TextureWriter<'a> {
     session: &'a Session<'a>,
-    /// In the order of the file's list.
+    /// In the order in which they will join the file's list.
     images: Vec<Arc<Image>>,
     /// Materials often share their maps, and then share the image made of them. With whether it was clipped.
     baked: Vec<(Vec<BakeInput>, BakeTarget, Arc<Image>, bool)>,
@@ -56,7 +56,7 @@ impl<'a> TextureWriter<'a> {
         };
 
         let known = self.images.iter().position(|image| Arc::ptr_eq(image, &texture.image));
-        let source = known.unwrap_or_else(|| {
+        let source = glb.items("images").count() + known.unwrap_or_else(|| {
             self.images.push(texture.image.clone());
             self.images.len() - 1
         });

@@ -44,7 +44,7 @@ fn is_among(list: &[&str], name: &str) -> bool {
     list.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
-fn is_supported(name: &str) -> bool {
+pub(crate) fn is_supported(name: &str) -> bool {
     let is_section = |path: &[&str]| matches!(path, ["extensions", own] if own.eq_ignore_ascii_case(name));
     is_among(SUPPORTED, name) || SECTIONS.iter().any(|section| is_section(section.path))
 }

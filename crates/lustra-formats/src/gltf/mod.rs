@@ -18,6 +18,8 @@ mod meshopt;
 mod nodes;
 mod optics;
 mod pack;
+#[cfg(all(feature = "optimize", not(target_arch = "wasm32")))]
+mod stored;
 mod textures;
 
 use std::sync::Arc;
@@ -29,7 +31,10 @@ use crate::session::Session;
 use crate::source::Source;
 use crate::{MaterialReport, Report};
 use document::Document;
+pub(crate) use extensions::is_supported;
 pub(crate) use pack::pack;
+#[cfg(all(feature = "optimize", not(target_arch = "wasm32")))]
+pub(crate) use stored::{Elements, Stored};
 use textures::Textures;
 
 pub(crate) fn load(source: &mut Source, session: &Session) -> Result<(Scene, Report)> {

@@ -1,4 +1,4 @@
-//! Depth maps side by side in one texture. The lights have one such atlas and the environment another.
+//! Depth maps side by side in one texture. The lights have one such atlas, the environment another, and a floor under glass a third.
 
 use std::sync::{Arc, Weak};
 
@@ -57,6 +57,7 @@ struct Contents {
 
 pub struct Atlas {
     name: &'static str,
+    is_for_floor: bool,
     contents: Option<Contents>,
 }
 
@@ -66,9 +67,20 @@ declare_pass! {
     writes {}
 }
 
+declare_pass! {
+    FloorDepthMap: MeshShader = MeshShader::new(Purpose::DepthMap, Blend::None), ["floor_depth.wgsl"],
+    reads {}
+    writes {}
+}
+
 impl Atlas {
     pub fn new(name: &'static str) -> Self {
-        Self { name, contents: None }
+        Self { name, is_for_floor: false, contents: None }
+    }
+
+    /// One in which glass stops more light.
+    pub fn for_floor() -> Self {
+        Self { is_for_floor: true, ..Self::new("floor maps") }
     }
 
     /// Draws the scene from each of `views`. With `coarse`, dense meshes give way to their simplified occluders.
@@ -89,7 +101,7 @@ impl Atlas {
         let occluders = coarse.map(|meshes| occluders(recorder, meshes, views)).transpose()?.unwrap_or_default();
         let slots = recorder
             .add_views(&views.iter().map(|view| (view.clip_from_world, Vec2::ZERO)).collect::<Vec<_>>(), false)?;
-        let depth_map = recorder.bind(DepthMap {});
+        let depth_map = if self.is_for_floor { recorder.bind(FloorDepthMap {}) } else { recorder.bind(DepthMap {}) };
         let mut pass =
             recorder.begin(self.name, Attachments { is_depth_map: true, ..Attachments::cleared(&[], Some(&target)) });
         for (index, (view, slot)) in views.iter().zip(&slots).enumerate() {

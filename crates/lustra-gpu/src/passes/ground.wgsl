@@ -16,6 +16,6 @@ fn floor_at(uv: vec2f, pixel: vec2f) -> Floor {
     let offset = start + per_depth * depth;
     var fade = 0.0;
     let in_whole = ((2.0 * uv - 1.0) * vec2f(1.0, -1.0) - frame.whole.xy) / (frame.whole.zw - frame.whole.xy);
-    if descent < 0.0 && depth > 0.0 { fade = ground_fade(offset - centre, frame.ground_half_size, frame.ground_radius, in_whole); }
+    if descent < 0.0 && depth > 0.0 { fade = frame.ground_strength * ground_fade(offset - centre, frame.ground_half_size, frame.ground_radius, in_whole); }
     return Floor(point_at(offset, depth, frame.ground_up, pixel), fade);
 }

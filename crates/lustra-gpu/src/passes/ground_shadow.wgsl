@@ -6,7 +6,8 @@ fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let position = frame.eye + ground.point.offset;
     let sky = diffuse_radiance(frame.ground_up);
     var unblocked = luminance(sky);
-    var arriving = luminance(sky * visibility_at(ground.point, 1e-3).diffuse);
+    let seen = visibility_at(ground.point, 1e-3);
+    var arriving = luminance(sky * seen.diffuse);
     if HAS_LIGHTS {
         let list = lights_at(ground.point);
         for (var place = 0u; place < list.count; place++) {
@@ -16,5 +17,6 @@ fn fragment_main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
             arriving += light * light_reaching(incoming, position, frame.ground_up);
         }
     }
-    return vec4f(0.0, 0.0, 0.0, ground.fade * shadow_alpha(arriving, unblocked));
+    let soft = softened(vec2f(arriving, unblocked), seen.open, luminance(frame.environment_mean), frame.ground_softness);
+    return vec4f(0.0, 0.0, 0.0, ground.fade * shadow_alpha(soft.x, soft.y));
 }

@@ -35,7 +35,8 @@ pub struct Scenery {
     pub meshes: Meshes,
     pub environments: Environments,
     light_maps: Atlas,
-    environment_maps: Atlas,
+    /// For the model, and for a floor under glass.
+    environment_maps: [Atlas; 2],
 }
 
 impl Scenery {
@@ -45,7 +46,7 @@ impl Scenery {
             meshes,
             environments,
             light_maps: Atlas::new("light maps"),
-            environment_maps: Atlas::new("environment maps"),
+            environment_maps: [Atlas::new("environment maps"), Atlas::for_floor()],
         }
     }
 
@@ -97,7 +98,8 @@ fn indirect_light(recorder: &mut Recorder, tracers: &mut Tracers) -> Result<Opti
     if !recorder.frame().indirect {
         return Ok(None);
     }
-    let cause = match device_refusal(&recorder.context().gpu) {
+    let has_shader = recorder.frame().stage.batches.iter().any(|batch| batch.material.custom.is_some());
+    let cause = match device_refusal(&recorder.context().gpu).or(has_shader.then_some("rays cannot run a custom shader")) {
         Some(cause) => cause.to_owned(),
         None => match tracers.indirect_light(recorder) {
             Err(error @ GpuError::TooLarge { .. }) => error.to_string(),
@@ -118,7 +120,7 @@ macro_rules! listed {
 
 #[cfg(test)]
 listed! {
-    MESH_PASSES of MeshShader: atlas::DepthMap, nearest::Prepass, occlusion::Guide, opaque::Forward, opaque::DeferredGeometry,
+    MESH_PASSES of MeshShader: atlas::DepthMap, atlas::FloorDepthMap, nearest::Prepass, occlusion::Guide, opaque::Forward, opaque::DeferredGeometry,
     opaque::DeferredEdges, quantity::ShowQuantity, see_through::Peel, see_through::SeeThrough, wireframe::Wireframe,
     visibility::GuideOfIds, visibility::ShadeIds
 }

@@ -8,7 +8,7 @@ use std::f32::consts::PI;
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use glam::Vec3;
+use glam::{UVec2, Vec3};
 use lustra_material::Shading;
 use lustra_render::Frame;
 use lustra_render::environment::Direction;
@@ -85,7 +85,7 @@ pub fn draw(
     canvas: &Canvas,
     camera: &ViewSlot,
     directions: &[Direction],
-    atlas: &mut Atlas,
+    atlases: &mut [Atlas; 2],
     meshes: &mut Meshes,
 ) -> Result<Arc<Target>, GpuError> {
     let frame = recorder.frame();
@@ -94,8 +94,11 @@ pub fn draw(
     let (guide_image, mut sums) = (Some(&guide.view), None);
     let grid =
         Grid::new(directions.len().min(MAPS_IN_ATLAS), frame.effort.occlusion_map_size, &recorder.context().limits);
-    for (index, batch) in directions.chunks(MAPS_IN_ATLAS).enumerate() {
+    let receivers = if frame.has_glass_over_floor() { &UVec2::AXES[..] } else { &[UVec2::ONE] };
+    let batches = (0..receivers.len()).flat_map(|kind| directions.chunks(MAPS_IN_ATLAS).map(move |batch| (kind, batch)));
+    for (index, (kind, batch)) in batches.enumerate() {
         let (views, block) = plan_batch(frame, grid, batch, directions.len());
+        let (atlas, block) = (&mut atlases[kind], DirectionsBlock { receivers: receivers[kind], ..block });
         let (batch, nearest_sampler) = (&recorder.uniform("directions", &block)?, &recorder.placeholders().nearest);
         let maps = match canvas.visibility {
             Some(_) => atlas.compute(recorder, camera, grid, &views, batch, meshes)?,

@@ -69,7 +69,8 @@ fn texel_at(pixel: vec2f) -> mat3x4f {
     var arriving = textureLoad(arriving_sums, before, 0);
     var possible = textureLoad(possible_sums, before, 0);
     var open = textureLoad(open_sums, before, 0);
-    for (var index = 0u; index < batch.count; index++) {
+    let count = batch.count * select(batch.receivers.x, batch.receivers.y, is_floor);
+    for (var index = 0u; index < count; index++) {
         let direction = batch.directions[index];
         turn = vec2f(-0.73736888 * turn.x - 0.67549029 * turn.y, 0.67549029 * turn.x - 0.73736888 * turn.y);
         // Moving it through a wall would let light in.

@@ -17,6 +17,10 @@ fn backdrop_at(uv: vec2f, level: f32) -> vec4f { return textureSampleLevel(backd
 fn backdrop_size() -> vec2f { return frame.size; }
 fn glass_reveal() -> f32 { return frame.glass_reveal; }
 
+fn background_radiance() -> vec4f {
+    return frame.background;
+}
+
 fn backdrop_place(position: vec3f) -> vec2f {
     let clip = view.clip_from_world * vec4f(position, 1.0);
     return 0.5 + vec2f(0.5, -0.5) * clip.xy / max(clip.w, 1e-20);

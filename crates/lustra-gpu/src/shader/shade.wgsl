@@ -50,7 +50,7 @@ fn shade_physical(point: Point, surface: Surface, seen: Visibility) -> vec4f {
         }
     }
     if HAS_TRANSMISSION {
-        let through = through_glass(Pane(position, point.to_eye, point.pixel / frame.size, indirect.refracted), surface, shares.transmitted, radiance);
+        let through = through_glass(Pane(position, point.to_eye, point.pixel / frame.size, indirect.refracted, indirect.revealed), surface, shares.transmitted, radiance);
         return vec4f(radiance + through.rgb, 1.0 - through.a);
     }
     return vec4f(radiance, 1.0);

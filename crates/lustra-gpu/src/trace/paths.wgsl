@@ -32,7 +32,7 @@ fn passed(hit: Hit, ray: ShadowRay) -> vec3f {
     if ray.is_unbent {
         // Each face of a solid takes half its thickness.
         surface.thickness *= 0.5;
-        return mix(vec3f(1.0), face_transmittance(surface) * volume_transmittance(surface), surface.alpha);
+        return mix(vec3f(1.0), ray.glass_share * face_transmittance(surface) * volume_transmittance(surface), surface.alpha);
     }
     if placement_row(hit.placement).x > 0.0 { return vec3f(1.0 - surface.alpha); }
     return clear_transmittance(surface, ray.direction);
@@ -81,7 +81,7 @@ fn follow(start: Path, near: f32, far: f32) -> Path {
             vertex = vertex_at(query.after, path.direction);
             if HAS_SEE_THROUGH && vertex.surface.alpha <= 0.0 { continue; }
         } else if HAS_FLOOR && meets_floor(path) {
-            vertex = floor_vertex(path.origin, path.direction);
+            vertex = floor_vertex(path);
         } else {
             break;
         }

@@ -30,27 +30,15 @@ macro_rules! vectorized {
     }};
 }
 
-/// Runs `$work` in the instructions of `$simd`, in a function that the compiler may keep apart.
-#[cfg(not(target_arch = "wasm32"))]
+/// Runs `$work` in the instructions of `$simd`, in a function that the compiler may keep apart. WebAssembly has one set of
+/// instructions, and there a copy at each call would only add to the download.
 #[macro_export]
 macro_rules! within {
     ($simd:expr, $work:expr) => {
         $crate::wide::Simd::vectorize(
             $simd,
-            #[inline(always)]
-            || $work,
-        )
-    };
-}
-
-/// WebAssembly has one set of instructions, and there a copy at each call would only add to the download.
-#[cfg(target_arch = "wasm32")]
-#[macro_export]
-macro_rules! within {
-    ($simd:expr, $work:expr) => {
-        $crate::wide::Simd::vectorize(
-            $simd,
-            #[inline(never)]
+            #[cfg_attr(target_arch = "wasm32", inline(never))]
+            #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
             || $work,
         )
     };

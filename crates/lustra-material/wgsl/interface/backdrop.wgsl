@@ -8,3 +8,8 @@ fn backdrop_size() -> vec2f { return vec2f(); }
 fn backdrop_place(position: vec3f) -> vec2f { return vec2f(); }
 // The most of the background that glass may leave to show. It is 1 before a sky.
 fn glass_reveal() -> f32 { return 0.0; }
+
+// The radiance that stands for a plain background, and in w 1 if there is one.
+fn background_radiance() -> vec4f {
+    return vec4f();
+}

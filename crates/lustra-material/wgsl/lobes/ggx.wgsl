@@ -51,10 +51,15 @@ fn multiple_scattering_gain(f0: vec3f, single_albedo: f32) -> vec3f {
 // A microfacet normal that `v` can see, about +Z, from a point in the unit square: Dupuy and Benyoub 2023,
 // "Sampling Visible GGX Normals with Spherical Caps".
 fn ggx_visible_normal(v: vec3f, alpha: vec2f, point: vec2f) -> vec3f {
+    return ggx_visible_normal_at(v, alpha, on_circle(point.x), point.y);
+}
+
+// The same where the first number is a point of the unit circle already.
+fn ggx_visible_normal_at(v: vec3f, alpha: vec2f, around: vec2f, depth: f32) -> vec3f {
     let stretch = vec3f(alpha, 1.0);
     let stretched = normalize(v * stretch);
-    let z = (1.0 - point.y) * (1.0 + stretched.z) - stretched.z;
-    let on_cap = vec3f(on_circle(point.x) * sqrt(saturate(1.0 - z * z)), z);
+    let z = (1.0 - depth) * (1.0 + stretched.z) - stretched.z;
+    let on_cap = vec3f(around * sqrt(saturate(1.0 - z * z)), z);
     return normalize((on_cap + stretched) * stretch);
 }
 

@@ -24,6 +24,8 @@ struct ShadowRay {
     far: f32,
     // Whether all glass lets it by, unbent. If it ends, it then also passes into the bulb around its lamp.
     is_unbent: bool,
+    // Multiplies what each face of glass lets by.
+    glass_share: f32,
 }
 
 struct Emitter {
@@ -105,7 +107,7 @@ fn lamp_ray(vertex: PathVertex, incoming: Incoming, lets_through: bool) -> Shado
     var origin = ray_start(vertex, incoming.direction);
     if facing >= 0.0 || !lets_through { origin = ray_start(vertex, vertex.face_normal) + vertex.terminator_offset * saturate(1.5 - 4.0 * facing); }
     // A light that sits on a surface is not hidden by it.
-    return ShadowRay(origin, incoming.direction, 0.9995 * incoming.distance - max(dot(origin - vertex.position, incoming.direction), 0.0), true);
+    return ShadowRay(origin, incoming.direction, 0.9995 * incoming.distance - max(dot(origin - vertex.position, incoming.direction), 0.0), true, 1.0);
 }
 
 // `numbers` and `draw` are as for `source_sample`. Lamps follow the real-time formulas exactly.
@@ -120,7 +122,7 @@ fn direct_light(path: Path, vertex: PathVertex, surface: Surface, bsdf: Bsdf, re
         }
         if max3(incoming.light) <= 0.0 { continue; }
         let l = incoming.direction;
-        var ray = ShadowRay(ray_start(vertex, l), l, incoming.distance, false);
+        var ray = ShadowRay(ray_start(vertex, l), l, incoming.distance, false, 1.0);
         var light = incoming.light;
         if is_steered && source == SKY_SOURCE {
             light *= unsteered_share(bsdf, surface.normal);
@@ -144,7 +146,8 @@ fn direct_light(path: Path, vertex: PathVertex, surface: Surface, bsdf: Bsdf, re
             light *= share / incoming.pdf;
         }
         if source == SKY_SOURCE && !is_steered {
-            light *= 1.0 - floor_presence(ray.origin, l);
+            let plain = background_seen(heading_after(path, surface, l), l);
+            light *= (1.0 - plain) * (1.0 - (1.0 - plain) * floor_presence(ray.origin, l));
             // Roulette spares the rays of most samples that a sharp lobe all but ignores.
             let survival = min(max3(light) / (0.03 * table_row(SKY_ROWS + 1u).w), 1.0);
             light *= select(0.0, 1.0 / max(survival, 1e-30), numbers.z < survival);

@@ -22,7 +22,10 @@ fn floor_presence(origin: vec3f, direction: vec3f) -> f32 {
     return 1.0 - smoothstep(2.0, 6.0, beyond / table_row(FLOOR_ROWS).w);
 }
 
-fn floor_vertex(origin: vec3f, direction: vec3f) -> PathVertex {
+// Through glass it gives way to a plain background.
+fn floor_vertex(path: Path) -> PathVertex {
+    let origin = path.origin;
+    let direction = path.direction;
     var vertex: PathVertex;
     vertex.distance = floor_distance(origin, direction);
     vertex.position = table_row(FLOOR_ROWS).xyz + from_floor_centre(origin, direction, vertex.distance);
@@ -30,7 +33,7 @@ fn floor_vertex(origin: vec3f, direction: vec3f) -> PathVertex {
     vertex.placement = NO_PLACEMENT;
     vertex.front = true;
     vertex.surface.base_color = table_row(FLOOR_ROWS + 3u).rgb;
-    vertex.surface.alpha = floor_presence(origin, direction);
+    vertex.surface.alpha = floor_presence(origin, direction) * (1.0 - background_seen(path.heading, direction));
     vertex.surface.normal = vertex.face_normal;
     vertex.surface.roughness = 1.0;
     return vertex;
@@ -46,22 +49,24 @@ fn floor_shadow(ray: CameraRay, sequence: Sequence) -> vec3f {
     let whole = table_row(WHOLE_ROW);
     let in_picture = ((2.0 * ray.position / table_row(PICTURE_ROW).xy - 1.0) * vec2f(1.0, -1.0) - whole.xy) / (whole.zw - whole.xy);
     let offset = from_floor_centre(ray.origin, ray.direction, distance);
-    let fade = ground_fade(offset, table_row(FLOOR_ROWS + 2u).xyz, centre.w, in_picture);
+    let fade = table_row(FLOOR_ROWS + 2u).w * ground_fade(offset, table_row(FLOOR_ROWS + 2u).xyz, centre.w, in_picture);
     if fade <= 0.0 { return vec3f(0.0); }
     let receiver = Receiver(centre.xyz + offset, up, 0.0);
     let numbers = drawn(sequence, FLOOR_DRAW);
-    var sum = vec3f(0.0, 0.0, fade);
+    var sum = vec2f(0.0);
+    var open = 1.0;
     // One more than the sources, for a direction in the cosine lobe.
     for (var source = 0u; source <= source_count(); source += 1u) {
         var incoming = Incoming();
         if source < source_count() { incoming = source_sample(source, receiver, numbers, sequence, FLOOR_DRAW + 1u); } else { incoming = sky_along(cosine_direction(up, numbers.zw), up); }
         let lobe = dot(incoming.direction, up) / PI;
         // The model's own glow would not be there without it.
-        if lobe <= 0.0 || max3(incoming.light) <= 0.0 || (source == TREE_SOURCE && incoming.pdf > 0.0) { continue; }
+        if lobe <= 0.0 || (max3(incoming.light) <= 0.0 && source < source_count()) || (source == TREE_SOURCE && incoming.pdf > 0.0) { continue; }
         let is_sky = source == SKY_SOURCE || source == source_count();
         let light = incoming.light * select(lobe, lobe / (lobe + incoming.pdf), is_sky);
-        let left = shadow_transmittance(ShadowRay(receiver.position, incoming.direction, 0.9995 * incoming.distance, true));
-        sum += vec3f(luminance(light * left), luminance(light), 0.0);
+        let left = shadow_transmittance(ShadowRay(receiver.position, incoming.direction, 0.9995 * incoming.distance, true, select(1.0, GLASS_OVER_FLOOR, is_sky)));
+        sum += vec2f(luminance(light * left), luminance(light));
+        open = luminance(left);
     }
-    return sum;
+    return vec3f(softened(sum, open, table_row(SKY_ROWS + 1u).w, table_row(FLOOR_ROWS + 3u).w), fade);
 }

@@ -15,7 +15,7 @@ struct IndirectTexel {
     place: vec4f,
     // The triangle's normal, and 1 for light through glass.
     facing: vec4f,
-    // Coarse: as in `IndirectLight`. Fine: the light that came by mirrors and glass alone, and the share that is blocked.
+    // Coarse: as in `IndirectLight`. Fine: the light that came by mirrors and glass alone, and the share that is blocked or, through glass, that of a plain background.
     glossy: vec4f,
     // Coarse: as in `IndirectLight`. Fine: the light of the matte surfaces beyond, and the texels over which the lobe blurs them.
     matte: vec4f,
@@ -83,6 +83,7 @@ fn interleaved(texel: vec2u, side: u32) -> u32 {
 fn path_from(vertex: PathVertex, direction: vec3f, pdf: f32, sequence: Sequence) -> Path {
     var path = path_start(ray_start(vertex, vertex.face_normal), select(direction, reflect(direction, vertex.face_normal), dot(direction, vertex.face_normal) < 0.0), sequence);
     path.bounces = 1u;
+    path.heading = vec3f(0.0);
     path.last = Receiver(vertex.position, vertex.surface.normal, vertex.ray_offset);
     path.last_pdf = pdf;
     return path;
@@ -95,7 +96,7 @@ fn emitted_light(vertex: PathVertex, facets: Microfacets, roughness: f32, has_gl
     let incoming = source_sample(TREE_SOURCE, Receiver(vertex.position, n, vertex.ray_offset), vec4f(0.0), sequence, FLOOR_DRAW);
     let l = incoming.direction;
     if incoming.pdf == 0.0 || min(dot(n, l), dot(vertex.face_normal, l)) <= 0.0 || max3(incoming.light) <= 0.0 { return texel; }
-    let light = incoming.light * shadow_transmittance(ShadowRay(ray_start(vertex, l), l, incoming.distance, false)) / incoming.pdf;
+    let light = incoming.light * shadow_transmittance(ShadowRay(ray_start(vertex, l), l, incoming.distance, false, 1.0)) / incoming.pdf;
     let v = facets.basis * facets.v;
     let split = table_entry(facets.v.z, roughness);
     let glossy_pdf = select(0.0, 0.25 * microfacet_pdf(facets, unit_or(v + l, n)), has_glossy_paths);
@@ -110,6 +111,62 @@ fn wants_round(level: u32, texel: IndirectTexel, turn: u32, turns: u32) -> bool 
     let is_lamp_lit = table_row(LIGHT_TREE_ROW).z == 1.0;
     let need = square(max(texel.matte.w, texel.glossy.w * texel.glint.w)) + select(0.08, 0.5, is_lamp_lit);
     return level == FINE || f32(turn) < need * f32(turns);
+}
+
+// Where in the picture path `number` of `count` from `texel` starts.
+fn texel_ray(level: u32, grid: vec4f, texel: vec2u, number: u32, count: u32) -> CameraRay {
+    let spread = vec2f(f32(number), f32(reverseBits(number) >> 16u) / 65536.0 * f32(count)) + 0.5;
+    let within = select(vec2f(0.5), fract(spread / f32(count)), level == FINE);
+    return camera_ray(vec2u(0u, 0u), vec4f((vec2f(f32(texel.x), f32(texel.y)) + within) * grid.z, 0.0, 0.0));
+}
+
+// What a matte path that began as `start` and found `light` adds to its texel. The occlusion lets the sky through solid
+// glass unbent, so for that share the difference goes into the glow, as a caustic.
+fn matte_sample(start: Path, light: vec3f, blocked: f32) -> IndirectTexel {
+    var texel: IndirectTexel;
+    var unbent = vec3f(0.0);
+    if blocked == 1.0 && table_row(OPTIONS_ROW).w >= 0.0 {
+        for (var ray = 0u; ray < 2u && (ray == 0u || max3(unbent) > 0.0); ray += 1u) {
+            unbent += select(-1.0, 1.0, ray == 0u) * shadow_transmittance(ShadowRay(start.origin, start.direction, ENDLESS, ray == 0u, 1.0));
+        }
+    }
+    let share = select(0.0, luminance(unbent), max3(unbent) > 0.05);
+    texel.matte = (1.0 - share) * vec4f(light, blocked);
+    if share > 0.0 {
+        let sky = min(sky_radiance(sky_place(start.direction)), vec3f(table_row(OPTIONS_ROW).y));
+        texel.glow = vec4f(share * light - unbent * sky, 0.0);
+    }
+    return texel;
+}
+
+// What a `path` of the fine grid adds to its texel, which is `side` wide, for the `colors` that it carries.
+fn fine_sample(path: Path, vertex: PathVertex, side: f32, blocked: f32, colors: vec3f) -> IndirectTexel {
+    let refracts = is_solid_glass(vertex);
+    let light = path_color(path).rgb;
+    let guides = path.guides;
+    let sharp = min(light, guides.light + guides.deferred * light);
+    let dimming = select(1.0, BRIGHTEST_REFRACTION / max(max3(sharp), BRIGHTEST_REFRACTION), refracts);
+    let reach = select(guides.distance, 1e3 * vertex.distance, guides.distance == 0.0 && refracts);
+    let blur = select(1.2, 0.5, refracts) * square(traced_roughness(vertex.surface)) * reach * vertex.distance / ((reach + vertex.distance) * side);
+    var texel: IndirectTexel;
+    texel.glossy = vec4f(colors * sharp * dimming, colors.g * select(blocked, 1.0 - path.coverage, refracts));
+    texel.matte = vec4f(colors * (light - sharp), blur);
+    texel.albedo = vec4f(colors * (guides.albedo + LEAST_ALBEDO * (1.0 - guides.deferred)), 0.0);
+    texel.beyond = colors.g * vec4f(guides.normal, guides.distance);
+    return texel;
+}
+
+// The path that samples the specular lobe of `vertex` or, in the fine grid, goes into its solid glass.
+fn sharp_path(level: u32, camera: CameraRay, vertex: PathVertex, facets: Microfacets, sequence: Sequence) -> Path {
+    let h = microfacet_sample(facets, drawn(sequence, CAMERA_DRAW).xy);
+    let pdf = select(0.25 * microfacet_pdf(facets, h), 0.0, level == FINE);
+    var path = path_from(vertex, reflect(-(facets.basis * facets.v), h), pdf, sequence);
+    path.first_matte = select(0u, MAX_BOUNCES, level == FINE);
+    if level == FINE && is_solid_glass(vertex) {
+        path = path_start(camera.origin + camera.direction * (0.9999 * vertex.distance), camera.direction, sequence);
+    }
+    path.is_steered = level == FINE;
+    return path;
 }
 
 // The mean of `before` and of one more round of paths from `texel`. It is one function for both levels, so that a GPU
@@ -127,57 +184,56 @@ fn traced_round(level: u32, grid: vec4f, texel: vec2u, turn: u32, turns: u32, be
     var vertex: PathVertex;
     for (var index = 0u; index < count; index += 1u) {
         if is_fine || index == 0u {
-            let number = turn * FINE_PATHS + index;
-            let spread = vec2f(f32(number), f32(reverseBits(number) >> 16u) / 65536.0 * f32(turns * FINE_PATHS)) + 0.5;
-            let position = (vec2f(f32(texel.x), f32(texel.y)) + select(vec2f(0.5), fract(spread / f32(turns * FINE_PATHS)), is_fine)) * grid.z;
-            camera = camera_ray(vec2u(0u, 0u), vec4f(position, 0.0, 0.0));
+            camera = texel_ray(level, grid, texel, turn * FINE_PATHS + index, turns * FINE_PATHS);
             vertex = first_surface(camera);
         }
-        if vertex.area == 0.0 || vertex.is_unlit { continue; }
+        if vertex.area == 0.0 || vertex.is_unlit {
+            continue;
+        }
         let v = unit_or(-camera.direction, vertex.face_normal);
         vertex.surface.normal = facing_normal(vertex.surface.normal, v);
         let n = vertex.surface.normal;
         let refracts = is_solid_glass(vertex);
         let roughness = traced_roughness(vertex.surface);
         if is_fine && !refracts && roughness >= BLURRED_ROUGHNESS {
-            if sum.place.w == 0.0 { break; }
+            if sum.place.w == 0.0 {
+                break;
+            }
             continue;
         }
         if sum.place.w == 0.0 {
             sum.place = vec4f(vertex.position, texel_side(grid, vertex.distance));
             sum.facing = vec4f(vertex.face_normal, f32(u32(refracts)));
         }
-        if texel_likeness(sum.place, sum.facing, vertex.position, vertex.face_normal, 1.0) == 0.0 || refracts != (sum.facing.w > 0.0) { continue; }
+        if texel_likeness(sum.place, sum.facing, vertex.position, vertex.face_normal, 1.0) == 0.0 || refracts != (sum.facing.w > 0.0) {
+            continue;
+        }
 
         let facets = microfacets(basis_about(n), v, vec2f(ggx_alpha(roughness)));
         let is_matte = !is_fine && index < MATTE_PATHS;
-        let has_glossy_paths = roughness < 0.45 || vertex.surface.metallic > 0.5;
         var sequence = sequence_of(vec2u(0u, 0u), 0u, slot * MATTE_PATHS + index);
-        if !is_fine && !is_matte { sequence = sequence_of(vec2u(0u, 0u), 1u, slot * GLOSSY_PATHS + index - MATTE_PATHS); }
-        let numbers = drawn(sequence, CAMERA_DRAW);
+        if !is_fine && !is_matte {
+            sequence = sequence_of(vec2u(0u, 0u), 1u, slot * GLOSSY_PATHS + index - MATTE_PATHS);
+        }
         var start: Path;
         var colors = vec3f(1.0);
         if is_matte {
-            if has_glossy_paths { count = MATTE_PATHS + GLOSSY_PATHS; }
-            let l = cosine_direction(n, numbers.xy);
+            let has_glossy_paths = roughness < 0.45 || vertex.surface.metallic > 0.5;
+            count = MATTE_PATHS + select(0u, GLOSSY_PATHS, has_glossy_paths);
+            let l = cosine_direction(n, drawn(sequence, CAMERA_DRAW).xy);
             start = path_from(vertex, l, max(dot(n, l), 1e-6) / PI, sequence);
             start.first_matte = 0u;
             let emitted = emitted_light(vertex, facets, roughness, has_glossy_paths, sequence);
             sum.glow += emitted.glow / f32(MATTE_PATHS);
             sum.glint += emitted.glint / f32(MATTE_PATHS);
-        } else if is_fine && refracts {
-            start = path_start(camera.origin + camera.direction * (0.9999 * vertex.distance), camera.direction, sequence);
         } else {
-            let h = microfacet_sample(facets, numbers.xy);
-            start = path_from(vertex, reflect(-v, h), select(0.25 * microfacet_pdf(facets, h), 0.0, is_fine), sequence);
-            start.first_matte = select(0u, MAX_BOUNCES, is_fine);
+            start = sharp_path(level, camera, vertex, facets, sequence);
         }
         if is_fine {
             // Paths take the colours in turn, and each counts for its own.
             let disperses = refracts && vertex.surface.dispersion > 0.0;
-            start.is_steered = true;
             start.channel = ones_where_equal(vec4f(0.0, 1.0, 2.0, 3.0), select(1.0, f32((0x1210u >> (4u * index)) & 3u), disperses)).rgb;
-            if disperses { colors = start.channel + 1e-3; }
+            colors = select(colors, start.channel + 1e-3, disperses);
         }
 
         var path = followed(start);
@@ -188,28 +244,29 @@ fn traced_round(level: u32, grid: vec4f, texel: vec2u, turn: u32, turns: u32, be
                 blocked = 1.0 - min3(path.throughput);
                 path.throughput = select(vec3f(0.0), path.throughput - min3(path.throughput), is_fine);
             }
-            if max3(path.throughput) > 0.0 { path = path_escape(path); }
+            if max3(path.throughput) > 0.0 {
+                path = path_escape(path);
+            }
         }
-        let light = path_color(path).rgb;
         if is_matte {
-            sum.matte += vec4f(light, blocked) / f32(MATTE_PATHS);
-        } else if !is_fine {
-            sum.glossy += vec4f(light, blocked) / f32(GLOSSY_PATHS);
-        } else {
-            let guides = path.guides;
-            let sharp = min(light, guides.light + guides.deferred * light);
-            let dimming = select(1.0, BRIGHTEST_REFRACTION / max(max3(sharp), BRIGHTEST_REFRACTION), refracts);
-            let reach = select(guides.distance, 1e3 * vertex.distance, guides.distance == 0.0 && refracts);
-            let blur = select(1.2, 0.5, refracts) * square(roughness) * reach * vertex.distance / ((reach + vertex.distance) * sum.place.w);
-            sum.glossy += vec4f(colors * sharp * dimming, colors.g * blocked);
-            sum.matte = vec4f(sum.matte.rgb + colors * (light - sharp), max(sum.matte.w, blur));
-            sum.albedo += vec4f(colors * (guides.albedo + LEAST_ALBEDO * (1.0 - guides.deferred)), 0.0);
-            sum.beyond += colors.g * vec4f(guides.normal, guides.distance);
+            let found = matte_sample(start, path_color(path).rgb, blocked);
+            sum.matte += found.matte / f32(MATTE_PATHS);
+            sum.glow += found.glow / f32(MATTE_PATHS);
+        } else if is_fine {
+            let found = fine_sample(path, vertex, sum.place.w, blocked, colors);
+            sum.glossy += found.glossy;
+            sum.matte = vec4f(sum.matte.rgb + found.matte.rgb, max(sum.matte.w, found.matte.w));
+            sum.albedo += found.albedo;
+            sum.beyond += found.beyond;
             counted += colors;
+        } else {
+            sum.glossy += vec4f(path_color(path).rgb, blocked) / f32(GLOSSY_PATHS);
         }
     }
     if is_fine {
-        if counted.g < 1e-6 { return before; }
+        if counted.g < 1e-6 {
+            return before;
+        }
         sum.glossy /= vec4f(counted, counted.g);
         sum.matte /= vec4f(counted, 1.0);
         sum.albedo /= vec4f(counted, 1.0);

@@ -71,6 +71,10 @@ struct Path {
     thickness: f32,
     // The one colour that it carries after dispersion, or zero.
     channel: vec3f,
+    // The camera's direction, for as long as it has only passed through glass, and what that glass has let through
+    // however the lots fell.
+    heading: vec3f,
+    clarity: f32,
     guides: Guides,
     // See `steering.wgsl`. Such a path leaves the light and the colour of its first glass to real-time shading.
     is_steered: bool,
@@ -84,12 +88,25 @@ fn path_start(origin: vec3f, direction: vec3f, sequence: Sequence) -> Path {
     path.draw = FIRST_VERTEX_DRAW;
     path.throughput = vec3f(1.0);
     path.coverage = 1.0;
+    path.heading = unit_or(direction, vec3f(0.0));
+    path.clarity = 1.0;
     path.first_matte = MAX_BOUNCES;
     path.guides.deferred = 1.0;
     return path;
 }
 
 fn meets_floor(path: Path) -> bool { return path.bounces > 0u && floor_distance(path.origin, path.direction) > 0.0; }
+
+// The share of what lies along `direction` that is a plain background, to a path with this `heading`.
+fn background_seen(heading: vec3f, direction: vec3f) -> f32 {
+    return table_row(BACKGROUND_ROW).w * background_share(heading, direction);
+}
+
+// That of a path which leaves `surface` along `direction`.
+fn heading_after(path: Path, surface: Surface, direction: vec3f) -> vec3f {
+    let is_passed_on = dot(surface.normal, direction) < 0.0 || path.solids.media.x > 0.0;
+    return select(vec3f(0.0), path.heading, surface.transmission * (1.0 - surface.metallic) > 0.0 && is_passed_on);
+}
 
 // Premultiplied; nothing if it is not finite.
 fn path_color(path: Path) -> vec4f {
@@ -128,11 +145,22 @@ fn path_escape(given: Path) -> Path {
         path.throughput -= revealed;
         if least == 1.0 { return path; }
     }
-    let sky = sky_along(unit_or(path.direction, vec3f(0.0, 0.0, 1.0)), path.last.normal);
+    let direction = unit_or(path.direction, vec3f(0.0, 0.0, 1.0));
+    let sky = sky_along(direction, path.last.normal);
+    let background = table_row(BACKGROUND_ROW).rgb;
+    let plain = background_seen(path.heading, direction);
     var weight = 1.0;
     if path.last_pdf > 0.0 { weight = power_heuristic(path.last_pdf, sky.pdf); }
-    path.radiance = with_light(path, sky.light * weight, path.bounces);
-    path.guides = with_guide(path, sky.light / (1.0 + sky.light), vec3f(0.0), 1.0);
+    path.radiance = with_light(path, mix(sky.light * weight, background, plain), path.bounces);
+    let seen = mix(sky.light, background, plain);
+    path.guides = with_guide(path, seen / (1.0 + seen), vec3f(0.0), 1.0);
+    if path.is_steered {
+        path.coverage = 1.0 - plain * min3(path.throughput);
+    } else if path.bounces > 0u && path.first_matte + 1u >= path.bounces {
+        let revealed = min(background_reveal(background, plain * path.clarity), plain * min3(path.throughput));
+        path.coverage = 1.0 - revealed;
+        path.radiance = max(path.radiance - revealed * background, vec3f(0.0));
+    }
     return path;
 }
 
@@ -141,7 +169,9 @@ fn path_meet(given: Path, met: PathVertex) -> Path {
     var vertex = met;
     let numbers = drawn(path.sequence, given.draw);
     path.draw += DRAWS_A_VERTEX;
-    path.throughput *= medium_transmittance(path.solids, max(vertex.distance - path.reached, 0.0));
+    let unabsorbed = medium_transmittance(path.solids, max(vertex.distance - path.reached, 0.0));
+    path.throughput *= unabsorbed;
+    path.clarity *= min3(unabsorbed);
     path.reached = vertex.distance;
     path.state = WENT_ON;
     if numbers.w >= vertex.surface.alpha { return path; }
@@ -194,11 +224,13 @@ fn path_meet(given: Path, met: PathVertex) -> Path {
     if !is_lit { scatter.weight = vec3f(1.0); }
     if max3(scatter.weight) <= 0.0 { return path; }
     path.throughput *= scatter.weight;
+    path.clarity *= min3(bsdf.transmitted);
     if scatter.pdf == 0.0 && eta == 0.0 {
         path.state = WENT_ON;
         return path;
     }
     let crosses = dot(surface.normal, scatter.direction) < 0.0;
+    path.heading = heading_after(path, surface, scatter.direction);
     path.direction = scatter.direction;
     path.last = receiver;
     path.last_pdf = scatter.pdf;

@@ -8,14 +8,14 @@ const LENS_ROWS = 6u;
 const PICTURE_ROW = 8u;
 // Opposite corners of the whole picture in normalised device coordinates.
 const WHOLE_ROW = 9u;
-// Exposure, the clamp, the most that glass reveals, and whether there are several solids.
+// Exposure, the clamp, the most that glass reveals, and how many solids there are beyond the first, or −1.
 const OPTIONS_ROW = 10u;
 // The columns of the turn into the environment's frame. In w are its scale, and its mean luminance.
 const SKY_ROWS = 11u;
 // Columns, rows, the index of the first grid's running sums, and how many a grid has: first those down its rows, then
 // those along each. No rows is no sampling.
 const SKY_SAMPLER_ROW = 14u;
-// Centre and radius; up, and 1 if there is a floor; half size; albedo.
+// Centre and radius; up, and 1 if there is a floor; half size, and the shadow's strength; albedo, and its softness.
 const FLOOR_ROWS = 15u;
 // The first row of the lamps, and how many of them are outside the light tree.
 const LAMPS_ROW = 19u;
@@ -25,8 +25,10 @@ const LIGHT_TREE_ROW = 20u;
 // The first row of the placements. Each has the row of its medium or 0, its rank by size, and where its triangles start
 // among the leaf numbers, from 1. A blank row comes first.
 const PLACEMENTS_ROW = 21u;
+// The radiance that stands for a plain background, and 1 if there is one.
+const BACKGROUND_ROW = 22u;
 // Sobol's first four dimensions with their bits reversed, for each low byte of an index and then for each high byte.
-const SOBOL_ROWS = 22u;
+const SOBOL_ROWS = 23u;
 const FIXED_ROWS = SOBOL_ROWS + 512u;
 
 // Position and range; axis and the cone's scale; colour and the cone's offset. A directional light has a range of 0.

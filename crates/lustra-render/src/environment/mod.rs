@@ -4,7 +4,9 @@
 //! size its blur needs, and filters alike on every back end, which cube maps do not.
 
 mod directions;
+mod panel;
 mod prefilter;
+mod sets;
 mod studio;
 mod tree;
 
@@ -15,6 +17,7 @@ pub use directions::Direction;
 use glam::{DVec3, UVec2, Vec2, Vec3};
 use lustra_material::model;
 use lustra_scene::HdrImage;
+pub use panel::Panel;
 use prefilter::Kernel;
 use rayon::prelude::*;
 use tree::Quadtree;
@@ -28,6 +31,23 @@ pub const MAPS: usize = ROUGHNESS_MAPS + 2;
 
 /// The greatest side of each map. Odd sides put texels on the axes and on the horizon.
 const MAP_SIZES: [u32; MAPS] = [1025, 257, 129, 97, 65, 65, 49, 33, 33, 33, 33, 65, 33];
+
+/// The width of the image of a built-in environment.
+const PAINTED_WIDTH: u32 = 512;
+
+/// A built-in environment.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Set {
+    /// A grey photographic studio with soft boxes.
+    #[default]
+    Studio,
+    /// A white tent with soft boxes and dark cards.
+    Packshot,
+    /// A black room with rim lights.
+    Rim,
+    /// A clear sky with no sun.
+    Sky,
+}
 
 /// Where one map lies in the atlas. Its outer texels have their centres on the edge of the octahedral square,
 /// so filtering never reaches a neighbour.
@@ -111,16 +131,54 @@ impl Environment {
         WHITE.get_or_init(|| Arc::new(Self::uniform(Vec3::ONE))).clone()
     }
 
-    /// The built-in photographic studio.
-    pub fn studio() -> Arc<Self> {
-        static STUDIO: OnceLock<Arc<Environment>> = OnceLock::new();
-        STUDIO.get_or_init(|| Arc::new(Self::with_maps(studio::image(), studio::ready_map))).clone()
+    /// One that is built in.
+    pub fn built_in(set: Set) -> Arc<Self> {
+        static MADE: [OnceLock<Arc<Environment>>; 4] = [const { OnceLock::new() }; 4];
+        let make = || match set {
+            Set::Studio => Self::with_maps(studio::image(), studio::ready_map),
+            Set::Packshot => Self::new(sets::packshot()),
+            Set::Rim => Self::new(sets::rim()),
+            Set::Sky => Self::new(sets::sky()),
+        };
+        // Painting runs on the thread pool, whose threads must not wait here for each other.
+        let made = MADE[set as usize].get().cloned().unwrap_or_else(|| Arc::new(make()));
+        MADE[set as usize].get_or_init(|| made).clone()
+    }
+
+    /// The same times `scale`, with `panels` added. Each gives its illuminance to a surface that faces it.
+    pub fn with_panels(&self, scale: f32, panels: &[(Panel, Vec3)]) -> Self {
+        let width = self.source.width.max(PAINTED_WIDTH) as usize & !1;
+        let (grid, size) = (Equirect::new(width, width / 2), Vec2::new(width as f32, 0.5 * width as f32));
+        let radiance = |&(panel, illuminance): &(Panel, Vec3)| {
+            let of_row = |y: usize| {
+                let lit = (0..width).map(|x| grid.direction(x, y)).map(|it| panel.cover(it).0 * it.dot(panel.toward()));
+                lit.sum::<f32>() * grid.down[y].y * TAU * PI / size.element_product()
+            };
+            let rows: Vec<f32> = (0..width / 2).into_par_iter().map(of_row).collect();
+            (panel, illuminance / rows.iter().sum::<f32>().max(1e-12))
+        };
+        let panels: Vec<_> = panels.iter().map(radiance).collect();
+        let texel = |at: usize| {
+            let (x, y) = (at % width, at / width);
+            let own = scale * sample_equirect(&self.source, (Vec2::new(x as f32, y as f32) + 0.5) / size);
+            panels.iter().fold(own, |sum, (it, radiance)| sum + radiance * it.cover(grid.direction(x, y)).0).to_array()
+        };
+        let texels = (0..width * width / 2).into_par_iter().map(texel).collect();
+        Self::new(HdrImage { width: width as u32, height: width as u32 / 2, texels })
     }
 
     /// `count` directional lights that together stand for the environment.
     pub fn directions(&self, count: usize) -> Vec<Direction> {
         directions::cluster(&self.filtered().patches, count)
     }
+}
+
+/// The image of a built-in environment.
+fn painted(radiance: impl Fn(Vec3) -> Vec3 + Sync) -> HdrImage {
+    let width = PAINTED_WIDTH as usize;
+    let (grid, places) = (Equirect::new(width, width / 2), (0..width * width / 2).into_par_iter().with_min_len(width));
+    let texels = places.map(|at| radiance(grid.direction(at % width, at / width)).to_array()).collect();
+    HdrImage { width: PAINTED_WIDTH, height: PAINTED_WIDTH / 2, texels }
 }
 
 fn mean_of(image: &HdrImage) -> Vec3 {
@@ -273,7 +331,7 @@ mod tests {
         let bytes: Vec<u8> =
             values.flat_map(|radiance| ((radiance * studio::STEPS).round() as u16).to_le_bytes()).collect();
         crate::remake_if_asked("environment/studio.bin", &bytes);
-        let ready = Environment::studio();
+        let ready = Environment::built_in(Set::Studio);
         for map in 0..MAPS {
             for ((toward, ready), (_, due)) in texels_of(&ready, map).zip(texels_of(&filtered, map)) {
                 assert!((ready - due).abs() <= 1.0 / studio::STEPS, "map {map}: {ready}, not {due}, towards {toward}");

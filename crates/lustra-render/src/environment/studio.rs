@@ -1,14 +1,12 @@
 //! The built-in environment: a grey photographic studio with soft boxes. It is neutral in colour, and bright
 //! enough that a matte surface facing the default camera shows about its base colour.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use lustra_scene::HdrImage;
-use rayon::prelude::*;
 
-use super::{Equirect, MAP_SIZES};
+use super::{MAP_SIZES, Panel, painted};
 use lustra_material::builtin::smoothstep;
 
-const WIDTH: usize = 512;
 
 /// Azimuth from +Z towards +X and elevation in degrees, half the width and height as tangents, and radiance.
 const SOFT_BOXES: [(f32, f32, [f32; 2], f32); 5] = [
@@ -18,38 +16,6 @@ const SOFT_BOXES: [(f32, f32, [f32; 2], f32); 5] = [
     (160.0, 66.0, [0.40, 0.16], 3.5),  // top
     (-78.0, 10.0, [0.10, 0.36], 2.4),  // side strip
 ];
-
-struct SoftBox {
-    toward: Vec3,
-    right: Vec3,
-    up: Vec3,
-    half_size: Vec2,
-    radiance: f32,
-    /// The cosine of the angle beyond which it is dark.
-    least_depth: f32,
-}
-
-impl SoftBox {
-    fn new((azimuth, elevation, half_size, radiance): (f32, f32, [f32; 2], f32)) -> Self {
-        let (around, lift) = (Vec2::from_angle(azimuth.to_radians()), Vec2::from_angle(elevation.to_radians()));
-        let toward = Vec3::new(around.y * lift.x, lift.y, around.x * lift.x);
-        let right = Vec3::Y.cross(toward).normalize();
-        let least_depth = (Vec2::from(half_size) + 0.02).extend(1.0).length_recip();
-        Self { toward, right, up: toward.cross(right), half_size: half_size.into(), radiance, least_depth }
-    }
-
-    #[inline]
-    fn radiance_from(&self, direction: Vec3) -> f32 {
-        let depth = direction.dot(self.toward);
-        if depth < self.least_depth {
-            return 0.0;
-        }
-        let on_plane = Vec2::new(direction.dot(self.right), direction.dot(self.up)) / depth;
-        let outside = (on_plane.abs() - self.half_size + 0.05).max(Vec2::ZERO).length();
-        let hot_spot = 1.15 - 0.25 * (on_plane / self.half_size).length_squared().min(2.0);
-        self.radiance * hot_spot * (1.0 - smoothstep(0.03, 0.07, outside))
-    }
-}
 
 /// The walls brighten upwards, and the floor towards the model, with a soft horizon for chrome to show.
 fn room(height: f32) -> f32 {
@@ -75,13 +41,8 @@ pub fn ready_map(map: usize) -> Option<Vec<Vec3>> {
 }
 
 pub fn image() -> HdrImage {
-    let (grid, boxes) = (Equirect::new(WIDTH, WIDTH / 2), SOFT_BOXES.map(SoftBox::new));
-    let mut texels = vec![[0.0; 3]; WIDTH * WIDTH / 2];
-    texels.par_chunks_mut(WIDTH).enumerate().for_each(|(y, row)| {
-        for (x, texel) in row.iter_mut().enumerate() {
-            let direction = grid.direction(x, y);
-            *texel = [room(direction.y) + boxes.iter().map(|it| it.radiance_from(direction)).sum::<f32>(); 3];
-        }
-    });
-    HdrImage { width: WIDTH as u32, height: WIDTH as u32 / 2, texels }
+    let boxes = SOFT_BOXES.map(|(azimuth, elevation, size, radiance)| (Panel::new([azimuth, elevation], size.into()), radiance));
+    painted(|direction| {
+        Vec3::splat(room(direction.y) + boxes.iter().map(|(it, radiance)| radiance * it.glow(direction)).sum::<f32>())
+    })
 }

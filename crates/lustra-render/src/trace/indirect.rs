@@ -12,7 +12,7 @@ use crate::environment::Environment;
 use crate::{Frame, lights};
 
 /// Each path stands for many pixels, so a speck would become a blotch. The floor only catches a shadow.
-const TRACING: Tracing = Tracing { seed: 0, clamp: Some(8.0), lens: None, floor_albedo: Vec3::ZERO, denoise: false };
+const TRACING: Tracing = Tracing { seed: 0, clamp: Some(6.0), lens: None, floor_albedo: Vec3::ZERO, denoise: false };
 /// The fine grid has a texel for each pixel up to 1920 × 1080, and then needs 400 MB if all of it is a mirror.
 const MAX_FINE_TEXELS: usize = 1 << 21;
 
@@ -81,7 +81,7 @@ impl IndirectTable {
         let lighting = Lighting {
             scales: [frame.exposure, frame.environment_intensity, frame.glass_reveal()],
             lamps: lamps.len(),
-            many_lamps: if lamps.len() > MAX_SURE_LAMPS as usize { lamps } else { Vec::new() },
+            many_lamps: if lamps.len() > MAX_SURE_LAMPS as usize { lamps.clone() } else { Vec::new() },
         };
         kept.take_if(|old| {
             old.stage.as_ptr() != Arc::as_ptr(&frame.stage)
@@ -95,7 +95,9 @@ impl IndirectTable {
             environment: Arc::downgrade(&frame.environment),
             lighting,
         });
-        table.aim(frame, &TRACING);
+        if !is_new {
+            table.aim(frame, &lamps, &TRACING);
+        }
         (table, is_new)
     }
 }

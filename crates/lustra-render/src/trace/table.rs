@@ -25,20 +25,20 @@ impl Table {
     }
 
     pub(super) fn with_sky_cells(frame: &Frame, placements: &[Placement], tracing: &Tracing, cells: UVec2) -> Self {
-        let mut table = Self::of_sequence();
-        table.rows.resize(table.rows.len() + lights::ranked(frame).len() * ROWS_A_LAMP as usize, Vec4::ZERO);
+        let (mut table, lamps) = (Self::of_sequence(), lights::ranked(frame));
+        table.rows.resize(table.rows.len() + lamps.len() * ROWS_A_LAMP as usize, Vec4::ZERO);
         table.head = table.rows.len();
-        table.aim(frame, tracing);
+        table.aim(frame, &lamps, tracing);
         // The longest parts come last, so that each starts at an exact number.
         let mean = luminance(frame.environment.mean.into());
         if frame.environment_intensity * frame.exposure * mean > 0.0 {
             sky_sampler::append_sky_sampler(&mut table.rows, &frame.environment.source, mean, cells);
         }
-        let first_triangles = table.add_lights(frame, placements);
+        let first_triangles = table.add_lights(frame, &lamps, placements);
         let solids = solids::append_media(&mut table.rows, &frame.stage, placements);
-        let has_several = solids.iter().filter(|solid| solid.x > 0.0).count() > 1;
+        let further = solids.iter().filter(|solid| solid.x > 0.0).count() as f32 - 1.0;
         let clamp = tracing.clamp.unwrap_or(ENDLESS);
-        table.set(OPTIONS_ROW, [Vec4::new(frame.exposure, clamp, frame.glass_reveal(), has_several.into())]);
+        table.set(OPTIONS_ROW, [Vec4::new(frame.exposure, clamp, frame.glass_reveal(), further)]);
         table.set(PLACEMENTS_ROW, [Vec4::X * table.rows.len() as f32]);
         table.rows.push(Vec4::ZERO);
         table.rows.extend(solids.iter().zip(first_triangles).map(|(solid, first)| solid.extend(first).extend(0.0)));
@@ -60,12 +60,13 @@ impl Table {
         &self.rows[..self.head]
     }
 
-    /// Sets those.
-    pub(super) fn aim(&mut self, frame: &Frame, tracing: &Tracing) {
+    /// Sets those. `lamps` are the frame's, ranked.
+    pub(super) fn aim(&mut self, frame: &Frame, lamps: &[PlacedLight], tracing: &Tracing) {
         self.set_camera(frame, tracing);
         self.set_sky(frame);
         self.set_floor(frame, tracing);
-        self.set(FIXED_ROWS, lights::ranked(frame).iter().flat_map(|lamp| lamp_rows(lamp, frame.exposure)));
+        self.set(BACKGROUND_ROW, [frame.background_radiance()]);
+        self.set(FIXED_ROWS, lamps.iter().flat_map(|lamp| lamp_rows(lamp, frame.exposure)));
     }
 
     /// Whether the scene has solids that may touch.
@@ -100,14 +101,13 @@ impl Table {
         // It would only darken a view from below.
         let Some(ground) = frame.ground.filter(is_seen_from_above) else { return };
         let centre = ground.centre - ground.up * ground.sinking();
-        let rest = [ground.half_size, tracing.floor_albedo].map(|it| it.extend(0.0));
+        let rest = [ground.half_size.extend(ground.strength), tracing.floor_albedo.extend(ground.softness)];
         self.set(FLOOR_ROWS, [centre.extend(ground.radius), ground.up.extend(1.0)].into_iter().chain(rest));
     }
 
     /// Returns for each placement where its triangles start among the leaf numbers, from 1, or 0.
-    fn add_lights(&mut self, frame: &Frame, placements: &[Placement]) -> Vec<f32> {
+    fn add_lights(&mut self, frame: &Frame, lamps: &[PlacedLight], placements: &[Placement]) -> Vec<f32> {
         // Directional lights are ranked first.
-        let lamps = lights::ranked(frame);
         let suns = lamps.iter().take_while(|it| it.light.kind == LightKind::Directional).count();
         let sure = if lamps.len() > MAX_SURE_LAMPS as usize { suns } else { lamps.len() };
         self.set(LAMPS_ROW, [Vec4::new(FIXED_ROWS as f32, sure as f32, 0.0, 0.0)]);
@@ -119,7 +119,7 @@ impl Table {
         let ambient = f64::from(luminance(frame.environment.mean.into()) * frame.environment_intensity);
         let sky = ambient * frame.stage.bounds.size().as_dvec3().length_squared();
         let share = if sure < lamps.len() { 1.0 } else { (160.0 * glow / (glow + sky)).ceil().min(8.0) as f32 / 8.0 };
-        sources.extend((0..).zip(&lamps).skip(sure).map(|(index, lamp)| Source::of_lamp(index, lamp)));
+        sources.extend((0..).zip(lamps).skip(sure).map(|(index, lamp)| Source::of_lamp(index, lamp)));
         if sources.is_empty() {
             return first_triangles;
         }

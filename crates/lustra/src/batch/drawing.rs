@@ -156,7 +156,8 @@ impl<'a> ModelRenderer<'a> {
     ) -> Result<(), Fault> {
         let (batch, started) = (&self.job.batch, Instant::now());
         let (has_color, aovs) = (files.iter().any(|(aov, _)| *aov == Aov::Color), files.iter().map(|(aov, _)| *aov));
-        let aovs: Vec<_> = aovs.filter(|aov| *aov != Aov::Color).collect();
+        let layers = batch.channels.iter().copied().filter(|_| batch.layers);
+let aovs: Vec<_> = aovs.chain(layers).filter(|aov| *aov != Aov::Color).collect();
         let Some(renderer) = self.stand_in.as_mut().or(self.renderer.as_mut().map(|(renderer, _)| renderer)) else {
             return Err(Fault::new(Code::DeviceFailed, "no renderer is open"));
         };
@@ -220,6 +221,11 @@ impl<'a> ModelRenderer<'a> {
         let is_blank = image.as_ref().is_some_and(Image::is_blank) || channels.as_ref().is_some_and(Channels::is_blank);
         record.hear(is_blank.then(blank).as_slice(), &self.job.batch.policy)?;
         let path_of = |wanted: Aov| files.iter().find(|(aov, _)| *aov == wanted).map(|(_, path)| path.clone());
+        if self.job.batch.layers {
+            let all = path_of(Aov::Color).zip(image.zip(channels));
+            all.into_iter().for_each(|(path, (image, channels))| self.send(WriterMessage::Layers(path, image, channels)));
+            return Ok(());
+        }
         let boxes = channels.as_ref().zip(scene).map(|(channels, scene)| channels.boxes_to_json(&scene)).transpose()?;
         let planes = files.iter().filter(|(aov, _)| !matches!(aov, Aov::Color | Aov::Boxes)).cloned().collect();
         let messages = [

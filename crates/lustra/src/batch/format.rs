@@ -23,6 +23,8 @@ pub enum OutputFormat {
     Gif,
     /// An animated PNG.
     Apng,
+    /// [`ImageFormat::Tiff`].
+    Tiff,
 }
 
 impl Named for OutputFormat {
@@ -33,6 +35,7 @@ impl Named for OutputFormat {
         ("exr", Self::Exr),
         ("gif", Self::Gif),
         ("apng", Self::Apng),
+("tif", Self::Tiff),
     ];
 }
 
@@ -43,6 +46,7 @@ impl OutputFormat {
             Self::Jpeg => Encoding::Still(ImageFormat::Jpeg),
             Self::WebP => Encoding::WEBP,
             Self::Exr => Encoding::EXR,
+Self::Tiff => Encoding::Still(ImageFormat::Tiff),
             Self::Gif => Encoding::Film(animated::FilmFormat::Gif),
             Self::Apng => Encoding::Film(animated::FilmFormat::Apng),
         }
@@ -70,7 +74,8 @@ impl Encoding {
         match extension.to_str()?.to_ascii_lowercase().as_str() {
             "npy" => Some(Self::Npy),
             "json" => Some(Self::Json),
-            "jpeg" => Some(OutputFormat::Jpeg.encoding()),
+            "tiff" => Some(OutputFormat::Tiff.encoding()),
+"jpeg" => Some(OutputFormat::Jpeg.encoding()),
             name => OutputFormat::from_name(name).ok().map(OutputFormat::encoding),
         }
     }

@@ -65,7 +65,12 @@ impl<'a> ModelLoader<'a> {
         surveyor.options.skips_images = true;
         let survey = || surveyor.load(&task.path);
         let Some(name) = &task.name else {
-            record.inputs = survey()?.files().iter().map(Into::into).collect();
+            let mut scene = survey()?;
+            record.inputs = scene.files().iter().map(Into::into).collect();
+            if batch.same_scale {
+                batch.choice.apply_for(&batch.series, &mut scene)?;
+                record.span = if scene.bounds()?.is_some() { batch.series.span(&scene, &batch.settings)? } else { 0.0 };
+            }
             return Ok(None);
         };
         // Decoding images takes most of the time, and is not needed to learn that nothing has changed.

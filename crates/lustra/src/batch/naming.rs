@@ -13,12 +13,30 @@ use crate::{Aov, ChannelFormat, Named, outputs};
 enum NamePart {
     Text(OsString),
     Model,
+    /// The same without its folders.
+    Name,
     Variant,
     Frame,
     Channel,
 }
 
-const PLACEHOLDERS: [(&str, NamePart); 4] = [
+impl NamePart {
+    fn is_of_model(&self) -> bool {
+        matches!(self, Self::Model | Self::Name)
+    }
+
+    /// One that is the same in all the files of `model`.
+    fn of<'a>(&'a self, model: &'a OsStr) -> &'a OsStr {
+        match self {
+            Self::Text(text) => text,
+            Self::Name => Path::new(model).file_name().unwrap_or(model),
+            _ => model,
+        }
+    }
+}
+
+const PLACEHOLDERS: [(&str, NamePart); 5] = [
+("name", NamePart::Name),
     ("model", NamePart::Model),
     ("variant", NamePart::Variant),
     ("frame", NamePart::Frame),
@@ -47,9 +65,9 @@ impl Naming {
         let is_folder = output.is_none_or(|path| path.is_dir() || path.to_string_lossy().ends_with(is_separator));
         let extension = given.extension().filter(|extension| !is_folder && Encoding::of_extension(extension).is_some());
         let format = format.map(OutputFormat::encoding).or(extension.and_then(Encoding::of_extension));
-        let format = format.or(is_folder.then_some(Encoding::PNG));
+        let format = format.or(is_folder.then_some(if batch.layers { Encoding::EXR } else { Encoding::PNG }));
         let format = format.ok_or_else(|| {
-            wrong("the name must end in .png, .jpg, .webp, .exr, .gif or .apng, or in / for a folder")
+            wrong("the name must end in .png, .jpg, .webp, .tif, .exr, .gif or .apng, or in / for a folder")
         })?;
         let (stem, ending) = match extension {
             Some(extension) => (given.with_extension(""), OsString::from_iter([".".as_ref(), extension])),
@@ -69,6 +87,14 @@ impl Naming {
         }
         if is_sheet && (is_numbered || format == Encoding::EXR) {
             return Err(wrong("a contact sheet is a PNG, JPEG or WebP file, without {frame}"));
+        }
+        if batch.layers && (format != Encoding::EXR || batch.channels.contains(&Aov::Boxes)) {
+            return Err(wrong("--layers needs an .exr file, and cannot hold the boxes channel"));
+        }
+        let still = if let Encoding::Still(format) = format { Some(format) } else { None };
+        batch.encoding.check(still).map_err(|error| wrong(&error.to_string()))?;
+        if is_sheet && batch.encoding.is_wide() {
+            return Err(wrong("a contact sheet has 8 bits a channel"));
         }
         let depth =
             batch.depth_format.unwrap_or(if format == Encoding::Npy { ChannelFormat::Npy } else { ChannelFormat::Exr });
@@ -90,12 +116,12 @@ impl Naming {
         let needed = [
             (NamePart::Variant, series.variants && !is_sheet),
             (NamePart::Frame, series.has_frames() && !is_sheet && !is_film),
-            (NamePart::Channel, aovs.len() > 1 || (is_folder && !batch.channels.is_empty())),
+            (NamePart::Channel, aovs.len() > 1 || (is_folder && batch.has_channel_files())),
         ];
         let missing = needed.into_iter().filter(|(piece, is_needed)| *is_needed && !pieces.contains(piece));
         let mut missing: Vec<NamePart> = missing.map(|(piece, _)| piece).collect();
         let mut gap = if is_folder { "" } else { "_" };
-        if is_folder && !pieces.contains(&NamePart::Model) {
+        if is_folder && !pieces.iter().any(NamePart::is_of_model) {
             pieces.push(NamePart::Model);
             gap = std::path::MAIN_SEPARATOR_STR;
         } else if is_folder && missing.is_empty() {
@@ -125,7 +151,7 @@ impl Naming {
     }
 
     pub fn tells_models_apart(&self) -> bool {
-        self.pieces.contains(&NamePart::Model)
+        self.pieces.iter().any(NamePart::is_of_model)
     }
 
     pub fn check_folder(&self) -> Result<(), String> {
@@ -137,7 +163,7 @@ impl Naming {
         let ending = if format == self.format { self.ending.clone() } else { format.ending() };
         let pieces = self.pieces.iter().map(|piece| match piece {
             NamePart::Text(text) => text,
-            NamePart::Model => model,
+            NamePart::Model | NamePart::Name => piece.of(model),
             NamePart::Variant => variant.as_ref(),
             NamePart::Frame => frame.as_ref(),
             NamePart::Channel => aov.name().as_ref(),
@@ -147,17 +173,17 @@ impl Naming {
 
     /// What the names of all the outputs of `model` start with, and whether that tells it from other models.
     pub fn start(&self, model: &OsStr) -> (OsString, bool) {
-        let shared = || self.pieces.iter().take_while(|piece| matches!(piece, NamePart::Text(_) | NamePart::Model));
+        let shared = || self.pieces.iter().take_while(|piece| matches!(piece, NamePart::Text(_)) || piece.is_of_model());
         let start =
-            shared().map(|piece| if let NamePart::Text(text) = piece { text.as_os_str() } else { model }).collect();
-        (start, !self.tells_models_apart() || shared().any(|piece| *piece == NamePart::Model))
+            shared().map(|piece| piece.of(model)).collect();
+        (start, !self.tells_models_apart() || shared().any(NamePart::is_of_model))
     }
 
     /// The path of what `model` has one of, whatever its pictures.
     pub fn beside(&self, model: &OsStr, file: &str) -> PathBuf {
         let (mut name, is_own) = self.start(model);
         if !is_own {
-            name.push(model);
+            name.push(if self.pieces.contains(&NamePart::Model) { model } else { NamePart::Name.of(model) });
         }
         let is_open = |c: char| is_separator(c) || "_-.".contains(c);
         if !is_own || name.to_string_lossy().chars().next_back().is_some_and(|last| !is_open(last)) {
@@ -172,7 +198,7 @@ fn parse(template: &Path) -> Result<Vec<NamePart>, String> {
     let Some(mut rest) = template.to_str() else { return Ok(vec![NamePart::Text(template.into())]) };
     let mut pieces = Vec::new();
     while let Some((before, (name, after))) = rest.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?))) {
-        let unknown = || format!("there is no {{{name}}}; there are {{model}}, {{variant}}, {{frame}} and {{channel}}");
+        let unknown = || format!("there is no {{{name}}}; there are {{model}}, {{name}}, {{variant}}, {{frame}} and {{channel}}");
         let (_, piece) = PLACEHOLDERS.into_iter().find(|(known, _)| *known == name).ok_or_else(unknown)?;
         pieces.extend([NamePart::Text(before.into()), piece]);
         rest = after;

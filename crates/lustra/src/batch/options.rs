@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::format::OutputFormat;
 use crate::series::Cameras;
-use crate::{Aov, Cancellation, ChannelFormat, Loader, Named, Policy, RendererBuilder, SceneChoice, Series, Settings};
+use crate::{Aov, Cancellation, ChannelFormat, ImageEncoding, Loader, Named, Policy, RendererBuilder, SceneChoice, Series, Settings};
 
 /// The sides on a contact sheet for which nothing else is asked.
 const SHEET_SIDES: u32 = 6;
@@ -28,6 +28,9 @@ pub struct Batch {
     pub(super) channels: Vec<Aov>,
     pub(super) depth_format: Option<ChannelFormat>,
     pub(super) colmap: bool,
+    pub(super) layers: bool,
+    pub(super) encoding: ImageEncoding,
+    pub(super) same_scale: bool,
     pub(super) policy: Policy,
     #[serde(with = "super::wire::loader")]
     pub(super) loader: Loader,
@@ -55,7 +58,7 @@ impl Batch {
         Self { settings, ..Self::default() }
     }
 
-    /// A picture file, a `folder/`, or a name with `{model}`, `{variant}`, `{frame}` or `{channel}` in it.
+    /// A picture file, a `folder/`, or a name with `{model}`, `{name}`, `{variant}`, `{frame}` or `{channel}` in it.
     pub fn output(self, output: impl Into<PathBuf>) -> Self {
         Self { output: Some(output.into().into()), ..self }
     }
@@ -79,6 +82,13 @@ impl Batch {
         depth_format: ChannelFormat;
         /// Writes the cameras as a COLMAP model too, with points on the surface, into `sparse/0` beside the `transforms.json`.
         colmap: bool;
+        /// Puts the colour and the channels of each view into one EXR file, with no `transforms.json` for them. With no
+        /// channels named it has depth, normals, base colour, object and material ids, coverage, and any floor's shadow.
+        layers: bool;
+        /// The bit depth and the quality of pictures in colour.
+        encoding: ImageEncoding;
+        /// Reads all models first, of every shard, and gives them the [span](crate::Camera::span) of the largest.
+        same_scale: bool;
         /// What is heard of diagnostics, and whether a warning fails its model.
         policy: Policy;
         /// How models and the environment are read. One with a fallback cannot go to a [`worker`](Self::worker).
@@ -111,19 +121,24 @@ impl Batch {
             self.series.cameras = Cameras::Turntable(SHEET_SIDES);
         }
         self.series = self.series.yielding_to(&self.choice);
-        self.loader = self
-            .choice
-            .loader(self.loader.clone())
-            .separate_objects(self.channels.iter().any(|aov| aov.tells_objects_apart()))
-            .remember_folders(true);
+        if self.layers && self.channels.is_empty() {
+            self.channels = vec![Aov::Depth, Aov::Normal, Aov::BaseColor, Aov::ObjectId, Aov::MaterialId, Aov::Coverage];
+            self.channels.extend(self.settings.ground.then_some(Aov::Shadow));
+        }
+        let loader = self.loader.clone().separate_objects(self.channels.iter().any(|aov| aov.tells_objects_apart()));
+        self.loader = self.choice.loader(loader).remember_folders(true);
         self.renderer = self.renderer.cancellation(&self.cancellation);
         self
     }
 
-    /// Each once, the colour first.
+    /// Those that have files of their own, each once and the colour first.
     pub(super) fn aovs(&self) -> Vec<Aov> {
-        let is_wanted = |aov: &Aov| self.channels.contains(aov) || (self.channels.is_empty() && *aov == Aov::Color);
+        let is_wanted = |aov: &Aov| if self.has_channel_files() { self.channels.contains(aov) } else { *aov == Aov::Color };
         Aov::NAMES.iter().map(|&(_, aov)| aov).filter(is_wanted).collect()
+    }
+
+    pub(super) fn has_channel_files(&self) -> bool {
+        !self.channels.is_empty() && !self.layers
     }
 
     /// Whether a `transforms.json` is written.
@@ -131,6 +146,6 @@ impl Batch {
         !self.contact_sheet
             && (matches!(self.series.cameras, Cameras::Sphere(_) | Cameras::Random(..) | Cameras::Given(_))
                 || self.colmap
-                || !self.channels.is_empty())
+                || self.has_channel_files())
     }
 }

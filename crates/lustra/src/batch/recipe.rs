@@ -28,7 +28,7 @@ pub fn changed<T: Serialize + Default>(value: &T) -> Value {
 }
 
 impl Recipes {
-    pub fn new(Batch { settings, choice, loader, .. }: &Batch) -> Self {
+    pub fn new(Batch { settings, choice, loader, encoding, layers, channels, .. }: &Batch) -> Self {
         let options = &loader.options;
         let mut model = vec![
             changed::<SceneChoice>(choice),
@@ -46,6 +46,9 @@ impl Recipes {
         // The size goes into each file's recipe as numbers, and both pipelines give the same picture.
         let rest = Settings { size: Settings::new().size, ..settings.clone() };
         let look = changed(&rest.pipeline(Pipeline::default()).environment(Environment::default()));
-        Self { picture: hash(json!([model, look, environment])), model: hash(model.into()) }
+        let mut picture = vec![json!(model), look, environment];
+        picture.extend((*encoding != Default::default()).then(|| json!(encoding)));
+        picture.extend(layers.then(|| json!(channels)));
+        Self { picture: hash(picture.into()), model: hash(model.into()) }
     }
 }

@@ -18,7 +18,7 @@ pub(super) struct Task {
     /// Its place among all models.
     pub index: usize,
     pub path: OsString,
-    /// What `{model}` stands for; `None` if the model is only to be asked for its files.
+    /// What `{model}` stands for; `None` if the model is only to be asked for its files and its span.
     pub name: Option<OsString>,
     /// The same before it was told from its namesakes.
     pub stem: OsString,
@@ -109,8 +109,9 @@ pub struct Record {
     diagnostics: Vec<Diagnostic>,
     /// Those that are not yet told.
     pub(super) messages: Vec<Message>,
-    /// The answer to a survey.
+    /// The answers to a survey.
     pub(super) inputs: Vec<OsString>,
+    pub(super) span: f32,
 }
 
 /// Why a model failed.
@@ -186,7 +187,7 @@ impl Record {
     pub(super) fn new(task: &Task) -> Self {
         let (outputs, seconds, backend, diagnostics, messages, inputs) = Default::default();
         let (index, path, status) = (task.index, task.path.clone(), Status::Drawn);
-        Self { index, path, status, outputs, seconds, backend, diagnostics, messages, inputs }
+        Self { index, path, status, outputs, seconds, backend, diagnostics, messages, inputs, span: 0.0 }
     }
 
     /// Keeps those of `diagnostics` that an earlier frame has not given, and fails if the policy objects to any.

@@ -35,7 +35,7 @@ impl Batch {
     /// Draws `models`, and gives the records of those that failed. One bad model does not stop the rest. An error means that
     /// the options do not hold ([`ErrorKind::InvalidArgument`]), that no model can be drawn, or that it was cancelled.
     pub fn run(&self, models: &Models, mut hear: impl FnMut(Event) + Send) -> Result<Vec<Record>, Error> {
-        let (job, [shard, shards]) = (Job::new(self.clone())?, self.shard.unwrap_or([0, 1]));
+        let (mut job, [shard, shards]) = (Job::new(self.clone())?, self.shard.unwrap_or([0, 1]));
         require(shard < shards, "a shard's index must be less than their count")?;
         require(self.timeout.is_none() || self.worker.is_some(), "a time limit needs a worker")?;
         let is_apart = models.models.len() < 2 || job.naming.tells_models_apart();
@@ -44,6 +44,12 @@ impl Batch {
 
         let own = || models.models.iter().enumerate().skip(shard).step_by(shards);
         hear(Event::Started(own().len()));
+        if let Some(span) = shared_span(&job, models)? {
+            let text = format!("the pictures span {span} m; --span {span} gives other models the same scale");
+            hear(Event::Message(&Message::new(Severity::Note, text)));
+            let settings = self.settings.clone().camera(self.settings.camera.clone().span(span));
+            job = Job::new(Self { settings, same_scale: false, ..self.clone() })?;
+        }
         let protected = inputs_at_risk(&job, models)?;
         own()
             .filter_map(|(_, model)| model.renaming())
@@ -91,6 +97,21 @@ fn perform(
         }
     }
     batch.cancellation.check().and(outcome)
+}
+
+/// That of the largest model, if they are to share it. One that cannot be read fails in its turn.
+fn shared_span(job: &Job, Models { models, .. }: &Models) -> Result<Option<f32>, Error> {
+    let (Batch { same_scale, settings, series, .. }, mut span) = (&job.batch, 0.0f32);
+    if *same_scale {
+        require(settings.camera.fits_model() && series.given().is_none(), "--same-scale needs a camera that fits the model")?;
+        let tasks = models.iter().enumerate().map(|(index, model)| Task::survey(index, model));
+        perform(job, tasks.collect(), HashSet::new(), |event| {
+            if let WorkerEvent::Done(record) = event {
+                span = span.max(record.span);
+            }
+        })?;
+    }
+    Ok(span.is_normal().then_some(span))
 }
 
 /// The inputs of other models that an output could replace. A model names its textures only in its own text, so

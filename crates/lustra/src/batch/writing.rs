@@ -27,6 +27,7 @@ pub enum WriterMessage {
     Open(Arc<OutputPlan>, Arc<AtomicBool>),
     Picture(PathBuf, Image, FilePosition),
     Channels(Vec<(Aov, PathBuf)>, Channels),
+    Layers(PathBuf, Image, Channels),
     File(PathBuf, Vec<u8>),
     /// An output that an earlier run made.
     Kept(PathBuf),
@@ -91,7 +92,7 @@ impl Writer {
         // Outputs are listed in order, and a transforms.json follows the pictures that it names.
         let pixels = job.size()[0] as usize * job.size()[1] as usize;
         let room = (MAX_HANDED_OUT_PIXELS / pixels).min(rayon::current_num_threads() - 1);
-        self.collect(if matches!(message, WriterMessage::Picture(..) | WriterMessage::Channels(..)) {
+        self.collect(if matches!(message, WriterMessage::Picture(..) | WriterMessage::Channels(..) | WriterMessage::Layers(..)) {
             room
         } else {
             0
@@ -109,7 +110,8 @@ impl Writer {
                         self.add_to_sheet(job, format, &image, place)?
                     }
                     Encoding::Still(format) => {
-                        self.hand_out(helpers, path, move || image.encode(format));
+                        let encoding = job.batch.encoding;
+self.hand_out(helpers, path, move || image.encode_with(format, encoding));
                         return Ok(());
                     }
                     Encoding::Npy | Encoding::Json => None,
@@ -128,6 +130,10 @@ impl Writer {
                     self.collect(room)?;
                     self.hand_out(helpers, path, move || channels.encode(aov, format));
                 }
+            }
+            WriterMessage::Layers(path, image, channels) => {
+                let aovs = job.batch.channels.clone();
+                self.hand_out(helpers, path, move || image.encode_layers(&channels, &aovs));
             }
             WriterMessage::File(path, bytes) => self.write(&path, Ok(bytes))?,
             WriterMessage::Kept(path) => self.outputs.push(path.into()),
@@ -191,6 +197,6 @@ impl Writer {
             return Ok(None);
         }
         let sheet = Bitmap::new(size[0] as u32, size[1] as u32, std::mem::take(&mut self.sheet))?;
-        Ok(Some(sheet.encode(format).map_err(|error| error.to_string())))
+        Ok(Some(sheet.encode_with(format, job.batch.encoding).map_err(|error| error.to_string())))
     }
 }

@@ -199,6 +199,14 @@ impl Series {
         Ok(shots)
     }
 
+    /// The least [span](crate::Camera::span) at which all its pictures of `scene` fit. The greatest of several models'
+    /// gives them one scale.
+    pub fn span(&self, scene: &Scene, settings: &Settings) -> Result<f32, Error> {
+        let camera = crate::Camera { span: None, ..settings.camera.clone() };
+        let viewpoints = self.viewpoints(scene, &settings.clone().camera(camera), &self.moments(scene, settings)?)?;
+        Ok(viewpoints.iter().map(|it| it.span(scene, &settings.camera)).fold(0.0, f32::max))
+    }
+
     pub(crate) fn given(&self) -> Option<&Transforms> {
         if let Cameras::Given(transforms) = &self.cameras { Some(transforms) } else { None }
     }
@@ -292,16 +300,21 @@ impl Series {
         let mut all = vec![(None, "default".to_owned())];
         let mut taken = HashSet::from(["default".to_owned()]);
         for (index, name) in scene.variants().iter().enumerate().filter(|_| self.variants) {
-            // The name comes from the file, so it must not steer the path or pass for another part of it.
-            let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-            let mut label: String = words.join("-").chars().take(MAX_LABEL_CHARACTERS).collect();
-            while label.is_empty() || !taken.insert(label.to_lowercase()) {
-                label += &if label.is_empty() { index.to_string() } else { format!("-{index}") };
-            }
-            all.push((Some(index), label));
+            all.push((Some(index), label_of(name, index, &mut taken)));
         }
         all
     }
+}
+
+/// A part of a file name that is not yet `taken`. `name` comes from a file, so it must not steer the path or pass for another
+/// part of it.
+pub(crate) fn label_of(name: &str, index: usize, taken: &mut HashSet<String>) -> String {
+    let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let mut label: String = words.join("-").chars().take(MAX_LABEL_CHARACTERS).collect();
+    while label.is_empty() || !taken.insert(label.to_lowercase()) {
+        label += &if label.is_empty() { index.to_string() } else { format!("-{index}") };
+    }
+    label
 }
 
 /// The azimuth and elevation of a point of the Fibonacci lattice, which gives each an equal area. It starts at the top.

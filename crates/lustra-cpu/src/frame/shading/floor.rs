@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2};
 use lustra_material::lanes;
-use lustra_material::wide::{LANES, Simd, diffuse_radiance, fill, luminance, pack, shadow_alpha, vectorized};
+use lustra_material::wide::{self, softened, LANES, Simd, diffuse_radiance, fill, luminance, pack, shadow_alpha, vectorized};
 
 use super::{Queue, Shader};
 use crate::frame::occlusion::{STRAY, SkyVisibility};
@@ -31,7 +31,7 @@ impl Queue<'_> {
         let (position, depth) =
             (pack(simd, lanes!(|lane| own[lane].2.point.position)), pack(simd, lanes!(|lane| own[lane].2.depth)));
         let sky = diffuse_radiance(simd, shader.sky, up);
-        let arriving = sky * SkyVisibility::at(shader.occlusion, place, position, up, depth, STRAY).diffuse;
+        let seen = SkyVisibility::at(shader.occlusion, place, position, up, depth, STRAY);
         let lamps = own.map(|(_, pixel, _)| {
             let each = visible.offsets.iter().filter(|_| !lights.is_empty()).filter_map(|offset| {
                 let floor = Floor::at(frame, &visible.camera, pixel + offset)?;
@@ -40,6 +40,9 @@ impl Queue<'_> {
             each.sum::<Vec2>() / visible.offsets.len() as f32
         });
         let (lamps, fade) = (pack(simd, lamps), pack(simd, lanes!(|lane| own[lane].2.fade)));
-        *(fade * shadow_alpha(simd, luminance(simd, arriving) + lamps.x, luminance(simd, sky) + lamps.y))
+        let light = wide::Vec2::new(luminance(simd, sky * seen.diffuse), luminance(simd, sky)) + lamps;
+let (mean, softness) = (luminance(simd, fill(simd, shader.sky.mean)), frame.ground.map_or(0.0, |it| it.softness));
+let light = softened(simd, light, seen.open, mean, fill(simd, softness));
+*(fade * shadow_alpha(simd, light.x, light.y))
     }
 }

@@ -1,5 +1,7 @@
 //! Pictures out.
 
+mod tagged;
+
 use std::io::Cursor;
 
 use exr::prelude::{
@@ -10,8 +12,9 @@ use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::codecs::webp::WebPEncoder;
 use image::{ExtendedColorType, ImageEncoder, ImageResult};
+use tagged::srgb_profile;
+pub use tagged::{Samples, picture_png, picture_tiff, picture_webp};
 
-const JPEG_QUALITY: u8 = 92;
 /// In scan lines, since instant-ngp and other users of tinyexr read no tiles.
 const EXR_ENCODING: Encoding =
     Encoding { compression: Compression::RLE, blocks: Blocks::ScanLines, line_order: LineOrder::Increasing };
@@ -36,7 +39,7 @@ pub fn png([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>, Str
 }
 
 /// A PNG file that is kept for long, so it is packed tighter and has no channel that says nothing.
-pub(crate) fn texture_png(image: &lustra_scene::Image) -> Result<Vec<u8>, String> {
+pub fn texture_png(image: &lustra_scene::Image) -> Result<Vec<u8>, String> {
     let &lustra_scene::Image { width, height, ref texels, .. } = image;
     if let lustra_scene::Wide::Levels(levels) = &image.wide {
         return png16([width, height], levels.as_flattened());
@@ -79,12 +82,42 @@ pub fn webp([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>, St
     })
 }
 
-/// A JPEG file of opaque sRGB pixels.
-pub fn jpeg([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>, String> {
+/// The same with loss. The colour under what is transparent is kept, since a texture's alpha may be no coverage.
+#[cfg(all(feature = "optimize", not(target_arch = "wasm32")))]
+pub(crate) fn lossy_webp([width, height]: [u32; 2], pixels: &[[u8; 4]], quality: u8) -> Result<Vec<u8>, String> {
+    let mut config = ::webp::WebPConfig::new().map_err(|()| "the WebP encoder does not start")?;
+    (config.quality, config.exact, config.use_sharp_yuv) = (quality.into(), 1, 1);
+    let file = ::webp::Encoder::from_rgba(pixels.as_flattened(), width, height).encode_advanced(&config);
+    file.map(|file| file.to_vec()).map_err(|error| format!("WebP cannot hold it ({error:?})"))
+}
+
+#[cfg(not(all(feature = "optimize", not(target_arch = "wasm32"))))]
+pub(crate) fn lossy_webp(_: [u32; 2], _: &[[u8; 4]], _: u8) -> Result<Vec<u8>, String> {
+    Err("this build of Lustra leaves out lossy WebP (the feature optimize)".to_owned())
+}
+
+/// A JPEG file of opaque pixels, which may say that they are sRGB.
+pub fn jpeg([width, height]: [u32; 2], pixels: &[[u8; 4]], quality: u8, is_srgb: bool) -> Result<Vec<u8>, String> {
     let colors: Vec<u8> = pixels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
+    let profile = is_srgb.then(srgb_profile).transpose()?;
     encoded(|file| {
-        JpegEncoder::new_with_quality(file, JPEG_QUALITY).write_image(&colors, width, height, ExtendedColorType::Rgb8)
+        let mut encoder = JpegEncoder::new_with_quality(file, quality);
+        profile.into_iter().try_for_each(|it| encoder.set_icc_profile(it)).map_err(image::ImageError::Unsupported)?;
+        encoder.write_image(&colors, width, height, ExtendedColorType::Rgb8)
     })
+}
+
+/// An OpenEXR file of these channels.
+pub fn layered_exr([width, height]: [u32; 2], planes: Vec<(String, Vec<f32>)>) -> Result<Vec<u8>, String> {
+    let channels = planes.into_iter().map(|(name, numbers)| AnyChannel::new(name.as_str(), FlatSamples::F32(numbers)));
+    let channels = AnyChannels::sort(channels.collect());
+    exr_file(&exr::image::Image::from_encoded_channels((width as usize, height as usize), EXR_ENCODING, channels))
+}
+
+/// The usual extension of an image's file. TGA alone has no signature.
+pub fn extension_of(file: &[u8]) -> &'static str {
+    let other = if file.starts_with(crate::codecs::ktx2::MAGIC) { "ktx2" } else { "tga" };
+    image::guess_format(file).ok().and_then(|format| format.extensions_str().first().copied()).unwrap_or(other)
 }
 
 /// An OpenEXR file of linear premultiplied pixels.
@@ -95,9 +128,8 @@ pub fn exr([width, height]: [u32; 2], pixels: &[[f32; 4]]) -> Result<Vec<u8>, St
 }
 
 /// An OpenEXR file of one channel. It is called Y, which is what OpenCV reads as it is.
-pub fn grey_exr([width, height]: [u32; 2], numbers: &[f32]) -> Result<Vec<u8>, String> {
-    let channel = AnyChannels::sort([AnyChannel::new("Y", FlatSamples::F32(numbers.to_vec()))].into_iter().collect());
-    exr_file(&exr::image::Image::from_encoded_channels((width as usize, height as usize), EXR_ENCODING, channel))
+pub fn grey_exr(size: [u32; 2], numbers: &[f32]) -> Result<Vec<u8>, String> {
+    layered_exr(size, vec![("Y".to_owned(), numbers.to_vec())])
 }
 
 fn exr_file<'a, L: exr::image::write::layers::WritableLayers<'a>>(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use lustra::{
-    Axis, Background, Camera, Environment, Intrinsics, Named, Pipeline, Quality, Quantity, Settings, Shading, ToneMap,
+    Axis, Background, Camera, Environment, Intrinsics, Lamp, Look, Named, Pipeline, Quality, Quantity, Settings, Shading, ToneMap,
 };
 
 use crate::say::Refusal;
@@ -42,6 +42,9 @@ fn with_camera<T>(change: impl Fn(Camera, T) -> Camera) -> impl Fn(Settings, T) 
 
 flags! {
     PictureFlags "Picture" {
+        /// A preset of the background, the light and the floor, which other flags refine [default: studio]
+        #[arg(long, value_parser = choice::<Look>())]
+        look: Look => Settings::look;
         #[arg(long, value_parser = values::size, allow_hyphen_values = true, help = help("Pixels: one number, or WIDTHxHEIGHT", |it| it.get_size()[0]))]
         size: [u32; 2] => |settings, [width, height]| settings.size(width, height);
         #[arg(long, help = help("transparent, env or #rrggbb", |it| it.get_background()))]
@@ -68,6 +71,12 @@ flags! {
         /// Have depth, ids and the other channels show what lies behind glass
         #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "on", value_parser = switch(), value_name = "on|off", hide_possible_values = true)]
         see_through_glass: bool => Settings::see_through_glass;
+        /// The parts or materials that the coverage channel is of [default: the whole model]
+        #[arg(long, value_name = "NAME")]
+        coverage_of: String => Settings::coverage_of;
+        /// One matte grey in place of every material
+        #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "on", value_parser = switch(), value_name = "on|off", hide_possible_values = true)]
+        clay: bool => Settings::clay;
     }
 }
 
@@ -121,6 +130,21 @@ flags! {
         /// The 3 or 4 rows of OpenCV's world-to-camera matrix, with commas between all its numbers
         #[arg(long, value_name = "R,R,R,T,...", value_parser = values::extrinsics, allow_hyphen_values = true, conflicts_with_all = ["eye", "orbit", "camera"])]
         extrinsics: [[f64; 4]; 4] => with_camera(Camera::world_to_camera);
+        /// The share of the picture's width or height that the model takes [default: 0.9, or 0.78 on a floor]
+        #[arg(long, value_name = "SHARE", value_parser = values::share, allow_hyphen_values = true)]
+        fill: f32 => with_camera(Camera::fill);
+        /// The picture's height at the model, in place of fitting that, so that models share a scale
+        #[arg(long, value_name = "METRES", value_parser = values::positive, allow_hyphen_values = true)]
+        span: f32 => with_camera(Camera::span);
+        /// Magnify about the target by a longer lens [default: 1]
+        #[arg(long, value_name = "FACTOR", value_parser = values::positive, allow_hyphen_values = true)]
+        zoom: f32 => with_camera(Camera::zoom);
+        /// Shift the lens right and up, by shares of the picture's width and height
+        #[arg(long, value_name = "X,Y", value_parser = values::numbers::<f32, 2>, allow_hyphen_values = true)]
+        shift: [f32; 2] => with_camera(|camera, [right, up]: [f32; 2]| camera.shift(right, up));
+        /// Turn the picture clockwise
+        #[arg(long, value_name = "DEG", value_parser = values::number, allow_hyphen_values = true)]
+        roll: f32 => with_camera(Camera::roll);
         /// Orthographic projection
         #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "on", value_parser = switch(), value_name = "on|off", hide_possible_values = true)]
         ortho: bool => with_camera(Camera::orthographic);
@@ -132,9 +156,8 @@ flags! {
 fn environment(text: &str) -> Result<Environment, String> {
     let is_numeric = text.split(',').all(|part| part.trim().parse::<f32>().is_ok());
     let uniform = || values::numbers(text).ok().and_then(|radiance| Environment::uniform(radiance).ok());
-    match text {
-        "studio" => Ok(Environment::default()),
-        "none" => Ok(Environment::none()),
+    match Environment::named(text) {
+        Some(built_in) => Ok(built_in),
         _ if is_numeric => uniform().ok_or("a uniform radiance is R,G,B, each 0 or more".to_owned()),
         _ => Ok(Environment::file(text)),
     }
@@ -142,7 +165,7 @@ fn environment(text: &str) -> Result<Environment, String> {
 
 flags! {
     LightFlags "Light" {
-        /// studio, none, an equirectangular .hdr or .exr file, or a uniform radiance R,G,B [default: studio]
+        /// studio, packshot, rim, sky, none, an equirectangular .hdr or .exr file, or a uniform radiance R,G,B [default: studio]
         #[arg(long, value_parser = environment, allow_hyphen_values = true)]
         env: Environment => Settings::environment;
         #[arg(long, value_name = "I", value_parser = values::amount, allow_hyphen_values = true, help = help("Multiplies the environment", |it| it.get_environment_intensity()))]
@@ -161,14 +184,40 @@ flags! {
         shadows: bool => Settings::shadows;
         #[arg(long, value_parser = switch(), help = help("Trace reflections, solid glass, the light of emissive surfaces and bounced light", |it| if it.get_indirect() { "on" } else { "off" }))]
         indirect: bool => Settings::indirect;
+        /// Turn the environment with the camera, so that every side is lit as the default view is
+        #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "on", value_parser = switch(), value_name = "on|off", hide_possible_values = true)]
+        env_follows_camera: bool => Settings::environment_follows_camera;
+        /// Turns the added lights about the up axis [default: 0]
+        #[arg(long, value_name = "DEG", value_parser = values::number, allow_hyphen_values = true)]
+        light_rotation: f32 => Settings::light_rotation;
+        /// Let the model's own lights shine [default: on]
+        #[arg(long, value_parser = switch())]
+        file_lights: bool => Settings::file_lights;
+    }
+}
+
+flags! {
+    FloorFlags "Floor" {
         /// Cast a shadow on an invisible floor
         #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "on", value_parser = switch(), value_name = "on|off", hide_possible_values = true)]
         ground: bool => Settings::ground;
+        /// Where it lies along the up axis, in the file's coordinates [default: under the model]
+        #[arg(long, value_name = "H", value_parser = values::coordinate, allow_hyphen_values = true)]
+        ground_height: f64 => Settings::ground_height;
+        /// How much of the model it mirrors, from 0 to 1 [default: 0]
+        #[arg(long, value_name = "SHARE", value_parser = values::share, allow_hyphen_values = true)]
+        ground_reflection: f32 => Settings::ground_reflection;
+        /// How dark its shadow is, from 0 to 1 [default: 1]
+        #[arg(long, value_name = "SHARE", value_parser = values::share, allow_hyphen_values = true)]
+        shadow_strength: f32 => Settings::shadow_strength;
+        /// From 0 for the shadow that the light casts, to 1 for that of an overcast sky [default: 0]
+        #[arg(long, value_name = "SHARE", value_parser = values::share, allow_hyphen_values = true)]
+        shadow_softness: f32 => Settings::shadow_softness;
     }
 }
 
 #[derive(Args)]
-pub struct Look {
+pub struct SettingsFlags {
     /// Start from the settings in this TOML or JSON file; flags win over it
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
@@ -176,13 +225,23 @@ pub struct Look {
     picture: PictureFlags,
     #[command(flatten)]
     camera: CameraFlags,
+    /// Draw only these pixels of a picture of --size, counted from its top left corner
+    #[arg(long, value_name = "X,Y,WIDTH,HEIGHT", value_parser = values::numbers::<u32, 4>, help_heading = "Camera")]
+    crop: Option<[u32; 4]>,
+    /// Add a light, such as 'area orbit=-20,40 size=40x25 temperature=5200 lux=2'; repeatable. It is a sun, point, spot or
+    /// area, and may have orbit=AZ,EL, distance=RADII or position=X,Y,Z; target=X,Y,Z; lux; color or temperature; and size
+    /// and cone in degrees
+    #[arg(long, value_name = "KIND KEY=VALUE...", help_heading = "Light")]
+    light: Vec<Lamp>,
     #[command(flatten)]
-    light: LightFlags,
+    lighting: LightFlags,
+    #[command(flatten)]
+    floor: FloorFlags,
     #[command(flatten)]
     paths: PathFlags,
 }
 
-impl Look {
+impl SettingsFlags {
     /// `suggested` are an input's. A settings file takes their place, but for their size unless it has another than the default.
     pub fn settings(&self, suggested: Settings) -> Result<Settings, Refusal> {
         let [width, height] = suggested.get_size();
@@ -191,7 +250,9 @@ impl Look {
         if settings.get_size() == Settings::new().get_size() {
             settings = settings.size(width, height);
         }
-        let settings = self.paths.apply(self.light.apply(self.camera.apply(self.picture.apply(settings))));
+        settings = self.paths.apply(self.floor.apply(self.lighting.apply(self.camera.apply(self.picture.apply(settings)))));
+settings = self.light.iter().cloned().fold(settings, Settings::light);
+let settings = self.crop.into_iter().try_fold(settings, cropped)?;
         let camera = settings.get_camera();
         if camera.get_eye().is_some() && camera.get_eye() == camera.get_target() {
             return Err(Refusal::usage("--eye and --target must differ"));
@@ -203,15 +264,23 @@ impl Look {
     }
 }
 
+fn cropped(settings: Settings, [left, top, width, height]: [u32; 4]) -> Result<Settings, Refusal> {
+    let (size, camera) = (settings.get_size(), settings.get_camera());
+    let (edges, old) = ([left, top, left.saturating_add(width), top.saturating_add(height)], camera.get_crop());
+    if width.min(height) == 0 || edges[2] > size[0] || edges[3] > size[1] {
+        return Err(Refusal::usage(format!("--crop must lie within the {}x{} pixels of --size", size[0], size[1])));
+    }
+    let share = |at: usize| old[at % 2] + (old[at % 2 + 2] - old[at % 2]) * edges[at] as f32 / size[at % 2] as f32;
+    Ok(settings.size(width, height).camera(camera.crop([0, 1, 2, 3].map(share))))
+}
+
 /// Flags that the others leave without effect.
 pub fn idle_flags(settings: &Settings) -> impl Iterator<Item = &'static str> + use<> {
     let is_sunless = settings.get_sun().is_none() && settings.get_shading() == Shading::Physical;
     let is_shadowless = !settings.get_shadows() && settings.get_path_trace() == 0;
     let untraced = |is_given: bool, warning| (is_given && settings.get_path_trace() == 0).then_some(warning);
-    let is_direct = settings.get_path_trace() == 0
-        && (is_shadowless
-            || settings.get_shading() == Shading::Stylized
-            || settings.get_quality() == Quality::Interactive);
+    let (camera, usual) = (settings.get_camera(), Settings::new());
+    let floor = |it: &Settings| (it.get_ground_height(), it.get_ground_reflection(), it.get_shadow_strength());
     let is_pinhole = settings.get_aperture() == 0.0;
     [
         untraced(settings.get_denoise(), "--denoise has no effect without --path-trace"),
@@ -222,9 +291,11 @@ pub fn idle_flags(settings: &Settings) -> impl Iterator<Item = &'static str> + u
         (is_pinhole && settings.get_focus_distance().is_some())
             .then_some("--focus-distance has no effect without --aperture"),
         (is_sunless && settings.get_sun_intensity().is_some()).then_some("--sun-intensity has no effect without --sun"),
-        (settings.get_indirect() && is_direct)
-            .then_some("--indirect has no effect with --shadows off, --shading stylized or --quality interactive"),
-        (is_shadowless && settings.get_ground()).then_some("--ground has no effect with --shadows off"),
+        (!camera.fits_model() && camera.get_fill().or(camera.get_span()).is_some())
+            .then_some("--fill and --span have no effect with --eye, --camera or --extrinsics; --zoom has"),
+        (!settings.get_ground() && floor(settings) != floor(&usual))
+            .then_some("--ground-height, --ground-reflection and --shadow-strength have no effect without --ground"),
+        (is_shadowless && settings.get_ground() && settings.get_ground_reflection() == 0.0).then_some("--ground has no effect with --shadows off"),
     ]
     .into_iter()
     .flatten()
