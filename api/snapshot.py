@@ -115,8 +115,10 @@ def shader_contract() -> Iterator[str]:
 
 def element() -> Iterator[str]:
     source = (CRATES / "lustra-viewer/web/site/lustra-viewer.js").read_text()
-    attributes = re.findall(r'observedAttributes =\s*"(.*?)"', source)[0]
-    yield from (f"attribute {name}" for name in attributes.split())
+    lists = re.findall(r"(?s)(?:SWITCHES|URLS|observedAttributes) = \[(.*?)]", source)
+    for name in " ".join(re.findall(r'"(.*?)"', "".join(lists))).split():
+        yield from (f"attribute {name}", f"property {re.sub('-(.)', lambda it: it[1].upper(), name)}")
+    yield from (f"method {name}" for name in re.findall(r"(?m)^  (\w+(?<!Callback)(?<!constructor))\(\) \{", source))
     yield from (f"property {name}" for name in re.findall(r"(?m)^  get (\w+)\(", source))
     for event, detail in re.findall(r'CustomEvent\("(\w+)", \{ detail: \{ (.*?) }', source):
         yield from (f"event {event} has {name}" for name in detail.split(", "))

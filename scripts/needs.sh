@@ -65,9 +65,9 @@ need_target() {
   target_path=$own/bin:$PATH
 }
 
-# A display with no screen, the programs that work its mouse, keys and clipboard, and what winit loads.
-need_xvfb() {
-  need_packages xvfb xdotool xclip libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+# X11 and Wayland displays with no screen, the programs that work a mouse, keys and a clipboard, and what winit loads.
+need_displays() {
+  need_packages weston xvfb xdotool xclip libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 }
 
 # The linter, type checker and browser driver of the viewer's web folder, whose node_modules becomes a link to them.
@@ -98,6 +98,7 @@ make_site() {
   cp crates/lustra-viewer/web/site/* "$3"
   "$1" bind "$2/lustra_viewer.wasm" viewer "$3"
   "$1" bind "$2/lustra_importers.wasm" importers "$3"
+  "$1" bind "$2/lustra_refiner.wasm" refiner "$3"
 }
 
 need_chromium() {

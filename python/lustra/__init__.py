@@ -7,8 +7,8 @@
 (256, 256)
 """
 
-from ._batch import render_files
 from ._camera import Camera, load_cameras, save_colmap
+from ._commands import compare, convert, extract, render_files
 from ._errors import Error, Warning
 from ._loading import load
 from ._lustra import __version__
@@ -34,6 +34,9 @@ __all__ = [
     "Warning",
     "__version__",
     "adapters",
+    "compare",
+    "convert",
+    "extract",
     "from_trimesh",
     "load",
     "load_cameras",

@@ -14,13 +14,14 @@ Path = str | os.PathLike[str]
 Flags = tuple[tuple[str, str | bool], ...]
 Range = float | tuple[float, float]
 
-REPEATABLE = {"set", "limit", "allow", "variant", "channel"}
+REPEATABLE = {"set", "limit", "allow", "variant", "channel", "light", "hide", "only"}
 SEPARATORS = {"size": "x", "shard": "/"}
 
 
-class Look(TypedDict, total=False):
+class View(TypedDict, total=False):
     """The picture, camera and light, and what to show."""
 
+    look: Literal["studio", "packshot", "dark", "clay", "outdoor", "even"]
     size: int | tuple[int, int]
     background: str
     shading: Literal["pbr", "stylized"]
@@ -40,10 +41,18 @@ class Look(TypedDict, total=False):
     focus_distance: float
     seed: int
     see_through_glass: bool
+    coverage_of: str
+    clay: bool
     eye: ArrayLike
     target: ArrayLike
     orbit: tuple[float, float]
     fov: float
+    fill: float
+    span: float
+    zoom: float
+    shift: tuple[float, float]
+    roll: float
+    crop: tuple[int, int, int, int]
     ortho: bool
     intrinsics: ArrayLike
     extrinsics: ArrayLike
@@ -51,21 +60,31 @@ class Look(TypedDict, total=False):
     env: "Path | ArrayLike | Environment"
     env_intensity: float
     env_rotation: float
+    env_follows_camera: bool
+    light: str | Sequence[str]
+    light_rotation: float
+    file_lights: bool
     sun: ArrayLike
     sun_intensity: float
     ambient: float
     shadows: bool
     indirect: bool
     ground: bool
+    ground_height: float
+    ground_reflection: float
+    shadow_strength: float
+    shadow_softness: float
     scene: str | int
     variant: str | int
     animation: str | int
     time: float
+    hide: str | Sequence[str]
+    only: str | Sequence[str]
     set: Mapping[str, Any] | Sequence[str]
     normalize: Literal["cube", "sphere"]
 
 
-class Series(Look, total=False):
+class Series(View, total=False):
     """The same, and many pictures of one model."""
 
     turntable: int

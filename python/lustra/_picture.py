@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,8 @@ class Picture(Mapping[str, NDArray[Any]]):
     | `base_color` | H x W x 3 float32, linear |
     | `roughness`, `metallic` | H x W float32 |
     | `mask` | H x W bool |
+    | `coverage` | H x W float32: the share of each pixel that the model, or what `coverage_of` names, covers |
+    | `shadow` | H x W float32: the opacity of the floor's shadow |
     | `object_id`, `instance_id`, `material_id` | H x W uint32, from 1 |
     | `boxes` | N x 5 int64: each visible object's id, left, top, and one past its right and bottom |
     """
@@ -73,9 +75,12 @@ class Picture(Mapping[str, NDArray[Any]]):
     def _colors(self) -> _lustra.Image:
         return self._image or _lustra.Image.of_bytes(np.ascontiguousarray(self["color"]))
 
-    def save(self, path: Path) -> None:
-        """Writes the colours as `.png`, `.jpg`, `.webp` or `.exr`. The file appears whole or not at all."""
-        self._colors().save(os.fspath(path))
+    def save(self, path: Path, bit_depth: Literal[8, 16] = 8, image_quality: int | None = None) -> None:
+        """Writes the colours as `.png`, `.jpg`, `.webp`, `.tif` or `.exr`. The file appears whole or not at all.
+
+        PNG and TIFF can have 16 bits. JPEG and WebP take a quality from 1 to 100, without which WebP is lossless.
+        """
+        self._colors().save(os.fspath(path), bit_depth, image_quality)
 
     def _repr_png_(self) -> bytes | None:
         if "color" in self or self._image:

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 Channels = str | Sequence[str]
 Base = Mapping[str, Any] | _keywords.Path | None
 
-PLACING = {"eye", "target", "orbit", "camera", "fov", "ortho", "intrinsics", "extrinsics"}
-SERIES = _keywords.Series.__optional_keys__ - _keywords.Look.__optional_keys__
+PLACING = {"eye", "target", "orbit", "camera", "fov", "ortho", "intrinsics", "extrinsics", "fill", "span", "zoom", "shift", "roll"}
+SERIES = _keywords.Series.__optional_keys__ - _keywords.View.__optional_keys__
 
 
 def adapters() -> list[dict[str, Any]]:
@@ -73,7 +73,7 @@ class Renderer:
         camera: Camera | str | int | None = None,
         channels: Channels = "color",
         settings: Base = None,
-        **keywords: Unpack[_keywords.Look],
+        **keywords: Unpack[_keywords.View],
     ) -> Picture:
         """Draws one picture. Each flag of `lustra render` is a keyword of the same name and default.
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -152,11 +153,13 @@ class Scene:
         animation: str | int | None = None,
         variant: str | int | None = None,
         scene: str | int | None = None,
+        hide: str | Sequence[str] | None = None,
+        only: str | Sequence[str] | None = None,
         set: Any = None,
     ) -> Scene:
         """A copy that shows what these keywords of `render` choose. It shares its geometry and images with this one."""
-        choice = {"time": time, "animation": animation, "variant": variant, "scene": scene, "set": set}
-        return Scene._of(self._showing(Settings(choice)), self._name)
+        choice = {"time": time, "animation": animation, "variant": variant, "scene": scene}
+        return Scene._of(self._showing(Settings({**choice, "hide": hide, "only": only, "set": set})), self._name)
 
     def normalize(self, to: Literal["cube", "sphere"] = "cube") -> Doubles:
         """Moves the middle of its box to the origin, and scales its longest side or its radius to 1.
@@ -237,7 +240,7 @@ class Scene:
         return Points(*self._native.sample_points(count, seed))
 
 
-CHOICES = {"scene", "variant", "animation", "time", "set", "normalize", "transforms"}
+CHOICES = {"scene", "variant", "animation", "time", "hide", "only", "set", "normalize", "transforms"}
 
 
 def _indices(faces: ArrayLike, vertices: int) -> NDArray[np.uint32]:

@@ -58,11 +58,32 @@ def test_bad_faces_are_refused(faces):
 def test_each_flag_of_render_is_a_typed_keyword():
     said = subprocess.run([COMMAND, "render", "--help"], capture_output=True, text=True, check=True).stdout
     flags = {flag.replace("-", "_") for flag in re.findall(r"(?m)^ +(?:-\w, )?--([\w-]+)", said)}
-    of_files = "output format overwrite print_settings contact_sheet channel depth_format colmap"
-    of_batches = "list base shard resume timeout json help"
+    of_files = "output format overwrite print_settings contact_sheet channel depth_format colmap bit_depth image_quality layers"
+    of_batches = "list base shard resume timeout json help same_scale"
     typed = lustra._keywords.Series.__optional_keys__ | lustra._keywords.Loading.__optional_keys__
     named = {"settings", "camera", *inspect.signature(lustra.Renderer).parameters}
     assert flags - {*of_files.split(), *of_batches.split()} == typed | named
+
+
+def test_a_model_is_mended_compared_and_taken_apart(renderer, cube_file, tmp_path):
+    Image.new("RGB", (2, 2), "red").save(tmp_path / "red.png")
+    mended = tmp_path / "mended.glb"
+    said = lustra.convert(cube_file, mended, set={"*.base_color_texture": tmp_path / "red.png"}, optimize=True)
+    assert "FLIP error" in said
+    assert lustra.compare(cube_file, mended, size=16)["materials"][0]["gained"] == ["base colour map"]
+    [texture] = lustra.extract(mended, tmp_path / "maps")
+    assert Image.open(texture).convert("RGB").getpixel((0, 0)) == (255, 0, 0)
+    with pytest.raises(lustra.Error, match="Lid"):
+        lustra.convert(cube_file, mended, hide=["Lid"])
+
+
+def test_a_look_takes_lights_and_gives_its_shadow(renderer, cube, tmp_path):
+    lights = ["sun orbit=0,0 color=1,0,0", "sun orbit=90,0 color=0,0,1"]
+    picture = renderer.render(cube, look="packshot", light=lights, size=32, channels=["color", "shadow", "coverage"])
+    assert (picture["color"][0] == 255).all() and picture["shadow"].max() > 0.3
+    assert picture["coverage"][16, 16] == 1 and picture["coverage"][0, 0] == 0
+    picture.save(tmp_path / "deep.png", bit_depth=16)
+    assert (tmp_path / "deep.png").read_bytes()[24] == 16
 
 
 def test_the_command_draws_what_python_does(renderer, cube_file, tmp_path):

@@ -28,10 +28,10 @@ pub struct Arguments {
     /// Make it small for the web, at some loss: meshopt geometry, WebP textures, and nothing unused or repeated
     #[arg(long)]
     optimize: bool,
-    /// The most texels along a side of those textures [default: 2048]
+    /// The most texels along a side of those textures [default: 1024; 2048 for normals, and 512 for occlusion]
     #[arg(long, value_name = "TEXELS", value_parser = clap::value_parser!(u32).range(1..16384), requires = "optimize")]
     max_texture: Option<u32>,
-    /// Their quality, from 1 to 100 [default: 75]
+    /// Their quality, from 1 to 100 [default: 92]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=100), requires = "optimize")]
     image_quality: Option<u8>,
     #[command(flatten)]

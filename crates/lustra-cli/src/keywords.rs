@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use clap::{Args, Command, FromArgMatches};
+use clap::{Args, Command, FromArgMatches, Subcommand};
 use lustra::{Loader, Policy, RendererBuilder, SceneChoice, Series, Settings};
 
 use crate::device::Device;
@@ -125,9 +125,11 @@ pub fn renderer(keywords: &[Keyword]) -> Result<RendererBuilder, Refusal> {
     parse(keywords, |device: Device| Ok(device.builder().threads(device.threads.map_or(0, usize::from))))
 }
 
-/// The words of `lustra render` for any of its flags.
-pub fn render_words(keywords: &[Keyword]) -> Result<Vec<OsString>, Refusal> {
-    words_of(keywords, &command_of::<crate::render::Arguments>())
+/// The words for any flags of a subcommand, such as `render`.
+pub fn command_words(subcommand: &str, keywords: &[Keyword]) -> Result<Vec<OsString>, Refusal> {
+    let all = crate::Command::augment_subcommands(Command::new("lustra"));
+    let own = all.find_subcommand(subcommand).ok_or_else(|| Refusal::Unknown(format!("there is no command {subcommand:?}")))?;
+    words_of(keywords, own)
 }
 
 /// The keyword of each flag among `words` of `lustra render`, with its values. A switch has none.

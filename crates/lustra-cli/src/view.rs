@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use lustra::{Axis, Backend, ModelFormat};
+use lustra::{Axis, Backend, Look, ModelFormat};
 
 use crate::loading::Loading;
 use crate::say::{Failure, failed};
@@ -12,7 +12,7 @@ use crate::values::{self, choice, choice_but};
 
 #[derive(Args)]
 pub struct Arguments {
-    #[arg(value_name = "MODEL", help = format!("{} files, or folders of them. An .hdr or .exr file among them is the environment", ModelFormat::titles()))]
+    #[arg(value_name = "MODEL", help = format!("{} files, or folders of them. An .hdr or .exr file among them is the environment, and a .toml file the settings", ModelFormat::titles()))]
     paths: Vec<PathBuf>,
     /// The window's size: one number, or WIDTHxHEIGHT
     #[arg(long, default_value = "1280x800", value_parser = window_size, allow_hyphen_values = true)]
@@ -20,8 +20,11 @@ pub struct Arguments {
     /// The models' up axis [default: the one that each file states, else y]
     #[arg(long, value_name = "AXIS", value_parser = choice::<Axis>(), ignore_case = true, allow_hyphen_values = true)]
     up: Option<Axis>,
-    /// The graphics interface; auto takes a hardware GPU, else a software driver
-    #[arg(long, default_value = "auto", value_parser = choice_but(&[Backend::WebGpu, Backend::Cpu]))]
+    /// The look to start with [default: studio]
+    #[arg(long, value_parser = choice::<Look>())]
+    look: Option<Look>,
+    /// The graphics interface; auto takes a hardware GPU, else cpu
+    #[arg(long, default_value = "auto", value_parser = choice_but(&[Backend::WebGpu]))]
     backend: Backend,
     #[command(flatten)]
     loading: Loading,
@@ -45,7 +48,7 @@ pub fn implied(mut words: Vec<OsString>, commands: &clap::Command) -> Vec<OsStri
     words
 }
 
-pub fn run(Arguments { paths, size, up, backend, loading }: Arguments) -> Result<(), Failure> {
+pub fn run(Arguments { paths, size, up, look, backend, loading }: Arguments) -> Result<(), Failure> {
     let (loader, loading_flags) = (loading.loader()?, loading.flags());
     for path in &paths {
         path.metadata().map_err(|error| failed(format!("{}: cannot be opened: {}", path.display(), error.kind())))?;
@@ -55,6 +58,6 @@ pub fn run(Arguments { paths, size, up, backend, loading }: Arguments) -> Result
         let refused = |_| format!("--strict refuses this model: {}", first().unwrap_or_default());
         loading.announce(model, scene.diagnostics()).map_err(refused)
     });
-    lustra_viewer::run(lustra_viewer::Options { paths, size, up, backend, loader, loading_flags, review })
+    lustra_viewer::run(lustra_viewer::Options { paths, size, up, look, backend, loader, loading_flags, review })
         .map_err(|cause| failed(format!("{cause}; `lustra render MODEL` draws a picture into a file, with no window")))
 }

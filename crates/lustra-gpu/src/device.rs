@@ -116,6 +116,11 @@ impl Gpu {
         Self { device, queue, lost: Arc::default() }
     }
 
+    /// For a caller who goes on with them alone.
+    pub fn into_parts(self) -> (wgpu::Device, wgpu::Queue) {
+        (self.device, self.queue)
+    }
+
     /// The adapter behind the device.
     pub fn info(&self) -> wgpu::AdapterInfo {
         self.device.adapter_info()

@@ -45,8 +45,8 @@ impl Flags {
 }
 
 #[pyfunction]
-pub fn render_words(flags: Given) -> PyResult<Vec<OsString>> {
-    keywords::render_words(&keywords_of(flags)).raise()
+pub fn command_words(subcommand: &str, flags: Given) -> PyResult<Vec<OsString>> {
+    keywords::command_words(subcommand, &keywords_of(flags)).raise()
 }
 
 #[pyfunction]

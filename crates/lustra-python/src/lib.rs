@@ -28,7 +28,7 @@ mod _lustra {
     #[pymodule_export]
     use super::{
         camera::{check_camera, load_cameras, save_colmap},
-        flags::{Flags, render_flags, render_words},
+        flags::{Flags, command_words, render_flags},
         loading::{Loader, find_models, listed_lines, model_extensions},
         main,
         material::{Environment, Material, Texture},

@@ -76,7 +76,7 @@ pub struct Effort {
     pub lobe_samples: u32,
     /// Without indirect light, whether the light that blockers send is gathered from the picture, and not only estimated.
     pub gathers_bounce: bool,
-    /// The texels along the side of a square picture's coarse grid of indirect light.
+    /// The fewest texels along the side of a square picture's coarse grid of indirect light.
     pub indirect_texels: u32,
     /// The most rounds of paths from a texel of that grid, and of the fine one.
     pub indirect_rounds: [u32; 2],
@@ -102,7 +102,7 @@ impl Effort {
             lobe_samples: pick([1, if indirect { 8 } else { 1 }, 32]),
             gathers_bounce: quality == Quality::High,
             indirect_texels: pick([0, 96, 192]),
-            indirect_rounds: [pick([0, 6, 16]), pick([0, 1, 4])],
+            indirect_rounds: [pick([0, 16, 48]), pick([0, 1, 4])],
         }
     }
 }

@@ -4,54 +4,60 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use lustra::{Environment, Error, Quality, Scene, Settings, Statistics};
+use lustra::{Camera, Environment, Error, Look, Quality, Quantity, Ray, Settings, Shading, Statistics};
 use web_time::Instant;
 
 use crate::camera::Rig;
-use crate::files::{FileKind, kind_of, may_be_named, name_of};
+use crate::errors::{CHANGE, ERRAND, Errors};
+use crate::files::{FileKind, name_of, place_of};
 use crate::look::ViewOptions;
 use crate::model::{Model, ModelChoice};
+use crate::opening::LoadRequest;
 use crate::panels::Panels;
 
-/// A file to load.
-#[derive(Clone, Debug, PartialEq)]
-pub struct LoadRequest {
-    /// Tells its answer from that of an earlier job.
-    pub ticket: u64,
-    pub path: PathBuf,
-    pub is_environment: bool,
-    /// Dropped files that a model may name.
-    pub side_files: Vec<PathBuf>,
-}
-
-pub enum LoadResult {
-    Model(Box<Scene>),
-    Environment(Environment),
-}
+/// The paths a pixel of a refined picture.
+const PATHS: u32 = 64;
 
 /// What the host is to do or to tell.
 #[derive(Debug, PartialEq)]
 pub enum Task {
     /// Answer with [`App::finish`].
     Load(LoadRequest),
+    /// Have the model drawn on another thread, and add to [`App::drawings`]. Drafts have a thread of their own.
+    Draw { ticket: u64, settings: Box<Settings>, is_draft: bool },
+    /// Stop what is being drawn there, but for a draft.
+    StopDrawing,
     ChooseFiles,
     ChooseFolder,
     Copy(String),
-    Save {
-        stem: String,
-        png: Vec<u8>,
-    },
+    Save { stem: String, extension: &'static str, bytes: Vec<u8> },
     /// The first picture of a newly loaded model has been drawn.
     Shown,
-    Failed(String),
+    Failed { about: String, message: String },
+    Mended(String),
+}
+
+/// How far another thread has come with a picture.
+pub struct Drawing {
+    /// 1 at its end.
+    pub share: f32,
+    pub picture: Option<egui::ColorImage>,
+}
+
+/// How good a picture is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stage {
+    Draft,
+    Still(Quality),
+    Traced,
 }
 
 /// What the last picture cost.
 pub struct Measure {
-    pub statistics: Statistics,
+    /// Of one that the window's own device drew.
+    pub statistics: Option<Statistics>,
     pub diagnostics: Vec<lustra::Diagnostic>,
-    pub quality: Quality,
-    pub draft: bool,
+    pub stage: Stage,
     pub size: [u32; 2],
     pub time: Duration,
 }
@@ -65,140 +71,67 @@ pub struct FrameState {
     revisions: [u64; 2],
 }
 
+/// What the screen can do.
+#[derive(Default)]
+pub struct Abilities {
+    pub adapter: String,
+    pub traces_paths: bool,
+    pub draws_wireframe: bool,
+}
+
 #[derive(Default)]
 pub struct App {
     pub model: Option<Model>,
     pub look: ViewOptions,
+    /// The environment, and all else that a look or a settings file has set and `look` has not.
+    pub base: Settings,
+    pub environment_file: Option<PathBuf>,
+    /// The last that was chosen, unless a settings file has come since.
+    pub preset: Option<Look>,
     pub rig: Rig,
-    /// What `--env` would be given, and its light.
-    pub environment: (PathBuf, Environment),
+    /// That of a settings file, until there is a model to place it by.
+    wanted_camera: Option<Camera>,
     /// The picture's size in pixels.
     pub size: [u32; 2],
     pub selected: Option<usize>,
+    /// The ray of the click that selected it.
+    pub picked: Option<Ray>,
     pub playing: bool,
+    pub autoplay: bool,
     pub flying: bool,
     pub auto_rotate: bool,
     pub wants_screenshot: bool,
     pub panels: Panels,
-
     /// The models to step through, and the one that was last asked for.
     pub playlist: Vec<PathBuf>,
     pub current: usize,
-    side_files: Vec<PathBuf>,
-    /// At most one model and one environment, each with its start.
+    pub side_files: Vec<PathBuf>,
+    /// A model that the welcome offers.
+    pub sample: Option<PathBuf>,
+    /// At most one file of each kind, each with its start.
     pub loading: Vec<(LoadRequest, Instant)>,
+    /// The last model, if it failed for want of a side file.
+    pub wanting: Option<LoadRequest>,
     /// How models are loaded, as flags of `lustra render`.
     pub loading_flags: Vec<String>,
-    tickets: u64,
-    /// Counts new models and environments.
-    revision: u64,
-    unshown: bool,
-
-    pub error: Option<String>,
+    pub tickets: u64,
+    /// Counts new models and changes to `base`.
+    pub revision: u64,
+    pub unshown: bool,
+    pub errors: Errors,
     pub notice: Option<(String, Instant)>,
+    /// By their tickets.
+    pub drawings: Vec<(u64, Result<Drawing, String>)>,
+    /// The share that is done of a path-traced picture in the making.
+    pub progress: Option<f32>,
     pub measure: Option<Measure>,
-    pub adapter: String,
+    pub abilities: Abilities,
     pub tasks: Vec<Task>,
 }
 
 impl App {
     pub fn new() -> Self {
-        Self { environment: ("studio".into(), Environment::default()), size: [1, 1], ..Self::default() }
-    }
-
-    /// Takes dropped or chosen files: models to step through, an environment, and side files.
-    pub fn open(&mut self, paths: &[PathBuf]) {
-        let of_kind = |kind| paths.iter().filter(|path| kind_of(path) == kind).cloned().collect::<Vec<_>>();
-        let (mut models, environments, side_files) =
-            (of_kind(FileKind::Model), of_kind(FileKind::Environment), of_kind(FileKind::SideFile));
-        if models.is_empty() && environments.is_empty() && side_files.is_empty() {
-            // The loader goes by content, and names the format of what it cannot read.
-            models = paths.to_vec();
-        }
-        if environments.len() == 1 || models.is_empty() {
-            environments.into_iter().take(1).for_each(|path| self.load(path, true));
-        }
-        if !models.is_empty() {
-            self.side_files = paths.iter().filter(|path| may_be_named(path)).cloned().collect();
-            self.play(models, 0);
-        } else if !side_files.is_empty() {
-            self.side_files.retain(|earlier| side_files.iter().all(|later| later.file_name() != earlier.file_name()));
-            self.side_files.extend(side_files);
-            if self.playlist.is_empty() {
-                self.fail(format!(
-                    "there is no model to use these files: drop it with them, as {}",
-                    lustra::ModelFormat::titles()
-                ));
-            }
-            self.step(0);
-        }
-    }
-
-    /// Shows `models[first]`, with the others to step through.
-    pub fn play(&mut self, models: Vec<PathBuf>, first: usize) {
-        (self.playlist, self.current) = (models, first);
-        self.step(0);
-    }
-
-    /// Goes to a neighbouring model, or with 0 loads this one again.
-    pub fn step(&mut self, by: isize) {
-        if let Some(next) = (self.current as isize + by).checked_rem_euclid(self.playlist.len() as isize) {
-            self.current = next as usize;
-            self.load(self.playlist[self.current].clone(), false);
-        }
-    }
-
-    pub fn load(&mut self, path: PathBuf, is_environment: bool) {
-        self.tickets += 1;
-        let job = LoadRequest { ticket: self.tickets, path, is_environment, side_files: self.side_files.clone() };
-        self.loading.retain(|(earlier, _)| earlier.is_environment != is_environment);
-        self.loading.push((job.clone(), Instant::now()));
-        self.tasks.push(Task::Load(job));
-    }
-
-    /// Takes a job's result, unless a later job has replaced it. After an error, what was shown stays.
-    pub fn finish(&mut self, ticket: u64, result: Result<LoadResult, String>) {
-        let Some(at) = self.loading.iter().position(|(job, _)| job.ticket == ticket) else { return };
-        let path = self.loading.remove(at).0.path;
-        match result {
-            Ok(LoadResult::Model(scene)) => match Model::new(path.clone(), *scene) {
-                Ok(model) => self.show(model),
-                Err(error) => self.fail(format!("{}: {error}", name_of(&path))),
-            },
-            Ok(LoadResult::Environment(environment)) => self.surround(path, environment),
-            Err(message) => self.fail(message),
-        }
-    }
-
-    /// The same file again keeps the camera and what was chosen.
-    fn show(&mut self, mut model: Model) {
-        match self.model.take().filter(|earlier| earlier.path == model.path) {
-            Some(earlier) => {
-                self.playing &= model.choose(earlier.choice).is_ok();
-                self.selected = self.selected.filter(|number| *number < model.materials.len());
-                let kept = model.take_edits(earlier);
-                self.tell(if kept { "Reloaded" } else { "Reloaded; changed materials have the file's values again" });
-            }
-            None => {
-                (self.rig, self.playing) = (Rig::default(), false);
-                self.selected = (model.materials.len() == 1).then_some(0);
-                self.panels.mark = None;
-            }
-        }
-        self.panels.thumbnails.clear();
-        (self.model, self.error, self.unshown) = (Some(model), None, true);
-        self.revision += 1;
-    }
-
-    pub fn surround(&mut self, name: PathBuf, environment: Environment) {
-        self.loading.retain(|(job, _)| !job.is_environment);
-        self.environment = (name, environment);
-        self.revision += 1;
-    }
-
-    pub fn fail(&mut self, message: impl Display) {
-        self.error = Some(message.to_string());
-        self.tasks.push(Task::Failed(message.to_string()));
+        Self { size: [1, 1], preset: Some(Look::Studio), ..Self::default() }
     }
 
     pub fn tell(&mut self, message: impl Display) {
@@ -207,9 +140,20 @@ impl App {
 
     /// Changes the model, if there is one, and shows any error.
     pub fn change(&mut self, change: impl FnOnce(&mut Model) -> Result<(), Error>) {
-        if let Some(Err(error)) = self.model.as_mut().map(change) {
-            self.playing = false;
-            self.fail(error);
+        let Some(model) = &mut self.model else { return };
+        let (before, revision) = (model.choice, model.revision);
+        let outcome = change(model);
+        if model.choice.animation != before.animation {
+            self.rig.fit_again_if_whole();
+        }
+        if model.choice.variant != before.variant
+            && let Some(hit) = self.picked.and_then(|ray| model.scene.pick(ray).ok()?)
+        {
+            self.selected = model.number_of(hit.material());
+        }
+        self.playing &= outcome.is_ok();
+        if outcome.is_err() || model.revision != revision {
+            self.judge(CHANGE, outcome);
         }
     }
 
@@ -230,12 +174,12 @@ impl App {
                 model.choose(ModelChoice { seconds, ..model.choice })
             });
         }
-        let Some(model) = &self.model else { return };
-        if let Err(error) =
-            self.rig.settle(&model.scene, self.look.settings(), self.size, self.look.up.unwrap_or(model.scene.up()))
-        {
+        let (settings, Some(model)) = (self.settings(), &self.model) else { return };
+        let settled = self.rig.settle(model, &settings);
+        let taken = self.wanted_camera.take().map(|camera| self.rig.take(&model.scene, &settings.camera(camera)));
+        if let Err(error) = settled.and(taken.unwrap_or(Ok(()))) {
             self.rig.hold();
-            self.fail(error);
+            self.fail(CHANGE, error);
         }
         if self.auto_rotate {
             const RADIANS_A_SECOND: f64 = 0.4;
@@ -243,9 +187,60 @@ impl App {
         }
     }
 
+    pub fn choose_look(&mut self, look: Look) {
+        let had_ground = self.look.ground;
+        let settings = self.settings().look(look);
+        self.surround(None, settings.get_environment());
+        (self.look, self.base, self.preset) = (self.look.taking(&settings), settings, Some(look));
+        if self.look.ground != had_ground {
+            self.rig.fit_again_if_whole();
+        }
+    }
+
+    /// The window keeps its size, and decides itself how to refine.
+    pub fn take_settings(&mut self, settings: Settings) {
+        let (environment, earlier) = (settings.get_environment(), self.base.get_environment());
+        self.wanted_camera = Some(settings.get_camera()).filter(|camera| *camera != Camera::new());
+        (self.look, self.preset) = (self.look.taking(&settings), None);
+        self.base = settings.path_trace(0).denoise(false).environment(earlier);
+        self.revision += 1;
+        match environment.path() {
+            Some(file) => self.load(file.to_owned(), FileKind::Environment),
+            None => self.surround(None, environment),
+        }
+    }
+
     pub fn settings(&self) -> Settings {
-        let settings = self.look.settings().size(self.size[0], self.size[1]);
-        settings.camera(self.rig.camera()).environment(self.environment.1.clone())
+        self.look.over(self.base.clone()).size(self.size[0], self.size[1]).camera(self.rig.camera())
+    }
+
+    /// Whether the picture is to end up path traced.
+    pub fn refines_to_paths(&self) -> bool {
+        let ViewOptions { quality, shading, quantity, shadows, wireframe, .. } = self.look;
+        let is_lit = shading == Shading::Physical && quantity == Quantity::Light && shadows;
+        self.abilities.traces_paths && quality.is_none() && is_lit && !wireframe
+    }
+
+    pub fn settings_at(&self, stage: Stage) -> Settings {
+        match stage {
+            Stage::Draft => self.settings().quality(Quality::Interactive),
+            // Its shaders would take longer to compile than the first paths take to trace.
+            Stage::Still(quality) if self.refines_to_paths() => self.settings().quality(quality).indirect(false),
+            Stage::Still(quality) => self.settings().quality(quality),
+            Stage::Traced => self.settings().path_trace(PATHS).denoise(true),
+        }
+    }
+
+    /// Those of the picture at rest, with an environment that names its file.
+    pub fn final_settings(&self) -> Settings {
+        let last = self.measure.as_ref().map(|it| it.stage).filter(|stage| matches!(stage, Stage::Still(_)));
+        let still = self.look.quality.map(Stage::Still).or(last).unwrap_or(Stage::Still(Quality::Standard));
+        self.with_file(self.settings_at(if self.refines_to_paths() { Stage::Traced } else { still }))
+    }
+
+    /// `settings` as they can be saved.
+    pub fn with_file(&self, settings: Settings) -> Settings {
+        self.environment_file.iter().map(|file| Environment::file(place_of(file))).fold(settings, Settings::environment)
     }
 
     pub fn shot(&self) -> Option<FrameState> {
@@ -260,9 +255,21 @@ impl App {
         }
     }
 
-    pub fn save(&mut self, png: Vec<u8>) {
-        let name = self.model.as_ref().map(|model| name_of(&model.path)).unwrap_or_default();
+    /// It waits for the picture to be refined, so all comes to rest.
+    pub fn ask_for_screenshot(&mut self) {
+        (self.wants_screenshot, self.playing, self.auto_rotate) = (self.model.is_some(), false, false);
+    }
+
+    pub fn save_settings(&mut self) {
+        match self.final_settings().to_toml() {
+            Ok(text) => self.save("toml", text.into()),
+            Err(error) => self.fail(ERRAND, error),
+        }
+    }
+
+    pub fn save(&mut self, extension: &'static str, bytes: Vec<u8>) {
+        let name = self.model.as_ref().map(|model| name_of(&model.request.path)).unwrap_or_default();
         let stem = Path::new(&name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        self.tasks.push(Task::Save { stem, png });
+        self.tasks.push(Task::Save { stem, extension, bytes });
     }
 }

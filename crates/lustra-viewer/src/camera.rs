@@ -1,7 +1,9 @@
 //! The camera that a person steers.
 
 use glam::{DQuat, DVec2, DVec3};
-use lustra::{Axis, Camera, Error, Scene, Settings};
+use lustra::{Axis, Camera, Error, Scene, Settings, Viewpoint};
+
+use crate::model::Model;
 
 const DEFAULT_FOV: f32 = 30.0;
 /// Degrees. Short of the pole, where the direction of view would no longer say which way is up.
@@ -24,7 +26,8 @@ pub struct Rig {
     placing: Placing,
     eye: DVec3,
     target: DVec3,
-    up: DVec3,
+    up: Axis,
+    is_whole: bool,
     /// The model's middle and diagonal.
     middle: DVec3,
     extent: f64,
@@ -38,7 +41,8 @@ impl Default for Rig {
             placing: Placing::Fitted(None, None),
             eye: DVec3::Z,
             target: DVec3::ZERO,
-            up: DVec3::Y,
+            up: Axis::Y,
+is_whole: true,
             middle: DVec3::ZERO,
             extent: 1.0,
             fov: DEFAULT_FOV,
@@ -57,7 +61,7 @@ impl Rig {
     }
 
     pub fn look_through(&mut self, number: usize) {
-        self.placing = Placing::File(number);
+        (self.placing, self.is_whole) = (Placing::File(number), false);
     }
 
     /// Keeps the view as it is, whatever the picture's size or the file's camera do next.
@@ -65,32 +69,60 @@ impl Rig {
         self.placing = Placing::ByHand;
     }
 
-    /// Takes the place that a fit or the file gives it, so that the next drag starts from there.
-    pub fn settle(&mut self, scene: &Scene, settings: Settings, size: [u32; 2], up: Axis) -> Result<(), Error> {
-        let up = DVec3::from(up.direction());
+    /// Whether it has come nearer, gone farther or slid aside since it showed the whole model.
+    #[cfg(any(target_arch = "wasm32", test))]
+    pub fn has_strayed(&self) -> bool {
+        !self.is_whole
+    }
+
+    /// From where it is, for when the model is about to take other room.
+    pub fn fit_again_if_whole(&mut self) {
+        match self.placing {
+            Placing::Fitted(angles, _) => self.fit(angles),
+            Placing::ByHand if self.is_whole => {
+                let back = self.up.world_from_upright().transpose() * -self.forward().as_vec3();
+                self.fit(Some([back.x.atan2(back.z), back.y.asin()].map(f32::to_degrees)));
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes the place that a fit or the file gives it, so that the next drag starts from there. A fit holds every pose of
+    /// the model's animation.
+    pub fn settle(&mut self, model: &Model, settings: &Settings) -> Result<(), Error> {
+        let (up, size) = (settings.get_up().unwrap_or(model.scene.up()), settings.get_size());
         if std::mem::replace(&mut self.up, up) != up && self.file_camera().is_none() {
             self.fit(None);
         }
-        let camera = match self.placing {
+        match self.placing {
             Placing::Fitted(angles, fitted) if fitted != Some(size) => {
-                self.placing = Placing::Fitted(angles, Some(size));
-                let camera = Camera::new().fov(self.fov);
-                angles.into_iter().fold(camera, |camera, [azimuth, elevation]| camera.orbit(azimuth, elevation))
+                (self.placing, self.is_whole) = (Placing::Fitted(angles, Some(size)), true);
+                let camera = angles.into_iter().fold(Camera::new(), |camera, [azimuth, elevation]| camera.orbit(azimuth, elevation));
+                let (settings, poses) = (settings.clone().camera(camera.fov(self.fov)), model.poses()?);
+                let scenes: Vec<&Scene> = poses.iter().chain([&model.scene]).collect();
+                let viewpoint = Viewpoint::fitting(&scenes, &settings)?;
+                self.stand(&model.scene, &viewpoint.apply(&settings), viewpoint.bounds(), false)
             }
-            Placing::File(_) => self.camera(),
-            _ => return Ok(()),
-        };
-        let [low, high] = scene.bounds()?.unwrap_or_default().map(DVec3::from);
-        (self.middle, self.extent) =
-            (low.midpoint(high), Some(low.distance(high)).filter(|it| *it > 0.0).unwrap_or(1.0));
+            Placing::File(_) => self.stand(&model.scene, &settings.clone().camera(self.camera()), model.scene.bounds()?, true),
+            _ => Ok(()),
+        }
+    }
 
-        let settings = settings.size(size[0], size[1]).camera(camera);
-        let [x, y] = size.map(|side| 0.5 * side as f32);
-        let (centre, top) = (scene.ray(&settings, [x, y])?, scene.ray(&settings, [x, 0.0])?);
+    /// Takes the place and the lens of the camera of `settings`.
+    pub fn take(&mut self, scene: &Scene, settings: &Settings) -> Result<(), Error> {
+        self.stray();
+        self.stand(scene, settings, scene.bounds()?, true)
+    }
+
+    fn stand(&mut self, scene: &Scene, settings: &Settings, bounds: Option<[[f64; 3]; 2]>, takes_lens: bool) -> Result<(), Error> {
+        let [low, high] = bounds.unwrap_or_default().map(DVec3::from);
+        (self.middle, self.extent) = (low.midpoint(high), Some(low.distance(high)).filter(|it| *it > 0.0).unwrap_or(1.0));
+        let [x, y] = settings.get_size().map(|side| 0.5 * side as f32);
+        let (centre, top) = (scene.ray(settings, [x, y])?, scene.ray(settings, [x, 0.0])?);
         let (origin, forward) = (DVec3::from(centre.origin()), DVec3::from(centre.direction()));
         self.target = origin + forward * (self.middle - origin).dot(forward).max(0.05 * self.extent);
         self.eye = origin;
-        if self.file_camera().is_some() {
+        if takes_lens {
             let half_height = origin.distance(top.origin().into());
             self.orthographic = half_height > 0.0;
             if self.orthographic {
@@ -100,6 +132,14 @@ impl Rig {
             }
         }
         Ok(())
+    }
+
+    fn stray(&mut self) {
+        (self.placing, self.is_whole) = (Placing::ByHand, false);
+    }
+
+    fn up(&self) -> DVec3 {
+        self.up.direction().into()
     }
 
     /// Eye, target and field of view. A parallel view stands clear of the model however far it has zoomed in.
@@ -133,14 +173,14 @@ impl Rig {
     }
 
     fn right(&self) -> DVec3 {
-        self.forward().cross(self.up).normalize_or(self.up.any_orthonormal_vector())
+        self.forward().cross(self.up()).normalize_or(self.up().any_orthonormal_vector())
     }
 
     /// The way to the target after a turn to the right and down, in radians.
     fn turned(&self, by: DVec2) -> DVec3 {
-        let (pitch, steepest) = (self.forward().dot(self.up).clamp(-1.0, 1.0).asin(), f64::from(STEEPEST).to_radians());
+        let (pitch, steepest) = (self.forward().dot(self.up()).clamp(-1.0, 1.0).asin(), f64::from(STEEPEST).to_radians());
         let tilt = DQuat::from_axis_angle(self.right(), (pitch - by.y).clamp(-steepest, steepest) - pitch);
-        DQuat::from_axis_angle(self.up, -by.x) * tilt * (self.target - self.eye)
+        DQuat::from_axis_angle(self.up(), -by.x) * tilt * (self.target - self.eye)
     }
 
     /// Goes round the target, so that the model follows a drag. Radians.
@@ -152,12 +192,12 @@ impl Rig {
     /// Turns on the spot. Radians.
     pub fn look_around(&mut self, by: DVec2) {
         self.target = self.eye + self.turned(by);
-        self.hold();
+        self.stray();
     }
 
     fn shift(&mut self, by: DVec3) {
         (self.eye, self.target) = (self.eye + by, self.target + by);
-        self.hold();
+        self.stray();
     }
 
     /// Slides what lies at the target to the right and down, in heights of the picture.
@@ -168,14 +208,14 @@ impl Rig {
 
     /// Moves right, up and forward, in diagonals of the model.
     pub fn fly(&mut self, by: DVec3) {
-        self.shift((self.right() * by.x + self.up * by.y + self.forward() * by.z) * self.extent);
+        self.shift((self.right() * by.x + self.up() * by.y + self.forward() * by.z) * self.extent);
     }
 
     /// Magnifies what lies at the target.
     pub fn zoom(&mut self, factor: f64) {
         let distance = (self.distance() / factor).clamp(RANGE[0] * self.extent, RANGE[1] * self.extent);
         self.eye = self.target - self.forward() * distance;
-        self.hold();
+        self.stray();
     }
 
     /// Puts `point` in the middle of the picture, and comes closer.

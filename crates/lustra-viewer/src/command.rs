@@ -1,20 +1,19 @@
 //! The `lustra render` command that draws what the window shows.
 
-use std::path::Path;
-
 use glam::DVec3;
-use lustra::{Named, Quality};
+use lustra::{Named, Settings};
 
 use crate::app::App;
-use crate::files::{is_url, name_of};
-use crate::look::ViewOptions;
+use crate::files::place_of;
 
-/// Flags that have their default value are left out.
+/// Flags that have their default value, or that of the look, are left out.
 pub fn command(app: &App) -> Option<String> {
     let model = app.model.as_ref()?;
-    let mut words = vec!["lustra".to_owned(), "render".to_owned(), place(&model.path)];
-    let mut flag = |name: &str, value: String| words.extend([format!("--{name}"), value]);
-
+    let mut words = vec!["lustra".to_owned(), "render".to_owned(), place_of(&model.request.path).display().to_string()];
+    let mut flag = |name: &str, value: String| match name.strip_suffix('=') {
+        Some(switch) => words.push(format!("--{switch}{}", if value == "on" { "" } else { "=off" })),
+        None => words.extend([format!("--{name}"), value]),
+    };
     flag("size", format!("{}x{}", app.size[0], app.size[1]));
     if let Some(number) = app.rig.file_camera() {
         flag("camera", number.to_string());
@@ -27,24 +26,10 @@ pub fn command(app: &App) -> Option<String> {
         flag("target", point(target));
         flag("fov", fov.to_string());
     }
-    let quality = app.measure.as_ref().filter(|measure| !measure.draft).map(|measure| measure.quality);
-    let (own, defaults) = (flags_of(&app.look, app.look.quality.or(quality)), flags_of(&ViewOptions::default(), None));
-    own.into_iter().filter(|own| !defaults.contains(own)).for_each(|(name, value)| flag(name, value));
-    let [red, green, blue] = app.look.backdrop;
-    flag(
-        "background",
-        if app.look.shows_sky() { "env".to_owned() } else { format!("#{red:02x}{green:02x}{blue:02x}") },
-    );
-    if app.environment.0 != Path::new("studio") {
-        flag(
-            "env",
-            if app.environment.0.extension().is_some() {
-                place(&app.environment.0)
-            } else {
-                name_of(&app.environment.0)
-            },
-        );
-    }
+    let preset = app.preset.filter(|look| *look != Default::default());
+    preset.iter().for_each(|look| flag("look", look.name().to_owned()));
+    let usual = flags_of(&Settings::new().look(preset.unwrap_or_default()));
+    flags_of(&app.final_settings()).into_iter().filter(|own| !usual.contains(own)).for_each(|(name, value)| flag(name, value));
     for (name, word) in ["scene", "variant", "animation"].into_iter().zip(model.words_for(model.choice)) {
         word.into_iter().for_each(|word| flag(name, word));
     }
@@ -52,36 +37,57 @@ pub fn command(app: &App) -> Option<String> {
         flag("time", model.choice.seconds.to_string());
     }
     model.edits.iter().for_each(|edit| flag("set", model.text_of(edit)));
-
-    words.extend((app.rig.orthographic && app.rig.file_camera().is_none()).then(|| "--ortho".to_owned()));
-    words.extend((app.look.ground && app.look.shadows).then(|| "--ground".to_owned()));
     words.extend(app.loading_flags.iter().cloned());
     Some(words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "))
 }
 
-fn flags_of(look: &ViewOptions, quality: Option<Quality>) -> [(&'static str, String); 11] {
-    [
-        ("quantity", look.quantity.name().to_owned()),
-        ("shading", look.shading.name().to_owned()),
-        ("pipeline", look.pipeline.name().to_owned()),
-        ("quality", quality.unwrap_or_default().name().to_owned()),
-        ("up", look.up.map_or("", Named::name).to_owned()),
-        ("tonemap", look.tone_map.name().to_owned()),
-        ("exposure", look.exposure.to_string()),
-        ("env-intensity", look.environment_intensity.to_string()),
-        ("env-rotation", look.environment_rotation.to_string()),
-        ("ambient", look.ambient.to_string()),
-        ("shadows", if look.shadows { "on" } else { "off" }.to_owned()),
-    ]
-}
-
-/// A path that holds in any working folder. The command line fetches nothing, so a URL becomes its file's name.
-fn place(path: &Path) -> String {
-    if is_url(path) {
-        name_of(path)
-    } else {
-        std::path::absolute(path).as_deref().unwrap_or(path).display().to_string()
+/// The name of a switch ends in `=`.
+fn flags_of(settings: &Settings) -> Vec<(&'static str, String)> {
+    fn text(value: impl ToString) -> Option<String> {
+        Some(value.to_string())
     }
+    let switch = |is_on: bool| text(if is_on { "on" } else { "off" });
+    let three = |numbers: [f32; 3]| numbers.map(|it| it.to_string()).join(",");
+    let (it, environment) = (settings, settings.get_environment());
+    let file = environment.path().map(|file| file.display().to_string());
+    let flags = [
+        ("ortho=", switch(it.get_camera().get_orthographic())),
+        ("quantity", text(it.get_quantity().name())),
+        ("shading", text(it.get_shading().name())),
+        ("pipeline", text(it.get_pipeline().name())),
+        ("quality", text(it.get_quality().name())),
+        ("aa", text(it.get_samples())),
+        ("point-size", it.get_point_size().and_then(text)),
+        ("up", it.get_up().map(Named::name).and_then(text)),
+        ("tonemap", text(it.get_tone_map().name())),
+        ("exposure", text(it.get_exposure())),
+        ("background", text(it.get_background())),
+        ("clay=", switch(it.get_clay())),
+        ("env", environment.name().and_then(text).or(environment.radiance().map(three)).or(file)),
+        ("env-intensity", text(it.get_environment_intensity())),
+        ("env-rotation", text(it.get_environment_rotation())),
+        ("env-follows-camera=", switch(it.get_environment_follows_camera())),
+        ("sun", it.get_sun().map(three)),
+        ("sun-intensity", it.get_sun_intensity().and_then(text)),
+        ("light-rotation", text(it.get_light_rotation())),
+        ("file-lights", switch(it.get_file_lights())),
+        ("ambient", text(it.get_ambient())),
+        ("shadows", switch(it.get_shadows())),
+        ("indirect", switch(it.get_indirect())),
+        ("ground=", switch(it.get_ground())),
+        ("ground-height", it.get_ground_height().and_then(text)),
+        ("ground-reflection", text(it.get_ground_reflection())),
+        ("shadow-strength", text(it.get_shadow_strength())),
+        ("shadow-softness", text(it.get_shadow_softness())),
+        ("path-trace", text(it.get_path_trace())),
+        ("denoise=", switch(it.get_denoise())),
+        ("clamp", it.get_clamp().and_then(text)),
+        ("seed", text(it.get_seed())),
+        ("aperture", text(it.get_aperture())),
+        ("focus-distance", it.get_focus_distance().and_then(text)),
+    ];
+    let lights = it.get_lights().into_iter().map(|lamp| ("light", lamp.to_string()));
+    flags.into_iter().filter_map(|(name, value)| Some((name, value?))).chain(lights).collect()
 }
 
 /// At most `decimals` decimals.

@@ -6,11 +6,29 @@ use std::path::{Path, PathBuf};
 pub enum FileKind {
     Model,
     Environment,
+    Settings,
     SideFile,
     Unknown,
 }
 
+impl FileKind {
+    /// That of the element which names such a file.
+    pub fn attribute(self) -> &'static str {
+        match self {
+            Self::Environment => "environment",
+            Self::Settings => "settings",
+            _ => "src",
+        }
+    }
+}
+
+/// Whether it tells of a file that could be dropped on the window.
+pub fn lacks_file(diagnostic: &lustra::Diagnostic) -> bool {
+    ["missing-buffer", "missing-library", "missing-texture", "missing-layer", "outside-root"].contains(&diagnostic.code())
+}
+
 pub const ENVIRONMENTS: &[&str] = &["hdr", "exr"];
+pub const SETTINGS: &[&str] = &["toml", "json"];
 pub const SIDE_FILES: &[&str] =
     &["mtl", "bin", "png", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "gif", "ktx2", "dds", "avif", "mtlx"];
 
@@ -21,7 +39,7 @@ pub fn model_extensions() -> Vec<&'static str> {
 pub fn kind_of(path: &Path) -> FileKind {
     let (extension, models) = (path.extension().unwrap_or_default(), model_extensions());
     let kinds =
-        [(&models[..], FileKind::Model), (ENVIRONMENTS, FileKind::Environment), (SIDE_FILES, FileKind::SideFile)];
+        [(&models[..], FileKind::Model), (ENVIRONMENTS, FileKind::Environment), (SETTINGS, FileKind::Settings), (SIDE_FILES, FileKind::SideFile)];
     let found = kinds.into_iter().find(|(known, _)| known.iter().any(|known| extension.eq_ignore_ascii_case(known)));
     found.map_or(FileKind::Unknown, |(_, kind)| kind)
 }
@@ -40,8 +58,16 @@ pub fn is_url(path: &Path) -> bool {
 /// The last part of a path or a URL.
 pub fn name_of(path: &Path) -> String {
     let text = path.to_string_lossy();
-    let path = if is_url(path) { Path::new(text.split(['?', '#']).next().unwrap_or_default()) } else { path };
+    if is_url(path) {
+        let last = text.split(['?', '#']).next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+        return percent_encoding::percent_decode_str(last).decode_utf8_lossy().into_owned();
+    }
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// A path that holds in any working folder. The command line fetches nothing, so a URL becomes its file's name.
+pub fn place_of(path: &Path) -> PathBuf {
+    if is_url(path) { name_of(path).into() } else { std::path::absolute(path).unwrap_or_else(|_| path.to_owned()) }
 }
 
 /// The one of `offered` that `model` means by `reference`: the longest trailing match, in any letter case. A file

@@ -10,10 +10,12 @@ mod camera;
 mod command;
 #[cfg(not(target_arch = "wasm32"))]
 mod desktop;
+mod errors;
 mod files;
 mod keys;
 mod look;
 mod model;
+mod opening;
 mod panels;
 mod screen;
 #[cfg(test)]

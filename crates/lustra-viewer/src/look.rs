@@ -1,17 +1,25 @@
 //! The choices that decide how any model looks.
 
-use lustra::{Axis, Background, Pipeline, Quality, Quantity, Settings, Shading, ToneMap};
+use lustra::{Axis, Background, Look, Pipeline, Quality, Quantity, Settings, Shading, ToneMap};
 
 /// Each choice, with its label in the window.
 pub type Choices<T> = &'static [(T, &'static str)];
 
+pub const LOOKS: Choices<Look> = &[
+    (Look::Studio, "Studio"),
+    (Look::Packshot, "Packshot"),
+    (Look::Dark, "Dark"),
+    (Look::Clay, "Clay"),
+    (Look::Outdoor, "Outdoor"),
+    (Look::Even, "Even"),
+];
 pub const SHADINGS: Choices<Shading> = &[(Shading::Physical, "Physical"), (Shading::Stylized, "Stylized")];
 pub const PIPELINES: Choices<Pipeline> =
     &[(Pipeline::Auto, "Automatic"), (Pipeline::Deferred, "Deferred"), (Pipeline::Forward, "Forward")];
 pub const TONE_MAPS: Choices<ToneMap> =
     &[(ToneMap::Neutral, "PBR Neutral"), (ToneMap::Aces, "ACES"), (ToneMap::Agx, "AgX"), (ToneMap::None, "None")];
 pub const QUALITIES: Choices<Option<Quality>> = &[
-    (None, "Automatic"),
+    (None, "Refined"),
     (Some(Quality::Interactive), "Interactive"),
     (Some(Quality::Standard), "Standard"),
     (Some(Quality::High), "High"),
@@ -55,7 +63,7 @@ pub struct ViewOptions {
     pub wireframe: bool,
     pub shading: Shading,
     pub pipeline: Pipeline,
-    /// Of a picture at rest; `None` takes what the device draws quickly.
+    /// Of a picture at rest; `None` goes on to the best that the device can draw.
     pub quality: Option<Quality>,
     pub up: Option<Axis>,
     pub environment_intensity: f32,
@@ -73,36 +81,42 @@ pub struct ViewOptions {
 impl Default for ViewOptions {
     /// The defaults of `lustra render`, but for the background.
     fn default() -> Self {
-        let defaults = Settings::new();
-        Self {
-            quantity: defaults.get_quantity(),
-            wireframe: false,
-            shading: defaults.get_shading(),
-            pipeline: defaults.get_pipeline(),
-            quality: None,
-            up: defaults.get_up(),
-            environment_intensity: defaults.get_environment_intensity(),
-            environment_rotation: defaults.get_environment_rotation(),
-            ambient: defaults.get_ambient(),
-            exposure: defaults.get_exposure(),
-            tone_map: defaults.get_tone_map(),
-            shadows: defaults.get_shadows(),
-            ground: defaults.get_ground(),
-            sky: false,
-            backdrop: SLATE,
-        }
+        Self::of(&Settings::new())
     }
 }
 
 impl ViewOptions {
-    pub fn shows_sky(&self) -> bool {
-        self.sky && self.quantity == Quantity::Light
+    fn of(settings: &Settings) -> Self {
+        Self {
+            quantity: settings.get_quantity(),
+            wireframe: false,
+            shading: settings.get_shading(),
+            pipeline: settings.get_pipeline(),
+            quality: None,
+            up: settings.get_up(),
+            environment_intensity: settings.get_environment_intensity(),
+            environment_rotation: settings.get_environment_rotation(),
+            ambient: settings.get_ambient(),
+            exposure: settings.get_exposure(),
+            tone_map: settings.get_tone_map(),
+            shadows: settings.get_shadows(),
+            ground: settings.get_ground(),
+            sky: settings.get_background() == Background::Environment,
+            backdrop: if let Background::Srgb(color) = settings.get_background() { color } else { SLATE },
+        }
     }
 
-    pub fn settings(&self) -> Settings {
+    /// Those of `settings`, but for what only the window has.
+    pub fn taking(self, settings: &Settings) -> Self {
+        Self { wireframe: self.wireframe, quality: self.quality, ..Self::of(settings) }
+    }
+
+    pub fn over(&self, base: Settings) -> Settings {
+        let shows_sky = self.sky && self.quantity == Quantity::Light;
         self.up
             .into_iter()
-            .fold(Settings::new(), Settings::up)
+            .fold(base, Settings::up)
+            .quality(Quality::default())
             .quantity(self.quantity)
             .shading(self.shading)
             .pipeline(self.pipeline)
@@ -113,7 +127,7 @@ impl ViewOptions {
             .tone_map(self.tone_map)
             .shadows(self.shadows)
             .ground(self.ground)
-            .background(if self.shows_sky() { Background::Environment } else { Background::Srgb(self.backdrop) })
+            .background(if shows_sky { Background::Environment } else { Background::Srgb(self.backdrop) })
     }
 
     /// Sets what an attribute of the element names. Without a value it goes back to its default.

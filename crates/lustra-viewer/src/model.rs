@@ -1,10 +1,13 @@
 //! A loaded model, with what has been chosen and changed in it.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
 
 use lustra::{Diagnostic, Error, Material, MaterialId, Override, Report, Scene, Severity};
 
+use crate::opening::LoadRequest;
+
 /// One changed value, as `--set` takes it.
+#[derive(Clone, PartialEq)]
 pub struct Edit {
     pub material: usize,
     pub property: &'static str,
@@ -21,21 +24,26 @@ pub struct ModelChoice {
 }
 
 pub struct Model {
-    pub path: PathBuf,
+    pub request: LoadRequest,
     pub scene: Scene,
     pub report: Report,
     /// As loaded.
     pub materials: Vec<(MaterialId, Material)>,
     pub edits: Vec<Edit>,
+    /// The edits as they were before each change, and as they were before each undoing.
+    history: [Vec<Vec<Edit>>; 2],
+    /// What the pointer is dragging. All its changes are undone as one.
+    pub dragged: Option<(usize, &'static str)>,
     pub choice: ModelChoice,
     /// Counts changes to the scene.
     pub revision: u64,
 }
 
 impl Model {
-    pub fn new(path: PathBuf, scene: Scene) -> Result<Self, Error> {
+    pub fn new(request: LoadRequest, scene: Scene) -> Result<Self, Error> {
         let (report, materials) = (scene.report()?, scene.materials().collect());
-        Ok(Self { path, scene, report, materials, edits: Vec::new(), choice: ModelChoice::default(), revision: 0 })
+        let (edits, history, dragged, choice) = Default::default();
+Ok(Self { request, scene, report, materials, edits, history, dragged, choice, revision: 0 })
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
@@ -44,6 +52,33 @@ impl Model {
 
     pub fn diagnostics_of(&self, material: usize) -> impl Iterator<Item = &Diagnostic> {
         self.report.diagnostics().iter().filter(move |diagnostic| diagnostic.materials().contains(&material))
+    }
+
+    pub fn number_of(&self, material: MaterialId) -> Option<usize> {
+        self.materials.iter().position(|(id, _)| *id == material)
+    }
+
+    /// The scene at moments all over the chosen animation, if there is one.
+    pub fn poses(&self) -> Result<Vec<Scene>, Error> {
+        const MOMENTS: u16 = 24;
+        let [_, _, Some(animation)] = self.words_for(self.choice) else { return Ok(Vec::new()) };
+        let pose = |moment: u16| {
+            let mut scene = self.scene.clone();
+            scene.pose(&animation, self.duration() * f32::from(moment) / f32::from(MOMENTS)).map(|()| scene)
+        };
+        (0..=MOMENTS).map(pose).collect()
+    }
+
+    /// What makes this of the scene as it was loaded.
+    #[cfg(target_arch = "wasm32")]
+    pub fn scene_choice(&self) -> lustra::SceneChoice {
+        use lustra::SceneChoice;
+
+        let [scene, _, animation] = self.words_for(self.choice);
+        let mut choice = scene.as_deref().into_iter().fold(SceneChoice::new(), SceneChoice::scene);
+        choice = self.choice.variant.iter().fold(choice, |choice, number| choice.variant(&number.to_string()));
+        choice = animation.iter().fold(choice, |choice, name| choice.animation(name).time(self.choice.seconds));
+        self.edits.iter().filter_map(|edit| self.text_of(edit).parse().ok()).fold(choice, SceneChoice::set)
     }
 
     /// A material with its edits.
@@ -96,6 +131,12 @@ impl Model {
     pub fn set(&mut self, material: usize, property: &'static str, value: Option<String>) -> Result<(), Error> {
         let edit = value.map(|value| Edit { material, property, value });
         edit.iter().try_for_each(|edit| self.text_of(edit).parse::<Override>().map(drop))?;
+        if edit.as_ref().is_some_and(|edit| self.edits.contains(edit)) {
+            return Ok(());
+        }
+        if self.dragged.replace((material, property)) != self.dragged {
+            self.remember();
+        }
         self.edits.retain(|edit| (edit.material, edit.property) != (material, property));
         self.edits.extend(edit);
         self.rebuild(material)
@@ -112,8 +153,22 @@ impl Model {
     }
 
     pub fn reset(&mut self, material: usize) -> Result<(), Error> {
+        self.remember();
         self.edits.retain(|edit| edit.material != material);
         self.rebuild(material)
+    }
+
+    fn remember(&mut self) {
+        self.history[0].push(self.edits.clone());
+        self.history[1].clear();
+    }
+
+    /// Undoes the last change to the materials or, with `redo`, does it again.
+    pub fn undo(&mut self, redo: bool) -> Result<(), Error> {
+        let Some(edits) = self.history[usize::from(redo)].pop() else { return Ok(()) };
+        let changed: BTreeSet<usize> = edits.iter().chain(&self.edits).map(|edit| edit.material).collect();
+        self.history[usize::from(!redo)].push(std::mem::replace(&mut self.edits, edits));
+        changed.into_iter().try_for_each(|material| self.rebuild(material))
     }
 
     /// Goes the way that `--set` goes from the loaded material, so that a copied command draws the same.

@@ -1,7 +1,7 @@
 //! Which panels are open.
 
 use crate::camera::Rig;
-use egui::{Pos2, TextureHandle};
+use egui::{Pos2, Rect, TextureHandle};
 use std::collections::HashMap;
 
 /// What is open, and what the widgets remember.
@@ -14,8 +14,10 @@ pub struct Panels {
     pub tab: Tab,
     /// The clicked place, with the camera and the picture's size under which it holds.
     pub mark: Option<(Pos2, Rig, [u32; 2])>,
-    /// The point that the last click met.
-    pub clicked: Option<glam::DVec3>,
+    /// The last click, and the point that it met.
+    pub clicked: Option<(Pos2, Option<glam::DVec3>)>,
+    /// Where the picture is.
+    pub picture: Rect,
     /// By the address of their texels.
     pub thumbnails: HashMap<usize, TextureHandle>,
 }
@@ -30,6 +32,7 @@ impl Default for Panels {
             tab: Tab::Material,
             mark: None,
             clicked: None,
+picture: Rect::EVERYTHING,
             thumbnails: HashMap::new(),
         }
     }

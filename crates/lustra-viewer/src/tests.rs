@@ -6,10 +6,12 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, TouchPhas
 use glam::DVec3;
 use lustra::{Loader, Property, PropertyValue};
 
-use crate::app::{App, LoadRequest, LoadResult, Task};
+use crate::app::{App, Task};
 use crate::command::command;
-use crate::files::side_file;
+use crate::files::{FileKind, side_file};
 use crate::look::ViewOptions;
+use crate::opening::{LoadRequest, LoadResult, Loaded};
+use crate::screen::Input;
 
 /// Two squares side by side, from −2 to 2 across and −1 to 1 up.
 const PAIR: &str = "mtllib pair.mtl\nv -2 -1 0\nv 0 -1 0\nv 0 1 0\nv -2 1 0\nv 2 -1 0\nv 2 1 0\n\
@@ -27,7 +29,7 @@ const SLIDER: &str = r#"{"asset":{"version":"2.0"},"scenes":[{"nodes":[0,1]}],
     "bufferViews":[{"buffer":0,"byteLength":68}],"buffers":[{"uri":"slider.bin","byteLength":68}]}"#;
 const SLIDER_BIN: [f32; 17] = [0., 0., 0., 1., 0., 0., 0., 1., 0., 0., 2., 0., 0., 0., 4., 0., 0.];
 
-fn loaded(path: &Path) -> Result<LoadResult, String> {
+fn loaded(path: &Path) -> LoadResult {
     let name = path.to_str().unwrap();
     let text = if name.ends_with(".gltf") { SLIDER } else { PAIR };
     let loader = Loader::new().fallback(|wanted| match wanted {
@@ -35,17 +37,22 @@ fn loaded(path: &Path) -> Result<LoadResult, String> {
         "slider.bin" => Some(bytemuck::cast_slice(&SLIDER_BIN).to_vec()),
         _ => None,
     });
-    Ok(LoadResult::Model(loader.load_bytes(name, text.as_bytes(), &[]).unwrap().into()))
+    Ok(Loaded::Model(loader.load_bytes(name, text.as_bytes(), &[]).unwrap().into()))
 }
 
 fn jobs(app: &mut App) -> Vec<LoadRequest> {
     app.tasks.drain(..).filter_map(|task| if let Task::Load(job) = task { Some(job) } else { None }).collect()
 }
 
+fn load_all(app: &mut App) {
+    jobs(app).iter().for_each(|job| _ = app.finish(job.ticket, loaded(&job.path)));
+}
+
 /// A window of 800 × 600 points, at sixty frames a second.
 struct Bench {
     app: App,
     ctx: egui::Context,
+    input: Input,
     frames: u32,
     /// Where the picture is.
     area: Rect,
@@ -53,9 +60,9 @@ struct Bench {
 
 impl Bench {
     fn showing(name: &str) -> Self {
-        let mut bench = Self { app: App::new(), ctx: crate::ui::context(), frames: 0, area: Rect::ZERO };
+        let mut bench = Self { app: App::new(), ctx: crate::ui::context(), input: Input::default(), frames: 0, area: Rect::ZERO };
         bench.app.open(&[name.into()]);
-        jobs(&mut bench.app).iter().for_each(|job| bench.app.finish(job.ticket, loaded(&job.path)));
+        load_all(&mut bench.app);
         bench.press(Key::Num1);
         bench.wait(5);
         bench
@@ -65,6 +72,7 @@ impl Bench {
         self.frames += 1;
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(800.0, 600.0)));
         let input = RawInput { events, screen_rect, time: Some(f64::from(self.frames) / 60.0), ..Default::default() };
+        let input = self.input.for_frame(input, self.area, self.ctx.input(|it| it.pointer.any_down()));
         let mut output = self.ctx.run_ui(input, |ui| crate::ui::show(&mut self.app, ui));
         output.textures_delta.clear();
         let picture = output.shapes.iter().find(|it| it.shape.texture_id() == crate::ui::PICTURE);
@@ -165,6 +173,62 @@ fn a_click_selects_and_a_double_click_focuses() {
 }
 
 #[test]
+fn a_click_an_orbit_and_a_double_click_in_one_frame_focus_on_the_last_point() {
+    let mut bench = Bench::showing("pair.obj");
+    let [left, right] = [-90.0, 90.0].map(|x| bench.area.center() + vec2(x, 30.0));
+    let point = bench.under(right);
+    let change = |pos, pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
+    let click = |pos| vec![Event::PointerMoved(pos), change(pos, true), change(pos, false)];
+    bench.frame(click(left));
+    bench.wait(60);
+    bench.frame([click(right), click(right), vec![Event::PointerMoved(left)]].concat());
+    bench.wait(5);
+    assert!(bench.under(bench.area.center()).abs_diff_eq(point, 1e-4));
+}
+
+#[test]
+fn another_model_of_the_same_name_is_framed_and_a_failed_one_takes_no_textures() {
+    let mut bench = Bench::showing("model.obj");
+    let whole = bench.app.rig.distance();
+    bench.app.rig.zoom(0.01);
+    bench.app.open(&["model.obj".into()]);
+    load_all(&mut bench.app);
+    bench.press(Key::Num1);
+    assert!(bench.app.notice.is_none() && (bench.app.rig.distance() / whole - 1.0).abs() < 1e-3);
+
+    let app = &mut bench.app;
+    app.open(&["cut.glb".into()]);
+    jobs(app).iter().for_each(|job| _ = app.finish(job.ticket, Err("cut.glb is truncated".to_owned().into())));
+    app.open(&["gone.png".into()]);
+    assert_eq!(jobs(app)[0].path, Path::new("model.obj"));
+}
+
+#[test]
+fn a_playing_model_stays_in_the_picture() {
+    let mut bench = Bench::showing("slider.gltf");
+    bench.press(Key::Space);
+    bench.wait(2);
+    // The triangle goes from 0 to 5 across.
+    let [left, right] = [bench.area.left_center(), bench.area.right_center()].map(|side| bench.under(side).x);
+    assert!(left < 0.0 && right > 5.0, "{left} to {right}");
+}
+
+#[test]
+fn saved_settings_bring_the_look_and_the_camera_back() {
+    let (mut first, mut second) = (Bench::showing("pair.obj"), Bench::showing("pair.obj"));
+    first.app.choose_look(lustra::Look::Dark);
+    first.app.look.exposure = 1.5;
+    first.press(Key::Num4);
+    first.app.save_settings();
+    let Some(Task::Save { bytes, .. }) = first.app.tasks.pop() else { panic!("nothing is saved") };
+    second.app.take_settings(lustra::Settings::from_bytes(&bytes).unwrap());
+    second.wait(2);
+    let settings = second.app.settings();
+    assert_eq!((settings.get_exposure(), settings.get_environment().name()), (1.5, Some("rim")));
+    assert!(second.app.rig.aim().0.abs_diff_eq(first.app.rig.aim().0, 1e-3));
+}
+
+#[test]
 fn flying_moves_along_the_view_and_takes_its_keys_from_the_others() {
     let mut bench = Bench::showing("pair.obj");
     let start = bench.app.rig.aim().0;
@@ -206,15 +270,17 @@ fn edits_reach_the_scene_and_the_command_and_can_be_put_back() {
     let ior = |app: &App| app.model.as_ref().unwrap().material(1).get(Property::Ior);
     app.change(|model| model.set(1, "ior", Some("2.4".to_owned())));
     app.change(|model| model.set(1, "ior", Some("0.5".to_owned())));
-    assert!(app.error.as_ref().unwrap().contains("ior must be"));
+    assert!(app.errors["change"].contains("ior must be"));
     assert_eq!(ior(&app), PropertyValue::Number(2.4));
     let due = if cfg!(windows) { "'it''s right.ior=2.4'" } else { r"'it'\''s right.ior=2.4'" };
     assert!(command(&app).unwrap().ends_with(&format!(" --set {due}")));
     app.step(0);
-    jobs(&mut app).iter().for_each(|job| app.finish(job.ticket, loaded(&job.path)));
+    load_all(&mut app);
     assert_eq!(ior(&app), PropertyValue::Number(2.4));
     app.change(|model| model.set(1, "ior", None));
     assert_eq!(ior(&app), PropertyValue::Number(1.5));
+    app.change(|model| model.undo(false));
+    assert_eq!(ior(&app), PropertyValue::Number(2.4));
 }
 
 #[test]
@@ -223,12 +289,12 @@ fn a_failure_or_a_stale_answer_leaves_the_last_model_up() {
     app.open(&["a.obj", "a.png", "b.obj", "sky.HDR", "readme.txt"].map(PathBuf::from));
     app.step(-1);
     let [sky, first, second] = &jobs(&mut app)[..] else { panic!("three files are due") };
-    assert!(sky.is_environment && first.path == Path::new("a.obj") && second.path == Path::new("b.obj"));
+    assert!(sky.kind == FileKind::Environment && first.path == Path::new("a.obj") && second.path == Path::new("b.obj"));
     assert_eq!(second.side_files, ["a.png", "sky.HDR"].map(Path::new));
     app.finish(first.ticket, loaded(&first.path));
-    app.finish(second.ticket, Err("b.obj: the file is empty".to_owned()));
-    assert_eq!(app.model.unwrap().path, Path::new("pair.obj"));
-    assert_eq!(app.error.as_deref(), Some("b.obj: the file is empty"));
+    app.finish(second.ticket, Err("b.obj: the file is empty".to_owned().into()));
+    assert_eq!(app.model.unwrap().request.path, Path::new("pair.obj"));
+    assert_eq!(app.errors["src"], "b.obj: the file is empty");
 }
 
 #[test]

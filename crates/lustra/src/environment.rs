@@ -56,6 +56,20 @@ impl Environment {
         (name == "none").then(Self::none).or_else(|| Set::from_name(name).ok().map(Self::built_in))
     }
 
+    /// What [`named`](Self::named) takes for it, if anything.
+    pub fn name(&self) -> Option<&'static str> {
+        match self.source {
+            Origin::BuiltIn(set) => Some(set.name()),
+            Origin::Uniform([0.0, 0.0, 0.0]) => Some("none"),
+            _ => None,
+        }
+    }
+
+    /// Its radiance, if that is [uniform](Self::uniform).
+    pub fn radiance(&self) -> Option<[f32; 3]> {
+        if let Origin::Uniform(radiance) = self.source { Some(radiance) } else { None }
+    }
+
     pub(crate) fn built_in(set: Set) -> Self {
         Self::of(Origin::BuiltIn(set))
     }

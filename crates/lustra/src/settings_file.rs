@@ -29,6 +29,12 @@ impl Settings {
         Self::over_look(toml::from_str(text).map_err(wrong)?).unwrap_or_else(|| toml::from_str(text).map_err(wrong))?.checked()
     }
 
+    /// Reads the content of a file of either.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let text = decode_text(bytes);
+        if text.trim_start().starts_with('{') { Self::from_json(&text) } else { Self::from_toml(&text) }
+    }
+
     /// Every setting as JSON.
     pub fn to_json(&self) -> Result<String, Error> {
         serde_json::to_string_pretty(self).map(|text| text + "\n").map_err(Error::invalid)
@@ -43,9 +49,7 @@ impl Settings {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let bytes = read_file(path, &Limits::default()).map_err(Error::input)?;
-        let text = decode_text(&bytes);
-        let read = if text.trim_start().starts_with('{') { Self::from_json(&text) } else { Self::from_toml(&text) };
-        let settings = read.map_err(|cause| Error::new(ErrorKind::Input, format!("{}: {cause}", path.display())))?;
+        let settings = Self::from_bytes(&bytes).map_err(|cause| Error::new(ErrorKind::Input, format!("{}: {cause}", path.display())))?;
         Ok(Self { environment: settings.environment.under(path.parent().unwrap_or(path)), ..settings })
     }
 

@@ -27,6 +27,11 @@ pub fn renderer(device: &wgpu::Device, queue: &wgpu::Queue) -> Renderer {
     )
 }
 
+/// Opens a device with all the limits of `adapter`, as a [`Renderer`] does. It refuses one on which every picture would be blank.
+pub async fn open_device(adapter: &wgpu::Adapter) -> Result<(wgpu::Device, wgpu::Queue), Error> {
+    Gpu::open(adapter, false).await.map(Gpu::into_parts).map_err(Error::gpu)
+}
+
 /// Polls `device`. On a lost one wgpu 31 panics, and this gives [`ErrorKind::DeviceLost`](crate::ErrorKind::DeviceLost).
 pub fn poll(device: &wgpu::Device, kind: wgpu::PollType) -> Result<(), Error> {
     lustra_gpu::poll(device, kind).map_err(Error::gpu)

@@ -45,7 +45,7 @@ class Recipe:
             loading["variant"] = given.pop("variant")
         device = {name: given.pop(name) for name in DEVICE & given.keys()}
         _lustra.Loader(_keywords.flags(loading), False)
-        _lustra.render_words(_keywords.flags(device))
+        _lustra.command_words("render", _keywords.flags(device))
         special = {"color": format, "depth": depth_format, "boxes": "json"}
         return cls(Settings(**given), loading, device, {name: special.get(name, "png") for name in names}, timeout)
 

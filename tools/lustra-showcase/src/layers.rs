@@ -1,28 +1,15 @@
 //! The gallery of material layers, as glTF: a ball for each, before a checked wall.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 
+use crate::gltf::{Buffer, material};
 use crate::shapes::Shape;
 
 const COLUMNS: usize = 4;
 const PITCH: f32 = 2.4;
-
-fn material(name: &str, [red, green, blue]: [f32; 3], metallic: f32, roughness: f32, layers: Value) -> Value {
-    let extensions = layers
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(layer, fields)| (format!("KHR_materials_{layer}"), fields.clone()));
-    json!({
-        "name": name,
-        "pbrMetallicRoughness": {"baseColorFactor": [red, green, blue, 1], "metallicFactor": metallic, "roughnessFactor": roughness},
-        "extensions": extensions.collect::<serde_json::Map<_, _>>(),
-    })
-}
 
 fn ball_materials() -> Vec<Value> {
     let (clear, solid) = (json!({"transmissionFactor": 1}), json!({"thicknessFactor": 0.6}));
@@ -64,45 +51,6 @@ fn ball_materials() -> Vec<Value> {
     ]
 }
 
-#[derive(Default)]
-struct Buffer {
-    bytes: Vec<u8>,
-    views: Vec<Value>,
-    accessors: Vec<Value>,
-}
-
-impl Buffer {
-    fn add(&mut self, words: impl Iterator<Item = [u8; 4]>, mut accessor: Value) -> usize {
-        let start = self.bytes.len();
-        self.bytes.extend(words.flatten());
-        accessor["bufferView"] = self.views.len().into();
-        self.views.push(json!({"buffer": 0, "byteOffset": start, "byteLength": self.bytes.len() - start}));
-        self.accessors.push(accessor);
-        self.accessors.len() - 1
-    }
-
-    fn add_vectors(&mut self, vectors: &[Vec3]) -> usize {
-        let [min, max] =
-            [Vec3::min, Vec3::max].map(|pick| vectors.iter().copied().reduce(pick).unwrap_or_default().to_array());
-        let accessor = json!({"componentType": 5126, "type": "VEC3", "count": vectors.len(), "min": min, "max": max});
-        self.add(vectors.iter().flat_map(Vec3::to_array).map(f32::to_le_bytes), accessor)
-    }
-
-    fn add_primitive(&mut self, shape: &Shape, normals: &[Vec3]) -> Value {
-        let uvs = shape.uvs.iter().flat_map(|uv| [uv.x, 1.0 - uv.y]).map(f32::to_le_bytes);
-        let indices =
-            shape.quads.iter().flat_map(|&[a, b, c, d]| [a, b, c, a, c, d]).map(|index| (index as u32).to_le_bytes());
-        json!({
-            "attributes": {
-                "POSITION": self.add_vectors(&shape.positions),
-                "NORMAL": self.add_vectors(normals),
-                "TEXCOORD_0": self.add(uvs, json!({"componentType": 5126, "type": "VEC2", "count": shape.uvs.len()})),
-            },
-            "indices": self.add(indices, json!({"componentType": 5125, "type": "SCALAR", "count": 6 * shape.quads.len()})),
-        })
-    }
-}
-
 pub fn write(folder: &Path) -> std::io::Result<()> {
     let (mut buffer, mut materials, sphere) = (Buffer::default(), ball_materials(), Shape::sphere());
     let ball = buffer.add_primitive(&sphere, &sphere.positions);
@@ -119,25 +67,6 @@ pub fn write(folder: &Path) -> std::io::Result<()> {
         meshes.push(json!({"primitives": [primitive]}));
         nodes.push(json!({"mesh": index, "translation": translation}));
     }
-    let used: BTreeSet<&String> = materials
-        .iter()
-        .filter_map(|material| material["extensions"].as_object())
-        .flat_map(|layers| layers.keys())
-        .collect();
-    let document = json!({
-        "asset": {"version": "2.0", "generator": "lustra-showcase"},
-        "extensionsUsed": used,
-        "scene": 0,
-        "scenes": [{"nodes": (0..nodes.len()).collect::<Vec<_>>()}],
-        "nodes": nodes,
-        "meshes": meshes,
-        "materials": materials,
-        "textures": [{"source": 0}],
-        "images": [{"uri": "checks.png"}],
-        "accessors": buffer.accessors,
-        "bufferViews": buffer.views,
-        "buffers": [{"uri": "layers.bin", "byteLength": buffer.bytes.len()}],
-    });
-    std::fs::write(folder.join("layers.bin"), buffer.bytes)?;
-    std::fs::write(folder.join("layers.gltf"), document.to_string())
+    let textures = (json!([{"source": 0}]), json!([{"uri": "checks.png"}]));
+    buffer.write(folder, "layers", json!({"nodes": nodes, "meshes": meshes, "materials": materials, "textures": textures.0, "images": textures.1}))
 }

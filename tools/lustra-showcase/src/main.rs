@@ -1,6 +1,8 @@
-//! Writes the showcase (`showcase.obj`) and the gallery of layers (`layers.gltf`) into a folder.
+//! Writes the showcase (`showcase.obj`), the gallery of layers (`layers.gltf`) and three products (`products.gltf`) into a folder.
 
+mod gltf;
 mod layers;
+mod products;
 mod shapes;
 mod still_life;
 mod textures;
@@ -14,5 +16,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     textures::write(&folder)?;
     still_life::write(&folder)?;
     layers::write(&folder)?;
+    products::write(&folder)?;
     Ok(())
 }

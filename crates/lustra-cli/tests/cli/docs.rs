@@ -21,7 +21,7 @@ fn shell(folder: &Folder, script: &str) -> Option<i32> {
 #[test]
 fn every_flag_and_property_is_in_the_reference() {
     let (folder, page) = (Folder::new(), file("docs/command-line.md"));
-    for command in ["render", "convert", "compare"] {
+    for command in ["render", "convert", "extract", "compare"] {
         let help = folder.run(&format!("{command} --help")).1;
         let flags = help.split(|c: char| !c.is_ascii_lowercase() && c != '-').filter(|word| word.starts_with("--"));
         flags.for_each(|flag| assert!(["`", " "].iter().any(|end| page.contains(&format!("`{flag}{end}"))), "{flag}"));

@@ -9,6 +9,7 @@ mod datasets;
 mod docs;
 mod inspect;
 mod lenses;
+mod products;
 mod provenance;
 mod render;
 mod series;

@@ -70,7 +70,7 @@ impl Desk {
 
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.folder.path()).env("DISPLAY", &self.display);
+        command.current_dir(self.folder.path()).env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
         command
     }
 
@@ -143,7 +143,7 @@ fn ticks(viewer: &Running) -> u64 {
 #[test]
 fn a_person_drags_clicks_and_edits_and_the_pixels_follow() {
     let desk = Desk::new();
-    let viewer = Running(desk.command(LUSTRA).args(["pair.obj", "--size", "660x380"]).spawn().unwrap());
+    let viewer = Running(desk.command(LUSTRA).args(["pair.obj", "--size", "660x380", "--backend", "vulkan"]).spawn().unwrap());
     desk.wait_until("the lit model", |screen| screen[LEFT].0[0] > 150 && screen[RIGHT].0[2] > 150);
 
     desk.act("search --name pair.obj windowfocus key 1 c");
@@ -162,7 +162,11 @@ fn a_person_drags_clicks_and_edits_and_the_pixels_follow() {
     desk.drag(ROUGHNESS_HANDLE, (400, ROUGHNESS_HANDLE.1));
     desk.expect("a roughness of 0 on the clicked square alone", [0; 3], [255; 3], 1);
 
-    // Back to the lit picture, which the copied command must draw too.
+    desk.act("key ctrl+z");
+    desk.expect("the edit undone", [255; 3], [255; 3], 1);
+    desk.act("key ctrl+y");
+
+    // Back to the lit picture. It is refined, and the copied command must draw that too.
     desk.act("key c c c c c c");
     wait_for_rest(&viewer);
     desk.act("key F12 ctrl+c");
@@ -171,7 +175,8 @@ fn a_person_drags_clicks_and_edits_and_the_pixels_follow() {
     wait_for_rest(&viewer);
     let command = desk.shell("xclip -out -selection clipboard");
     assert!(command.starts_with("lustra render /") && command.ends_with(" --set right.roughness=0"), "{command}");
-    desk.shell(&format!("{command} --backend vulkan -o again.png"));
+    assert!(command.contains(" --path-trace 64 --denoise"), "{command}");
+    desk.shell(&format!("{command} --backend cpu -o again.png"));
     let (saved, again) =
         (saved().unwrap().to_rgb8(), image::open(desk.folder.path().join("again.png")).unwrap().to_rgb8());
     assert_eq!((saved.dimensions(), again.dimensions()), (PICTURE_SIZE, PICTURE_SIZE));
@@ -191,17 +196,48 @@ fn a_person_drags_clicks_and_edits_and_the_pixels_follow() {
     });
 }
 
+const NO_DRIVER: [(&str, &str); 3] =
+    [("VK_ICD_FILENAMES", "/nonexistent"), ("VK_DRIVER_FILES", "/nonexistent"), ("__EGL_VENDOR_LIBRARY_FILENAMES", "/nonexistent")];
+
 #[test]
-fn without_a_display_or_a_driver_the_error_points_to_render() {
+fn with_no_driver_the_cpu_shows_the_model() {
     let desk = Desk::new();
-    let [mut blind, mut driverless] = [(); 2].map(|()| desk.command(LUSTRA));
-    blind.env_remove("DISPLAY");
-    driverless.envs(
-        ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"].map(|name| (name, "/nonexistent")),
-    );
-    for (mut command, cause) in [(blind, "error: no display"), (driverless, "error: no graphics")] {
-        let output = command.args(["view", "pair.obj"]).output().unwrap();
-        let said = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(1) && said.contains(cause) && said.contains("`lustra render"), "{said}");
+    let _viewer = Running(desk.command(LUSTRA).envs(NO_DRIVER).args(["pair.obj", "--size", "660x380"]).spawn().unwrap());
+    desk.wait_until("the lit model", |screen| screen[LEFT].0[0] > 150 && screen[RIGHT].0[2] > 150);
+    desk.act("search --name pair.obj windowfocus key 1 c");
+    desk.expect("base colours from the front", RED, BLUE, 1);
+}
+
+#[test]
+fn under_wayland_it_shows_the_model_with_a_driver_and_without() {
+    let desk = Desk::new();
+    let wayland = |program: &str| {
+        let mut command = desk.command(program);
+        command.env_remove("DISPLAY").env("XDG_RUNTIME_DIR", desk.folder.path()).env("WAYLAND_DISPLAY", "test");
+        command
+    };
+    let words = "--backend=headless-backend.so --use-pixman --shell=kiosk-shell.so --socket=test --debug --no-config --width=660 --height=380";
+    let _compositor = Running(wayland("weston").args(words.split(' ')).stderr(Stdio::null()).spawn().expect("weston; scripts/test installs it"));
+    desk.wait_until("the compositor's socket", |_| desk.folder.path().join("test").exists());
+    let shows_model = || {
+        _ = wayland("weston-screenshooter").output();
+        let files = std::fs::read_dir(desk.folder.path()).unwrap().map(|entry| entry.unwrap().path());
+        let shots: Vec<_> = files.filter(|path| path.extension().is_some_and(|it| it == "png")).collect();
+        let screen = shots.first().map(|path| image::open(path).unwrap().to_rgb8());
+        shots.iter().for_each(|path| std::fs::remove_file(path).unwrap());
+        screen.is_some_and(|it| it[LEFT][0] > it[LEFT][2].saturating_add(100) && it[RIGHT][2] > it[RIGHT][0].saturating_add(100))
+    };
+    for (backend, drivers) in [("vulkan", &[][..]), ("auto", &NO_DRIVER)] {
+        let viewer = Running(wayland(LUSTRA).envs(drivers.iter().copied()).args(["pair.obj", "--backend", backend]).spawn().unwrap());
+        desk.wait_until("the lit model", |_| shows_model());
+        drop(viewer);
+        desk.wait_until("an empty screen", |_| !shows_model());
     }
+}
+
+#[test]
+fn without_a_display_the_error_points_to_render() {
+    let output = Desk::new().command(LUSTRA).env_remove("DISPLAY").args(["view", "pair.obj"]).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && said.contains("error: no display") && said.contains("`lustra render"), "{said}");
 }

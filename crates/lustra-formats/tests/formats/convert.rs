@@ -20,7 +20,7 @@ struct Trip {
 }
 
 fn trip_of(name: &str, model: &[u8], files: &MemoryResolver) -> Trip {
-    let converted = convert(name, model, files, &LoadOptions::default(), Default::default()).unwrap();
+    let converted = convert(name, model, files, &LoadOptions::default(), Default::default(), None).unwrap();
     let (bytes, diagnostics) = (converted.bytes, converted.diagnostics);
     let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
     Trip {

@@ -25,10 +25,9 @@ fn marked(file: &[u8]) -> Vec<u8> {
 #[test]
 fn a_mark_is_read_back_and_changes_no_pixel() {
     let floats: Vec<[f32; 4]> = pixels().iter().map(|pixel| pixel.map(f32::from)).collect();
-    for file in [encode::png, encode::jpeg, encode::webp]
-        .map(|encode| encode(SIZE, &pixels()))
+    for file in [encode::png(SIZE, &pixels()), encode::jpeg(SIZE, &pixels(), 92, true), encode::exr(SIZE, &floats)]
         .into_iter()
-        .chain([encode::exr(SIZE, &floats)])
+        .chain([None, Some(80)].map(|quality| encode::picture_webp(SIZE, &pixels(), quality, true)))
     {
         let file = file.unwrap();
         assert_eq!(image::load_from_memory(&marked(&file)).unwrap(), image::load_from_memory(&file).unwrap());

@@ -109,7 +109,8 @@ fn emitted_light(vertex: PathVertex, facets: Microfacets, roughness: f32, has_gl
 fn wants_round(level: u32, texel: IndirectTexel, turn: u32, turns: u32) -> bool {
     if turn == 0u || texel.place.w == 0.0 { return turn == 0u; }
     let is_lamp_lit = table_row(LIGHT_TREE_ROW).z == 1.0;
-    let need = square(max(texel.matte.w, texel.glossy.w * texel.glint.w)) + select(0.08, 0.5, is_lamp_lit);
+    let enclosure = square(max(texel.matte.w, texel.glossy.w * texel.glint.w));
+    let need = enclosure * (0.3 + 0.7 * square(enclosure)) + select(0.03, 0.2, is_lamp_lit);
     return level == FINE || f32(turn) < need * f32(turns);
 }
 
@@ -147,10 +148,11 @@ fn fine_sample(path: Path, vertex: PathVertex, side: f32, blocked: f32, colors: 
     let sharp = min(light, guides.light + guides.deferred * light);
     let dimming = select(1.0, BRIGHTEST_REFRACTION / max(max3(sharp), BRIGHTEST_REFRACTION), refracts);
     let reach = select(guides.distance, 1e3 * vertex.distance, guides.distance == 0.0 && refracts);
-    let blur = select(1.2, 0.5, refracts) * square(traced_roughness(vertex.surface)) * reach * vertex.distance / ((reach + vertex.distance) * side);
+    let blur = select(0.8, 0.5, refracts) * square(traced_roughness(vertex.surface)) * reach * vertex.distance / ((reach + vertex.distance) * side);
     var texel: IndirectTexel;
     texel.glossy = vec4f(colors * sharp * dimming, colors.g * select(blocked, 1.0 - path.coverage, refracts));
-    texel.matte = vec4f(colors * (light - sharp), blur);
+    // Light that is trapped in glass for long comes out anywhere.
+    texel.matte = vec4f(colors * (light - sharp), max(blur, select(0.0, 1.2, refracts && path.bounces > 6u)));
     texel.albedo = vec4f(colors * (guides.albedo + LEAST_ALBEDO * (1.0 - guides.deferred)), 0.0);
     texel.beyond = colors.g * vec4f(guides.normal, guides.distance);
     return texel;
@@ -273,7 +275,7 @@ fn traced_round(level: u32, grid: vec4f, texel: vec2u, turn: u32, turns: u32, be
         sum.beyond /= counted.g;
     } else if sum.place.w > 0.0 {
         sum.glint.w = mirror_share(vertex.surface, unit_or(-camera.direction, vertex.face_normal));
-        sum.glow.w = 4.0 * f32(turns) * max(sum.glint.w * sum.glossy.w, sum.facing.w);
+        sum.glow.w = 1.5 * f32(turns) * max(sum.glint.w * sum.glossy.w, sum.facing.w);
     }
     return mixed_texel(sum, before, f32(turn) / f32(turn + 1u));
 }

@@ -9,12 +9,13 @@ use lustra_material::builtin::smoothstep;
 
 
 /// Azimuth from +Z towards +X and elevation in degrees, half the width and height as tangents, and radiance.
-const SOFT_BOXES: [(f32, f32, [f32; 2], f32); 5] = [
+const SOFT_BOXES: [(f32, f32, [f32; 2], f32); 6] = [
     (-12.0, 42.0, [0.34, 0.26], 7.5),  // key, above and left of the default camera
     (98.0, 14.0, [0.20, 0.42], 2.6),   // fill
     (-135.0, 28.0, [0.12, 0.46], 5.5), // rim
     (160.0, 66.0, [0.40, 0.16], 3.5),  // top
     (-78.0, 10.0, [0.10, 0.36], 2.4),  // side strip
+    (35.0, -90.0, [0.50, 0.50], 1.7),  // under the model, for views from below
 ];
 
 /// The walls brighten upwards, and the floor towards the model, with a soft horizon for chrome to show.

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use lustra::{Error, Loader, Scene};
+use lustra::{Error, Loader, Scene, Settings};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::app::{LoadRequest, LoadResult};
-use crate::files::{is_url, name_of, side_file};
+use crate::files::{FileKind, is_url, name_of, side_file};
+use crate::opening::{LoadFailure, LoadRequest, LoadResult, Loaded};
 
 #[wasm_bindgen(js_namespace = lustraHost)]
 extern "C" {
@@ -21,28 +21,34 @@ pub struct Job(pub(super) LoadRequest);
 /// What came of trying a [`Job`].
 #[wasm_bindgen]
 pub struct Outcome {
-    pub(super) result: Result<LoadResult, String>,
+    pub(super) result: LoadResult,
     /// Whether the format is one for the module of importers.
     #[wasm_bindgen(readonly, js_name = needsImporters)]
     pub needs_importers: bool,
 }
 
 impl Outcome {
-    fn of(result: Result<LoadResult, Error>) -> Self {
+    fn of(result: Result<Loaded, Error>) -> Self {
         let diagnostic = result.as_ref().err().and_then(Error::diagnostic);
         let needs_importers = diagnostic.is_some_and(|it| it.code() == "format-left-out");
-        Self { result: result.map_err(|error| error.to_string()), needs_importers }
+        Self { result: result.map_err(LoadFailure::from), needs_importers }
     }
 
     fn of_model(scene: Result<Scene, Error>) -> Self {
-        Self::of(scene.map(|scene| LoadResult::Model(scene.into())))
+        Self::of(scene.map(|scene| Loaded::Model(scene.into())))
     }
 }
 
 #[wasm_bindgen]
 impl Outcome {
+    /// Whether it failed for want of a side file.
+    #[wasm_bindgen(getter, js_name = lacksFile)]
+    pub fn lacks_file(&self) -> bool {
+        self.result.as_ref().is_err_and(|failure| failure.lacks_file)
+    }
+
     pub fn failure(message: String) -> Self {
-        Self { result: Err(message), needs_importers: false }
+        Self { result: Err(message.into()), needs_importers: false }
     }
 }
 
@@ -59,11 +65,16 @@ impl Job {
         name_of(&self.0.path)
     }
 
+    /// `src`, `environment` or `settings`.
+    #[wasm_bindgen(getter)]
+    pub fn kind(&self) -> String {
+        self.0.kind.attribute().to_owned()
+    }
+
     /// The dropped files that it may name.
     #[wasm_bindgen(js_name = sideFiles)]
     pub fn side_files(&self) -> Vec<String> {
-        let offered = self.0.side_files.iter().filter(|_| !self.0.is_environment);
-        offered.map(|path| path.to_string_lossy().into_owned()).collect()
+        self.0.side_files.iter().map(|path| path.to_string_lossy().into_owned()).collect()
     }
 
     /// The dropped file that it means by `reference`.
@@ -73,9 +84,13 @@ impl Job {
     }
 
     pub fn load(&self, bytes: &[u8]) -> Outcome {
-        match self.0.is_environment {
-            true => Outcome::of(Loader::new().load_environment_bytes(&self.name(), bytes).map(LoadResult::Environment)),
-            false => Outcome::of_model(Loader::new().fallback(arrived).load_bytes(&self.name(), bytes, &[])),
+        match self.0.kind {
+            FileKind::Environment => Outcome::of(Loader::new().load_environment_bytes(&self.name(), bytes).map(Loaded::Environment)),
+            FileKind::Settings => match Settings::from_bytes(bytes) {
+                Ok(settings) => Outcome::of(Ok(Loaded::Settings(settings.into()))),
+                Err(error) => Outcome::failure(format!("{}: {error}", self.name())),
+            },
+            _ => Outcome::of_model(Loader::new().fallback(arrived).load_bytes(&self.name(), bytes, &[])),
         }
     }
 

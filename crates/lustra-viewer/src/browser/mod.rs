@@ -1,28 +1,39 @@
 //! The viewer in a web worker. `web/worker.js` feeds it, and runs its errands.
 
+mod controls;
+mod glyphs;
+mod input;
 mod job;
 
 use std::path::PathBuf;
 
-use egui::{
-    Event, Key, Modifiers, MouseWheelUnit, OutputCommand, PointerButton, Pos2, RawInput, Rect, TouchPhase, vec2,
-};
-use lustra::Environment;
+use egui::{ColorImage, Event, Modifiers, OutputCommand, Pos2, RawInput, Rect, vec2};
 use lustra::wgpu31::wgpu;
+use lustra::{Backend, Environment, Look, Named};
 use wasm_bindgen::prelude::wasm_bindgen;
 use web_time::Instant;
 
 use self::job::{Job, Outcome};
-use crate::app::{App, Task};
-use crate::files::name_of;
-use crate::screen::{BUSY_WAIT, Screen};
+use crate::app::{App, Drawing, Task};
+use crate::camera::Rig;
+use crate::errors::DRAWING;
+use crate::files::{FileKind, name_of};
+use crate::screen::{BUSY_WAIT, GpuDisplay, Screen};
 
 #[wasm_bindgen(js_namespace = lustraHost)]
 extern "C" {
     /// Answered by `finish`.
     fn load(job: Job);
-    fn save(name: &str, png: Vec<u8>);
+    /// Takes JSON. Answered by `drawn` or `failedToDraw`.
+    fn draw(ticket: f64, is_draft: bool, choice: &str, settings: &str);
+    #[wasm_bindgen(js_name = stopDrawing)]
+    fn stop_drawing();
+    /// Shows a frame that the CPU has painted.
+    fn present(width: u32, pixels: &[u8]);
+    fn save(name: &str, bytes: Vec<u8>);
     fn shown(name: &str, triangles: f64, warnings: Vec<String>);
+    /// With no message, the error about this has gone.
+    fn fault(about: &str, message: Option<String>);
     /// Passes a message on to the element.
     fn tell(kind: &str, text: &str);
 }
@@ -36,20 +47,31 @@ fn start() {
 #[wasm_bindgen]
 pub struct Display(Screen);
 
-/// `backend` is `auto`, `webgpu` or `webgl2`.
+/// `backend` is `auto`, `webgpu`, `webgl2` or `cpu`.
 #[wasm_bindgen(js_name = openDisplay)]
 pub async fn open_display(canvas: web_sys::OffscreenCanvas, backend: String) -> Result<Display, String> {
-    let (backends, named) = match backend.as_str() {
-        "auto" => (wgpu::Backends::BROWSER_WEBGPU | wgpu::Backends::GL, "neither WebGPU nor WebGL2"),
-        "webgpu" => (wgpu::Backends::BROWSER_WEBGPU, "no WebGPU"),
-        "webgl2" => (wgpu::Backends::GL, "no WebGL2"),
-        _ => return Err(format!("backend takes auto or webgpu or webgl2, not \"{backend}\"")),
+    let gpu = match backend.as_str() {
+        "auto" => gpu_on(canvas, wgpu::Backends::BROWSER_WEBGPU | wgpu::Backends::GL, "").await.ok(),
+        "webgpu" => Some(gpu_on(canvas, wgpu::Backends::BROWSER_WEBGPU, "WebGPU").await?),
+        "webgl2" => Some(gpu_on(canvas, wgpu::Backends::GL, "WebGL2").await?),
+        "cpu" => None,
+        _ => return Err(format!("backend takes auto or webgpu or webgl2 or cpu, not \"{backend}\"")),
     };
+    let screen = Screen::new(gpu);
+    screen.ctx.add_glyph_rasterizer(glyphs::rasterizer());
+    screen.ctx.enable_accesskit();
+    // The browser has its own zoom.
+    screen.ctx.options_mut(|options| options.zoom_with_keyboard = false);
+    Ok(Display(screen))
+}
+
+async fn gpu_on(canvas: web_sys::OffscreenCanvas, backends: wgpu::Backends, name: &str) -> Result<GpuDisplay, String> {
     let descriptor = wgpu::InstanceDescriptor { backends, ..wgpu::InstanceDescriptor::new_without_display_handle() };
     let instance = wgpu::util::new_instance_with_webgpu_detection(descriptor).await;
-    let missing = format!("this browser offers {named}");
+    let missing = format!("this browser offers no {name}");
     let surface = instance.create_surface(wgpu::SurfaceTarget::OffscreenCanvas(canvas)).map_err(|_| missing.clone())?;
-    Screen::new(&instance, surface).await.map(Display).map_err(|cause| format!("{missing} ({cause})"))
+    let open = async { GpuDisplay::new(&GpuDisplay::adapter_for(&instance, &surface).await?, surface).await };
+    open.await.map_err(|cause| format!("{missing} ({cause})"))
 }
 
 #[wasm_bindgen]
@@ -58,27 +80,29 @@ pub struct Viewer {
     screen: Option<Screen>,
     events: Vec<Event>,
     modifiers: Modifiers,
+    pointer: Pos2,
     start: Instant,
-    cursor: egui::CursorIcon,
+    /// What the element was last told of each of `NEWS`.
+    told: [String; 3],
 }
+
+const NEWS: [&str; 3] = ["cursor", "controls", "strayed"];
 
 #[wasm_bindgen]
 impl Viewer {
     #[wasm_bindgen(constructor)]
     pub fn new() -> Self {
-        let (events, modifiers, cursor) = Default::default();
+        let (events, modifiers, pointer, told) = Default::default();
         let mut app = App::new();
         app.panels.controls = false;
-        Self { app, screen: None, events, modifiers, start: Instant::now(), cursor }
+        Self { app, screen: None, events, modifiers, pointer, start: Instant::now(), told }
     }
 
-    /// The model and all settings outlive a display.
-    pub fn attach(&mut self, display: Display) {
-        tell(
-            "backend",
-            if display.0.picture.renderer().adapter().backend() == lustra::Backend::Gl { "webgl2" } else { "webgpu" },
-        );
-        self.screen.insert(display.0).introduce(&mut self.app);
+    /// The model and all settings outlive a display. Gives the name of its back end.
+    pub fn attach(&mut self, Display(screen): Display) -> String {
+        let screen = self.screen.insert(screen);
+        screen.introduce(&mut self.app);
+        if screen.backend() == Backend::Gl { "webgl2" } else { screen.backend().name() }.to_owned()
     }
 
     pub fn detach(&mut self) {
@@ -90,13 +114,34 @@ impl Viewer {
         let app = &mut self.app;
         match (name, value.as_deref()) {
             ("src", Some(url)) => app.play(vec![url.into()], 0),
-            ("src", None) => (app.model, app.playlist, app.loading) = Default::default(),
-            ("environment", None | Some("studio")) => app.surround("studio".into(), Environment::studio()),
-            ("environment", Some("none")) => app.surround("none".into(), Environment::none()),
-            ("environment", Some(url)) => app.load(url.into(), true),
+            ("src", None) => {
+                (app.model, app.playlist, app.wanting) = Default::default();
+                app.loading.retain(|(job, _)| job.kind != FileKind::Model);
+                app.mend(name);
+            }
+            ("environment", value) => match Environment::named(value.unwrap_or("studio")) {
+                Some(built_in) => app.surround(None, built_in),
+                None => app.load(value.unwrap_or_default().into(), FileKind::Environment),
+            },
+            ("settings", Some(url)) => app.load(url.into(), FileKind::Settings),
+            ("settings", None) => app.mend(name),
+            ("sample", value) => app.sample = value.map(Into::into),
+            ("look", value) => {
+                let chosen = value.map_or(Ok(Look::Studio), Look::from_name).map(|look| app.choose_look(look));
+                app.judge(name, chosen.map_err(|error| format!("look: {error}")));
+            }
             ("auto-rotate", value) => app.auto_rotate = value.is_some(),
+            ("autoplay", value) => {
+                app.autoplay = value.is_some();
+                if app.autoplay != app.playing && app.model.is_some() {
+                    app.toggle_play();
+                }
+            }
             ("controls", value) => app.panels.controls = value.is_some(),
-            (_, value) => app.look.set(name, value).unwrap_or_else(|error| app.fail(error)),
+            (_, value) => {
+                let outcome = app.look.set(name, value);
+                app.judge(name, outcome);
+            }
         }
         self.run_errands();
     }
@@ -107,15 +152,39 @@ impl Viewer {
         self.run_errands();
     }
 
-    pub fn finish(&mut self, job: Job, outcome: Outcome) {
-        self.app.finish(job.0.ticket, outcome.result);
+    /// Says whether it is shown.
+    pub fn finish(&mut self, job: Job, outcome: Outcome) -> bool {
+        let is_shown = self.app.finish(job.0.ticket, outcome.result);
         self.run_errands();
+        is_shown
+    }
+
+    /// Shows an error of the worker's own or, with no message, takes it back.
+    pub fn fault(&mut self, about: &str, message: Option<String>) {
+        self.app.judge(about, message.map_or(Ok(()), Err));
+        self.run_errands();
+    }
+
+    /// `pixels` are empty unless there is a new picture.
+    pub fn drawn(&mut self, ticket: f64, share: f32, width: usize, pixels: &[u8]) {
+        let picture = (width > 0).then(|| ColorImage::from_rgba_premultiplied([width, pixels.len() / 4 / width], pixels));
+        self.app.drawings.push((ticket as u64, Ok(Drawing { share, picture })));
+    }
+
+    #[wasm_bindgen(js_name = failedToDraw)]
+    pub fn failed_to_draw(&mut self, ticket: f64, message: String) {
+        self.app.drawings.push((ticket as u64, Err(message)));
+    }
+
+    #[wasm_bindgen(js_name = resetCamera)]
+    pub fn reset_camera(&mut self) {
+        self.app.rig = Rig::default();
     }
 
     /// Whether the picture will stay as it is until there is input.
     #[wasm_bindgen(js_name = isSettled)]
     pub fn is_settled(&self) -> bool {
-        let is_final = |screen: &Screen| self.app.model.is_none() || screen.picture.is_final(&self.app);
+        let is_final = |screen: &Screen| self.app.model.is_none() || screen.pictures.is_final(&self.app);
         self.app.loading.is_empty() && self.screen.as_ref().is_some_and(is_final)
     }
 
@@ -136,16 +205,20 @@ impl Viewer {
             ..RawInput::default()
         };
         input.viewports.values_mut().for_each(|viewport| viewport.native_pixels_per_point = Some(pixels_per_point));
-        // The browser has its own zoom.
-        screen.ctx.options_mut(|options| options.zoom_with_keyboard = false);
         let drawn = screen.frame(&mut self.app, input, [width, height]);
+        if screen.gpu.is_none() {
+            present(width, screen.software.pixels.as_flattened());
+        }
         for command in drawn.output.commands {
             if let OutputCommand::CopyText(text) = command {
                 tell("copy", &text);
             }
         }
-        if std::mem::replace(&mut self.cursor, drawn.output.cursor_icon) != self.cursor {
-            tell("cursor", css_name(self.cursor));
+        let controls = drawn.output.accesskit_update.as_ref().filter(|_| self.app.panels.controls).map(controls::describe);
+        let news = [css_name(drawn.output.cursor_icon).to_owned(), controls.unwrap_or("[]".to_owned()), self.app.rig.has_strayed().to_string()];
+        for ((kind, new), old) in NEWS.into_iter().zip(news).zip(&mut self.told).filter(|((_, new), old)| new != *old) {
+            tell(kind, &new);
+            *old = new;
         }
         self.run_errands();
         drawn.next.map(|delay| 1e3 * delay.as_secs_f64())
@@ -158,74 +231,23 @@ impl Viewer {
                 Task::ChooseFiles => tell("choose", "files"),
                 Task::ChooseFolder => tell("choose", "folder"),
                 Task::Copy(text) => tell("copy", &text),
-                Task::Save { stem, png } => save(&format!("{stem}.png"), png),
-                Task::Failed(message) => tell("failed", &message),
+                Task::Save { stem, extension, bytes } => save(&format!("{stem}.{extension}"), bytes),
+                Task::Failed { about, message } => fault(&about, Some(message)),
+                Task::Mended(about) => fault(&about, None),
+                Task::Draw { ticket, settings, is_draft } => {
+                    let choice = serde_json::json!(self.app.model.as_ref().map(|model| model.scene_choice()));
+                    match self.app.with_file(*settings).to_json() {
+                        Ok(settings) => draw(ticket as f64, is_draft, &choice.to_string(), &settings),
+                        Err(error) => self.app.fail(DRAWING, error),
+                    }
+                }
+                Task::StopDrawing => stop_drawing(),
                 Task::Shown => self.app.model.iter().for_each(|model| {
                     let warnings = model.warnings().map(ToString::to_string).collect();
-                    shown(&name_of(&model.path), model.report.triangles() as f64, warnings);
+                    shown(&name_of(&model.request.path), model.report.triangles() as f64, warnings);
                 }),
             }
         }
-    }
-}
-
-/// Input, in the terms of the DOM's events.
-#[wasm_bindgen]
-impl Viewer {
-    pub fn modifiers(&mut self, alt: bool, shift: bool, command: bool) {
-        let modifiers = Modifiers { alt, shift, command, ctrl: command, mac_cmd: false };
-        if std::mem::replace(&mut self.modifiers, modifiers) != modifiers {
-            self.events.push(Event::ModifiersChanged(modifiers));
-        }
-    }
-
-    /// `finger` is the pointer's id if it is a touch. The primary one stands in for the mouse too.
-    pub fn pointer(&mut self, kind: &str, x: f32, y: f32, button: i16, finger: Option<u32>, is_primary: bool) {
-        let (pos, modifiers) = (Pos2::new(x, y), self.modifiers);
-        let phase = match kind {
-            "pointerdown" => TouchPhase::Start,
-            "pointermove" => TouchPhase::Move,
-            "pointerup" => TouchPhase::End,
-            "pointercancel" => TouchPhase::Cancel,
-            _ => return self.events.extend(is_primary.then_some(Event::PointerGone)),
-        };
-        if is_primary {
-            let button = match button {
-                1 => PointerButton::Middle,
-                2 => PointerButton::Secondary,
-                _ => PointerButton::Primary,
-            };
-            let press = Event::PointerButton { pos, button, pressed: phase == TouchPhase::Start, modifiers };
-            self.events.push(Event::PointerMoved(pos));
-            self.events.extend((phase != TouchPhase::Move).then_some(press));
-        }
-        let touch =
-            |id: u32| Event::Touch { device_id: egui::TouchDeviceId(0), id: id.into(), phase, pos, force: None };
-        self.events.extend(finger.map(touch));
-    }
-
-    pub fn wheel(&mut self, x: f32, y: f32, mode: u32) {
-        let unit = [MouseWheelUnit::Point, MouseWheelUnit::Line, MouseWheelUnit::Page][mode.min(2) as usize];
-        let (phase, source) = (TouchPhase::Move, egui::MouseWheelSource::Unknown);
-        self.events.push(Event::MouseWheel { unit, delta: -vec2(x, y), phase, source, modifiers: self.modifiers });
-    }
-
-    pub fn key(&mut self, name: &str, pressed: bool) {
-        let modifiers = self.modifiers;
-        self.events.extend(Key::from_name(name).map(|key| Event::Key {
-            key,
-            physical_key: None,
-            pressed,
-            repeat: false,
-            modifiers,
-        }));
-        if pressed && !modifiers.command && name.chars().count() == 1 {
-            self.events.push(Event::Text(name.to_owned()));
-        }
-    }
-
-    pub fn focus(&mut self, focused: bool) {
-        self.events.push(Event::WindowFocused(focused));
     }
 }
 

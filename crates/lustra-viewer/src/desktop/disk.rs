@@ -1,4 +1,4 @@
-//! Finding models on disk, noticing that they change, and saving screenshots.
+//! Finding models on disk, noticing that they change, and saving files.
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
@@ -13,16 +13,17 @@ const MAX_ENTRIES: usize = 20_000;
 
 /// A folder stands for the models in and below it. One model alone brings its neighbours to step through.
 pub fn open(app: &mut App, paths: &[PathBuf]) {
-    let mut files = Vec::new();
+    let (mut files, mut empty) = (Vec::new(), None);
     for path in paths {
         let found = if path.is_dir() { models_in(path, true) } else { vec![path.clone()] };
         if found.is_empty() {
-            app.fail(format!("{}: there is no {} file in this folder", path.display(), lustra::ModelFormat::titles()));
+            empty = Some(format!("{}: there is no {} file in this folder", path.display(), lustra::ModelFormat::titles()));
         }
         files.extend(found);
     }
     let earlier = app.playlist.clone();
     app.open(&files);
+    empty.into_iter().for_each(|message| app.fail(crate::errors::ERRAND, message));
     if let [model] = &app.playlist[..]
         && app.playlist != earlier
     {
@@ -84,13 +85,13 @@ impl Watch {
     }
 }
 
-/// Writes `STEM-N.png` in the working folder, with the first number that is free.
-pub fn save(stem: &str, png: &[u8]) -> std::io::Result<PathBuf> {
+/// Writes `STEM-N.EXTENSION` in the working folder, with the first number that is free.
+pub fn save(stem: &str, extension: &str, bytes: &[u8]) -> std::io::Result<PathBuf> {
     for number in 1..u32::MAX {
-        let path = std::path::absolute(format!("{stem}-{number}.png"))?;
+        let path = std::path::absolute(format!("{stem}-{number}.{extension}"))?;
         match File::create_new(&path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            file => return file?.write_all(png).inspect_err(|_| drop(std::fs::remove_file(&path))).map(|()| path),
+            file => return file?.write_all(bytes).inspect_err(|_| drop(std::fs::remove_file(&path))).map(|()| path),
         }
     }
     Err(ErrorKind::AlreadyExists.into())

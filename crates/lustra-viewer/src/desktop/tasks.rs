@@ -11,17 +11,23 @@ use winit::event_loop::EventLoopProxy;
 
 use super::disk::{self, Watch};
 use super::{Review, WindowMessage};
-use crate::app::{App, LoadRequest, LoadResult, Task};
-use crate::files::{ENVIRONMENTS, SIDE_FILES, model_extensions, name_of, side_file};
+use super::drawing::DrawingThread;
+use crate::app::{App, Task};
+use crate::errors::ERRAND;
+use crate::opening::{LoadRequest, LoadResult, Loaded};
+use crate::screen::Screen;
+use crate::files::{ENVIRONMENTS, FileKind, SETTINGS, SIDE_FILES, model_extensions, name_of, side_file};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(300);
 
 /// A job, with the renderer and settings that will draw its result.
-type QueuedLoad = (LoadRequest, Arc<Mutex<Renderer>>, Settings);
+type QueuedLoad = (LoadRequest, Option<Arc<Mutex<Renderer>>>, Settings);
 
 pub struct TaskRunner {
     proxy: EventLoopProxy<WindowMessage>,
     loads: Sender<QueuedLoad>,
+    /// For refined pictures and for drafts, once there has been one.
+    pub drawers: [Option<DrawingThread>; 2],
     /// Under X11, what was copied lasts only as long as this does.
     clipboard: Option<arboard::Clipboard>,
 }
@@ -37,17 +43,24 @@ impl TaskRunner {
             known_files: Default::default(),
         };
         std::thread::spawn(move || worker.serve(&inbox));
-        Self { proxy, loads, clipboard: None }
+        Self { proxy, loads, drawers: [None, None], clipboard: None }
     }
 
-    pub fn run(&mut self, task: Task, app: &mut App, renderer: &Arc<Mutex<Renderer>>) {
+    pub fn run(&mut self, task: Task, app: &mut App, screen: &Screen) {
         match task {
-            Task::Load(job) => drop(self.loads.send((job, renderer.clone(), app.settings()))),
+            Task::Load(job) => drop(self.loads.send((job, screen.gpu.as_ref().map(|gpu| gpu.renderer.clone()), app.settings()))),
+            Task::Draw { ticket, settings, is_draft } => {
+                // With a GPU these are only the path-traced ones, for which `Auto` takes what traces soonest.
+                let builder = Renderer::builder().backend(if screen.gpu.is_some() { Backend::Auto } else { Backend::Cpu });
+                let drawer = self.drawers[usize::from(is_draft)].get_or_insert_with(|| DrawingThread::start(self.proxy.clone(), builder));
+                app.model.iter().for_each(|model| drawer.draw(ticket, lustra_refiner::Job::new(model.scene.clone(), (*settings).clone())));
+            }
+            Task::StopDrawing => self.drawers[0].iter().for_each(DrawingThread::stop),
             Task::ChooseFiles => self.choose(|dialog| {
                 dialog
                     .add_filter(
-                        "Models, side files and environments",
-                        &[&model_extensions(), SIDE_FILES, ENVIRONMENTS].concat(),
+                        "Models, side files, environments and settings",
+                        &[&model_extensions(), SIDE_FILES, ENVIRONMENTS, SETTINGS].concat(),
                     )
                     .pick_files()
             }),
@@ -55,17 +68,17 @@ impl TaskRunner {
             Task::Copy(text) => {
                 let clipboard = self.clipboard.take().map_or_else(arboard::Clipboard::new, Ok);
                 if let Err(error) = clipboard.and_then(|clipboard| self.clipboard.insert(clipboard).set_text(&text)) {
-                    app.fail(format!("the clipboard cannot be written ({error}); the text was: {text}"));
+                    app.fail(ERRAND, format!("the clipboard cannot be written ({error}); the text was: {text}"));
                 }
             }
-            Task::Save { stem, png } => match disk::save(&stem, &png) {
+            Task::Save { stem, extension, bytes } => match disk::save(&stem, extension, &bytes) {
                 Ok(path) => app.tell(format!("Saved {}", path.display())),
                 Err(error) => {
-                    app.fail(format!("the screenshot cannot be saved in the working folder: {}", error.kind()))
+                    app.fail(ERRAND, format!("nothing can be saved in the working folder: {}", error.kind()))
                 }
             },
-            Task::Failed(message) => eprintln!("error: {}", message.replace(char::is_control, " ")),
-            Task::Shown => {}
+            Task::Failed { message, .. } => eprintln!("error: {}", message.replace(char::is_control, " ")),
+            Task::Shown | Task::Mended(_) => {}
         }
     }
 
@@ -99,25 +112,23 @@ impl LoaderThread {
                 _ = self.proxy.send_event(WindowMessage::Changed);
             }
             // Of a run of steps through a folder, only the last is worth loading.
-            for is_environment in [true, false] {
-                let Some(task @ (job, ..)) = loads.iter().rfind(|(job, ..)| job.is_environment == is_environment)
+            for kind in [FileKind::Settings, FileKind::Environment, FileKind::Model] {
+                let Some(task @ (job, ..)) = loads.iter().rfind(|(job, ..)| job.kind == kind)
                 else {
                     continue;
                 };
-                let crashed = |_| Err(format!("{}: loading stopped on a fault in Lustra", name_of(&job.path)));
+                let crashed = |_| Err(format!("{}: loading stopped on a fault in Lustra", name_of(&job.path)).into());
                 let result = catch_unwind(AssertUnwindSafe(|| self.load(task))).unwrap_or_else(crashed);
                 _ = self.proxy.send_event(WindowMessage::Finished(job.ticket, result));
             }
         }
     }
 
-    fn load(&mut self, (job, renderer, settings): &QueuedLoad) -> Result<LoadResult, String> {
-        if job.is_environment {
-            return self
-                .loader
-                .load_environment(&job.path)
-                .map(LoadResult::Environment)
-                .map_err(|error| error.to_string());
+    fn load(&mut self, (job, renderer, settings): &QueuedLoad) -> LoadResult {
+        match job.kind {
+            FileKind::Environment => return Ok(Loaded::Environment(self.loader.load_environment(&job.path)?)),
+            FileKind::Settings => return Ok(Loaded::Settings(Settings::load(&job.path)?.into())),
+            _ => {}
         }
         let (mut loader, read_at) = (self.loader.clone(), SystemTime::now());
         if !job.side_files.is_empty() {
@@ -128,15 +139,17 @@ impl LoaderThread {
         }
         let scene = loader.load(&job.path);
         self.watch(job, scene.as_ref().ok(), read_at);
-        let scene = scene.map_err(|error| error.to_string())?;
+        let scene = scene?;
         (self.review)(&job.path, &scene)?;
         // A first small picture uploads the model and compiles its shaders, which would stall the window.
         let small = settings.clone().camera(Camera::new()).size(32, 32).quality(Quality::Interactive);
-        let mut renderer = renderer.lock().unwrap_or_else(PoisonError::into_inner);
+        let renderer = renderer.as_ref().map(|renderer| renderer.lock().unwrap_or_else(PoisonError::into_inner));
         // GL has one context for all threads, and wgpu panics in a thread that has had to wait long for it.
-        let on_gl = renderer.adapter().backend() == Backend::Gl;
-        let drawn = if on_gl { scene.bounds().map(drop) } else { renderer.render(&scene, &small).map(drop) };
-        drawn.map(|()| LoadResult::Model(scene.into())).map_err(|error| format!("{}: {error}", name_of(&job.path)))
+        let drawn = match renderer.filter(|renderer| renderer.adapter().backend() != Backend::Gl) {
+            Some(mut renderer) => renderer.render(&scene, &small).map(drop),
+            None => scene.bounds().map(drop),
+        };
+        drawn.map(|()| Loaded::Model(scene.into())).map_err(|error| format!("{}: {error}", name_of(&job.path)).into())
     }
 
     /// Where a file is missing the folder is watched too, since it changes when the file arrives.

@@ -17,13 +17,17 @@ use super::tasks::TaskRunner;
 use super::{WindowMessage, disk};
 use crate::app::{App, Task};
 use crate::files::name_of;
-use crate::screen::{BUSY_WAIT, Screen};
+use crate::screen::{BUSY_WAIT, GpuDisplay, Screen};
 
 /// A device that is lost again this soon after it was opened is given up.
 const SHORTEST_LIFE: Duration = Duration::from_secs(5);
 
+/// Where the CPU's frames go.
+type Pixels = softbuffer::Surface<Arc<Window>, Arc<Window>>;
+
 struct Open {
     screen: Screen,
+    pixels: Option<Pixels>,
     input: egui_winit::State,
     window: Arc<Window>,
     since: Instant,
@@ -51,12 +55,13 @@ impl Desktop {
     /// Gives `window` a device, or ends the program.
     fn attach(&mut self, event_loop: &ActiveEventLoop, window: Result<Arc<Window>, String>) {
         match window.and_then(|window| Ok((screen_on(event_loop, &window, self.backend)?, window))) {
-            Ok((screen, window)) => {
+            Ok(((screen, pixels), window)) => {
+screen.ctx.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
                 screen.introduce(&mut self.app);
                 let scale = Some(window.scale_factor() as f32);
                 let input = egui_winit::State::new(screen.ctx.clone(), ViewportId::ROOT, &window, scale, None, None);
                 window.request_redraw();
-                self.open = Some(Open { screen, input, window, since: Instant::now() });
+                self.open = Some(Open { screen, pixels, input, window, since: Instant::now() });
             }
             Err(failure) => {
                 self.failure = Some(failure);
@@ -72,12 +77,17 @@ impl Desktop {
             self.app.tell("The GPU device was lost, and has been opened again");
             self.attach(event_loop, if since.elapsed() < SHORTEST_LIFE { Err(cause) } else { Ok(window) });
         }
-        let Some(Open { screen, input, window, .. }) = &mut self.open else { return };
+        let Some(Open { screen, pixels, input, window, .. }) = &mut self.open else { return };
         if screen.is_busy() {
             self.next_frame = Some(Instant::now() + BUSY_WAIT);
             return;
         }
-        let drawn = screen.frame(&mut self.app, input.take_egui_input(window), window.inner_size().into());
+        let size = window.inner_size().into();
+        let drawn = screen.frame(&mut self.app, input.take_egui_input(window), size);
+        if let Some(Err(error)) = pixels.as_mut().map(|surface| present(surface, size, &screen.software.pixels)) {
+            self.failure = Some(format!("the window takes no pixels: {error}"));
+            event_loop.exit();
+        }
         self.next_frame = drawn.next.and_then(|delay| Instant::now().checked_add(delay));
         for command in &drawn.output.commands {
             if let OutputCommand::CopyText(text) = command {
@@ -85,7 +95,7 @@ impl Desktop {
             }
         }
         input.handle_platform_output(window, drawn.output);
-        let title = self.app.model.as_ref().map_or("Lustra".to_owned(), |it| format!("{} - Lustra", name_of(&it.path)));
+        let title = self.app.model.as_ref().map_or("Lustra".to_owned(), |it| format!("{} - Lustra", name_of(&it.request.path)));
         if self.title != title {
             window.set_title(&title);
             self.title = title;
@@ -93,29 +103,36 @@ impl Desktop {
     }
 }
 
-/// An adapter can exist and still give no device, so `auto` goes on to GL.
-fn screen_on(event_loop: &ActiveEventLoop, window: &Arc<Window>, backend: Backend) -> Result<Screen, String> {
+/// `auto` takes a hardware GPU on any interface, else the CPU, which is far faster than a software driver.
+fn screen_on(event_loop: &ActiveEventLoop, window: &Arc<Window>, backend: Backend) -> Result<(Screen, Option<Pixels>), String> {
     let on = |backends| {
         let descriptor = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(event_loop.owned_display_handle()));
         let flags = wgpu::InstanceFlags::empty().with_env();
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, flags, ..descriptor });
         let surface = instance.create_surface(window.clone()).map_err(|_| "no graphics driver can draw here")?;
-        pollster::block_on(Screen::new(&instance, surface))
+        let adapter = pollster::block_on(GpuDisplay::adapter_for(&instance, &surface))?;
+        let is_passed_over = backend == Backend::Auto && adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        if is_passed_over { Err(String::new()) } else { pollster::block_on(GpuDisplay::new(&adapter, surface)) }
     };
-    let is_software = |screen: &Screen| screen.picture.renderer().adapter().is_software();
-    match backend {
-        Backend::Vulkan => on(wgpu::Backends::VULKAN),
-        Backend::Metal => on(wgpu::Backends::METAL),
-        Backend::Dx12 => on(wgpu::Backends::DX12),
-        Backend::Gl => on(wgpu::Backends::GL),
-        _ => match on(wgpu::Backends::PRIMARY) {
-            // An older GPU may have a GL driver alone, beside a software driver for Vulkan.
-            Ok(slow) if is_software(&slow) => {
-                Ok(on(wgpu::Backends::GL).ok().filter(|it| !is_software(it)).unwrap_or(slow))
-            }
-            first => first.or_else(|failure| on(wgpu::Backends::GL).map_err(|_| failure)),
-        },
-    }
+    let gpu = match backend {
+        Backend::Vulkan => Some(on(wgpu::Backends::VULKAN)?),
+        Backend::Metal => Some(on(wgpu::Backends::METAL)?),
+        Backend::Dx12 => Some(on(wgpu::Backends::DX12)?),
+        Backend::Gl => Some(on(wgpu::Backends::GL)?),
+        Backend::Cpu => None,
+        _ => on(wgpu::Backends::PRIMARY).or_else(|_| on(wgpu::Backends::GL)).ok(),
+    };
+    let pixels = || softbuffer::Surface::new(&softbuffer::Context::new(window.clone())?, window.clone());
+    let pixels = gpu.is_none().then(pixels).transpose().map_err(|error| format!("the window takes no pixels: {error}"))?;
+    Ok((Screen::new(gpu), pixels))
+}
+
+fn present(surface: &mut Pixels, size: [u32; 2], pixels: &[[u8; 4]]) -> Result<(), softbuffer::SoftBufferError> {
+    let [Some(width), Some(height)] = size.map(std::num::NonZero::new) else { return Ok(()) };
+    surface.resize(width, height)?;
+    let mut buffer = surface.buffer_mut()?;
+    buffer.iter_mut().zip(pixels).for_each(|(word, &[red, green, blue, _])| *word = u32::from_be_bytes([0, red, green, blue]));
+    buffer.present()
 }
 
 impl ApplicationHandler<WindowMessage> for Desktop {
@@ -144,7 +161,8 @@ impl ApplicationHandler<WindowMessage> for Desktop {
 
     fn user_event(&mut self, _: &ActiveEventLoop, message: WindowMessage) {
         match message {
-            WindowMessage::Finished(ticket, result) => self.app.finish(ticket, result),
+            WindowMessage::Finished(ticket, result) => _ = self.app.finish(ticket, result),
+WindowMessage::Drawn(ticket, drawing) => self.app.drawings.push((ticket, drawing)),
             WindowMessage::Chosen(paths) if paths.is_empty() => {
                 self.app.tell("Nothing was chosen. Files can also be dropped here.")
             }
@@ -160,7 +178,7 @@ impl ApplicationHandler<WindowMessage> for Desktop {
             disk::open(&mut self.app, &std::mem::take(&mut self.dropped));
         }
         while !self.app.tasks.is_empty() {
-            self.tasks.run(self.app.tasks.remove(0), &mut self.app, &screen.picture.renderer);
+            self.tasks.run(self.app.tasks.remove(0), &mut self.app, screen);
             window.request_redraw();
         }
         if self.next_frame.take_if(|due| *due <= Instant::now()).is_some() {
@@ -172,6 +190,7 @@ impl ApplicationHandler<WindowMessage> for Desktop {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must go before the connection to the display does.
         // The loading thread must be out of the driver before the process ends, too.
-        self.open.take().into_iter().for_each(|open| drop(open.screen.picture.renderer()));
+        self.open.take().and_then(|open| open.screen.gpu).into_iter().for_each(|gpu| drop(gpu.renderer()));
+self.tasks.drawers.iter_mut().filter_map(Option::take).for_each(super::drawing::DrawingThread::end);
     }
 }

@@ -2,20 +2,20 @@
 
 use egui::Event;
 
-/// egui sees only where each frame leaves the pointer, so a whole drag within one slow frame would be lost.
+/// egui sees only where each frame leaves the pointer, and only one click in it. So a frame takes no more than that can
+/// tell, and the rest waits for the next.
 #[derive(Default)]
 pub struct Backlog(Vec<Event>);
 
 impl Backlog {
-    /// Adds `events`, and takes those for this frame: the press, the moves and the release of a drag come apart.
+    /// Adds `events`, and takes those for this frame. It ends with a release, with a press that the pointer moves away
+    /// from, and before the release of a drag that has moved in it.
     pub fn take(&mut self, events: Vec<Event>, is_held: bool) -> Vec<Event> {
         self.0.extend(events);
-        let moves_from = |events: &[Event], place| {
-            events.iter().any(|it| matches!(it, Event::PointerMoved(to) if Some(*to) != place))
-        };
+        let moves_from = |events: &[Event], place| events.iter().any(|it| matches!(it, Event::PointerMoved(to) if Some(*to) != place));
         let cut = self.0.iter().enumerate().find_map(|(at, event)| match *event {
             Event::PointerButton { pressed: true, pos, .. } => moves_from(&self.0[at..], Some(pos)).then_some(at + 1),
-            Event::PointerButton { pressed: false, .. } => (is_held && moves_from(&self.0[..at], None)).then_some(at),
+            Event::PointerButton { pressed: false, .. } => Some(at + usize::from(!is_held || !moves_from(&self.0[..at], None))),
             _ => None,
         });
         self.0.drain(..cut.unwrap_or(self.0.len())).collect()

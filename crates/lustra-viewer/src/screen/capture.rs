@@ -3,7 +3,8 @@
 use std::error::Error;
 use std::sync::mpsc::{Receiver, channel};
 
-use image::ImageEncoder;
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder, ImageResult};
 use lustra::wgpu31::wgpu;
 
 pub struct Capture {
@@ -42,14 +43,12 @@ impl Capture {
             let (bytes, wgpu::Extent3d { width, height, .. }) = (self.buffer.get_mapped_range(..)?, self.size);
             let rows = bytes.chunks(bytes.len() / height as usize);
             let pixels = rows.flat_map(|row| &row.as_chunks::<4>().0[..width as usize]);
-            let (colors, mut png): (Vec<u8>, _) = (pixels.flat_map(|&[color @ .., _]| color).collect(), Vec::new());
-            image::codecs::png::PngEncoder::new(&mut png).write_image(
-                &colors,
-                width,
-                height,
-                image::ExtendedColorType::Rgb8,
-            )?;
-            Ok(png)
+            Ok(png([width, height], pixels.copied().collect())?)
         })
     }
+}
+
+pub fn png([width, height]: [u32; 2], pixels: Vec<[u8; 4]>) -> ImageResult<Vec<u8>> {
+    let (colors, mut file): (Vec<u8>, _) = (pixels.into_iter().flat_map(|[color @ .., _]| color).collect(), Vec::new());
+    PngEncoder::new(&mut file).write_image(&colors, width, height, ExtendedColorType::Rgb8).map(|()| file)
 }

@@ -1,39 +1,39 @@
-//! One surface with its device: runs the interface, and draws it over the picture.
+//! One display: runs the interface, and draws it over the picture.
 
 mod backlog;
 mod capture;
+mod gpu;
+mod input;
 mod painter;
 mod picture;
+mod software;
+mod swipe;
 
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use egui::{PlatformOutput, RawInput, ViewportId};
-use lustra::wgpu31::wgpu;
+pub use gpu::GpuDisplay;
+pub use input::Input;
+use lustra::Backend;
 
-use self::backlog::Backlog;
-use self::painter::Painter;
-use self::picture::PictureRenderer;
-use crate::app::App;
+use self::picture::Pictures;
+use self::software::SoftwarePainter;
+use crate::app::{Abilities, App};
+use crate::errors::DRAWING;
 use crate::ui;
 
 /// How soon to look again at a device that is still at work.
 pub const BUSY_WAIT: Duration = Duration::from_millis(3);
+/// Of a picture or a texture, without a GPU.
+const GREATEST_SIDE: u32 = 8192;
 
 pub struct Screen {
     pub ctx: egui::Context,
-    pub picture: PictureRenderer,
-    surface: wgpu::Surface<'static>,
-    configuration: wgpu::SurfaceConfiguration,
-    configured: bool,
-    device: wgpu::Device,
-    queue: wgpu::Queue,
-    painter: Painter,
-    backlog: Backlog,
-    /// Why the device cannot go on.
-    lost: Arc<OnceLock<String>>,
-    /// What it objected to, outside the renderer's own work.
-    refusals: std::sync::mpsc::Receiver<String>,
+    /// Without one, the CPU draws everything.
+    pub gpu: Option<GpuDisplay>,
+    pub software: SoftwarePainter,
+    pub pictures: Pictures,
+    input: Input,
 }
 
 pub struct Drawn {
@@ -43,118 +43,85 @@ pub struct Drawn {
 }
 
 impl Screen {
-    pub async fn new(instance: &wgpu::Instance, surface: wgpu::Surface<'static>) -> Result<Self, String> {
-        let wanted = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
-        let adapter = instance.request_adapter(&wanted).await.map_err(|_| "no graphics adapter can draw here")?;
-        let name = adapter.get_info().name;
-        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
-        let (device, queue) =
-            adapter.request_device(&descriptor).await.map_err(|error| format!("{name} gives no device: {error}"))?;
+    pub fn new(gpu: Option<GpuDisplay>) -> Self {
+        let (software, pictures, input) = Default::default();
+        Self { ctx: ui::context(), gpu, software, pictures, input }
+    }
 
-        let lost = Arc::<OnceLock<String>>::default();
-        let (note_loss, (refuse, refusals)) = (lost.clone(), std::sync::mpsc::channel());
-        device.set_device_lost_callback(move |_, message| drop(note_loss.set(message)));
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(refuse.send(error.to_string()))));
-
-        let mut configuration =
-            surface.get_default_config(&adapter, 1, 1).ok_or_else(|| format!("{name} cannot draw into this window"))?;
-        // egui blends in display space, so the surface should not encode.
-        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
-        let offered = surface.get_capabilities(&adapter).formats;
-        configuration.format = offered.into_iter().find(|it| plain.contains(it)).unwrap_or(configuration.format);
-        configuration.present_mode = wgpu::PresentMode::AutoVsync;
-        Ok(Self {
-            ctx: ui::context(),
-            picture: PictureRenderer::new(&device, &queue),
-            painter: Painter::new(&device, &queue, configuration.format),
-            backlog: Backlog::default(),
-            configured: false,
-            surface,
-            configuration,
-            device,
-            queue,
-            lost,
-            refusals,
-        })
+    pub fn backend(&self) -> Backend {
+        self.gpu.as_ref().map_or(Backend::Cpu, |gpu| gpu.renderer().adapter().backend())
     }
 
     /// Call when this becomes the screen of `app`.
     pub fn introduce(&self, app: &mut App) {
-        let adapter = self.picture.renderer().adapter();
-        app.adapter = format!("{} ({})", adapter.name(), adapter.backend()).trim().to_owned();
+        let name = self.gpu.as_ref().map_or("No GPU".to_owned(), |gpu| gpu.renderer().adapter().name().to_owned());
+        app.abilities = Abilities {
+            adapter: format!("{name} ({})", self.backend()).trim().to_owned(),
+            traces_paths: !(cfg!(target_arch = "wasm32") && self.backend() == Backend::Gl),
+            draws_wireframe: self.gpu.is_some(),
+        };
+        (app.look.wireframe, app.progress) = (app.look.wireframe && self.gpu.is_some(), None);
         app.panels.thumbnails.clear();
     }
 
     pub fn loss(&self) -> Option<&str> {
-        self.lost.get().map(String::as_str)
+        self.gpu.as_ref()?.loss()
     }
 
-    /// Whether the last picture is still being drawn. Frames wait for it, or they would pile up behind the input.
+    /// Whether its device is still drawing the last picture. Frames wait for it, or they would pile up behind the input.
     pub fn is_busy(&self) -> bool {
-        self.loss().is_none()
-            && lustra::wgpu31::poll(&self.device, wgpu::PollType::Poll).is_ok()
-            && self.picture.is_in_flight()
+        self.gpu.as_ref().is_some_and(GpuDisplay::poll) && self.pictures.keeps_device_busy()
     }
 
     fn is_held(&self) -> bool {
         self.ctx.input(|input| input.pointer.any_down())
     }
 
-    /// Runs and draws one frame of `size` pixels.
-    pub fn frame(&mut self, app: &mut App, mut input: RawInput, size: [u32; 2]) -> Drawn {
-        let most = self.device.limits().max_texture_dimension_2d;
-        input.max_texture_side = Some(most as usize);
-        input.events = self.backlog.take(input.events, self.is_held());
-        self.picture.collect(app);
-        // An error on every frame would otherwise keep frames coming.
-        if let Some(refusal) = self.refusals.try_iter().next().filter(|_| app.error.is_none() && self.loss().is_none())
+    /// Runs and draws one frame of `size` pixels. Without a GPU, the host then shows the software painter's.
+    pub fn frame(&mut self, app: &mut App, input: RawInput, size: [u32; 2]) -> Drawn {
+        let most = self.gpu.as_ref().map_or(GREATEST_SIDE, GpuDisplay::greatest_side);
+        let input = RawInput { max_texture_side: Some(most as usize), ..self.input.for_frame(input, app.panels.picture, self.is_held()) };
+        self.pictures.collect(app, self.gpu.as_mut());
+        if let Some(refusal) = self.gpu.as_ref().and_then(|gpu| gpu.refusals.try_iter().reduce(|first, _| first))
+            // An error on every frame would otherwise keep frames coming.
+            && !app.errors.contains_key(DRAWING)
+            && self.loss().is_none()
         {
-            app.fail(format!("the GPU refused the work: {refusal}"));
+            app.fail(DRAWING, format!("the GPU refused the work: {refusal}"));
         }
-        self.refusals.try_iter().for_each(drop);
 
         let before = (app.shot(), app.tasks.len(), app.selected);
         let mut output = self.ctx.run_ui(input, |ui| ui::show(app, ui));
-        let primitives = self.ctx.tessellate(output.shapes, output.pixels_per_point);
-        self.painter.set_textures(&mut output.textures_delta);
+        let (primitives, is_held) = (self.ctx.tessellate(output.shapes, output.pixels_per_point), self.is_held());
         let mut next = output.viewport_output.get(&ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
         next.take_if(|delay| *delay == Duration::MAX);
-        if !self.backlog.is_empty() || before != (app.shot(), app.tasks.len(), app.selected) {
+        if self.input.is_behind() || before != (app.shot(), app.tasks.len(), app.selected) {
             // Widgets that were laid out before the change have yet to show it.
             next = Some(Duration::ZERO);
         }
 
-        let wait = match self.acquire(size.map(|side| side.clamp(1, most))) {
-            Ok(frame) => {
-                let wait = self.picture.update(app, self.is_held());
-                let points = egui::vec2(size[0] as f32, size[1] as f32) / output.pixels_per_point;
-                self.painter.paint(&frame.texture, points, &primitives, self.picture.view());
-                self.queue.present(frame);
+        let (textures, scale) = (&mut output.textures_delta, output.pixels_per_point);
+        let wait = match &mut self.gpu {
+            Some(gpu) => {
+                gpu.painter.set_textures(textures);
+                let wait = gpu.acquire(size.map(|side| side.clamp(1, most))).map_or_else(
+                    |wait| wait,
+                    |frame| {
+                        let wait = self.pictures.update(app, Some(gpu), is_held);
+                        gpu.present(frame, egui::vec2(size[0] as f32, size[1] as f32) / scale, &primitives);
+                        wait
+                    },
+                );
+                gpu.painter.free_textures(textures);
                 wait
             }
-            Err(wait) => wait,
+            None => {
+                self.software.set_textures(textures);
+                self.software.paint(size, scale, &primitives, self.pictures.received.as_ref());
+                self.software.free_textures(textures);
+                self.pictures.update(app, None, is_held)
+            }
         };
-        self.painter.free_textures(&mut output.textures_delta);
         Drawn { output: output.platform_output, next: next.into_iter().chain(wait).min() }
-    }
-
-    /// The texture to draw into, or when to try again.
-    fn acquire(&mut self, [width, height]: [u32; 2]) -> Result<wgpu::SurfaceTexture, Option<Duration>> {
-        use wgpu::CurrentSurfaceTexture::{Lost, Occluded, Outdated, Suboptimal, Success};
-        const RETRY: Option<Duration> = Some(Duration::from_millis(50));
-        if !self.configured || [self.configuration.width, self.configuration.height] != [width, height] {
-            // Configuring needs an idle device, which a thread that is preparing a model would not leave it.
-            let _idle = self.picture.free_renderer().ok_or(RETRY)?;
-            (self.configuration.width, self.configuration.height, self.configured) = (width, height, true);
-            self.surface.configure(&self.device, &self.configuration);
-        }
-        match self.surface.get_current_texture() {
-            Success(frame) | Suboptimal(frame) => return Ok(frame),
-            Outdated => self.configured = false,
-            Lost => drop(self.lost.set("the window's surface is gone".to_owned())),
-            Occluded => return Err(Some(Duration::from_millis(500))),
-            _ => {}
-        }
-        Err(RETRY)
     }
 }

@@ -79,14 +79,18 @@ impl Painter {
                 self.textures.insert(id, texture(&self.device, [width, height], wgpu::TextureUsages::COPY_DST));
             }
             let Some(view) = self.textures.get(&id) else { continue };
-            let [x, y] = change.pos.unwrap_or_default().map(|at| at as u32);
-            self.queue.write_texture(
-                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..view.texture().as_image_copy() },
-                image.as_raw(),
-                wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * width), ..Default::default() },
-                wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            );
+            self.write(view, change.pos.unwrap_or_default(), image);
         }
+    }
+
+    pub fn write(&self, view: &wgpu::TextureView, corner: [usize; 2], image: &egui::ColorImage) {
+        let [[x, y], [width, height]] = [corner, image.resolution()].map(|pair| pair.map(|it| it as u32));
+        self.queue.write_texture(
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..view.texture().as_image_copy() },
+            image.as_raw(),
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * width), ..Default::default() },
+            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        );
     }
 
     pub fn free_textures(&mut self, changes: &mut TexturesDelta) {

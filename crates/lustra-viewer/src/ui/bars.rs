@@ -9,7 +9,7 @@ use crate::keys::copy_command;
 use crate::panels::Tab;
 
 /// Points. With less, the actions go into a menu.
-const ROOM_FOR_ACTIONS: f32 = 760.0;
+const ROOM_FOR_ACTIONS: f32 = 860.0;
 
 pub fn top(app: &mut App, ui: &mut Ui) {
     let roomy = ui.available_width() > ROOM_FOR_ACTIONS;
@@ -51,7 +51,12 @@ fn actions(app: &mut App, ui: &mut Ui) {
     {
         copy_command(app);
     }
-    app.wants_screenshot |= ui.button("Screenshot").on_hover_text("Save the picture as a PNG file (F12)").clicked();
+    if ui.button("Save settings").on_hover_text("Save the look and the camera as a file that --settings takes (Ctrl+S)").clicked() {
+        app.save_settings();
+    }
+    if ui.button("Screenshot").on_hover_text("Save the refined picture as a PNG file (F12)").clicked() {
+        app.ask_for_screenshot();
+    }
 }
 
 fn title(app: &mut App, ui: &mut Ui) {
@@ -61,7 +66,7 @@ fn title(app: &mut App, ui: &mut Ui) {
     if warnings > 0 && ui.button(badge).on_hover_text("What may differ from what the author saw").clicked() {
         (app.panels.side, app.panels.tab) = (true, Tab::Model);
     }
-    ui.add(Label::new(RichText::new(name_of(&model.path)).strong()).truncate());
+    ui.add(Label::new(RichText::new(name_of(&model.request.path)).strong()).truncate());
 }
 
 pub fn animation(app: &mut App, ui: &mut Ui) {

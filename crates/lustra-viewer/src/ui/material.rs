@@ -19,7 +19,9 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     let entries = numbered(app.selected.is_none().then_some("Choose a material"), "Material", names);
     let before = app.selected;
     list(ui, "material", &mut app.selected, entries);
-    app.panels.mark.take_if(|_| app.selected != before);
+    if app.selected != before {
+        (app.panels.mark, app.picked) = (None, None);
+    }
     let Some(number) = app.selected else {
         ui.add_space(8.0);
         ui.label("Click a surface to see its material: what the file says, what that became, and sliders to try other values.");

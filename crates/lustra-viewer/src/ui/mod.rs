@@ -2,6 +2,7 @@
 
 mod about;
 mod bars;
+mod color;
 mod material;
 mod overlays;
 mod settings;
@@ -17,7 +18,7 @@ use crate::app::App;
 use crate::keys;
 use crate::panels::Tab;
 
-/// Points. A narrower window has its side panel at the bottom.
+/// Points. A narrower window that is upright has its side panel at the bottom.
 const NARROW: f32 = 640.0;
 const SIDE_WIDTH: f32 = 330.0;
 
@@ -26,12 +27,12 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     let seconds = ui.input(|input| input.stable_dt).min(1.0);
     keys::handle(app, ui.ctx(), seconds);
     if app.panels.controls {
-        let narrow = ui.available_width() < NARROW;
+        let narrow = ui.available_width() < NARROW && ui.available_height() > ui.available_width();
         Panel::top("files").frame(widgets::bar_frame(ui)).show(ui, |ui| bars::top(app, ui));
         if app.panels.side && app.model.is_some() {
             let panel = match narrow {
                 true => Panel::bottom("under").exact_size(0.4 * ui.available_height()),
-                false => Panel::right("beside").exact_size(SIDE_WIDTH),
+                false => Panel::right("beside").exact_size(SIDE_WIDTH.min(0.65 * ui.available_width())),
             };
             panel.resizable(false).frame(widgets::bar_frame(ui)).show(ui, |ui| side_panel(app, ui));
         }
@@ -46,6 +47,9 @@ pub fn show(app: &mut App, ui: &mut Ui) {
             overlays::show(app, ui, area);
         }
     });
+    if !ui.input(|input| input.pointer.any_down()) {
+        app.model.iter_mut().for_each(|model| model.dragged = None);
+    }
     if app.model.is_some() && (app.playing || app.auto_rotate) {
         ui.ctx().request_repaint();
     }

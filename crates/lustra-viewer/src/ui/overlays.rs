@@ -7,7 +7,7 @@ use lustra::Quantity;
 
 use super::bars::open_buttons;
 use super::widgets::{BLUE, RED, grouped};
-use crate::app::App;
+use crate::app::{App, Stage};
 use crate::files::name_of;
 use crate::keys::BINDINGS;
 use crate::look::{QUALITIES, QUANTITIES, label};
@@ -19,7 +19,7 @@ const GESTURES: [(&str, &str); 5] = [
     ("Right-drag, two fingers", "Pan; also Shift-drag"),
     ("Wheel, pinch", "Zoom"),
     ("Click", "Show the surface's material"),
-    ("Double-click", "Focus on that point"),
+    ("Double-click", "Focus on that point; beside the model, show all of it"),
 ];
 
 pub fn show(app: &mut App, ui: &Ui, area: Rect) {
@@ -42,10 +42,15 @@ pub fn show(app: &mut App, ui: &Ui, area: Rect) {
     if app.panels.statistics {
         card("statistics", Align2::LEFT_TOP, &mut |ui| statistics(app, ui));
     }
-    if let Some(error) = app.error.clone() {
+    if !app.errors.is_empty() {
         card("error", Align2::CENTER_TOP, &mut |ui| {
-            ui.label(RichText::new(&error).color(RED));
-            app.error.take_if(|_| ui.button("Close").clicked());
+            app.errors.values().for_each(|error| drop(ui.label(RichText::new(error).color(RED))));
+            if app.wanting.is_some() {
+                ui.label("Drop the file that it lacks here.");
+            }
+            if ui.button("Close").clicked() {
+                app.close_errors();
+            }
         });
     }
     if app.panels.help {
@@ -56,12 +61,17 @@ pub fn show(app: &mut App, ui: &Ui, area: Rect) {
 fn welcome(app: &mut App, ui: &mut Ui) {
     ui.heading("Drop a model here");
     ui.label(format!("{}, with its side files, or a whole folder.", lustra::ModelFormat::titles()));
-    ui.label("An .hdr or .exr file becomes the environment.");
+    ui.label("An .hdr or .exr file becomes the environment, and a .toml file the settings.");
     if cfg!(target_arch = "wasm32") {
         ui.weak("Your files stay on this machine.");
     }
     ui.add_space(4.0);
-    ui.horizontal(|ui| open_buttons(app, ui));
+    ui.horizontal_wrapped(|ui| {
+        open_buttons(app, ui);
+        if let Some(sample) = app.sample.clone().filter(|_| ui.button("Try a sample").clicked()) {
+            app.play(vec![sample], 0);
+        }
+    });
 }
 
 fn status(app: &mut App, ui: &Ui) -> Vec<String> {
@@ -71,6 +81,8 @@ fn status(app: &mut App, ui: &Ui) -> Vec<String> {
         lines.push(format!("Loading {}… {:.1} s", name_of(&job.path), start.elapsed().as_secs_f32()));
         ui.ctx().request_repaint_after(Duration::from_millis(200));
     }
+    lines.extend(app.progress.map(|share| format!("Refining… {:.0}%", 100.0 * share)));
+    lines.extend(app.wants_screenshot.then(|| "The screenshot is saved once the picture is refined.".to_owned()));
     app.notice.take_if(|(_, since)| since.elapsed() >= NOTICE_TIME);
     if let Some((notice, since)) = &app.notice {
         lines.push(notice.clone());
@@ -86,25 +98,30 @@ fn status(app: &mut App, ui: &Ui) -> Vec<String> {
 }
 
 fn statistics(app: &App, ui: &mut Ui) {
-    ui.label(&app.adapter);
+    ui.label(&app.abilities.adapter);
     let Some((measure, model)) = app.measure.as_ref().zip(app.model.as_ref()) else { return };
-    let (counts, [width, height]) = (&measure.statistics, measure.size);
-    let rows = [
-        ("Frame", format!("{:.0} ms at {width} × {height}", 1e3 * measure.time.as_secs_f32())),
-        ("Quality", label(QUALITIES, Some(measure.quality)).to_owned()),
+    let quality = match measure.stage {
+        Stage::Draft => "Draft",
+        Stage::Still(quality) => label(QUALITIES, Some(quality)),
+        Stage::Traced => "Path traced",
+    };
+    let mut rows = vec![
+        ("Frame", format!("{:.0} ms at {} × {}", 1e3 * measure.time.as_secs_f32(), measure.size[0], measure.size[1])),
+        ("Quality", quality.to_owned()),
         ("Triangles", grouped(model.report.triangles())),
-        ("Draw calls", grouped(counts.draw_calls())),
-        (
-            "Instances",
-            format!("{} drawn, {} culled", grouped(counts.instances_drawn()), grouped(counts.instances_culled())),
-        ),
-        ("Pipelines", format!("{}, {} new", counts.resident_pipelines(), counts.pipelines_created())),
-        ("Textures", grouped(counts.resident_textures())),
-        ("Sent to forward", format!("{} materials", counts.forward_materials().count())),
     ];
-    let shown = rows.len() - usize::from(counts.forward_materials().next().is_none());
+    if let Some(counts) = &measure.statistics {
+        rows.extend([
+            ("Draw calls", grouped(counts.draw_calls())),
+            ("Instances", format!("{} drawn, {} culled", grouped(counts.instances_drawn()), grouped(counts.instances_culled()))),
+            ("Pipelines", format!("{}, {} new", counts.resident_pipelines(), counts.pipelines_created())),
+            ("Textures", grouped(counts.resident_textures())),
+        ]);
+        let forward = counts.forward_materials().count();
+        rows.extend((forward > 0).then(|| ("Sent to forward", format!("{forward} materials"))));
+    }
     Grid::new("counts").min_row_height(0.0).show(ui, |ui| {
-        for (name, value) in &rows[..shown] {
+        for (name, value) in &rows {
             ui.weak(*name);
             ui.label(value);
             ui.end_row();
@@ -116,17 +133,23 @@ fn help(ui: &mut Ui) {
     let room = ui.ctx().content_rect().size() - vec2(50.0, 90.0);
     let entries: Vec<_> = GESTURES.into_iter().chain(BINDINGS.iter().map(|it| (it.label, it.help))).collect();
     let columns = if room.x > 880.0 { 2 } else { 1 };
-    let rows = entries.len().div_ceil(columns);
     ui.set_width(room.x.min(440.0 * columns as f32));
-    ui.heading("Mouse, touch and keys");
-    ScrollArea::both().max_width(room.x).max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
-        Grid::new("keys").spacing(vec2(18.0, 4.0)).min_row_height(0.0).show(ui, |ui| {
-            for row in 0..rows {
-                for (keys, effect) in entries.iter().skip(row).step_by(rows) {
-                    ui.colored_label(BLUE, *keys);
-                    ui.label(*effect);
+    ui.horizontal(|ui| {
+        ui.heading("Mouse, touch and keys");
+        if ui.button("Close").clicked() {
+            ui.close();
+        }
+    });
+    ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
+        ui.spacing_mut().interact_size.y = 0.0;
+        ui.columns(columns, |uis| {
+            for (ui, own) in uis.iter_mut().zip(entries.chunks(entries.len().div_ceil(columns))) {
+                for (keys, effect) in own {
+                    ui.columns(2, |halves| {
+                        halves[0].colored_label(BLUE, *keys);
+                        halves[1].label(*effect);
+                    });
                 }
-                ui.end_row();
             }
         });
     });

@@ -3,18 +3,22 @@
 use egui::Ui;
 use lustra::{Environment, Quantity, Shading};
 
+use super::color;
 use super::widgets::{choice, list, numbered, row, section, slider};
 use crate::app::{App, Task};
 use crate::camera::Rig;
 use crate::files::name_of;
-use crate::look::{AXES, PIPELINES, QUALITIES, QUANTITIES, SHADINGS, TONE_MAPS, ViewOptions};
+use crate::look::{AXES, LOOKS, PIPELINES, QUALITIES, QUANTITIES, SHADINGS, TONE_MAPS, ViewOptions};
 
 pub fn show(app: &mut App, ui: &mut Ui) {
     section(ui, "Show", true, |ui| {
+        let (mut look, own) = (app.preset, app.preset.is_none().then_some((None, "From a file")));
+        row(ui, "Look", |ui| list(ui, "look", &mut look, own.into_iter().chain(LOOKS.iter().map(|&(it, label)| (Some(it), label)))));
+        look.take_if(|look| Some(*look) != app.preset).into_iter().for_each(|look| app.choose_look(look));
         contents(app, ui);
         choice(ui, "Quantity", &mut app.look.quantity, QUANTITIES);
-        ui.horizontal(|ui| {
-            ui.checkbox(&mut app.look.wireframe, "Wireframe");
+        ui.horizontal_wrapped(|ui| {
+            ui.add_enabled(app.abilities.draws_wireframe, egui::Checkbox::new(&mut app.look.wireframe, "Wireframe"));
             ui.checkbox(&mut app.panels.statistics, "Statistics");
         });
     });
@@ -23,7 +27,7 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     section(ui, "Drawing", true, |ui| {
         choice(ui, "Pipeline", &mut app.look.pipeline, PIPELINES).on_hover_text("All give the same picture");
         choice(ui, "Quality at rest", &mut app.look.quality, QUALITIES)
-            .on_hover_text("Automatic goes on from Standard to High on a fast GPU");
+            .on_hover_text("Refined goes on to the path-traced picture, or on WebGL2 to High (R)");
     });
 }
 
@@ -58,11 +62,15 @@ fn light(app: &mut App, ui: &mut Ui) {
         choice(ui, "Tone curve", tone_map, TONE_MAPS);
     }
     let look = &mut app.look;
+    let (id, backdrop) = (egui::Id::unique("background"), look.backdrop.map(egui::ecolor::linear_f32_from_gamma_u8));
     row(ui, "Background", |ui| {
-        look.sky &= !ui.color_edit_button_srgb(&mut look.backdrop).changed();
+        color::swatch(ui, id, backdrop);
         ui.checkbox(&mut look.sky, "Environment");
     });
-    ui.horizontal(|ui| {
+    if let Some(picked) = color::picker(ui, id, backdrop) {
+        (look.backdrop, look.sky) = (picked.map(egui::ecolor::gamma_u8_from_linear_f32), false);
+    }
+    ui.horizontal_wrapped(|ui| {
         ui.checkbox(&mut look.shadows, "Shadows");
         ui.add_enabled(look.shadows, egui::Checkbox::new(&mut look.ground, "On the floor too"));
     });
@@ -77,24 +85,21 @@ fn amount(ui: &mut Ui, value: &mut f32, least: f32, most: f32) {
 }
 
 fn environment(app: &mut App, ui: &mut Ui) {
-    let current = name_of(&app.environment.0);
-    let mut entries =
-        vec![("studio", "Studio"), ("1,1,1", "Uniform white"), ("none", "None"), ("", "An .hdr or .exr file…")];
-    if entries.iter().all(|(word, _)| *word != current) {
-        entries.insert(0, (&current, &current));
-    }
-    let mut chosen = current.as_str();
-    list(ui, "environment", &mut chosen, entries);
-    let made = match chosen {
-        _ if chosen == current => return,
-        "studio" => Ok(Environment::studio()),
-        "1,1,1" => Environment::uniform([1.0; 3]),
-        "none" => Ok(Environment::none()),
-        _ => return app.tasks.push(Task::ChooseFiles),
-    };
-    match made {
-        Ok(environment) => app.surround(chosen.into(), environment),
-        Err(error) => app.fail(error),
+    const WHITE: &str = "Uniform white";
+    const FILE: &str = "An .hdr or .exr file…";
+    let named = [("studio", "Studio"), ("packshot", "Packshot"), ("rim", "Rim lights"), ("sky", "Sky"), ("none", "None")];
+    let own = named.iter().find(|(name, _)| app.base.get_environment().name() == Some(name)).map_or(WHITE, |it| it.1);
+    let file = app.environment_file.as_deref().map(name_of);
+    let current = file.as_deref().unwrap_or(own);
+    let (mut chosen, labels) = (current, file.as_deref().into_iter().chain(named.map(|it| it.1)).chain([WHITE, FILE]));
+    list(ui, "environment", &mut chosen, labels.map(|label| (label, label)));
+    match chosen {
+        _ if chosen == current => {}
+        FILE => app.tasks.push(Task::ChooseFiles),
+        _ => {
+            let built_in = named.iter().find(|it| it.1 == chosen).and_then(|it| Environment::named(it.0));
+            app.surround(None, built_in.or(Environment::uniform([1.0; 3]).ok()).unwrap_or_default());
+        }
     }
 }
 
@@ -116,7 +121,7 @@ fn camera(app: &mut App, ui: &mut Ui) {
         amount(ui, &mut rig.fov, 5.0, 120.0);
     });
     choice(ui, "Up axis", &mut app.look.up, AXES);
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.checkbox(&mut rig.orthographic, "Orthographic");
         if lens != (rig.fov, rig.orthographic) {
             rig.fov = rig.fov.clamp(1.0, 170.0);

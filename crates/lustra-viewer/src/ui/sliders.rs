@@ -1,8 +1,10 @@
 //! The sliders that change a material.
 
+use egui::ecolor::{gamma_from_linear, linear_from_gamma};
 use egui::{RichText, Ui};
 use lustra::{AlphaMode, Material, Property, PropertyValue, Shading};
 
+use super::color;
 use super::widgets::{BLUE, list, row, section, slider};
 use crate::app::App;
 use crate::command::short;
@@ -145,38 +147,39 @@ impl Rows<'_> {
     }
 
     fn dial(&mut self, ui: &mut Ui, &Dial(property, label, least, most, help): &Dial) {
-        let value = self.material.get(property);
-        self.edit(ui, property.name(), label, help, |ui| match value {
-            PropertyValue::Number(mut number) => {
+        match self.material.get(property) {
+            PropertyValue::Number(mut number) => self.edit(ui, property.name(), label, help, |ui| {
                 slider(ui, &mut number, least..=most, most == 100.0 || most.is_infinite()).then(|| number.to_string())
-            }
-            PropertyValue::Color(color) => color_button(ui, color, true),
-            _ => None,
+            }),
+            PropertyValue::Color(color) => self.color(ui, property.name(), label, help, color, true),
+            _ => {}
+        }
+    }
+
+    fn color(&mut self, ui: &mut Ui, property: &'static str, label: &str, help: &str, own: [f32; 3], is_linear: bool) {
+        let text = |color: [f32; 3], decimals, between| color.map(|part| short(part.into(), decimals)).join(between);
+        // The picker holds nothing above 1, so a brighter colour keeps its excess as a factor.
+        let (peak, id) = (own.into_iter().fold(1.0, f32::max), egui::Id::unique(property));
+        let shown = own.map(|part| if is_linear { part / peak } else { linear_from_gamma(part / peak) });
+        self.edit(ui, property, label, help, |ui| {
+            color::swatch(ui, id, shown);
+            ui.add(egui::Label::new(RichText::new(text(own, 2, ", ")).weak()).truncate());
+            None
         });
+        if let Some(picked) = color::picker(ui, id, shown) {
+            let picked = picked.map(|part| peak * if is_linear { part } else { gamma_from_linear(part) }.clamp(0.0, 1.0));
+            self.app.change(|model| model.set(self.number, property, Some(text(picked, 4, ","))));
+        }
     }
 
     fn stylized(&mut self, ui: &mut Ui) {
         let (color, specular, mut shininess) =
             (self.material.stylized_color(), self.material.stylized_specular(), self.material.stylized_shininess());
-        self.edit(ui, "color", "Colour", "The diffuse colour, as displayed", |ui| color_button(ui, color, false));
-        self.edit(ui, "specular", "Highlight", "The colour of the highlight", |ui| color_button(ui, specular, false));
+        self.color(ui, "color", "Colour", "The diffuse colour, as displayed", color, false);
+        self.color(ui, "specular", "Highlight", "The colour of the highlight", specular, false);
         self.edit(ui, "shininess", "Shininess", "The higher, the smaller the highlight; 0 is matte", |ui| {
             slider(ui, &mut shininess, 1.0..=1000.0, true).then(|| shininess.to_string())
         });
     }
 }
 
-fn color_button(ui: &mut Ui, color: [f32; 3], linear: bool) -> Option<String> {
-    let text = |color: [f32; 3], decimals, between| color.map(|part| short(part.into(), decimals)).join(between);
-    // The picker holds nothing above 1, so a brighter colour keeps its excess as a factor.
-    let peak = color.into_iter().fold(1.0, f32::max);
-    let picked = if linear {
-        let mut picked = color.map(|part| part / peak);
-        ui.color_edit_button_rgb(&mut picked).changed().then_some(picked)
-    } else {
-        let mut bytes = color.map(|part| (255.0 * part / peak).round() as u8);
-        ui.color_edit_button_srgb(&mut bytes).changed().then(|| bytes.map(|byte| f32::from(byte) / 255.0))
-    };
-    ui.weak(text(color, 2, ", "));
-    picked.map(|picked| text(picked.map(|part| part.clamp(0.0, 1.0) * peak), 4, ","))
-}

@@ -2,9 +2,12 @@
 
 use egui::{Color32, PointerButton, Pos2, Rect, Response, Sense, Stroke, TextureId, Ui, Vec2};
 use glam::{DVec2, DVec3};
-use lustra::Hit;
+use lustra::{Hit, Ray};
 
+use super::widgets::ACCENT;
 use crate::app::App;
+use crate::camera::Rig;
+use crate::errors::CHANGE;
 use crate::panels::Tab;
 
 /// The texture that the scene is drawn into.
@@ -13,6 +16,8 @@ pub const PICTURE: TextureId = TextureId::User(0);
 const RADIANS_A_HEIGHT: f64 = std::f64::consts::PI;
 /// Scrolling this many points magnifies by a factor of e.
 const POINTS_TO_ZOOM: f32 = 300.0;
+/// The points within which two clicks may make a double one.
+const SAME_PLACE: f32 = 16.0;
 
 pub fn show(app: &mut App, ui: &mut Ui, seconds: f32) {
     // On whole pixels, so that the picture is not resampled.
@@ -22,6 +27,7 @@ pub fn show(app: &mut App, ui: &mut Ui, seconds: f32) {
     let size = pixels.size() * (most / pixels.size().max_elem()).min(1.0);
     app.size = [size.x, size.y].map(|side| (side.round() as u32).max(1));
 
+    app.panels.picture = area;
     let [red, green, blue] = app.look.backdrop;
     ui.painter().rect_filled(area, 0.0, Color32::from_rgb(red, green, blue));
     if app.model.is_none() {
@@ -33,6 +39,10 @@ pub fn show(app: &mut App, ui: &mut Ui, seconds: f32) {
     click(app, &response);
 
     ui.painter().image(PICTURE, area, Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)), Color32::WHITE);
+    if let Some(share) = app.progress {
+        let bar = Rect::from_min_size(area.left_bottom() - Vec2::Y * 3.0, Vec2::new(share.max(0.01) * area.width(), 3.0));
+        ui.painter().rect_filled(bar, 0.0, ACCENT);
+    }
     app.panels.mark.take_if(|(_, rig, size)| (*rig, *size) != (app.rig, app.size) || app.playing);
     if let Some((place, ..)) = app.panels.mark {
         ui.painter().circle_stroke(place, 6.0, Stroke::new(3.5, Color32::from_black_alpha(150)));
@@ -66,22 +76,26 @@ fn steer(app: &mut App, ui: &Ui, response: &Response) {
 
 fn click(app: &mut App, response: &Response) {
     let Some(place) = response.interact_pointer_pos().filter(|_| response.clicked()) else { return };
-    // The first of the two clicks may have opened the panel and so moved the picture; its point is the one meant.
-    if response.double_clicked() {
-        return app.panels.clicked.into_iter().for_each(|point| app.rig.focus(point));
+    // The first of two clicks may have opened the panel and so moved the picture; its point is the one meant.
+    let first = app.panels.clicked.take().filter(|(earlier, _)| earlier.distance(place) < SAME_PLACE);
+    if let Some((_, point)) = first.filter(|_| response.double_clicked() || response.triple_clicked()) {
+        return match point {
+            Some(point) => app.rig.focus(point),
+            None => app.rig = Rig::default(),
+        };
     }
     let share = (place - response.rect.min) / response.rect.size();
-    let hit = pick(app, [share.x * app.size[0] as f32, share.y * app.size[1] as f32]);
-    app.panels.clicked = hit.map(|hit| hit.position().into());
-    app.panels.mark = None;
-    if let Some((hit, model)) = hit.zip(app.model.as_ref()).filter(|_| app.panels.controls) {
-        app.selected = model.materials.iter().position(|(id, _)| *id == hit.material());
+    let found = pick(app, [share.x * app.size[0] as f32, share.y * app.size[1] as f32]);
+    (app.panels.clicked, app.panels.mark) = (Some((place, found.map(|(_, hit)| hit.position().into()))), None);
+    if let Some(((ray, hit), model)) = found.zip(app.model.as_ref()).filter(|_| app.panels.controls) {
+        (app.selected, app.picked) = (model.number_of(hit.material()), Some(ray));
         (app.panels.side, app.panels.tab) = (true, Tab::Material);
         app.panels.mark = Some((place, app.rig, app.size));
     }
 }
 
-fn pick(app: &mut App, pixel: [f32; 2]) -> Option<Hit> {
+fn pick(app: &mut App, pixel: [f32; 2]) -> Option<(Ray, Hit)> {
     let scene = &app.model.as_ref()?.scene;
-    scene.ray(&app.settings(), pixel).and_then(|ray| scene.pick(ray)).map_err(|error| app.fail(error)).ok()?
+    let found = scene.ray(&app.settings(), pixel).and_then(|ray| Ok(scene.pick(ray)?.map(|hit| (ray, hit))));
+    found.map_err(|error| app.fail(CHANGE, error)).ok()?
 }

@@ -19,7 +19,7 @@ pub const BLUE: Color32 = Color32::from_rgb(0x8d, 0xbd, 0xf5);
 const LABEL_WIDTH: f32 = 116.0;
 const VALUE_WIDTH: f32 = 62.0;
 
-/// A context with the viewer's style. It has one text font, since each more costs a browser about 150 kB.
+/// A context with the viewer's style. It has one text font, since each more costs a browser about 150 kB; hosts add the system's.
 pub fn context() -> egui::Context {
     let (ctx, mut fonts) = (egui::Context::default(), FontDefinitions::empty());
     for (name, bytes) in [("text", epaint_default_fonts::UBUNTU_LIGHT), ("icons", epaint_default_fonts::EGUI_ICONS)] {
@@ -68,7 +68,7 @@ pub fn section(ui: &mut Ui, title: &str, open: bool, contents: impl FnOnce(&mut 
 /// A label, and `contents` in a column beside it. The response is the label's.
 pub fn row(ui: &mut Ui, label: impl Into<RichText>, contents: impl FnOnce(&mut Ui)) -> Response {
     let line = ui.horizontal(|ui| {
-        let size = vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
+        let size = vec2(LABEL_WIDTH.min(0.38 * ui.available_width()), ui.spacing().interact_size.y);
         let label = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_size(size);
             ui.add(Label::new(label.into()).truncate().sense(egui::Sense::click()))
@@ -135,7 +135,7 @@ pub fn diagnostic(ui: &mut Ui, diagnostic: &Diagnostic) {
         let text = RichText::new(format!("{}{times}", diagnostic.message()));
         ui.label(if warns { text.color(AMBER) } else { text });
         if warns {
-            ui.small(diagnostic.hint());
+            ui.small(if crate::files::lacks_file(diagnostic) { "Drop it here." } else { diagnostic.hint() });
         }
         ui.label(
             RichText::new(format!("{} · {place}{}", diagnostic.code(), within.unwrap_or_default())).small().weak(),

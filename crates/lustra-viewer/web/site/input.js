@@ -5,7 +5,9 @@
 /** Keys that the browser keeps even while the viewer has the focus. */
 const BROWSER_KEYS = /^(Tab|F[1-9]|F10|F11)$/;
 /** With Ctrl or Cmd, the viewer takes these alone. */
-const COMMAND_KEYS = /^[acoyz]$/;
+const COMMAND_KEYS = /^[acosyz]$/i;
+/** Without controls, it takes these alone. */
+const CAMERA_KEYS = /^(Arrow.*|PageUp|PageDown|Home|Enter)$/;
 
 /** @type {(event: MouseEvent | KeyboardEvent) => Modifiers} */
 const heldIn = (event) => ({ alt: event.altKey, shift: event.shiftKey, command: event.ctrlKey || event.metaKey });
@@ -42,7 +44,7 @@ export function forwardInput(element, send) {
     element.addEventListener(type, (event) => {
       const [held, pressed] = [heldIn(event), type === "keydown"];
       const ours = !BROWSER_KEYS.test(event.key) && !held.alt && (!held.command || COMMAND_KEYS.test(event.key));
-      if (!hasControls() || (pressed && !ours)) return;
+      if ((pressed && !ours) || !(hasControls() || CAMERA_KEYS.test(event.key))) return;
       event.preventDefault();
       send({ kind: "key", name: event.key, pressed, held });
     });

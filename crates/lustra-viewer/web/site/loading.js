@@ -3,7 +3,9 @@
 
 import { offered, readBeside, readWhole } from "./reading.js";
 import { Outcome } from "./viewer.js";
+import { textOf } from "./workers.js";
 
+/** @import { Source } from "./messages.js" */
 /** @import { Job } from "./viewer.js" */
 /** @typedef {Uint8Array | undefined} Contents */
 
@@ -16,9 +18,6 @@ const READS_AT_ONCE = 16;
 let answer = () => undefined;
 /** @param {string} reference */
 export const sideFile = (reference) => answer(reference);
-
-/** @type {(error: unknown) => string} */
-export const textOf = (error) => (error instanceof Error ? error.message : String(error));
 
 /** @typedef {typeof import("./importers.js")} Importers */
 /** @type {Promise<Importers> | undefined} */
@@ -33,84 +32,133 @@ async function fetchImporters() {
   return module;
 }
 
-/** @type {(job: Job, cause: string) => Outcome} */
-function dropImporters(job, cause) {
-  [importers, failures] = [undefined, failures + 1];
-  return Outcome.failure(`${job.name} cannot be read: ${cause}`);
-}
+/** One run of a job. */
+export class Loading {
+  /** What was loaded, for other workers to load again. @type {Source} */
+  source;
+  /** Why side files that may well exist could not be read. @type {string[]} */
+  troubles = [];
 
-/**
- * Runs `load` until it lacks no side file that could be read.
- * @template T
- * @param {Job} job
- * @param {() => T} load
- * @param {(stale: T) => void} discard
- * @param {(text: string) => void} progress
- */
-async function withSideFiles(job, load, discard, progress) {
+  #job;
+  #signal;
+  #progress;
+  /** From which references start. */
+  #place = "";
   /** By a dropped file's path, or else by the reference. @type {Map<string, Contents>} */
-  const read = new Map();
-  /** @type {(key: string) => Promise<Contents>} */
-  const readOne = (key) =>
-    key.startsWith("dropped ") ? readWhole(key.slice(8), () => {}) : readBeside(job.path, key.slice(7));
-  /** Whether any was found. @type {(keys: string[]) => Promise<boolean>} */
-  async function readAll(keys) {
+  #read = new Map();
+
+  /** @param {Job} job @param {AbortSignal} signal @param {(text: string) => void} progress */
+  constructor(job, signal, progress) {
+    this.#job = job;
+    this.#signal = signal;
+    this.#progress = progress;
+    this.source = { name: job.name, bytes: new Uint8Array(), isTranscoded: false, sideFiles: new Map() };
+  }
+
+  /** Loads the file at `path`. @param {string} path @returns {Promise<Outcome>} */
+  async run(path) {
+    const { name } = this.#job;
+    this.#progress(`Loading ${name}…`);
+    const file = await readWhole(path, this.#signal, (share) => this.#progress(`Loading ${name}… ${share}`)).catch(textOf);
+    if (typeof file === "string") return this.#failure(file);
+    [this.source.bytes, this.#place] = [file.bytes, file.place];
+
+    this.#progress(`Preparing ${name}…`);
+    let outcome = await this.#withSideFiles(() => this.#job.load(file.bytes), (stale) => stale.free());
+    if (outcome.needsImporters && !this.#signal.aborted) {
+      outcome.free();
+      outcome = await this.#throughImporters();
+    }
+    if (!outcome.lacksFile || this.troubles.length === 0) return outcome;
+    outcome.free();
+    return Outcome.failure(`${name}: ${this.troubles[0]}`);
+  }
+
+  /** @param {string} cause */
+  #failure(cause) {
+    return Outcome.failure(`${this.#job.name} cannot be read: ${cause}`);
+  }
+
+  /** @param {string} key @returns {Promise<Contents>} */
+  async #readOne(key) {
+    const name = key.slice(key.indexOf(" ") + 1);
+    try {
+      if (key.startsWith("dropped ")) return (await readWhole(name, this.#signal, () => {})).bytes;
+      return await readBeside(this.#place, name, this.#signal);
+    } catch (error) {
+      this.troubles.push(`${name} cannot be read: ${textOf(error)}`);
+      return undefined;
+    }
+  }
+
+  /** Whether any was found. @param {string[]} keys */
+  async #readAll(keys) {
     const queue = keys.values();
+    let done = 0;
     const reader = async () => {
-      for (const key of queue) read.set(key, await readOne(key).catch(() => undefined));
+      for (const key of queue) {
+        this.#progress(`Reading the files of ${this.#job.name}… ${done} of ${keys.length}`);
+        this.#read.set(key, await this.#readOne(key));
+        done += 1;
+      }
     };
     await Promise.all(Array.from({ length: READS_AT_ONCE }, reader));
-    return keys.some((key) => read.get(key));
+    return keys.some((key) => this.#read.get(key));
   }
 
-  const dropped = job.sideFiles();
-  const weight = dropped.reduce((sum, path) => sum + (offered.get(path)?.size ?? 0), 0);
-  if (weight <= BYTES_READ_AHEAD) await readAll(dropped.map((path) => `dropped ${path}`));
-  for (;;) {
-    /** @type {Set<string>} */
-    const wanted = new Set();
-    answer = (reference) => {
-      const path = job.locate(reference);
-      const key = path === undefined ? `beside ${reference}` : `dropped ${path}`;
-      if (!read.has(key)) wanted.add(key);
-      return read.get(key);
-    };
-    const result = load();
-    answer = () => undefined;
-    if (wanted.size > 0) progress(`Reading the files of ${job.name}…`);
-    if (!(await readAll([...wanted]))) return result;
-    discard(result);
-  }
-}
-
-/** @type {(job: Job, bytes: Uint8Array, progress: (text: string) => void) => Promise<Outcome>} */
-async function loadThroughImporters(job, bytes, progress) {
-  progress(`Fetching the importer for ${job.name}…`);
-  const module = await (importers ??= fetchImporters()).catch(() => undefined);
-  if (!module) return dropImporters(job, "its importer cannot be fetched");
-  progress(`Preparing ${job.name}…`);
-  const transcode = () => {
-    try {
-      return module.transcode(job.name, bytes);
-    } catch (error) {
-      if (typeof error === "string") return error;
-      throw error;
+  /**
+   * Runs `load` until it lacks no side file that could be read.
+   * @template T
+   * @param {() => T} load
+   * @param {(stale: T) => void} discard
+   */
+  async #withSideFiles(load, discard) {
+    const dropped = this.#job.sideFiles().filter((path) => !this.#read.has(`dropped ${path}`));
+    const weight = dropped.reduce((sum, path) => sum + (offered.get(path)?.size ?? 0), 0);
+    if (weight <= BYTES_READ_AHEAD) await this.#readAll(dropped.map((path) => `dropped ${path}`));
+    for (;;) {
+      /** @type {Set<string>} */
+      const wanted = new Set();
+      answer = (reference) => {
+        const path = this.#job.locate(reference);
+        const key = path === undefined ? `beside ${reference}` : `dropped ${path}`;
+        if (!this.#read.has(key)) wanted.add(key);
+        this.source.sideFiles.set(reference, this.#read.get(key));
+        return this.#read.get(key);
+      };
+      const result = load();
+      answer = () => undefined;
+      if (!(await this.#readAll([...wanted])) || this.#signal.aborted) return result;
+      discard(result);
     }
-  };
-  return withSideFiles(job, transcode, () => {}, progress).then(
-    (made) => (typeof made === "string" ? Outcome.failure(made) : job.loadTranscoded(made)),
-    (error) => dropImporters(job, `its importer stopped, perhaps for want of memory (${textOf(error)})`),
-  );
-}
+  }
 
-/** @type {(job: Job, progress: (text: string) => void) => Promise<Outcome>} */
-export async function load(job, progress) {
-  progress(`Loading ${job.name}…`);
-  const bytes = await readWhole(job.path, (share) => progress(`Downloading ${job.name}… ${share}`)).catch(textOf);
-  if (typeof bytes === "string") return Outcome.failure(`${job.name} cannot be read: ${bytes}`);
-  progress(`Preparing ${job.name}…`);
-  const outcome = await withSideFiles(job, () => job.load(bytes), (stale) => stale.free(), progress);
-  if (!outcome.needsImporters) return outcome;
-  outcome.free();
-  return loadThroughImporters(job, bytes, progress);
+  async #throughImporters() {
+    const { name, bytes } = this.source;
+    /** @param {string} cause */
+    const dropImporters = (cause) => {
+      [importers, failures] = [undefined, failures + 1];
+      return this.#failure(cause);
+    };
+    this.#progress(`Fetching the importer for ${name}…`);
+    const module = await (importers ??= fetchImporters()).catch(() => undefined);
+    if (!module) return dropImporters("its importer cannot be fetched");
+    this.#progress(`Preparing ${name}…`);
+    const transcode = () => {
+      try {
+        return module.transcode(name, bytes);
+      } catch (error) {
+        if (typeof error === "string") return error;
+        throw error;
+      }
+    };
+    return this.#withSideFiles(transcode, () => {}).then(
+      (made) => {
+        if (typeof made === "string") return Outcome.failure([made, ...this.troubles.slice(0, 1)].join("; "));
+        this.source = { name, bytes: made, isTranscoded: true, sideFiles: new Map() };
+        return this.#job.loadTranscoded(made);
+      },
+      (error) => dropImporters(`its importer stopped, perhaps for want of memory (${textOf(error)})`),
+    );
+  }
 }

@@ -1,6 +1,9 @@
 // The <lustra-viewer> element. The viewer itself runs in a worker, so that loading never stalls the page.
 
+import { Controls } from "./controls.js";
 import { forwardInput } from "./input.js";
+import { button, Notices } from "./notices.js";
+import { startWorker } from "./workers.js";
 
 /** @import { FromWorker, ToWorker } from "./messages.js" */
 
@@ -8,31 +11,77 @@ import { forwardInput } from "./input.js";
 const MAX_LOSSES = 3;
 /** Milliseconds for the browser to restart its GPU process. */
 const RECOVERY_WAIT = 1000;
+/** What an error is about if the viewer cannot paint it. */
+const DISPLAY = "display";
+
+const SWITCHES = ["controls", "auto-rotate", "autoplay"];
+const URLS = ["sample", "settings", "environment", "src"];
+const ENVIRONMENTS = ["studio", "packshot", "rim", "sky", "none"];
 
 const STYLE = `
-  :host { display: block; position: relative; height: 400px; overflow: hidden; background: #3a3d44; }
+  :host { display: block; position: relative; height: 400px; overflow: clip; background: #3a3d44; }
   :host([hidden]) { display: none; }
   :host(:focus:not(:focus-visible)), :host([controls]) { outline: none; }
-  canvas { position: absolute; inset: 0; width: 100%; height: 100%; touch-action: none; }
-  div { position: absolute; left: 12px; bottom: 12px; max-width: min(560px, 100% - 48px); padding: 10px 12px;
-    border-radius: 6px; background: #26282d; color: #ddd; font: 14px system-ui, sans-serif; pointer-events: none; }
-  div:empty { display: none; }
-  div[role="alert"] { color: #ff8a80; }
-  div[role="status"]::before { content: ""; display: inline-block; width: 10px; height: 10px; margin: 0 8px -2px 0;
+  canvas { position: absolute; inset: 0; width: 100%; height: 100%; touch-action: pan-y; }
+  :host([controls]) canvas { touch-action: none; }
+  .controls > * { position: absolute; outline: none; pointer-events: none; }
+  .notices { position: absolute; left: 12px; bottom: 12px; max-width: min(560px, 100% - 24px); pointer-events: none; }
+  .notices > *, button { margin-top: 6px; padding: 10px 12px; border-radius: 6px; background: #26282d; color: #ddd;
+    font: 14px system-ui, sans-serif; }
+  .notices > :empty { position: absolute; padding: 0; }
+  p { margin: 0 0 4px; color: #ff8a80; white-space: pre-line; overflow-wrap: anywhere; }
+  button { padding: 4px 10px; border: 1px solid #666; cursor: pointer; pointer-events: auto; }
+  .reset { position: absolute; right: 12px; top: 6px; }
+  :host([controls]) .reset { display: none; }
+  [role="status"]:not(:empty)::before { content: ""; display: inline-block; width: 10px; height: 10px; margin: 0 8px -2px 0;
     border: 2px solid #8dbdf5; border-top-color: transparent; border-radius: 50%; animation: turn 1s linear infinite; }
   @keyframes turn { to { rotate: 1turn; } }`;
 
+/** @type {(attribute: string) => string} */
+const propertyOf = (attribute) => attribute.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+
 export class LustraViewer extends HTMLElement {
-  static observedAttributes =
-    "backend controls background exposure tonemap shading pipeline quality up auto-rotate environment src".split(" ");
+  static observedAttributes = [
+    ..."alt backend look background exposure tonemap shading pipeline quality up".split(" "),
+    ...SWITCHES,
+    ...URLS,
+  ];
+
+  // Each attribute is a property too.
+  static {
+    for (const name of this.observedAttributes) {
+      const isSwitch = SWITCHES.includes(name);
+      Object.defineProperty(this.prototype, propertyOf(name), {
+        /** @this {HTMLElement} */
+        get() {
+          return isSwitch ? this.hasAttribute(name) : this.getAttribute(name);
+        },
+        /** @this {HTMLElement} @param {unknown} value */
+        set(value) {
+          if (isSwitch) this.toggleAttribute(name, Boolean(value));
+          else if (value === null || value === undefined) this.removeAttribute(name);
+          else this.setAttribute(name, String(value));
+        },
+      });
+    }
+  }
 
   /** @type {Worker | undefined} */
   #worker;
   #canvas = document.createElement("canvas");
-  #message = document.createElement("div");
+  #controls = new Controls((message) => this.#send(message));
+  #notices = new Notices(
+    // With controls, the viewer paints its own errors.
+    (about) => about === DISPLAY || !this.hasAttribute("controls"),
+    (about) => this.#send({ kind: "fault", about }),
+  );
+  #reset = button("Reset view", () => this.resetCamera());
   /** When the context was lost. @type {number[]} */
   #losses = [];
   #backend = "";
+  #modelName = "";
+  /** The last that the element gave itself; a page's own stays. @type {string | null} */
+  #label = null;
 
   constructor() {
     super();
@@ -40,13 +89,20 @@ export class LustraViewer extends HTMLElement {
     style.replaceSync(STYLE);
     const root = this.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = [style];
-    root.append(this.#canvas, this.#message);
+    Object.assign(this.#reset, { className: "reset", hidden: true });
+    root.append(this.#canvas, this.#controls.root, this.#reset, this.#notices.root);
     forwardInput(this, (message) => this.#send(message));
   }
 
-  /** `webgpu` or `webgl2`, once it draws. */
+  /** `webgpu`, `webgl2` or `cpu`, once it draws. */
   get activeBackend() {
     return this.#backend;
+  }
+
+  /** Shows the whole model again. */
+  resetCamera() {
+    if (this.#reset.matches(":focus")) this.focus({ preventScroll: true });
+    this.#send({ kind: "reset" });
   }
 
   #sizes = new ResizeObserver(() => this.#sendSize());
@@ -55,7 +111,16 @@ export class LustraViewer extends HTMLElement {
   });
 
   connectedCallback() {
+    // One that a page set before this class was defined hides the class's.
+    for (const property of LustraViewer.observedAttributes.map(propertyOf).filter((name) => Object.hasOwn(this, name))) {
+      const value = Reflect.get(this, property);
+      Reflect.deleteProperty(this, property);
+      Reflect.set(this, property, value);
+    }
     if (!this.hasAttribute("tabindex")) this.tabIndex = 0;
+    this.role ??= "application";
+    this.ariaRoleDescription ??= "3D viewer";
+    this.#relabel();
     this.#start();
     this.#sizes.observe(this);
     this.#sight.observe(this);
@@ -70,28 +135,34 @@ export class LustraViewer extends HTMLElement {
   /** @type {(name: string, before: string | null, value: string | null) => void} */
   attributeChangedCallback(name, before, value) {
     if (!this.#worker || value === before) return;
-    if (name === "backend") this.#giveCanvas();
+    if (name === "controls") this.#notices.update();
+    if (name === "alt") this.#relabel();
+    else if (name === "backend") this.#giveCanvas();
     else this.#sendAttribute(name, value);
+  }
+
+  #relabel() {
+    if (this.ariaLabel === this.#label) this.ariaLabel = this.#label = this.getAttribute("alt") ?? (this.#modelName || "3D model");
   }
 
   #start() {
     this.ariaBusy = "true";
-    this.#show("Starting the viewer…", "status");
-    // A worker must come from the page's own origin, but may import from any.
-    const own = new URL("worker.js", import.meta.url);
-    const importer = new Blob([`import ${JSON.stringify(own)};`], { type: "text/javascript" });
-    this.#worker = new Worker(own.origin === location.origin ? own : URL.createObjectURL(importer), { type: "module" });
+    this.#notices.clear();
+    this.#notices.status = "Starting the viewer…";
+    this.#worker = startWorker("worker.js");
     this.#worker.onmessage = (event) => this.#receive(event.data);
     this.#worker.onerror = (event) => this.#receive({ kind: "crashed", text: event.message ?? "worker.js did not load" });
     this.#giveCanvas();
     for (const name of LustraViewer.observedAttributes) {
-      if (name !== "backend" && this.hasAttribute(name)) this.#sendAttribute(name, this.getAttribute(name));
+      if (name !== "alt" && name !== "backend" && this.hasAttribute(name)) this.#sendAttribute(name, this.getAttribute(name));
     }
   }
 
   #stop() {
     this.#worker?.terminate();
     this.#worker = undefined;
+    this.#controls.show([]);
+    this.#reset.hidden = true;
   }
 
   /** @type {(message: ToWorker, transfer?: Transferable[]) => void} */
@@ -101,10 +172,10 @@ export class LustraViewer extends HTMLElement {
 
   /** @type {(name: string, value: string | null) => void} */
   #sendAttribute(name, value) {
-    const isUrl = name === "src" || (name === "environment" && value !== "studio" && value !== "none");
+    const isUrl = URLS.includes(name) && !(name === "environment" && ENVIRONMENTS.includes(value ?? ""));
     if (!isUrl) this.#send({ kind: "set", name, value });
     else if (!value) this.#send({ kind: "set", name, value: null });
-    else if (!URL.canParse(value, document.baseURI)) this.#fail(`${name} is not a URL: ${value}`);
+    else if (!URL.canParse(value, document.baseURI)) this.#send({ kind: "fault", about: name, message: `${name} is not a URL: ${value}` });
     else this.#send({ kind: "set", name, value: new URL(value, document.baseURI).href });
   }
 
@@ -127,37 +198,43 @@ export class LustraViewer extends HTMLElement {
   #receive(message) {
     switch (message.kind) {
       case "backend":
-        this.#backend = message.text;
-        return this.#clearStatus();
+        [this.#backend, this.#notices.status] = [message.text, ""];
+        return this.#judge(DISPLAY, undefined);
       case "progress":
-        return message.text ? this.#show(message.text, "status") : this.#clearStatus();
+        this.#notices.status = message.text;
+        return;
       case "settled":
         this.ariaBusy = String(!message.settled);
         return;
       case "cursor":
         this.#canvas.style.cursor = message.text;
         return;
+      case "controls":
+        return this.#controls.show(JSON.parse(message.text));
+      case "strayed":
+        this.#reset.hidden = message.text !== "true";
+        return;
       case "shown": {
         const { name, triangles, warnings } = message;
-        if (this.#message.role === "alert") this.#show("", "status");
+        this.#modelName = name;
+        this.#relabel();
         return this.dispatchEvent(new CustomEvent("load", { detail: { name, triangles, warnings } }));
       }
-      case "failed":
-        // With controls, the viewer shows its own errors.
-        return this.#fail(message.text, !this.hasAttribute("controls"));
+      case "fault":
+        return this.#judge(message.about, message.message);
       case "lost":
         return this.#recover();
       case "unusable":
-        return this.#fail(`Nothing can be drawn: ${message.text}.`);
+        return this.#giveUp(`Nothing can be drawn: ${message.text}.`);
       case "crashed":
         this.#stop();
-        return this.#fail(`The viewer has stopped; reload the page. ${message.text}`);
+        return this.#giveUp(`The viewer has stopped; reload the page. ${message.text}`);
       case "choose":
         return this.#choose(message.text === "folder");
       case "copy":
         return this.#copy(message.text);
       case "save": {
-        const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(message.png), download: message.name });
+        const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(message.file), download: message.name });
         link.click();
         return setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
       }
@@ -167,8 +244,8 @@ export class LustraViewer extends HTMLElement {
   #recover() {
     this.ariaBusy = "true";
     this.#losses = [...this.#losses.filter((time) => Date.now() - time < 60_000), Date.now()];
-    if (this.#losses.length >= MAX_LOSSES) return this.#fail("The graphics context keeps being lost; reload the page.");
-    this.#show("The graphics context was lost. Restoring it…", "status");
+    if (this.#losses.length >= MAX_LOSSES) return this.#giveUp("The graphics context keeps being lost; reload the page.");
+    this.#notices.status = "The graphics context was lost. Restoring it…";
     setTimeout(() => this.#worker && this.#giveCanvas(), RECOVERY_WAIT);
   }
 
@@ -191,20 +268,16 @@ export class LustraViewer extends HTMLElement {
     }
   }
 
-  /** @type {(text: string, role: "status" | "alert") => void} */
-  #show(text, role) {
-    this.#message.role = role;
-    this.#message.textContent = text;
+  /** @param {string} message */
+  #giveUp(message) {
+    this.#notices.status = "";
+    this.#judge(DISPLAY, message);
   }
 
-  #clearStatus() {
-    if (this.#message.role === "status") this.#message.textContent = "";
-  }
-
-  /** @type {(message: string, visibly?: boolean) => void} */
-  #fail(message, visibly = true) {
-    if (visibly) this.#show(message, "alert");
-    this.dispatchEvent(new CustomEvent("error", { detail: { message } }));
+  /** @type {(about: string, message: string | undefined) => void} */
+  #judge(about, message) {
+    this.#notices.judge(about, message);
+    if (message !== undefined) this.dispatchEvent(new CustomEvent("error", { detail: { message } }));
   }
 }
 

@@ -4,6 +4,7 @@ import { LustraViewer } from "./lustra-viewer.js";
 
 const viewer = new LustraViewer();
 viewer.setAttribute("controls", "");
+viewer.setAttribute("sample", "showcase/showcase.obj");
 for (const [parameter, value] of new URLSearchParams(location.search)) {
   const name = parameter === "model" ? "src" : parameter;
   if (LustraViewer.observedAttributes.includes(name)) viewer.setAttribute(name, value);

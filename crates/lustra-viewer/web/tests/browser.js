@@ -8,10 +8,10 @@ import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
 
 /** @import { Browser, CDPSession, Page } from "playwright-core" */
-/** @typedef {{ backend: "webgl2" | "webgpu", address: string, site: string }} Place */
+/** @typedef {{ backend: "webgl2" | "webgpu", address: string, site: string, lustra: string }} Place */
 
 /** Milliseconds. Software drivers compile slowly. */
-const PATIENCE = 180_000;
+const PATIENCE = Number(process.env.LUSTRA_PATIENCE ?? 180_000);
 const FLAGS = {
   // No WebGPU here, so that the viewer has to fall back.
   webgl2: "--use-angle=swiftshader --enable-unsafe-swiftshader",

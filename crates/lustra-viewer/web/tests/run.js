@@ -1,12 +1,14 @@
-// Runs each browser test on WebGL2 and on WebGPU. `scripts/test-browser` makes the site that they need.
+// Runs the browser tests on WebGL2 and on WebGPU. `scripts/test-browser` makes the site that they need.
 //   node run.js LUSTRA-SITE FOLDER [PART-OF-A-NAME]
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 
 import { launch, Tab } from "./browser.js";
+import { faultTests } from "./faults.js";
+import { writeFixtures } from "./fixtures.js";
 import { libraryTests } from "./library.js";
-import { viewerTests, writeFixtures } from "./viewer.js";
+import { hostTests, viewerTests } from "./viewer.js";
 
 const [program, site, wanted = ""] = process.argv.slice(2);
 writeFixtures(site);
@@ -17,10 +19,10 @@ let [passed, failed] = [0, 0];
 try {
   for (const backend of /** @type {const} */ (["webgl2", "webgpu"])) {
     const browser = await launch(backend);
-    for (const [title, test] of Object.entries({ ...libraryTests, ...viewerTests })) {
+    for (const [title, test] of Object.entries({ ...libraryTests, ...viewerTests, ...(backend === "webgl2" && { ...hostTests, ...faultTests }) })) {
       const [name, start] = [`${backend}: ${title}`, Date.now()];
       if (!name.includes(wanted)) continue;
-      const tab = await Tab.open(browser, { backend, address, site });
+      const tab = await Tab.open(browser, { backend, address, site, lustra: program.replace(/-site$/, "") });
       try {
         await Promise.race([test(tab), tab.complaint]);
         passed += 1;

@@ -1,88 +1,34 @@
 // The element and the page, worked as a person would and judged by their pixels.
 
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { PNG } from "pngjs";
+import { backendOf, command, drag, drop, expectLit, heard, levelOf, press, set } from "./acts.js";
+import { BLACK, BLUE, GREEN, LEFT, LIBRARY, RED, RIGHT, SLATE, WHITE } from "./fixtures.js";
 
 /** @import { Tab } from "./browser.js" */
-/** @import { LustraViewer } from "../site/lustra-viewer.js" */
 
-/** Two squares side by side, which face +Z. */
-const PAIR = `mtllib pair.mtl\nv -2 -1 0\nv 0 -1 0\nv 0 1 0\nv -2 1 0\nv 2 -1 0\nv 2 1 0\nvt 0 0
-usemtl left\nf 1/1 2/1 3/1 4/1\nusemtl right\nf 2 5 6 3\n`;
-const LIBRARY = "newmtl left\nPr 1\nKs 0 0 0\nmap_Kd maps/red one.png\nnewmtl right\nKd 0 0 1\nKs 0 0 0\nPr 1\n";
-const [RED, GREEN, BLUE, WHITE, BLACK, SLATE] = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255], [0, 0, 0], [58, 61, 68]];
-/** Points on the two squares, in a picture 330 wide. */
-const [LEFT, RIGHT] = [[90, 207], [240, 207]];
-
-/** The same squares, with the left one's colour in a texture that a second layer names. */
-const square = (/** @type {number} */ x) => `point3f[] points = [(${x}, -1, 0), (${x + 2}, -1, 0), (${x + 2}, 1, 0), (${x}, 1, 0)]
-int[] faceVertexCounts = [4]\nint[] faceVertexIndices = [0, 1, 2, 3]\nuniform token subdivisionScheme = "none"
-texCoord2f[] primvars:st = [(0, 0)]`;
-const STAGE = `#usda 1.0\n(subLayers = [@looks.usda@])\ndef Mesh "Left" {\n${square(-2)}\nrel material:binding = </M>\n}
-def Mesh "Right" {\n${square(0)}\ncolor3f[] primvars:displayColor = [(0, 1, 0)]\n}`;
-const LOOKS = `#usda 1.0\ndef Material "M" {\ntoken outputs:surface.connect = </M/S.outputs:surface>
-def Shader "S" {\nuniform token info:id = "UsdPreviewSurface"\ncolor3f inputs:diffuseColor.connect = </M/T.outputs:rgb>\n}
-def Shader "T" {\nuniform token info:id = "UsdUVTexture"\nasset inputs:file = @maps/red one.png@\n}\n}`;
-
-const EMBEDDING = `<!doctype html><link rel="icon" href="data:,"><body style="margin: 0">
-<lustra-viewer src="pair/pair.obj" environment="half.hdr" tonemap="none" quality="interactive"
-  style="width: 330px; height: 380px"></lustra-viewer>
-<script>
-  window.heard = [];
-  for (const type of ["load", "error"]) {
-    document.querySelector("lustra-viewer").addEventListener(type, (event) => heard.push({ type, ...event.detail }));
-  }
-</script>
-<script type="module" src="lustra-viewer.js"></script>`;
-
-/** @param {string} site */
-export function writeFixtures(site) {
-  ["pair", "stage"].forEach((folder) => mkdirSync(`${site}/${folder}/maps`, { recursive: true }));
-  const red = Object.assign(new PNG({ width: 1, height: 1 }), { data: Buffer.from([...RED, 255]) });
-  // Each texel is 128 × 2^(128 − 136), a radiance of one half.
-  const half = Buffer.concat([Buffer.from("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n"), Buffer.alloc(32, 128)]);
-  const files = {
-    "embedding.html": EMBEDDING,
-    "half.hdr": half,
-    "broken.obj": "v 0 0 0\nf 1 2 3\n",
-    "pair/pair.obj": PAIR,
-    "pair/pair.mtl": LIBRARY,
-    "stage/pair.usda": STAGE,
-    "stage/looks.usda": LOOKS,
-    "stage/maps/red one.png": PNG.sync.write(red),
-    "stage/cut.usda": STAGE.slice(0, 99),
-    "stage/everything.fbx": readFileSync(new URL("../../../lustra-formats/tests/fixtures/everything.fbx", import.meta.url)),
-    "pair/maps/red one.png": PNG.sync.write(red),
-  };
-  Object.entries(files).forEach(([name, contents]) => writeFileSync(`${site}/${name}`, contents));
+/** Counts the requests for a file from now on. @type {(tab: Tab, name: string) => () => number} */
+function countFetches(tab, name) {
+  let count = 0;
+  tab.page.context().on("request", (request) => (count += Number(request.url().endsWith(name))));
+  return () => count;
 }
 
-/** @type {(tab: Tab, name: string, value: string) => Promise<void>} */
-const set = (tab, name, value) =>
-  tab.page.locator("lustra-viewer").evaluate((element, [name, value]) => element.setAttribute(name, value), [name, value]);
-
-/** The element's event with this number. @type {(tab: Tab, number: number) => Promise<any>} */
-const heard = async (tab, number) => (await tab.page.waitForFunction(`heard[${number}]`)).jsonValue();
-
-/** @type {(tab: Tab) => Promise<string>} */
-const backendOf = (tab) =>
-  tab.page.locator("lustra-viewer").evaluate((element) => /** @type {LustraViewer} */ (element).activeBackend);
-
-/** A matte surface returns its colour times the radiance around it. @type {(tab: Tab, radiance: number) => Promise<void>} */
-function expectLit(tab, radiance) {
-  const level = 255 * (1.055 * radiance ** (1 / 2.4) - 0.055);
-  return tab.expect(`the squares under ${radiance}`, [LEFT, [level, 0, 0]], [RIGHT, [0, 0, level]]);
-}
-
-/** @type {(tab: Tab, from: number[], to: number[]) => Promise<void>} */
-async function drag(tab, from, to) {
-  const { mouse } = tab.page;
-  await mouse.move(from[0], from[1]);
-  await mouse.down();
-  await mouse.move(to[0], to[1]);
-  await mouse.up();
+/** Watches the picture of the room go from the light that its walls give off to all its light. @type {(tab: Tab, backend: string) => Promise<void>} */
+async function expectRefinement(tab, backend) {
+  const [fetches, grey] = [countFetches(tab, "refiner_bg.wasm"), (/** @type {number} */ light) => Array(3).fill(levelOf(light))];
+  await tab.go("bare.html");
+  for (const [name, value] of Object.entries({ backend, quality: "interactive", settings: "room.toml", src: "room.obj" })) await set(tab, name, value);
+  await tab.expect("the walls' own light", [[12, 12], grey(0.2)]);
+  await tab.rest();
+  assert.deepEqual([await backendOf(tab), fetches()], [backend, Number(backend === "cpu") * 2]);
+  await set(tab, "quality", "auto");
+  await tab.expect("all the light", [[12, 12], grey(0.4)]);
+  await set(tab, "quality", "interactive");
+  await tab.expect("no refinement", [[12, 12], grey(0.2)]);
 }
 
 /** @type {Record<string, (tab: Tab) => Promise<void>>} */
@@ -124,31 +70,6 @@ export const viewerTests = {
     await tab.expect("the back of the model", [[135, 190], BLUE]);
   },
 
-  async "the importers are fetched for the first file that needs them"(tab) {
-    /** @type {string[]} */
-    const requests = [];
-    tab.page.context().on("request", (request) => requests.push(request.url()));
-    const fetches = () => requests.filter((url) => url.endsWith("importers_bg.wasm")).length;
-    await tab.go("embedding.html");
-    await heard(tab, 0);
-    assert.equal(fetches(), 0);
-
-    await set(tab, "src", "stage/pair.usda");
-    assert.deepEqual(await heard(tab, 1), { type: "load", name: "pair.usda", triangles: 4, warnings: [] });
-    await tab.rest();
-    const { data, width } = await tab.screen();
-    const strongest = (/** @type {number[]} */ [x, y]) => [0, 1, 2].filter((at) => data[4 * (y * width + x) + at] > 128);
-    assert.deepEqual([LEFT, RIGHT].map(strongest), [[0], [1]]);
-
-    await set(tab, "src", "stage/cut.usda");
-    assert.match((await heard(tab, 2)).message, /^cut\.usda/);
-    tab.expected = /status of 404/;
-    await set(tab, "src", "stage/everything.fbx");
-    const { triangles, warnings } = await heard(tab, 3);
-    assert.deepEqual([triangles, warnings.length, fetches()], [3, 1, 1]);
-    assert.match(warnings[0], /colour\.tga/);
-  },
-
   async "the page opens a folder and a drop, and follows mouse, keys and fingers"(tab) {
     const { page, place } = tab;
     await tab.go("index.html?quality=interactive&environment=none");
@@ -159,7 +80,7 @@ export const viewerTests = {
     /** @type {string[]} */
     const requests = [];
     page.context().on("request", (request) => requests.push(request.url()));
-    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.mouse.click(260, 262)]);
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(tab, /folder/i)]);
     await chooser.setFiles(`${place.site}/pair`);
     await page.waitForFunction(() => document.title === "pair.obj - Lustra");
 
@@ -170,12 +91,7 @@ export const viewerTests = {
     await drag(tab, [10, 300], [356, 300]);
     await tab.expect("base colours from behind", [LEFT, BLUE], [RIGHT, RED]);
 
-    const dataTransfer = await page.evaluateHandle((text) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([text], "pair.mtl"));
-      return transfer;
-    }, LIBRARY.replace("Kd 0 0 1", "Kd 0 1 0"));
-    await page.dispatchEvent("lustra-viewer", "drop", { dataTransfer });
+    await drop(tab, { "pair.mtl": LIBRARY.replace("Kd 0 0 1", "Kd 0 1 0") });
     await tab.expect("the dropped library", [LEFT, GREEN], [RIGHT, RED]);
 
     await page.keyboard.type("cc");
@@ -208,5 +124,68 @@ export const viewerTests = {
     const area = [...Array(data.length / 4).keys()].filter(isWhite).length;
     assert.ok(Math.abs(Math.sqrt(area) - 37) < 3, `the white square has ${area} pixels`);
     assert.deepEqual(requests.filter((url) => !url.startsWith("blob:")), []);
+  },
+
+  async "a picture at rest is refined"(tab) {
+    if (tab.place.backend === "webgpu") return expectRefinement(tab, "webgpu");
+    await tab.go("index.html?model=pair/pair.obj&environment=half.hdr");
+    await tab.page.waitForFunction(() => document.title === "pair.obj - Lustra");
+    assert.match(await command(tab), / --quality high/);
+  },
+};
+
+/** Those that the graphics interface has no bearing on. @type {Record<string, (tab: Tab) => Promise<void>>} */
+export const hostTests = {
+  "the CPU draws and refines": (tab) => expectRefinement(tab, "cpu"),
+
+  async "the importers are fetched for the first file that needs them"(tab) {
+    const fetches = countFetches(tab, "importers_bg.wasm");
+    await tab.go("embedding.html");
+    await heard(tab, 0);
+    assert.equal(fetches(), 0);
+
+    await set(tab, "src", "stage/pair.usda");
+    assert.deepEqual(await heard(tab, 1), { type: "load", name: "pair.usda", triangles: 4, warnings: [] });
+    await tab.rest();
+    const { data, width } = await tab.screen();
+    const strongest = (/** @type {number[]} */ [x, y]) => [0, 1, 2].filter((at) => data[4 * (y * width + x) + at] > 128);
+    assert.deepEqual([LEFT, RIGHT].map(strongest), [[0], [1]]);
+
+    await set(tab, "src", "stage/cut.usda");
+    assert.match((await heard(tab, 2)).message, /^cut\.usda/);
+    tab.expected = /status of 404/;
+    await set(tab, "src", "stage/everything.fbx");
+    const { triangles, warnings } = await heard(tab, 3);
+    assert.deepEqual([triangles, warnings.length, fetches()], [3, 1, 1]);
+    assert.match(warnings[0], /colour\.tga/);
+  },
+
+  async "each format gives the triangles that the command line finds"(tab) {
+    const folder = `${tab.place.site}/formats`;
+    cpSync(new URL("../../../lustra-formats/tests/fixtures", import.meta.url), folder, { recursive: true });
+    mkdirSync(`${folder}/3D`, { recursive: true });
+    cpSync(`${folder}/everything.model`, `${folder}/3D/3dmodel.model`);
+    const zip = (/** @type {string[]} */ ...names) => execFileSync("python3", ["-m", "zipfile", "-c", ...names], { cwd: folder });
+    zip("packed.3mf", "3D");
+    zip("packed.usdz", "everything.usdc");
+    zip("packed.zae", "everything.dae");
+    zip("packed.zip", "../pair");
+    writeFileSync(`${folder}/packed.stl.gz`, gzipSync(readFileSync(`${folder}/everything.stl`)));
+    const plain = "dae fbx gltf obj ply stl usda usdc".split(" ").map((extension) => `everything.${extension}`);
+    const names = [...plain, "wave-draco.glb", "wave-meshopt-v1.glb", "packed.3mf", "packed.usdz", "packed.zae", "packed.stl.gz", "packed.zip"];
+
+    tab.expected = /status of 404/;
+    await tab.go("bare.html");
+    await set(tab, "quality", "interactive");
+    await set(tab, "environment", "none");
+    await set(tab, "shading", "stylized");
+    await set(tab, "controls", "");
+    await tab.page.locator("lustra-viewer").evaluate((element) => Object.assign(element.style, { width: "600px", height: "100px" }));
+    for (const [number, name] of names.entries()) {
+      await (name.endsWith(".zip") ? drop(tab, { [name]: readFileSync(`${folder}/${name}`) }) : set(tab, "src", `formats/${name}`));
+      const { type, triangles, message } = await heard(tab, number);
+      const report = JSON.parse(String(execFileSync(tab.place.lustra, ["inspect", "--json", `${folder}/${name}`], { stdio: "pipe" })));
+      assert.deepEqual([name, type, triangles, message], [name, "load", report.triangles, undefined]);
+    }
   },
 };

@@ -23,20 +23,40 @@ const REPLACED: [&str; 2] = ["EXT_texture_avif", "MSFT_texture_dds"];
 /// An image with no more texels is likely a palette or pixel art, and loses nothing.
 const SMALL: usize = 128 * 128;
 const NEAREST: usize = 9728;
+const USUAL_SIDE: u32 = 1024;
 
 /// How materials read an image.
 #[derive(Clone, Copy, Default)]
 struct Use {
     is_color: bool,
     is_blocky: bool,
+    /// The most texels along a side that any of its uses needs.
+    side: u32,
 }
 
-/// The textures that `value`, a part of a material, has colours in.
-fn color_textures(value: &Value, found: &mut Vec<usize>) {
+impl Use {
+    /// As the map that glTF calls `key`. Lossy WebP halves the resolution of two channels, which a normal map has its
+    /// detail in, and occlusion has little.
+    fn of_map(key: &str) -> Self {
+        let side = match key {
+            "normalTexture" | "clearcoatNormalTexture" => 2 * USUAL_SIDE,
+            "occlusionTexture" => USUAL_SIDE / 2,
+            _ => USUAL_SIDE,
+        };
+        Self { is_color: key.ends_with("ColorTexture") || ["emissiveTexture", "diffuseTexture"].contains(&key), is_blocky: false, side }
+    }
+
+    fn add(&mut self, other: Self) {
+        (self.is_color, self.is_blocky) = (self.is_color | other.is_color, self.is_blocky | other.is_blocky);
+        self.side = self.side.max(other.side);
+    }
+}
+
+/// Adds what `value`, a part of a material, does with each texture.
+fn find_uses(value: &Value, found: &mut BTreeMap<usize, Use>) {
     for (key, member) in value.as_object().into_iter().flatten() {
-        let is_color = key.ends_with("ColorTexture") || ["emissiveTexture", "diffuseTexture"].contains(&key.as_str());
-        found.extend(whole(&member["index"]).filter(|_| is_color));
-        color_textures(member, found);
+        whole(&member["index"]).into_iter().for_each(|index| found.entry(index).or_default().add(Use::of_map(key)));
+        find_uses(member, found);
     }
 }
 
@@ -47,16 +67,16 @@ fn source_of(texture: &Value) -> Option<usize> {
 }
 
 pub(super) fn recode(glb: &mut Glb, stored: &Stored, budget: TextureBudget, session: &Session) -> Result<()> {
-    let (mut textures, mut colors, mut uses) = (glb.take_list("textures"), Vec::new(), BTreeMap::<usize, Use>::new());
-    glb.items("materials").for_each(|material| color_textures(material, &mut colors));
-    colors.sort_unstable();
+    let (mut textures, mut maps, mut uses) = (glb.take_list("textures"), BTreeMap::new(), BTreeMap::<usize, Use>::new());
+    glb.items("materials").for_each(|material| find_uses(material, &mut maps));
     for (index, texture) in textures.iter().enumerate() {
         let Some(source) = source_of(texture) else {
             session.report(Code::Interpreted, Place::Model, "a KTX2 texture stays as it is");
             continue;
         };
         let (own, sampler) = (uses.entry(source).or_default(), whole(&texture["sampler"]));
-        own.is_color |= colors.binary_search(&index).is_ok();
+        own.add(maps.get(&index).copied().unwrap_or(Use::of_map("")));
+        own.side = budget.side.unwrap_or(own.side);
         own.is_blocky |= sampler.is_some_and(|at| whole(&glb.json["samplers"][at]["magFilter"]) == Some(NEAREST));
     }
     let file_of = |(&source, &own): (&usize, &Use)| {
@@ -66,8 +86,8 @@ pub(super) fn recode(glb: &mut Glb, stored: &Stored, budget: TextureBudget, sess
     let smaller = |&(source, own, file): &(usize, Use, &[u8])| {
         // Loading has warned of one that is damaged.
         let image = decode_image("", file, limits).ok()?;
-        let must_change = image.width.max(image.height) > budget.side || !matches!(encode::extension_of(file), "png" | "jpg" | "webp");
-        let made = recoded(&image, own, budget).map_err(unwritable);
+        let must_change = image.width.max(image.height) > own.side || !matches!(encode::extension_of(file), "png" | "jpg" | "webp");
+        let made = recoded(&image, own, budget.quality).map_err(unwritable);
         made.map(|new| (must_change || new.len() < file.len()).then_some((source, new))).transpose()
     };
     let made: BTreeMap<usize, Vec<u8>> = files.par_iter().with_max_len(1).filter_map(smaller).collect::<Result<_>>()?;
@@ -92,14 +112,14 @@ pub(super) fn recode(glb: &mut Glb, stored: &Stored, budget: TextureBudget, sess
     Ok(())
 }
 
-fn recoded(image: &Image, own: Use, budget: TextureBudget) -> Result<Vec<u8>, String> {
+fn recoded(image: &Image, own: Use, quality: u8) -> Result<Vec<u8>, String> {
     let full = UVec2::new(image.width, image.height);
-    let size = (full.as_dvec2() * (f64::from(budget.side) / f64::from(full.max_element())).min(1.0)).round().as_uvec2().max(UVec2::ONE);
+    let size = (full.as_dvec2() * (f64::from(own.side) / f64::from(full.max_element())).min(1.0)).round().as_uvec2().max(UVec2::ONE);
     let smaller = (size != full).then(|| resized(image, size, own.is_color));
     let texels = smaller.as_ref().unwrap_or(&image.texels);
     match own.is_blocky || texels.len() <= SMALL {
         true => encode::webp(size.into(), texels),
-        false => encode::lossy_webp(size.into(), texels, budget.quality),
+        false => encode::lossy_webp(size.into(), texels, quality),
     }
 }
 
@@ -116,5 +136,5 @@ fn resized(image: &Image, size: UVec2, is_color: bool) -> Vec<[u8; 4]> {
         let value = if is_color { (value.truncate() / weight(value.w)).map(srgb_encode).extend(value.w) } else { value };
         (value * 255.0 + 0.5).to_array().map(|level| level as u8)
     };
-    resize(&linear, size.x, size.y, FilterType::CatmullRom).pixels().map(stored).collect()
+    resize(&linear, size.x, size.y, FilterType::Lanczos3).pixels().map(stored).collect()
 }

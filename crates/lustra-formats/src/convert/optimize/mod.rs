@@ -17,8 +17,8 @@ use crate::{LoadOptions, MemoryResolver};
 /// What a texture may keep.
 #[derive(Clone, Copy, Debug)]
 pub struct TextureBudget {
-    /// The most texels along a side.
-    pub side: u32,
+    /// The most texels along a side. Without it, that depends on the kind of map.
+    pub side: Option<u32>,
     /// WebP's, from 1 to 100.
     pub quality: u8,
 }
