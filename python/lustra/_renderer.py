@@ -19,7 +19,21 @@ if TYPE_CHECKING:
 Channels = str | Sequence[str]
 Base = Mapping[str, Any] | _keywords.Path | None
 
-PLACING = {"eye", "target", "orbit", "camera", "fov", "ortho", "intrinsics", "extrinsics", "fill", "span", "zoom", "shift", "roll"}
+PLACING = {
+    "eye",
+    "target",
+    "orbit",
+    "camera",
+    "fov",
+    "ortho",
+    "intrinsics",
+    "extrinsics",
+    "fill",
+    "span",
+    "zoom",
+    "shift",
+    "roll",
+}
 SERIES = _keywords.Series.__optional_keys__ - _keywords.View.__optional_keys__
 
 

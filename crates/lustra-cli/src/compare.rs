@@ -7,9 +7,9 @@ use lustra::{Bitmap, ImageFormat, Loader, Renderer, Scene, Settings, Severity, V
 
 use crate::device::Device;
 use crate::loading::{Loading, Showing, model_failed};
-use crate::settings::{SettingsFlags, idle_flags};
 use crate::progress::{STEPS, bar};
 use crate::say::{Failure, failed, misused, note, print, say};
+use crate::settings::{SettingsFlags, idle_flags};
 use crate::values;
 
 const PICTURE_EXTENSIONS: [&str; 13] =
@@ -72,7 +72,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     heat_map.iter().try_for_each(|path| check_output(path, &inputs)).map_err(failed)?;
 
     let models = sides[0].1.scene().zip(sides[1].1.scene());
-    let materials = models.map(|(first, second)| first.material_differences(second)).transpose().map_err(failed)?.unwrap_or_default();
+    let materials = models
+        .map(|(first, second)| first.material_differences(second))
+        .transpose()
+        .map_err(failed)?
+        .unwrap_or_default();
     let pictures = pictures(sides, settings, arguments)?;
     let [size, other] = [0, 1].map(|side| pictures[side].size());
     let difference = pictures[0].compare(&pictures[1]).map_err(|_| {

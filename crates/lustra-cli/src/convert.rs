@@ -31,7 +31,7 @@ pub struct Arguments {
     /// The most texels along a side of those textures [default: 1024; 2048 for normals, and 512 for occlusion]
     #[arg(long, value_name = "TEXELS", value_parser = clap::value_parser!(u32).range(1..16384), requires = "optimize")]
     max_texture: Option<u32>,
-    /// Their quality, from 1 to 100 [default: 92]
+    /// Their quality, from 1 to 100 [default: 90]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=100), requires = "optimize")]
     image_quality: Option<u8>,
     #[command(flatten)]
@@ -54,7 +54,9 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments @ Arguments { model, output: named, overwrite, variants, loading, .. }: &Arguments) -> Result<(), Failure> {
+pub fn run(
+    arguments @ Arguments { model, output: named, overwrite, variants, loading, .. }: &Arguments,
+) -> Result<(), Failure> {
     let beside = || PathBuf::from(model.file_name().unwrap_or("model".as_ref())).with_extension("glb");
     let output = named.clone().unwrap_or_else(beside);
     if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glb")) {
@@ -64,6 +66,7 @@ pub fn run(arguments @ Arguments { model, output: named, overwrite, variants, lo
     let conversion = variants.select(loading.loader()?).convert_with(model, &arguments.options());
     let conversion = conversion.map_err(|error| model_failed(model, &error))?;
     loading.announce(model, conversion.diagnostics())?;
-    if named.is_some() { conversion.save(&output) } else { conversion.save_guarded(&output, *overwrite) }.map_err(failed)?;
+    if named.is_some() { conversion.save(&output) } else { conversion.save_guarded(&output, *overwrite) }
+        .map_err(failed)?;
     conversion.savings().map_or(Ok(()), |savings| print(&format!("{}: {savings}\n", printable(output.display()))))
 }

@@ -7,9 +7,9 @@ use lustra::{Loader, Policy, RendererBuilder, SceneChoice, Series, Settings};
 
 use crate::device::Device;
 use crate::loading::{Loading, Showing, VariantSets};
-use crate::settings::{SettingsFlags, idle_flags};
 use crate::render::SeriesFlags;
 pub use crate::say::Refusal;
+use crate::settings::{SettingsFlags, idle_flags};
 
 /// A flag's name with `_` for `-`, and its value.
 pub type Keyword = (String, Value);
@@ -128,7 +128,9 @@ pub fn renderer(keywords: &[Keyword]) -> Result<RendererBuilder, Refusal> {
 /// The words for any flags of a subcommand, such as `render`.
 pub fn command_words(subcommand: &str, keywords: &[Keyword]) -> Result<Vec<OsString>, Refusal> {
     let all = crate::Command::augment_subcommands(Command::new("lustra"));
-    let own = all.find_subcommand(subcommand).ok_or_else(|| Refusal::Unknown(format!("there is no command {subcommand:?}")))?;
+    let own = all
+        .find_subcommand(subcommand)
+        .ok_or_else(|| Refusal::Unknown(format!("there is no command {subcommand:?}")))?;
     words_of(keywords, own)
 }
 

@@ -9,13 +9,13 @@ mod extract;
 mod inspect;
 pub mod keywords;
 mod loading;
-mod settings;
 mod manual;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
 mod progress;
 mod render;
 mod say;
+mod settings;
 mod values;
 #[cfg(feature = "viewer")]
 mod view;

@@ -152,8 +152,8 @@ pub struct Showing {
 impl Showing {
     pub fn choice(&self) -> SceneChoice {
         let mut choice = self.edits.set.iter().cloned().fold(SceneChoice::new(), SceneChoice::set);
-choice = self.edits.hide.iter().map(String::as_str).fold(choice, SceneChoice::hide);
-choice = self.edits.only.iter().map(String::as_str).fold(choice, SceneChoice::only);
+        choice = self.edits.hide.iter().map(String::as_str).fold(choice, SceneChoice::hide);
+        choice = self.edits.only.iter().map(String::as_str).fold(choice, SceneChoice::only);
         choice = self.scene.as_deref().into_iter().fold(choice, SceneChoice::scene);
         choice = self.variant.iter().map(String::as_str).fold(choice, SceneChoice::variant);
         choice = self.animation.as_deref().into_iter().fold(choice, SceneChoice::animation);

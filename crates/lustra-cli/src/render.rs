@@ -16,8 +16,8 @@ pub use series::SeriesFlags;
 
 use crate::device::Device;
 use crate::loading::{Loading, Showing, announce_search, models_help};
-use crate::settings::{SettingsFlags, idle_flags};
 use crate::say::{Failure, failed, misused, print, say};
+use crate::settings::{SettingsFlags, idle_flags};
 use crate::values;
 
 #[derive(Args)]
@@ -100,7 +100,7 @@ pub fn run(arguments: &Arguments, program: &Path, first_words: &[&str]) -> Resul
         .add_to(Batch::new(settings).series(series))
         .overwrite(arguments.overwrite)
         .encoding(arguments.image_quality.into_iter().fold(encoding, ImageEncoding::quality))
-.same_scale(flags.same_scale)
+        .same_scale(flags.same_scale)
         .resume(flags.resume)
         .shard(flags.shard[0], flags.shard[1])
         .choice(arguments.showing.choice())

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use lustra::{
-    Axis, Background, Camera, Environment, Intrinsics, Lamp, Look, Named, Pipeline, Quality, Quantity, Settings, Shading, ToneMap,
+    Axis, Background, Camera, Environment, Intrinsics, Lamp, Look, Named, Pipeline, Quality, Quantity, Settings,
+    Shading, ToneMap,
 };
 
 use crate::say::Refusal;
@@ -250,9 +251,10 @@ impl SettingsFlags {
         if settings.get_size() == Settings::new().get_size() {
             settings = settings.size(width, height);
         }
-        settings = self.paths.apply(self.floor.apply(self.lighting.apply(self.camera.apply(self.picture.apply(settings)))));
-settings = self.light.iter().cloned().fold(settings, Settings::light);
-let settings = self.crop.into_iter().try_fold(settings, cropped)?;
+        settings =
+            self.paths.apply(self.floor.apply(self.lighting.apply(self.camera.apply(self.picture.apply(settings)))));
+        settings = self.light.iter().cloned().fold(settings, Settings::light);
+        let settings = self.crop.into_iter().try_fold(settings, cropped)?;
         let camera = settings.get_camera();
         if camera.get_eye().is_some() && camera.get_eye() == camera.get_target() {
             return Err(Refusal::usage("--eye and --target must differ"));
@@ -295,7 +297,8 @@ pub fn idle_flags(settings: &Settings) -> impl Iterator<Item = &'static str> + u
             .then_some("--fill and --span have no effect with --eye, --camera or --extrinsics; --zoom has"),
         (!settings.get_ground() && floor(settings) != floor(&usual))
             .then_some("--ground-height, --ground-reflection and --shadow-strength have no effect without --ground"),
-        (is_shadowless && settings.get_ground() && settings.get_ground_reflection() == 0.0).then_some("--ground has no effect with --shadows off"),
+        (is_shadowless && settings.get_ground() && settings.get_ground_reflection() == 0.0)
+            .then_some("--ground has no effect with --shadows off"),
     ]
     .into_iter()
     .flatten()

@@ -74,7 +74,13 @@ pub(crate) fn decode_all(
     for ((_, result), (label, source)) in results.into_iter().zip(distinct) {
         images.push(match (result, source) {
             (Ok((bytes, image, format)), _) => {
-                report.push(TextureReport { name: label.clone(), format, width: image.width, height: image.height, bytes });
+                report.push(TextureReport {
+                    name: label.clone(),
+                    format,
+                    width: image.width,
+                    height: image.height,
+                    bytes,
+                });
                 Ok(Arc::new(image))
             }
             (Err(error), _) if error.code() != Code::LimitExceeded => {

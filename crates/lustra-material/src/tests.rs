@@ -143,13 +143,17 @@ fn compare_lanes(simd: impl Simd) {
         let direct = wide::physical_direct(simd, all, &surface, &bsdf.response, wide_v, wide_l);
         let square = wide::Vec2::new(pack(simd, point), pack(simd, eta));
         let sample = wide::bsdf_sample(simd, all, &surface, &bsdf, square, square.x);
-        let sky = wide::lobe_radiance(simd, &Ramp, surface.normal, wide_v, surface.roughness, surface.metallic, square.x);
+        let sky =
+            wide::lobe_radiance(simd, &Ramp, surface.normal, wide_v, surface.roughness, surface.metallic, square.x);
         for (i, one) in surfaces.iter().enumerate() {
             let own = model::bsdf_of(all, one, v[i], 2.0 * eta[i]);
             assert_eq!(bsdf.lane(i), own);
             assert_eq!(direct.lane(i), model::physical_direct(all, one, &own.response, v[i], l[i]));
             assert_eq!(sample.lane(i), model::bsdf_sample(all, one, &own, Vec2::new(point[i], eta[i]), point[i]));
-            assert_eq!(sky.lane(i), model::lobe_radiance(&Ramp, one.normal, v[i], one.roughness, one.metallic, point[i]));
+            assert_eq!(
+                sky.lane(i),
+                model::lobe_radiance(&Ramp, one.normal, v[i], one.roughness, one.metallic, point[i])
+            );
         }
     }
 }

@@ -6,7 +6,7 @@ const GLASS_OVER_FLOOR: f32 = 0.72;
 // 1 but near the picture's edge, towards which it falls along lines that are nowhere straight.
 fn vignette(in_picture: vec2f) -> f32 {
     let from_middle = (2.0 * in_picture - 1.0) * (2.0 * in_picture - 1.0);
-    return 1.0 - smoothstep(0.6, 1.0, dot(from_middle, from_middle * from_middle));
+    return 1.0 - smoothstep(0.5, 0.88, dot(from_middle, from_middle * from_middle));
 }
 
 // The light that arrives and that would, in x and y. By its `softness` they give way to those of a uniform sky of

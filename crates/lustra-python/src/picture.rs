@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use lustra::{Aov, Bitmap, ChannelFormat, Channels, ImageEncoding, ImageFormat, Named, Pending, Renderer, Scene, Settings};
+use lustra::{
+    Aov, Bitmap, ChannelFormat, Channels, ImageEncoding, ImageFormat, Named, Pending, Renderer, Scene, Settings,
+};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;

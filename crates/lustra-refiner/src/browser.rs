@@ -42,7 +42,8 @@ impl Refiner {
     pub fn load_model(&mut self, name: &str, bytes: &[u8], is_transcoded: bool) -> Result<(), JsError> {
         (self.loaded, self.shown, self.job) = Default::default();
         let loader = Loader::new().fallback(side_file);
-        self.loaded = if is_transcoded { loader.load_transcoded(name, bytes) } else { loader.load_bytes(name, bytes, &[]) }?;
+        self.loaded =
+            if is_transcoded { loader.load_transcoded(name, bytes) } else { loader.load_bytes(name, bytes, &[]) }?;
         Ok(())
     }
 
@@ -70,7 +71,8 @@ impl Refiner {
     }
 
     pub async fn step(&mut self) -> Result<Step, JsError> {
-        let crate::Step { share, picture } = self.job.as_mut().ok_or(JsError::new("nothing was started"))?.step(&mut self.renderer).await?;
+        let crate::Step { share, picture } =
+            self.job.as_mut().ok_or(JsError::new("nothing was started"))?.step(&mut self.renderer).await?;
         let (width, pixels) = picture.map_or((0, Vec::new()), |it| (it.width(), it.to_srgb8().into_flattened()));
         Ok(Step { share, width, pixels })
     }

@@ -46,7 +46,12 @@ impl Job {
         let trace = match &mut self.trace {
             Some(trace) => trace,
             None if all > 0 => self.trace.insert(renderer.path_trace(&self.scene, &self.settings)?),
-            None => return Ok(Step { share: 1.0, picture: Some(renderer.render_async(&self.scene, &self.settings).await?) }),
+            None => {
+                return Ok(Step {
+                    share: 1.0,
+                    picture: Some(renderer.render_async(&self.scene, &self.settings).await?),
+                });
+            }
         };
         let due = self.next_shown.min(all);
         trace.add_samples_async(self.paths_a_step.min(due - trace.samples())).await?;

@@ -112,7 +112,8 @@ impl DisplayTransform {
 
 /// The alpha of the floor's shadow at a pixel. Where the model covers a part, it is that of a pixel beside it.
 fn shadow_near(Radiance { width, pixels, .. }: &Radiance, at: usize) -> f32 {
-    let alone = |at: usize| pixels.get(at).filter(|pixel| pixel[..3] == [0.0; 3] && pixel[3] < 1.0).map(|pixel| pixel[3]);
+    let alone =
+        |at: usize| pixels.get(at).filter(|pixel| pixel[..3] == [0.0; 3] && pixel[3] < 1.0).map(|pixel| pixel[3]);
     let beside = [1, -1, *width as isize, -(*width as isize)].map(|step| at.wrapping_add_signed(step));
     alone(at).unwrap_or_else(|| beside.into_iter().filter_map(alone).fold(0.0, f32::max))
 }
@@ -138,8 +139,14 @@ mod tests {
 
     fn flat(value: f32) -> Vec<[u8; 4]> {
         let radiance = Radiance { width: 32, height: 32, pixels: vec![[value, value, value, 1.0]; 1024] };
-        DisplayTransform { shading: Shading::Physical, tone_map: ToneMap::None, backdrop: None, data: false, has_shadow: false }
-            .to_srgb8(&radiance)
+        DisplayTransform {
+            shading: Shading::Physical,
+            tone_map: ToneMap::None,
+            backdrop: None,
+            data: false,
+            has_shadow: false,
+        }
+        .to_srgb8(&radiance)
     }
 
     #[test]

@@ -24,16 +24,27 @@ pub enum Task {
     /// Answer with [`App::finish`].
     Load(LoadRequest),
     /// Have the model drawn on another thread, and add to [`App::drawings`]. Drafts have a thread of their own.
-    Draw { ticket: u64, settings: Box<Settings>, is_draft: bool },
+    Draw {
+        ticket: u64,
+        settings: Box<Settings>,
+        is_draft: bool,
+    },
     /// Stop what is being drawn there, but for a draft.
     StopDrawing,
     ChooseFiles,
     ChooseFolder,
     Copy(String),
-    Save { stem: String, extension: &'static str, bytes: Vec<u8> },
+    Save {
+        stem: String,
+        extension: &'static str,
+        bytes: Vec<u8>,
+    },
     /// The first picture of a newly loaded model has been drawn.
     Shown,
-    Failed { about: String, message: String },
+    Failed {
+        about: String,
+        message: String,
+    },
     Mended(String),
 }
 

@@ -42,7 +42,7 @@ impl Default for Rig {
             eye: DVec3::Z,
             target: DVec3::ZERO,
             up: Axis::Y,
-is_whole: true,
+            is_whole: true,
             middle: DVec3::ZERO,
             extent: 1.0,
             fov: DEFAULT_FOV,
@@ -71,6 +71,7 @@ impl Rig {
 
     /// Whether it has come nearer, gone farther or slid aside since it showed the whole model.
     #[cfg(any(target_arch = "wasm32", test))]
+    #[cfg(target_arch = "wasm32")]
     pub fn has_strayed(&self) -> bool {
         !self.is_whole
     }
@@ -97,13 +98,17 @@ impl Rig {
         match self.placing {
             Placing::Fitted(angles, fitted) if fitted != Some(size) => {
                 (self.placing, self.is_whole) = (Placing::Fitted(angles, Some(size)), true);
-                let camera = angles.into_iter().fold(Camera::new(), |camera, [azimuth, elevation]| camera.orbit(azimuth, elevation));
+                let camera = angles
+                    .into_iter()
+                    .fold(Camera::new(), |camera, [azimuth, elevation]| camera.orbit(azimuth, elevation));
                 let (settings, poses) = (settings.clone().camera(camera.fov(self.fov)), model.poses()?);
                 let scenes: Vec<&Scene> = poses.iter().chain([&model.scene]).collect();
                 let viewpoint = Viewpoint::fitting(&scenes, &settings)?;
                 self.stand(&model.scene, &viewpoint.apply(&settings), viewpoint.bounds(), false)
             }
-            Placing::File(_) => self.stand(&model.scene, &settings.clone().camera(self.camera()), model.scene.bounds()?, true),
+            Placing::File(_) => {
+                self.stand(&model.scene, &settings.clone().camera(self.camera()), model.scene.bounds()?, true)
+            }
             _ => Ok(()),
         }
     }
@@ -114,9 +119,16 @@ impl Rig {
         self.stand(scene, settings, scene.bounds()?, true)
     }
 
-    fn stand(&mut self, scene: &Scene, settings: &Settings, bounds: Option<[[f64; 3]; 2]>, takes_lens: bool) -> Result<(), Error> {
+    fn stand(
+        &mut self,
+        scene: &Scene,
+        settings: &Settings,
+        bounds: Option<[[f64; 3]; 2]>,
+        takes_lens: bool,
+    ) -> Result<(), Error> {
         let [low, high] = bounds.unwrap_or_default().map(DVec3::from);
-        (self.middle, self.extent) = (low.midpoint(high), Some(low.distance(high)).filter(|it| *it > 0.0).unwrap_or(1.0));
+        (self.middle, self.extent) =
+            (low.midpoint(high), Some(low.distance(high)).filter(|it| *it > 0.0).unwrap_or(1.0));
         let [x, y] = settings.get_size().map(|side| 0.5 * side as f32);
         let (centre, top) = (scene.ray(settings, [x, y])?, scene.ray(settings, [x, 0.0])?);
         let (origin, forward) = (DVec3::from(centre.origin()), DVec3::from(centre.direction()));
@@ -178,7 +190,8 @@ impl Rig {
 
     /// The way to the target after a turn to the right and down, in radians.
     fn turned(&self, by: DVec2) -> DVec3 {
-        let (pitch, steepest) = (self.forward().dot(self.up()).clamp(-1.0, 1.0).asin(), f64::from(STEEPEST).to_radians());
+        let (pitch, steepest) =
+            (self.forward().dot(self.up()).clamp(-1.0, 1.0).asin(), f64::from(STEEPEST).to_radians());
         let tilt = DQuat::from_axis_angle(self.right(), (pitch - by.y).clamp(-steepest, steepest) - pitch);
         DQuat::from_axis_angle(self.up(), -by.x) * tilt * (self.target - self.eye)
     }

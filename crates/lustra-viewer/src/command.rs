@@ -29,7 +29,10 @@ pub fn command(app: &App) -> Option<String> {
     let preset = app.preset.filter(|look| *look != Default::default());
     preset.iter().for_each(|look| flag("look", look.name().to_owned()));
     let usual = flags_of(&Settings::new().look(preset.unwrap_or_default()));
-    flags_of(&app.final_settings()).into_iter().filter(|own| !usual.contains(own)).for_each(|(name, value)| flag(name, value));
+    flags_of(&app.final_settings())
+        .into_iter()
+        .filter(|own| !usual.contains(own))
+        .for_each(|(name, value)| flag(name, value));
     for (name, word) in ["scene", "variant", "animation"].into_iter().zip(model.words_for(model.choice)) {
         word.into_iter().for_each(|word| flag(name, word));
     }

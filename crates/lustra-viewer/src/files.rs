@@ -24,7 +24,8 @@ impl FileKind {
 
 /// Whether it tells of a file that could be dropped on the window.
 pub fn lacks_file(diagnostic: &lustra::Diagnostic) -> bool {
-    ["missing-buffer", "missing-library", "missing-texture", "missing-layer", "outside-root"].contains(&diagnostic.code())
+    ["missing-buffer", "missing-library", "missing-texture", "missing-layer", "outside-root"]
+        .contains(&diagnostic.code())
 }
 
 pub const ENVIRONMENTS: &[&str] = &["hdr", "exr"];
@@ -38,8 +39,12 @@ pub fn model_extensions() -> Vec<&'static str> {
 
 pub fn kind_of(path: &Path) -> FileKind {
     let (extension, models) = (path.extension().unwrap_or_default(), model_extensions());
-    let kinds =
-        [(&models[..], FileKind::Model), (ENVIRONMENTS, FileKind::Environment), (SETTINGS, FileKind::Settings), (SIDE_FILES, FileKind::SideFile)];
+    let kinds = [
+        (&models[..], FileKind::Model),
+        (ENVIRONMENTS, FileKind::Environment),
+        (SETTINGS, FileKind::Settings),
+        (SIDE_FILES, FileKind::SideFile),
+    ];
     let found = kinds.into_iter().find(|(known, _)| known.iter().any(|known| extension.eq_ignore_ascii_case(known)));
     found.map_or(FileKind::Unknown, |(_, kind)| kind)
 }

@@ -7,7 +7,7 @@ use lustra::{Axis, Quality};
 use crate::app::{App, Task};
 use crate::camera::{Rig, STEEPEST};
 use crate::command::command;
-use crate::look::{LOOKS, QUALITIES, PIPELINES, QUANTITIES, SHADINGS, TONE_MAPS, label, next};
+use crate::look::{LOOKS, PIPELINES, QUALITIES, QUANTITIES, SHADINGS, TONE_MAPS, label, next};
 
 pub struct KeyBinding {
     /// With Ctrl, or on a Mac with Cmd.
@@ -88,7 +88,7 @@ pub const BINDINGS: &[KeyBinding] = &[
     key(&[Key::H], "H", "This list", |app, _| app.panels.help ^= true),
     key(&[Key::Escape], "Esc", "Close this list or an error, stop flying", |app, _| {
         (app.panels.help, app.flying) = (false, false);
-app.close_errors();
+        app.close_errors();
     }),
 ];
 
@@ -122,10 +122,13 @@ pub fn copy_command(app: &mut App) {
 
 /// Acts on this frame's keys, `seconds` after the last frame.
 pub fn handle(app: &mut App, ctx: &egui::Context, seconds: f32) {
-    let (bindings, is_typing) = (if app.panels.controls { BINDINGS } else { BARE_BINDINGS }, ctx.egui_wants_keyboard_input());
+    let (bindings, is_typing) =
+        (if app.panels.controls { BINDINGS } else { BARE_BINDINGS }, ctx.egui_wants_keyboard_input());
     for event in ctx.input(|input| input.events.clone()) {
         let (key, command) = match event {
-            Event::Key { key: Key::Z, pressed: true, modifiers, .. } if modifiers.command && modifiers.shift => (Key::Y, true),
+            Event::Key { key: Key::Z, pressed: true, modifiers, .. } if modifiers.command && modifiers.shift => {
+                (Key::Y, true)
+            }
             Event::Key { key, pressed: true, repeat: false, modifiers, .. } if !modifiers.alt => {
                 (key, modifiers.command)
             }

@@ -43,7 +43,7 @@ impl Model {
     pub fn new(request: LoadRequest, scene: Scene) -> Result<Self, Error> {
         let (report, materials) = (scene.report()?, scene.materials().collect());
         let (edits, history, dragged, choice) = Default::default();
-Ok(Self { request, scene, report, materials, edits, history, dragged, choice, revision: 0 })
+        Ok(Self { request, scene, report, materials, edits, history, dragged, choice, revision: 0 })
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {

@@ -65,7 +65,8 @@ impl App {
             environments.into_iter().take(1).for_each(|path| self.load(path, FileKind::Environment));
         }
         // Many a model comes with a JSON file of another program's.
-        let is_meant = |path: &PathBuf| models.is_empty() || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+        let is_meant =
+            |path: &PathBuf| models.is_empty() || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
         settings.into_iter().filter(is_meant).take(1).for_each(|path| self.load(path, FileKind::Settings));
         if !models.is_empty() {
             self.side_files = paths.iter().filter(|path| may_be_named(path)).cloned().collect();
@@ -104,7 +105,10 @@ impl App {
         let Some(next) = (self.current as isize + by).checked_rem_euclid(self.playlist.len() as isize) else { return };
         self.current = next as usize;
         let job = self.job(self.playlist[self.current].clone(), FileKind::Model);
-        self.request(LoadRequest { is_reload: self.model.as_ref().is_some_and(|it| it.request.path == job.path), ..job });
+        self.request(LoadRequest {
+            is_reload: self.model.as_ref().is_some_and(|it| it.request.path == job.path),
+            ..job
+        });
     }
 
     pub fn load(&mut self, path: PathBuf, kind: FileKind) {

@@ -32,7 +32,7 @@ impl Default for Panels {
             tab: Tab::Material,
             mark: None,
             clicked: None,
-picture: Rect::EVERYTHING,
+            picture: Rect::EVERYTHING,
             thumbnails: HashMap::new(),
         }
     }

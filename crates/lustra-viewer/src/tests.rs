@@ -60,7 +60,8 @@ struct Bench {
 
 impl Bench {
     fn showing(name: &str) -> Self {
-        let mut bench = Self { app: App::new(), ctx: crate::ui::context(), input: Input::default(), frames: 0, area: Rect::ZERO };
+        let mut bench =
+            Self { app: App::new(), ctx: crate::ui::context(), input: Input::default(), frames: 0, area: Rect::ZERO };
         bench.app.open(&[name.into()]);
         load_all(&mut bench.app);
         bench.press(Key::Num1);
@@ -177,7 +178,12 @@ fn a_click_an_orbit_and_a_double_click_in_one_frame_focus_on_the_last_point() {
     let mut bench = Bench::showing("pair.obj");
     let [left, right] = [-90.0, 90.0].map(|x| bench.area.center() + vec2(x, 30.0));
     let point = bench.under(right);
-    let change = |pos, pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
+    let change = |pos, pressed| Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    };
     let click = |pos| vec![Event::PointerMoved(pos), change(pos, true), change(pos, false)];
     bench.frame(click(left));
     bench.wait(60);
@@ -277,6 +283,7 @@ fn edits_reach_the_scene_and_the_command_and_can_be_put_back() {
     app.step(0);
     load_all(&mut app);
     assert_eq!(ior(&app), PropertyValue::Number(2.4));
+    app.model.as_mut().unwrap().dragged = None;
     app.change(|model| model.set(1, "ior", None));
     assert_eq!(ior(&app), PropertyValue::Number(1.5));
     app.change(|model| model.undo(false));

@@ -27,7 +27,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // Your engine's projection: reversed and infinite, with the near plane at 0.1.
     let projection = [[2.0, 0.0, 0.0, 0.0], [0.0, 2.0, 0.0, 0.0], [0.0, 0.0, 0.0, -1.0], [0.0, 0.0, 0.1, 0.0]];
-    let settings = Settings::new().camera(Camera::new().projection_matrix(projection));
+    let settings =
+        Settings::new().quality(lustra::Quality::Interactive).camera(Camera::new().projection_matrix(projection));
     let mut renderer = wgpu31::renderer(&device, &queue);
 
     let mut encoder = device.create_command_encoder(&Default::default());

@@ -52,8 +52,8 @@ impl Named for Aov {
         ("mask", Self::Mask),
         ("instance-id", Self::InstanceId),
         ("boxes", Self::Boxes),
-("coverage", Self::Coverage),
-("shadow", Self::Shadow),
+        ("coverage", Self::Coverage),
+        ("shadow", Self::Shadow),
     ];
 }
 

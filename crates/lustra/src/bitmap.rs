@@ -90,7 +90,11 @@ impl Bitmap {
         let opaque = |pixel: Vec4| Vec3::splat(BACKDROP).lerp(pixel.truncate(), pixel.w);
         let on_backdrop =
             |it: &Self| it.pixels.iter().map(|pixel| opaque(Vec4::from(pixel.map(f32::from)) / 255.0)).collect();
-        Ok(Difference { size: self.size, errors: flip::errors(width as usize, [self, other].map(on_backdrop)), materials: Vec::new() })
+        Ok(Difference {
+            size: self.size,
+            errors: flip::errors(width as usize, [self, other].map(on_backdrop)),
+            materials: Vec::new(),
+        })
     }
 }
 

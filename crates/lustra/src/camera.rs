@@ -55,7 +55,10 @@ impl Default for Camera {
             projection: None,
             distortion: None,
             near: 0.0,
-fill: None, span: None, roll: 0.0, window: Window::WHOLE,
+            fill: None,
+            span: None,
+            roll: 0.0,
+            window: Window::WHOLE,
         }
     }
 }

@@ -60,19 +60,29 @@ impl Channels {
         settings: &Settings,
         aovs: &[Aov],
     ) -> Result<impl FnOnce() -> Result<Self, Error> + Send + use<>, Error> {
-        let plain = settings.clone().shading(Shading::Physical).environment(Environment::none()).lights(Vec::new()).clay(false);
+        let plain =
+            settings.clone().shading(Shading::Physical).environment(Environment::none()).lights(Vec::new()).clay(false);
         let (plan, size) = (Plan::new(scene, &plain, settings.size)?, settings.size);
         let reads_materials = aovs.iter().any(|aov| aov.reads_materials());
         let (stage, objects) = (plan.frame.stage.clone(), scene.objects().ids);
         let view_from_world = Mat3::from_mat4(plan.frame.view.world_from_view).transpose();
-        let coverage = aovs.contains(&Aov::Coverage).then(|| coverage::coverage(cpu, &plan, scene, settings)).transpose()?;
+        let coverage =
+            aovs.contains(&Aov::Coverage).then(|| coverage::coverage(cpu, &plan, scene, settings)).transpose()?;
         let shadow = aovs.contains(&Aov::Shadow).then(|| coverage::shadow(cpu, scene, settings)).transpose()?;
-        let find = first_surfaces(cpu, plan, scene, Search { reads_materials, passes_glass: settings.see_through_glass })?;
+        let find =
+            first_surfaces(cpu, plan, scene, Search { reads_materials, passes_glass: settings.see_through_glass })?;
         Ok(move || {
             let ids = |BatchSource { material, instances }: &BatchSource| {
                 instances.iter().map(|own| [objects[own.node as usize], *material as u32 + 1, own.id]).collect()
             };
-            Ok(Self { size, view_from_world, coverage, shadow, surfaces: find(), ids: stage.sources.iter().map(ids).collect() })
+            Ok(Self {
+                size,
+                view_from_world,
+                coverage,
+                shadow,
+                surfaces: find(),
+                ids: stage.sources.iter().map(ids).collect(),
+            })
         })
     }
 
@@ -207,13 +217,15 @@ impl Channels {
             (Aov::Depth, ChannelFormat::Png) => png16(self.depth().into_iter().map(thousandths).collect()),
             (_, ChannelFormat::Npy) => Err("an .npy file takes the depth channel alone".to_owned()),
             (Aov::Coverage, ChannelFormat::Exr) => encode::grey_exr(self.size, &self.planes(aov)?[0].1),
-            (Aov::Coverage, _) => {
-                encode::grey_png(self.size, &self.planes(aov)?[0].1.iter().map(|it| (it * 255.0).round() as u8).collect::<Vec<_>>())
-            }
+            (Aov::Coverage, _) => encode::grey_png(
+                self.size,
+                &self.planes(aov)?[0].1.iter().map(|it| (it * 255.0).round() as u8).collect::<Vec<_>>(),
+            ),
             // Black, with the alpha that each kind of file is blended by.
-            (Aov::Shadow, ChannelFormat::Exr) => {
-                encode::exr(self.size, &self.planes(aov)?[0].1.iter().map(|&it| [0.0, 0.0, 0.0, it]).collect::<Vec<_>>())
-            }
+            (Aov::Shadow, ChannelFormat::Exr) => encode::exr(
+                self.size,
+                &self.planes(aov)?[0].1.iter().map(|&it| [0.0, 0.0, 0.0, it]).collect::<Vec<_>>(),
+            ),
             (Aov::Shadow, _) => {
                 let alphas = self.shadow.as_ref().ok_or_else(|| Error::invalid(NOT_ASKED_FOR))?;
                 encode::png(self.size, &alphas.iter().map(|&it| bytes(Vec4::W * it)).collect::<Vec<_>>())
@@ -246,7 +258,9 @@ pub(crate) fn first_surfaces(
     scene: &Scene,
     search: Search,
 ) -> Result<Box<dyn FnOnce() -> FirstSurfaces + Send>, Error> {
-    let Some(warp) = &plan.warp else { return Ok(Box::new(cpu.first_surfaces(plan.frame, search).map_err(Error::cpu)?)) };
+    let Some(warp) = &plan.warp else {
+        return Ok(Box::new(cpu.first_surfaces(plan.frame, search).map_err(Error::cpu)?));
+    };
     let found = through_lens(cpu, &plan, warp, scene, search)?;
     Ok(Box::new(|| FirstSurfaces::Described(found)))
 }

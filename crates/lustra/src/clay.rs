@@ -9,13 +9,31 @@ use lustra_scene::{AlphaMode, Channel, Factors, Geometry, Material, Slot, Stage,
 /// Normal maps and cut-outs stay, since they are shape.
 fn material_of(own: &Material) -> Material {
     let Factors { alpha_cutoff, normal_scale, .. } = own.factors;
-    let factors = Factors { base_color: Vec3::new(0.56, 0.53, 0.5), roughness: 0.55, alpha_cutoff, normal_scale, ..Factors::default() };
-    let of_color = own.textures.get(&Slot::BaseColor).map(|it| Texture { channel: Some(Channel::A), gain: 1.0, bias: 0.0, ..it.clone() });
+    let factors = Factors {
+        base_color: Vec3::new(0.56, 0.53, 0.5),
+        roughness: 0.55,
+        alpha_cutoff,
+        normal_scale,
+        ..Factors::default()
+    };
+    let of_color = own.textures.get(&Slot::BaseColor).map(|it| Texture {
+        channel: Some(Channel::A),
+        gain: 1.0,
+        bias: 0.0,
+        ..it.clone()
+    });
     let mask = own.textures.get(&Slot::Alpha).cloned().or(of_color).filter(|_| own.alpha_mode != AlphaMode::Opaque);
     let alpha_mode = if mask.is_some() { own.alpha_mode } else { AlphaMode::Opaque };
     let maps = [(Slot::Alpha, mask), (Slot::Normal, own.textures.get(&Slot::Normal).cloned())];
     let textures = maps.into_iter().filter_map(|(slot, texture)| Some((slot, texture?))).collect();
-    Material { name: own.name.clone(), factors, textures, alpha_mode, double_sided: own.double_sided, ..Material::default() }
+    Material {
+        name: own.name.clone(),
+        factors,
+        textures,
+        alpha_mode,
+        double_sided: own.double_sided,
+        ..Material::default()
+    }
 }
 
 pub(crate) fn of(stage: &Stage) -> Stage {

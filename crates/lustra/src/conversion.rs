@@ -112,7 +112,10 @@ impl Conversion {
         let optimized = lustra_formats::optimize(&name, self.bytes(), &loader.options, budget);
         let (bytes, said) = optimized.map_err(|error| Error::input(error.in_file(&name)))?;
 
-        let plain = Loader { options: lustra_formats::LoadOptions { limits: loader.options.limits.clone(), ..Default::default() }, ..Loader::new() };
+        let plain = Loader {
+            options: lustra_formats::LoadOptions { limits: loader.options.limits.clone(), ..Default::default() },
+            ..Loader::new()
+        };
         let scenes = [&plain.load_bytes(&name, self.bytes(), &[])?, &plain.load_bytes(&name, &bytes, &[])?];
         let settings = Viewpoint::fitting(&scenes, &Settings::new())?.apply(&Settings::new());
         let mut renderer = Renderer::builder().backend(Backend::Cpu).build()?;

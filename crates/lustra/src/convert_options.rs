@@ -22,7 +22,7 @@ pub struct ConvertOptions {
 
 impl Default for ConvertOptions {
     fn default() -> Self {
-        Self { reframing: Reframing::default(), edits: None, optimize: false, max_texture: None, image_quality: 92 }
+        Self { reframing: Reframing::default(), edits: None, optimize: false, max_texture: None, image_quality: 90 }
     }
 }
 
@@ -68,7 +68,7 @@ impl ConvertOptions {
         Self { max_texture: Some(max_texture), ..self }
     }
 
-    /// Their quality, from 1 to 100; 92 by default.
+    /// Their quality, from 1 to 100; 90 by default.
     pub fn image_quality(self, image_quality: u8) -> Self {
         Self { image_quality, ..self }
     }
@@ -87,7 +87,10 @@ impl Loader {
     /// The same with changes.
     pub fn convert_with(&self, path: impl AsRef<Path>, options: &ConvertOptions) -> Result<Conversion, Error> {
         require((1e-12..=1e12).contains(&options.reframing.scale), "the scale must be from 1e-12 to 1e12")?;
-        require(options.max_texture.is_none_or(|side| (1..16384).contains(&side)), "a texture's greatest side must be from 1 to 16383")?;
+        require(
+            options.max_texture.is_none_or(|side| (1..16384).contains(&side)),
+            "a texture's greatest side must be from 1 to 16383",
+        )?;
         require((1..=100).contains(&options.image_quality), "the image quality must be from 1 to 100")?;
         // It lends its methods to the model, and keeps the files of new textures and any error.
         let (mut host, refusal) = (Scene::new(), RefCell::new(None));

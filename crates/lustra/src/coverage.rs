@@ -15,7 +15,12 @@ use crate::{Error, Scene, Settings};
 const SAMPLES: u32 = 16;
 
 /// Of the parts or materials that `settings` name.
-pub(crate) fn coverage(cpu: &mut lustra_cpu::Renderer, plan: &Plan, scene: &Scene, settings: &Settings) -> Result<Vec<f32>, Error> {
+pub(crate) fn coverage(
+    cpu: &mut lustra_cpu::Renderer,
+    plan: &Plan,
+    scene: &Scene,
+    settings: &Settings,
+) -> Result<Vec<f32>, Error> {
     let pattern = settings.coverage_of.as_deref().unwrap_or("*");
     let (parts, materials) = (scene.part_nodes(pattern).unwrap_or_default(), &scene.inner.materials);
     if pattern != "*" && parts.is_empty() && !materials.iter().any(|it| matches(pattern, &it.name)) {
@@ -35,7 +40,8 @@ pub(crate) fn coverage(cpu: &mut lustra_cpu::Renderer, plan: &Plan, scene: &Scen
         let warp = settings.camera.distortion.map(|distortion| Warp::new(&view, distortion));
         let shifted = Plan { frame: Frame { view, ..plan.frame.clone() }, warp, ..*plan };
         let search = Search { reads_materials: false, passes_glass: settings.see_through_glass };
-        let seen = first_surfaces(cpu, shifted, scene, search)?().map(|it| it.is_some_and(|it| counted[it.batch as usize][it.instance as usize]));
+        let seen = first_surfaces(cpu, shifted, scene, search)?()
+            .map(|it| it.is_some_and(|it| counted[it.batch as usize][it.instance as usize]));
         sums.iter_mut().zip(seen).for_each(|(sum, is_seen)| *sum += f32::from(is_seen) / SAMPLES as f32);
     }
     Ok(sums)

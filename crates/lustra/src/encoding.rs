@@ -39,18 +39,32 @@ impl ImageEncoding {
     /// Fails unless `format` can be written so.
     pub(crate) fn check(self, format: Option<ImageFormat>) -> Result<(), Error> {
         let is_lossless = matches!(format, Some(ImageFormat::Png | ImageFormat::Tiff));
-        require(self.bit_depth.is_none_or(|bits| bits == 16 && is_lossless), "the bit depth is 8, or 16 for a PNG or TIFF picture")?;
+        require(
+            self.bit_depth.is_none_or(|bits| bits == 16 && is_lossless),
+            "the bit depth is 8, or 16 for a PNG or TIFF picture",
+        )?;
         let is_lossy = matches!(format, Some(ImageFormat::Jpeg | ImageFormat::WebP));
-        require(self.quality.is_none_or(|it| (1..=100).contains(&it) && is_lossy), "the image quality is from 1 to 100, for a still JPEG or WebP picture")
+        require(
+            self.quality.is_none_or(|it| (1..=100).contains(&it) && is_lossy),
+            "the image quality is from 1 to 100, for a still JPEG or WebP picture",
+        )
     }
 
     /// Of display values. The file says that they are sRGB, unless they are `data`.
-    pub(crate) fn file(self, format: ImageFormat, size: [u32; 2], samples: Samples, data: bool) -> Result<Vec<u8>, Error> {
+    pub(crate) fn file(
+        self,
+        format: ImageFormat,
+        size: [u32; 2],
+        samples: Samples,
+        data: bool,
+    ) -> Result<Vec<u8>, Error> {
         self.check(Some(format))?;
         let bytes = match (format, samples) {
             (ImageFormat::Png, _) => encode::picture_png(size, samples, !data),
             (ImageFormat::Tiff, _) => encode::picture_tiff(size, samples, !data),
-            (ImageFormat::Jpeg, Samples::Bytes(pixels)) => encode::jpeg(size, pixels, self.quality.unwrap_or(USUAL_JPEG_QUALITY), !data),
+            (ImageFormat::Jpeg, Samples::Bytes(pixels)) => {
+                encode::jpeg(size, pixels, self.quality.unwrap_or(USUAL_JPEG_QUALITY), !data)
+            }
             (ImageFormat::WebP, Samples::Bytes(pixels)) => encode::picture_webp(size, pixels, self.quality, !data),
             _ => Err("an EXR file holds radiance, which a bitmap has not".to_owned()),
         };

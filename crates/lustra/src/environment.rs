@@ -8,8 +8,8 @@ use lustra_formats::{Limits, decode_environment, read_file};
 use lustra_render::environment::{Environment as Prefiltered, Panel, Set};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Named};
 use crate::error::{all_amounts, require};
+use crate::{Error, Named};
 
 /// Light from all around, prepared once for any number of pictures. Clones are cheap.
 ///
@@ -19,14 +19,17 @@ pub struct Environment {
     source: Origin,
     made: Arc<OnceLock<Result<Arc<Prefiltered>, Error>>>,
     /// The last that was made of it with lamps in it.
-    lit: Arc<Mutex<Option<(Lamps, Arc<Prefiltered>)>>>,
+    lit: Arc<Mutex<Option<Lit>>>,
 }
+
+type Lit = (Lamps, Arc<Prefiltered>);
 
 /// An environment's intensity, and the panels that are added to it with their illuminance.
 pub(crate) type Lamps = (f32, Vec<(Panel, glam::Vec3)>);
 
 impl Named for Set {
-    const NAMES: &[(&str, Self)] = &[("studio", Self::Studio), ("packshot", Self::Packshot), ("rim", Self::Rim), ("sky", Self::Sky)];
+    const NAMES: &[(&str, Self)] =
+        &[("studio", Self::Studio), ("packshot", Self::Packshot), ("rim", Self::Rim), ("sky", Self::Sky)];
 }
 
 impl Default for Origin {
@@ -131,7 +134,7 @@ impl Environment {
     pub(crate) fn prefiltered(&self, limits: &Limits) -> Result<Arc<Prefiltered>, Error> {
         let make = || match &self.source {
             Origin::BuiltIn(set) => Ok(Prefiltered::built_in(*set)),
-Origin::Memory(_) => unreachable!("it is made with its bytes"),
+            Origin::Memory(_) => unreachable!("it is made with its bytes"),
             Origin::Uniform(radiance) => Ok(Arc::new(Prefiltered::uniform((*radiance).into()))),
             Origin::File(path) => {
                 decoded(&path.to_string_lossy(), &read_file(path, limits).map_err(Error::input)?, limits)
@@ -203,7 +206,7 @@ impl<'de> Deserialize<'de> for Environment {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(match Saved::deserialize(deserializer)? {
             Saved::Radiance(radiance) => Self::uniform(radiance).map_err(serde::de::Error::custom)?,
-Saved::Text(text) => Self::named(&text).unwrap_or_else(|| Self::file(text)),
+            Saved::Text(text) => Self::named(&text).unwrap_or_else(|| Self::file(text)),
             Saved::Path(path) => Self::file(path),
         })
     }

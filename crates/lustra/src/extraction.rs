@@ -31,8 +31,11 @@ impl Loader {
         let (scene, mut images, mut seen, mut taken) = (loader.load(path)?, Vec::new(), HashSet::new(), HashSet::new());
         for (number, material) in scene.inner.materials.iter().enumerate() {
             let own = material.textures.iter().flat_map(|(slot, it)| it.images().map(move |image| (slot, image)));
-            for (slot, image) in own.filter(|(_, it)| seen.insert(it.file.as_ref().map_or(it.texels.as_ptr().cast(), |it| it.as_ptr()))) {
-                let made = || encode::texture_png(image).map(Into::into).map_err(|cause| Error::new(ErrorKind::Output, cause));
+            for (slot, image) in
+                own.filter(|(_, it)| seen.insert(it.file.as_ref().map_or(it.texels.as_ptr().cast(), |it| it.as_ptr())))
+            {
+                let made =
+                    || encode::texture_png(image).map(Into::into).map_err(|cause| Error::new(ErrorKind::Output, cause));
                 let file = image.file.clone().map_or_else(made, Ok)?;
                 let name = if material.name.is_empty() { number.to_string() } else { material.name.clone() };
                 let stem = label_of(&format!("{name} {}", slot.name()), images.len(), &mut taken);
@@ -59,14 +62,21 @@ impl Extraction {
     pub fn save(&self, folder: impl AsRef<Path>, overwrite: bool) -> Result<Vec<PathBuf>, Error> {
         let files: Vec<_> = self.images().map(|(name, bytes)| (folder.as_ref().join(name), bytes)).collect();
         let is_there = |path: &Path, bytes: &[u8]| {
-            path.metadata().is_ok_and(|it| it.is_file() && it.len() == bytes.len() as u64) && std::fs::read(path).is_ok_and(|old| old == bytes)
+            path.metadata().is_ok_and(|it| it.is_file() && it.len() == bytes.len() as u64)
+                && std::fs::read(path).is_ok_and(|old| old == bytes)
         };
         let due: Vec<_> = files.iter().filter(|(path, bytes)| !is_there(path, bytes)).collect();
         let check = |path: &Path| match path.symlink_metadata() {
-            Ok(_) if !overwrite => Err(format!("{}: this file has other content; choose another folder with -o, or replace it with --overwrite", path.display())),
+            Ok(_) if !overwrite => Err(format!(
+                "{}: this file has other content; choose another folder with -o, or replace it with --overwrite",
+                path.display()
+            )),
             _ => outputs::spare_inputs(path, |file| self.inputs.contains(file)),
         };
-        let written = due.iter().try_for_each(|(path, _)| check(path)).and_then(|()| due.iter().try_for_each(|(path, bytes)| outputs::write(path, bytes)));
+        let written = due
+            .iter()
+            .try_for_each(|(path, _)| check(path))
+            .and_then(|()| due.iter().try_for_each(|(path, bytes)| outputs::write(path, bytes)));
         written.map_err(|cause| Error::new(ErrorKind::Output, cause))?;
         Ok(files.into_iter().map(|(path, _)| path).collect())
     }

@@ -34,7 +34,7 @@ impl ImageFormat {
             "jpg" | "jpeg" => Some(Self::Jpeg),
             "webp" => Some(Self::WebP),
             "exr" => Some(Self::Exr),
-"tif" | "tiff" => Some(Self::Tiff),
+            "tif" | "tiff" => Some(Self::Tiff),
             _ => None,
         }
     }
@@ -92,7 +92,9 @@ impl Image {
         let file = |samples: Samples| encoding.file(format, size, samples, self.display.data);
         let opaque = DisplayTransform { backdrop: self.display.backdrop.or(Some(Vec3::ONE)), ..self.display };
         match format {
-            ImageFormat::Exr => encode::exr(size, &self.to_linear()).map_err(|cause| Error::new(ErrorKind::Output, cause)),
+            ImageFormat::Exr => {
+                encode::exr(size, &self.to_linear()).map_err(|cause| Error::new(ErrorKind::Output, cause))
+            }
             ImageFormat::Jpeg => file(Samples::Bytes(&opaque.to_srgb8(&self.radiance))),
             _ if encoding.is_wide() => file(Samples::Words(&self.to_srgb16())),
             _ => file(Samples::Bytes(&self.to_srgb8())),
@@ -104,7 +106,8 @@ impl Image {
         let (size, pixels) = ([self.width(), self.height()], self.to_linear());
         require(size == channels.size(), "the channels are of a picture of another size")?;
         let color = ["R", "G", "B", "A"].into_iter().enumerate();
-        let mut planes: Vec<_> = color.map(|(at, name)| (name.to_owned(), pixels.iter().map(|it| it[at]).collect())).collect();
+        let mut planes: Vec<_> =
+            color.map(|(at, name)| (name.to_owned(), pixels.iter().map(|it| it[at]).collect())).collect();
         for &(_, aov) in Aov::NAMES.iter().filter(|(_, aov)| *aov != Aov::Color && aovs.contains(aov)) {
             planes.extend(channels.planes(aov)?);
         }

@@ -18,7 +18,8 @@ pub(crate) enum Kind {
 }
 
 impl Named for Kind {
-    const NAMES: &[(&str, Self)] = &[("sun", Self::Sun), ("point", Self::Point), ("spot", Self::Spot), ("area", Self::Area)];
+    const NAMES: &[(&str, Self)] =
+        &[("sun", Self::Sun), ("point", Self::Point), ("spot", Self::Spot), ("area", Self::Area)];
 }
 
 /// A light that [`Settings::light`](crate::Settings::light) adds. Its strength, size and distance are as the model sees
@@ -52,7 +53,18 @@ impl Lamp {
     fn of(kind: Kind) -> Self {
         let (size, color) = ([if kind == Kind::Area { 30.0 } else { 0.0 }; 2], [1.0; 3]);
         let (position, target, temperature) = (None, None, None);
-        Self { kind, orbit: [-10.0, 45.0], distance: 4.0, position, target, lux: 3.0, color, temperature, size, cone: 40.0 }
+        Self {
+            kind,
+            orbit: [-10.0, 45.0],
+            distance: 4.0,
+            position,
+            target,
+            lux: 3.0,
+            color,
+            temperature,
+            size,
+            cone: 40.0,
+        }
     }
 
     /// Parallel light.
@@ -125,7 +137,10 @@ impl Lamp {
         require(places.into_iter().all(|it| it.abs() <= 1e30), "a light's place and target must be finite")?;
         require(self.position.is_none() || self.position != self.target, "a light's position and target must differ")?;
         require(self.distance > 0.0 && self.distance <= 1e6, "a light's distance must be above 0 and at most 1e6")?;
-        require(all_amounts(&self.color) && all_amounts(&[self.lux]), "a light's colour and lux must be finite and not negative")?;
+        require(
+            all_amounts(&self.color) && all_amounts(&[self.lux]),
+            "a light's colour and lux must be finite and not negative",
+        )?;
         let is_hot = self.temperature.is_none_or(|kelvin| (1e3..=15e3).contains(&kelvin));
         require(is_hot, "a light's temperature must be from 1000 to 15000 kelvin")?;
         require(self.size.iter().all(|it| (0.0..=120.0).contains(it)), "a light's size must be from 0 to 120 degrees")?;
@@ -145,7 +160,9 @@ impl Lamp {
             ("lux", &[lux], _) => self.lux(lux as f32),
             ("temperature", &[kelvin], _) => self.temperature(kelvin as f32),
             ("size", &[side], _) => self.size(side as f32, side as f32),
-            ("size", &[width, height], _) if self.kind == Kind::Area || width == height => self.size(width as f32, height as f32),
+            ("size", &[width, height], _) if self.kind == Kind::Area || width == height => {
+                self.size(width as f32, height as f32)
+            }
             ("cone", &[degrees], _) if self.kind == Kind::Spot => self.cone(degrees as f32),
             _ => {
                 return Err(Error::invalid(format!(

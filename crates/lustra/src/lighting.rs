@@ -23,7 +23,8 @@ fn is_zero(number: &f32) -> bool {
 
 impl Lighting {
     pub fn of(settings: &Settings) -> Self {
-        let Settings { environment_rotation, environment_intensity, sun, sun_intensity, light_rotation, .. } = *settings;
+        let Settings { environment_rotation, environment_intensity, sun, sun_intensity, light_rotation, .. } =
+            *settings;
         Self { environment_rotation, environment_intensity, sun, sun_intensity, light_rotation }
     }
 

@@ -47,7 +47,9 @@ impl Look {
                 let sun = Lamp::sun().orbit(-25.0, 48.0).temperature(5400.0).lux(3.2);
                 staged(Set::Sky).background(Background::Environment).light(sun)
             }
-            Self::Even => Settings::new().environment(Environment::uniform([1.0; 3]).unwrap_or_default()).file_lights(false),
+            Self::Even => {
+                Settings::new().environment(Environment::uniform([1.0; 3]).unwrap_or_default()).file_lights(false)
+            }
         }
     }
 }

@@ -64,7 +64,9 @@ impl MaterialDifference {
 
     fn compare(&mut self, pair @ [first, second]: [&Material; 2]) {
         let layers = LAYERS.map(|(name, starts, weight)| (name, starts, pair.map(|it| weight(&it.factors) > 0.0)));
-        let is_shared = |name: &str| layers.iter().all(|(_, starts, has)| *has == [true; 2] || !starts.iter().any(|it| name.starts_with(it)));
+        let is_shared = |name: &str| {
+            layers.iter().all(|(_, starts, has)| *has == [true; 2] || !starts.iter().any(|it| name.starts_with(it)))
+        };
         let words = |name: &str| name.replace('_', " ").replace("color", "colour");
         for &slot in Slot::ALL.iter().filter(|slot| is_shared(slot.name())) {
             let (maps, what) = (pair.map(|it| it.textures.get(&slot)), format!("{} map", words(slot.name())));
@@ -75,7 +77,9 @@ impl MaterialDifference {
         }
         layers.iter().for_each(|&(name, _, has)| self.note(name.to_owned(), has));
         let is_masked = pair.iter().all(|it| it.alpha_mode == AlphaMode::Mask);
-        for &property in Property::ALL.iter().filter(|&&it| is_shared(it.name()) && (is_masked || it != Property::AlphaCutoff)) {
+        for &property in
+            Property::ALL.iter().filter(|&&it| is_shared(it.name()) && (is_masked || it != Property::AlphaCutoff))
+        {
             let [old, new] = pair.map(|it| it.factors.get(property));
             let shown = |value: Vec3| {
                 let numbers = value.to_array().map(|it| format!("{it:.2e}").parse().unwrap_or(it).to_string());
@@ -101,7 +105,9 @@ fn map_change(slot: Slot, old: &Texture, new: &Texture) -> Option<String> {
         return Some("is placed otherwise".to_owned());
     }
     let value = |texture: &Texture, at: usize| match slot.info().kind {
-        SlotKind::Scalar(own) => Vec4::splat(texture.scalar(texture.image.value(at).dot(texture.channel.unwrap_or(own).weights()))),
+        SlotKind::Scalar(own) => {
+            Vec4::splat(texture.scalar(texture.image.value(at).dot(texture.channel.unwrap_or(own).weights())))
+        }
         _ => texture.image.value(at) * texture.gain + texture.bias,
     };
     let places = (0..old.image.texels.len()).step_by(old.image.texels.len().div_ceil(1 << 16) | 1);
@@ -124,11 +130,14 @@ impl Scene {
     /// How the materials that it shows differ in `other`. They are paired by name, and those that are left over by their
     /// order, if both have as many.
     pub fn material_differences(&self, other: &Self) -> Result<Vec<MaterialDifference>, Error> {
-        let shown = |scene: &Self| scene.staged().map(|it| it.stage.sources.iter().map(|it| it.material).collect::<BTreeSet<_>>());
+        let shown = |scene: &Self| {
+            scene.staged().map(|it| it.stage.sources.iter().map(|it| it.material).collect::<BTreeSet<_>>())
+        };
         let (scenes, mut unpaired) = ([self, other], shown(other)?);
         let mut by_name: HashMap<&str, VecDeque<usize>> = HashMap::new();
         unpaired.iter().for_each(|&at| by_name.entry(&other.inner.materials[at].name).or_default().push_back(at));
-        let partner = |own: usize| [Some(own), by_name.get_mut(&*self.inner.materials[own].name).and_then(VecDeque::pop_front)];
+        let partner =
+            |own: usize| [Some(own), by_name.get_mut(&*self.inner.materials[own].name).and_then(VecDeque::pop_front)];
         let mut pairs: Vec<_> = shown(self)?.into_iter().map(partner).collect();
         pairs.iter().filter_map(|pair| pair[1]).for_each(|at| _ = unpaired.remove(&at));
         if pairs.iter().filter(|pair| pair[1].is_none()).count() == unpaired.len() {
@@ -137,7 +146,8 @@ impl Scene {
         let difference = |pair: [Option<usize>; 2]| {
             let materials = [0, 1].map(|side| pair[side].map(|at| &*scenes[side].inner.materials[at]));
             let name = materials.iter().flatten().map(|it| it.name.clone()).find(|name| !name.is_empty());
-            let mut found = MaterialDifference { name: name.unwrap_or(pair[0].or(pair[1])?.to_string()), ..Default::default() };
+            let mut found =
+                MaterialDifference { name: name.unwrap_or(pair[0].or(pair[1])?.to_string()), ..Default::default() };
             match materials {
                 [Some(first), Some(second)] => found.compare([first, second]),
                 _ => found.note("material".to_owned(), pair.map(|it| it.is_some())),

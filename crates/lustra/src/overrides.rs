@@ -6,8 +6,8 @@ use std::str::FromStr;
 use lustra_scene::{AlphaMode, Code, Property, Slot, srgb_decode};
 
 use crate::error::{no_such, require};
-use crate::texture_overrides::{slot_of, with_map};
 use crate::named::{Named, hex_color, matches, names};
+use crate::texture_overrides::{slot_of, with_map};
 use crate::{Diagnostic, Error, Material, MaterialId, PropertyValue, Scene, Texture};
 
 /// What can be set besides a [`Property`].
@@ -112,8 +112,12 @@ impl Override {
         let parts = scene.part_nodes(part)?;
         let theirs = scene.materials_of(parts.iter().copied());
         let materials = &materials_named(scene, if material.is_empty() { "*" } else { material })? & &theirs;
-        let names: Vec<_> = theirs.iter().map(|&at| format!("\"{}\"", scene.inner.materials[at].name)).take(12).collect();
-        require(!materials.is_empty(), format!("part \"{part}\" has no material \"{material}\"; it has {}", names.join(", ")))?;
+        let names: Vec<_> =
+            theirs.iter().map(|&at| format!("\"{}\"", scene.inner.materials[at].name)).take(12).collect();
+        require(
+            !materials.is_empty(),
+            format!("part \"{part}\" has no material \"{material}\"; it has {}", names.join(", ")),
+        )?;
         Ok(Targets { materials, parts: Some(parts) })
     }
 
@@ -121,7 +125,10 @@ impl Override {
         let primitives = scene.inner.meshes.iter().flat_map(|mesh| &mesh.primitives);
         let own: Vec<_> = primitives.filter(|it| materials.contains(&it.material)).collect();
         let can_lie = own.is_empty() || own.iter().any(|it| it.geometry.uvs.iter().any(|set| !set.is_empty()));
-        require(can_lie, format!("nothing of material \"{}\" has texture coordinates for {}", self.material, self.value))?;
+        require(
+            can_lie,
+            format!("nothing of material \"{}\" has texture coordinates for {}", self.material, self.value),
+        )?;
         scene.read_texture(self.value.as_ref())
     }
 
@@ -133,14 +140,19 @@ impl Override {
         let Self { material, property, .. } = self;
         let message =
             || format!("setting {material}.{property} changes nothing, since nothing shown has that material");
-        let is_idle = property != "material" && self.targets(scene).is_ok_and(|it| !it.materials.iter().any(|at| drawn.contains(at)));
+        let is_idle = property != "material"
+            && self.targets(scene).is_ok_and(|it| !it.materials.iter().any(|at| drawn.contains(at)));
         Ok(is_idle.then(|| Diagnostic::new(Code::IdleOverride, message())))
     }
 
     fn edit(&self, material: Material) -> Result<Material, Error> {
         if let Some(slot) = slot_of(&self.property) {
             let is_none = self.value.eq_ignore_ascii_case("none");
-            return if is_none { Ok(material.with_texture(slot, None)) } else { Err(self.wrong("none, without a scene")) };
+            return if is_none {
+                Ok(material.with_texture(slot, None))
+            } else {
+                Err(self.wrong("none, without a scene"))
+            };
         }
         match self.property.as_str() {
             "alpha_mode" => Ok(material
@@ -155,7 +167,9 @@ impl Override {
                     Property::ALL
                         .iter()
                         .map(|property| property.name())
-                        .chain(OTHER_NAMES).map(str::to_owned).chain(Slot::ALL.iter().map(|slot| format!("{}_texture", slot.name())))
+                        .chain(OTHER_NAMES)
+                        .map(str::to_owned)
+                        .chain(Slot::ALL.iter().map(|slot| format!("{}_texture", slot.name())))
                         .collect::<Vec<_>>()
                         .join(", ")
                 };
@@ -215,4 +229,3 @@ fn showing(property: Property, material: Material) -> Material {
         _ => material,
     }
 }
-

@@ -40,7 +40,8 @@ impl Scene {
         let part = |(node, mesh): (usize, usize)| {
             let primitives = &self.inner.meshes[mesh].primitives;
             let triangles: u64 = primitives.iter().map(|it| it.geometry.triangle_count() as u64).sum();
-            let materials: BTreeSet<usize> = primitives.iter().map(|it| it.material_in(self.selection.variant)).collect();
+            let materials: BTreeSet<usize> =
+                primitives.iter().map(|it| it.material_in(self.selection.variant)).collect();
             Part {
                 name: self.name_of(node).to_owned(),
                 triangles: triangles * self.inner.nodes[node].drawn_instances().len() as u64,
@@ -83,7 +84,8 @@ impl Scene {
                 waiting.extend(&nodes[node].children);
             }
         }
-        let named = self.mesh_nodes().filter(|&(node, mesh)| is_named[node] || matches(pattern, &self.inner.meshes[mesh].name));
+        let named =
+            self.mesh_nodes().filter(|&(node, mesh)| is_named[node] || matches(pattern, &self.inner.meshes[mesh].name));
         let mut found: BTreeSet<usize> = named.map(|(node, _)| node).collect();
         if found.is_empty() {
             found.extend(pattern.parse().ok().and_then(|number| self.mesh_nodes().nth(number)).map(|(node, _)| node));
@@ -101,7 +103,8 @@ impl Scene {
 
     /// Gives these parts the material that `replacement` has for each of their own, and meshes that no other part has.
     pub(crate) fn reassign(&mut self, nodes: &BTreeSet<usize>, replacement: impl Fn(usize) -> usize) {
-        let shared: BTreeSet<usize> = self.mesh_nodes().filter(|(node, _)| !nodes.contains(node)).map(|it| it.1).collect();
+        let shared: BTreeSet<usize> =
+            self.mesh_nodes().filter(|(node, _)| !nodes.contains(node)).map(|it| it.1).collect();
         let (scene, mut done) = (self.edit(), std::collections::BTreeMap::new());
         for &node in nodes {
             let Some(mesh) = scene.nodes[node].mesh else { continue };
@@ -109,7 +112,8 @@ impl Scene {
                 let own = if shared.contains(&mesh) { scene.meshes.len() } else { mesh };
                 scene.meshes.extend((own != mesh).then(|| scene.meshes[mesh].clone()));
                 for primitive in &mut scene.meshes[own].primitives {
-                    let materials = primitive.variants.iter_mut().map(|pair| &mut pair.1).chain([&mut primitive.material]);
+                    let materials =
+                        primitive.variants.iter_mut().map(|pair| &mut pair.1).chain([&mut primitive.material]);
                     materials.for_each(|material| *material = replacement(*material));
                 }
                 own

@@ -9,9 +9,9 @@ use lustra_render::trace::{Development, Film, MAX_PATH_SAMPLES, Tracing};
 use lustra_render::{DisplayTransform, Frame, Radiance};
 use web_time::Instant;
 
+use crate::assembly::Assembly;
 use crate::error::require;
 use crate::gpu::GpuTracer;
-use crate::assembly::Assembly;
 use crate::{Cancellation, Error, ErrorKind, Image, Settings};
 
 /// Of fewer samples the noise cannot be told, since rare paths have not shown yet.

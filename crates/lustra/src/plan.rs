@@ -12,8 +12,8 @@ use lustra_scene::{Light, LightKind, PlacedLight, srgb_decode};
 
 use crate::assembly::{Assembly, Polish};
 use crate::error::require;
-use crate::rig::Rig;
 use crate::framing::Subject;
+use crate::rig::Rig;
 use crate::scene::Staged;
 use crate::warp::{Face, Warp};
 use crate::{Background, Error, Pipeline, Quality, Scene, Settings};
@@ -50,19 +50,22 @@ impl Plan {
         let lit = settings.quantity == Quantity::Light;
         let settings = if lit { settings } else { &unlit(settings) };
         let subject = Subject::of(scene, settings)?;
-        let (stage, upright) = (if settings.clay { staged.in_clay() } else { &staged.stage }, subject.world_from_upright);
+        let (stage, upright) =
+            (if settings.clay { staged.in_clay() } else { &staged.stage }, subject.world_from_upright);
 
         let shadows = settings.shadows || settings.traces_paths();
         let stylized = settings.shading == Shading::Stylized;
         let exposure = if stylized { 1.0 } else { settings.exposure.exp2() };
-        let following = if settings.environment_follows_camera { azimuth_of(&view, upright) - USUAL_AZIMUTH } else { 0.0 };
+        let following =
+            if settings.environment_follows_camera { azimuth_of(&view, upright) - USUAL_AZIMUTH } else { 0.0 };
         let rotation = settings.environment_rotation + following;
         let Rig { lights: lamps, panels } = Rig::new(settings, subject, rotation);
         let bounded = |environment: Arc<Environment>, intensity: f32| {
             let most = MAX_LIGHT / exposure / environment.mean.max_element();
             (environment, intensity.min(most))
         };
-        let surroundings = || settings.environment.prefiltered(&scene.limits).map(|it| bounded(it, settings.environment_intensity));
+        let surroundings =
+            || settings.environment.prefiltered(&scene.limits).map(|it| bounded(it, settings.environment_intensity));
         let (environment, environment_intensity) = match (stylized, panels.is_empty()) {
             (true, _) => (Environment::white(), settings.ambient.min(MAX_LIGHT)),
             (_, true) => surroundings()?,
@@ -74,7 +77,8 @@ impl Plan {
         lights.extend(settings.sun.map(Vec3::from).or(default_sun).map(|toward| sun(toward, settings.sun_strength())));
 
         let has_triangles = stage.batches.iter().any(|batch| batch.geometry.triangle_count() > 0);
-        let indirect = settings.indirect && shadows && !stylized && settings.quality != Quality::Interactive && has_triangles;
+        let indirect =
+            settings.indirect && shadows && !stylized && settings.quality != Quality::Interactive && has_triangles;
         let floor = floor_of(settings, subject).filter(|_| settings.ground);
         let ground = floor.filter(|it| shadows && it.strength > 0.0).map(|it| it.within(&view));
         let backdrop = match settings.background {
@@ -106,7 +110,12 @@ impl Plan {
         };
         let warp = settings.camera.distortion.map(|distortion| Warp::new(&view, distortion));
         let reflection = settings.ground_reflection;
-        Ok(Self { frame, display, warp, polish: floor.filter(|_| reflection > 0.0).map(|ground| Polish { ground, reflection }) })
+        Ok(Self {
+            frame,
+            display,
+            warp,
+            polish: floor.filter(|_| reflection > 0.0).map(|ground| Polish { ground, reflection }),
+        })
     }
 
     /// That of the floor's shadow alone, whether or not `settings` show it.
@@ -125,12 +134,17 @@ impl Plan {
     /// What is drawn for it, and how that becomes one picture.
     pub fn frames(&self, scene: &Scene) -> Result<(Vec<Frame>, Assembly), Error> {
         let warp = self.warp.clone().map(|warp| (warp.faces(FACE_FINENESS), warp)).map(|(faces, warp)| (warp, faces));
-        let frames = warp.as_ref().map_or_else(|| Ok(vec![self.frame.clone()]), |(_, faces)| self.frames_of(faces, scene))?;
+        let frames =
+            warp.as_ref().map_or_else(|| Ok(vec![self.frame.clone()]), |(_, faces)| self.frames_of(faces, scene))?;
         let Some(polish) = self.polish else { return Ok((frames, Assembly { warp, polish: None })) };
         let staged = scene.staged()?;
         let mirrored = |frame @ Frame { view, .. }: &Frame| {
             let matrices = (view.view_from_world * polish.ground.mirror(), view.clip_from_view);
-            Frame { view: View { whole: view.whole, ..fitted(staged, matrices, view.size, 0.0) }, ground: None, ..frame.clone() }
+            Frame {
+                view: View { whole: view.whole, ..fitted(staged, matrices, view.size, 0.0) },
+                ground: None,
+                ..frame.clone()
+            }
         };
         let both = frames.iter().cloned().chain(frames.iter().map(mirrored)).map(|frame| Frame { sky: None, ..frame });
         Ok((both.collect(), Assembly { warp, polish: Some((polish, frames)) }))
@@ -197,7 +211,13 @@ fn floor_of(settings: &Settings, Subject { stage, bounds, world_from_upright, ..
     let (up, own) = (ground.up, ground.up.dot(ground.centre));
     let rise = settings.ground_height.map_or(0.0, |height| (height - stage.origin.dot(up.as_dvec3())) as f32 - own);
     let (strength, softness) = (settings.shadow_strength, settings.shadow_softness);
-    Some(Ground { centre: ground.centre + up * rise, radius: ground.radius - rise.min(0.0), strength, softness, ..ground })
+    Some(Ground {
+        centre: ground.centre + up * rise,
+        radius: ground.radius - rise.min(0.0),
+        strength,
+        softness,
+        ..ground
+    })
 }
 
 fn fitted(Staged { stage, clusters, .. }: &Staged, (view, projection): (Mat4, Mat4), size: UVec2, near: f32) -> View {

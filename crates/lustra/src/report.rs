@@ -70,7 +70,7 @@ impl Scene {
             vertices: distinct.map(|batch| batch.geometry.positions.len() as u64).sum(),
             lights: stage.lights.len() as u64,
             bounds: self.bounds()?,
-parts: self.parts(),
+            parts: self.parts(),
             materials: loaded.iter().flat_map(|loaded| &loaded.materials).map(material).collect(),
             textures: loaded.iter().flat_map(|loaded| &loaded.textures).cloned().map(TextureReport).collect(),
             cameras: scene.cameras.iter().cloned().map(CameraReport).collect(),

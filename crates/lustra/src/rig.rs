@@ -55,7 +55,8 @@ impl Rig {
         if is_far && size.max_element() >= LEAST_PANEL && settings.shading == Shading::Physical {
             // Rounded, so that all the frames of a turntable get the same environment.
             let orbit = [orbit[0] - rotation, orbit[1]].map(|degrees| (degrees * 8.0).round() / 8.0);
-            let panel = Panel::new([orbit[0].rem_euclid(360.0), orbit[1]], half_size(size.max(Vec2::splat(LEAST_PANEL))));
+            let panel =
+                Panel::new([orbit[0].rem_euclid(360.0), orbit[1]], half_size(size.max(Vec2::splat(LEAST_PANEL))));
             self.panels.push((if lamp.kind == Kind::Sun { panel.round() } else { panel }, color * lamp.lux));
             return;
         }
@@ -72,12 +73,14 @@ impl Rig {
         let axes = orbit_axes(upright, orbit);
         self.lights.extend((0..count).map(|index| {
             let square = Vec2::new((index as f32 + 0.5) / count as f32, (0.5 + 0.618_034 * index as f32).fract());
-            let place = if lamp.kind == Kind::Area { 2.0 * square - 1.0 } else { on_circle(square.y) * square.x.sqrt() };
+            let place =
+                if lamp.kind == Kind::Area { 2.0 * square - 1.0 } else { on_circle(square.y) * square.x.sqrt() };
             let shift = if count == 1 { Vec2::ZERO } else { place * half_size(size) };
             // Each part gives the target its share, though it is farther off and at a slant.
             let share = libm::powf(1.0 + shift.length_squared(), 1.5) / count as f32;
             let stylized_intensity = lamp.lux / std::f32::consts::PI / count as f32;
-            let light = Light { color, intensity: (intensity * share).min(f32::MAX), stylized_intensity, ..Light::new(kind) };
+            let light =
+                Light { color, intensity: (intensity * share).min(f32::MAX), stylized_intensity, ..Light::new(kind) };
             PlacedLight { light, position: position + axes * (shift * distance).extend(0.0), direction: -axes.z_axis }
         }));
     }
@@ -86,8 +89,10 @@ impl Rig {
 /// Its linear sRGB colour at a luminance of 1: Krystek 1985, "An Algorithm to Calculate Correlated Colour Temperature".
 fn black_body(kelvin: f32) -> Vec3 {
     let at = |[a, b, c]: [f64; 3]| a + f64::from(kelvin) * (b + f64::from(kelvin) * c);
-    let u = (at([0.860_117_757, 1.541_182_54e-4, 1.286_412_12e-7]) / at([1.0, 8.424_202_35e-4, 7.081_451_63e-7])) as f32;
-    let v = (at([0.317_398_726, 4.228_062_45e-5, 4.204_816_91e-8]) / at([1.0, -2.897_418_16e-5, 1.614_560_53e-7])) as f32;
+    let u =
+        (at([0.860_117_757, 1.541_182_54e-4, 1.286_412_12e-7]) / at([1.0, 8.424_202_35e-4, 7.081_451_63e-7])) as f32;
+    let v =
+        (at([0.317_398_726, 4.228_062_45e-5, 4.204_816_91e-8]) / at([1.0, -2.897_418_16e-5, 1.614_560_53e-7])) as f32;
     let xyz = Vec3::new(3.0 * u, 2.0 * v, 4.0 - u - 10.0 * v);
     let rows = [[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]];
     let color = Vec3::from(rows.map(|row| xyz.dot(row.into()))).max(Vec3::ZERO);

@@ -267,7 +267,9 @@ impl Settings {
         require(self.lights.len() <= MAX_LAMPS, format!("at most {MAX_LAMPS} lights can be added"))?;
         self.lights.iter().try_for_each(Lamp::check)?;
         require(
-            [self.ground_reflection, self.shadow_strength, self.shadow_softness].iter().all(|it| (0.0..=1.0).contains(it)),
+            [self.ground_reflection, self.shadow_strength, self.shadow_softness]
+                .iter()
+                .all(|it| (0.0..=1.0).contains(it)),
             "the floor's reflection and its shadow's strength and softness must be from 0 to 1",
         )?;
         require(self.ground_height.is_none_or(|height| height.abs() <= 1e30), "the floor's height must be finite")?;

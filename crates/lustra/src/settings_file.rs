@@ -26,7 +26,9 @@ impl Settings {
             let line = error.span().map_or(1, |span| 1 + text[..span.start].matches('\n').count());
             Error::invalid(format!("{} at line {line}", error.message()))
         };
-        Self::over_look(toml::from_str(text).map_err(wrong)?).unwrap_or_else(|| toml::from_str(text).map_err(wrong))?.checked()
+        Self::over_look(toml::from_str(text).map_err(wrong)?)
+            .unwrap_or_else(|| toml::from_str(text).map_err(wrong))?
+            .checked()
     }
 
     /// Reads the content of a file of either.
@@ -49,7 +51,8 @@ impl Settings {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let bytes = read_file(path, &Limits::default()).map_err(Error::input)?;
-        let settings = Self::from_bytes(&bytes).map_err(|cause| Error::new(ErrorKind::Input, format!("{}: {cause}", path.display())))?;
+        let settings = Self::from_bytes(&bytes)
+            .map_err(|cause| Error::new(ErrorKind::Input, format!("{}: {cause}", path.display())))?;
         Ok(Self { environment: settings.environment.under(path.parent().unwrap_or(path)), ..settings })
     }
 

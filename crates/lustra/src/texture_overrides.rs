@@ -15,7 +15,8 @@ impl Scene {
     /// Reads an image, which from now on is one of its files.
     pub(crate) fn read_texture(&mut self, path: &Path) -> Result<Texture, Error> {
         let bytes = lustra_formats::read_file(path, &self.limits).map_err(Error::input)?;
-        let image = lustra_formats::decode_image(&path.to_string_lossy(), &bytes, &self.limits).map_err(Error::input)?;
+        let image =
+            lustra_formats::decode_image(&path.to_string_lossy(), &bytes, &self.limits).map_err(Error::input)?;
         self.digest = xxhash_rust::xxh3::xxh3_64_with_seed(&bytes, self.digest);
         self.files.extend(path.canonicalize().ok().filter(|file| !self.files.contains(file)));
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -36,7 +37,9 @@ pub(crate) fn with_map(material: Material, slot: Slot, Texture(mut texture): Tex
         _ => None,
     };
     let factor = Property::named(slot.name()).filter(|_| slot != Slot::Thickness && !maps.contains_key(&slot));
-    let material = factor.into_iter().try_fold(material.clone(), |it, factor| it.with(factor, PropertyValue::Number(1.0)))?;
+    let material =
+        factor.into_iter().try_fold(material.clone(), |it, factor| it.with(factor, PropertyValue::Number(1.0)))?;
     let must_blend = slot == Slot::Alpha && material.alpha_mode() == AlphaMode::Opaque;
-    Ok(if must_blend { material.with_alpha_mode(AlphaMode::Blend) } else { material }.with_texture(slot, Texture(texture)))
+    Ok(if must_blend { material.with_alpha_mode(AlphaMode::Blend) } else { material }
+        .with_texture(slot, Texture(texture)))
 }

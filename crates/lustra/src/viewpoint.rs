@@ -118,8 +118,9 @@ impl Viewpoint {
         let camera = Camera { place: Mount::Fixed(file_from_view, floor), distortion, near, ..Camera::new() };
         let turned = Settings {
             camera: camera.projection_matrix(clip_from_view.to_cols_array_2d()),
-            environment_rotation: settings.environment_rotation + if settings.environment_follows_camera { 0.0 } else { self.turn },
-light_rotation: settings.light_rotation + if settings.lights.is_empty() { 0.0 } else { self.turn },
+            environment_rotation: settings.environment_rotation
+                + if settings.environment_follows_camera { 0.0 } else { self.turn },
+            light_rotation: settings.light_rotation + if settings.lights.is_empty() { 0.0 } else { self.turn },
             sun: settings.sun.map(|toward| (turn * Vec3::from(toward)).into()),
             ..settings.clone()
         };

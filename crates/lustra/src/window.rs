@@ -45,6 +45,8 @@ impl Window {
         }
         let [low, high] = self.whole();
         let shift = low.midpoint(high) - 2.0 * Vec2::from(self.shift) / self.cropped();
-        Mat4::from_translation(shift.extend(0.0)) * Mat4::from_scale((self.zoom / self.cropped()).extend(1.0)) * projection
+        Mat4::from_translation(shift.extend(0.0))
+            * Mat4::from_scale((self.zoom / self.cropped()).extend(1.0))
+            * projection
     }
 }

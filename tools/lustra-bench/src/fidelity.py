@@ -7,14 +7,14 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import flip_evaluator
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-Picture = NDArray[np.float32]
+Picture: TypeAlias = NDArray[np.float32]
 
 SCENES = [
     "DirectionalLightTest",
@@ -37,7 +37,7 @@ WIDTH = 512
 def scaled(path: Path, size: tuple[int, int] | None = None) -> Picture:
     image = Image.open(path).convert("RGBA")
     size = size or (WIDTH, round(WIDTH * image.height / image.width))
-    return np.asarray(image.resize(size, Image.Resampling.BOX), np.float32) / np.float32(255)
+    return np.asarray(image.resize(size, Image.Resampling.LANCZOS), np.float32) / np.float32(255)
 
 
 def goldens(folder: Path) -> dict[str, Picture]:

@@ -63,7 +63,8 @@ impl Buffer {
     pub fn write(self, folder: &Path, name: &str, mut document: Value) -> std::io::Result<()> {
         let list = |key: &str| document[key].as_array().cloned().unwrap_or_default();
         let (materials, roots) = (list("materials"), Vec::from_iter(0..list("nodes").len()));
-        let used: BTreeSet<&String> = materials.iter().filter_map(|it| it["extensions"].as_object()).flat_map(|layers| layers.keys()).collect();
+        let used: BTreeSet<&String> =
+            materials.iter().filter_map(|it| it["extensions"].as_object()).flat_map(|layers| layers.keys()).collect();
         document["asset"] = json!({"version": "2.0", "generator": "lustra-showcase"});
         document["extensionsUsed"] = json!(used);
         (document["scene"], document["scenes"]) = (0.into(), json!([{"nodes": roots}]));

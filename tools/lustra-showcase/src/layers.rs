@@ -68,5 +68,9 @@ pub fn write(folder: &Path) -> std::io::Result<()> {
         nodes.push(json!({"mesh": index, "translation": translation}));
     }
     let textures = (json!([{"source": 0}]), json!([{"uri": "checks.png"}]));
-    buffer.write(folder, "layers", json!({"nodes": nodes, "meshes": meshes, "materials": materials, "textures": textures.0, "images": textures.1}))
+    buffer.write(
+        folder,
+        "layers",
+        json!({"nodes": nodes, "meshes": meshes, "materials": materials, "textures": textures.0, "images": textures.1}),
+    )
 }

@@ -26,7 +26,20 @@ fn block(size: [f32; 3], radius: f32, middle: [f32; 3]) -> Shape {
 }
 
 fn mug() -> Vec<(usize, Shape)> {
-    let body = [[0, 0], [30, 0], [41, 0], [42, 12], [42, 90], [42, 96], [37, 96], [37, 90], [37, 16], [36, 7], [26, 7], [0, 7]];
+    let body = [
+        [0, 0],
+        [30, 0],
+        [41, 0],
+        [42, 12],
+        [42, 90],
+        [42, 96],
+        [37, 96],
+        [37, 90],
+        [37, 16],
+        [36, 7],
+        [26, 7],
+        [0, 7],
+    ];
     let handle = Shape::grid(32, 16, |uv| {
         let (along, around) = (Vec2::from_angle(PI * (0.5 - uv.x)), Vec2::from_angle(-TAU * uv.y));
         (Vec2::new(0.0395, 0.05) + along * (0.028 + 0.005 * around.x)).extend(0.007 * around.y)
@@ -46,8 +59,10 @@ fn toaster() -> Vec<(usize, Shape)> {
 }
 
 fn bottle() -> Vec<(usize, Shape)> {
-    let outside = [[0, 0], [28, 0], [38, 0], [38, 12], [38, 120], [38, 150], [14, 180], [14, 205], [14, 228], [14, 232]];
-    let inside = [[10, 232], [10, 228], [10, 205], [10, 178], [34, 148], [34, 120], [34, 22], [34, 12], [24, 12], [0, 12]];
+    let outside =
+        [[0, 0], [28, 0], [38, 0], [38, 12], [38, 120], [38, 150], [14, 180], [14, 205], [14, 228], [14, 232]];
+    let inside =
+        [[10, 232], [10, 228], [10, 205], [10, 178], [34, 148], [34, 120], [34, 22], [34, 12], [24, 12], [0, 12]];
     let cap = [[0, 216], [12, 216], [17, 216], [17, 220], [17, 234], [17, 238], [12, 238], [0, 238]];
     vec![(GLASS, turned(&[outside, inside].concat())), (ENAMEL, turned(&cap))]
 }
@@ -61,7 +76,8 @@ pub fn write(folder: &Path) -> std::io::Result<()> {
         material("glass", [1.0; 3], 0.0, 0.0, solid),
         material("enamel", [0.6, 0.04, 0.03], 0.0, 0.25, json!({})),
     ];
-    let products = [("Mug", mug(), [-0.13, 0.0, 0.2]), ("Toaster", toaster(), [0.0; 3]), ("Bottle", bottle(), [0.23, 0.0, -0.06])];
+    let products =
+        [("Mug", mug(), [-0.13, 0.0, 0.2]), ("Toaster", toaster(), [0.0; 3]), ("Bottle", bottle(), [0.23, 0.0, -0.06])];
     let (mut buffer, mut meshes, mut nodes) = (Buffer::default(), Vec::new(), Vec::new());
     for (name, shapes, translation) in products {
         let primitive = |(material, shape): &(usize, Shape)| {

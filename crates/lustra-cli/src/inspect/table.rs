@@ -20,8 +20,16 @@ pub fn report(model: &Path, report: &Report, diagnostics: &[&Diagnostic]) -> Str
         }
     };
     let parts = report.parts().iter().enumerate().take(MAX_PARTS);
-    let mut rows = columns(parts.map(|(number, it)| [label(number, it.name()), format!("{} triangles", it.triangles()), it.materials().join(", ")]));
-    rows.extend(report.parts().len().checked_sub(MAX_PARTS + 1).map(|more| format!("  and {} more, which --json lists\n", more + 1)));
+    let mut rows = columns(parts.map(|(number, it)| {
+        [label(number, it.name()), format!("{} triangles", it.triangles()), it.materials().join(", ")]
+    }));
+    rows.extend(
+        report
+            .parts()
+            .len()
+            .checked_sub(MAX_PARTS + 1)
+            .map(|more| format!("  and {} more, which --json lists\n", more + 1)),
+    );
     section("Parts".into(), rows);
     for (number, material) in report.materials().iter().enumerate() {
         let rows = material
@@ -38,7 +46,14 @@ pub fn report(model: &Path, report: &Report, diagnostics: &[&Diagnostic]) -> Str
     let textures = report.textures().iter();
     section(
         "Textures".into(),
-        columns(textures.map(|it| [it.name().into(), format!("{} × {}", it.width(), it.height()), it.format().into(), format!("{} bytes", it.bytes())])),
+        columns(textures.map(|it| {
+            [
+                it.name().into(),
+                format!("{} × {}", it.width(), it.height()),
+                it.format().into(),
+                format!("{} bytes", it.bytes()),
+            ]
+        })),
     );
     let lens = |fov: Option<f32>| fov.map_or("orthographic".to_owned(), |fov| format!("perspective, {fov:.1}°"));
     let cameras = report.cameras().iter().enumerate();

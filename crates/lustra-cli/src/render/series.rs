@@ -94,7 +94,8 @@ impl SeriesFlags {
 
 impl FileFlags {
     pub fn add_to(&self, batch: Batch) -> Batch {
-        let batch = batch.contact_sheet(self.contact_sheet).channels(&self.channel).colmap(self.colmap).layers(self.layers);
+        let batch =
+            batch.contact_sheet(self.contact_sheet).channels(&self.channel).colmap(self.colmap).layers(self.layers);
         self.depth_format.into_iter().fold(batch, Batch::depth_format)
     }
 }

@@ -174,7 +174,7 @@ fn flags_that_cannot_go_together_exit_2() {
         "--contact-sheet -o a.exr",
         "--channel depth -o a.png",
         "--channel nothing",
-        "-o {name}.png",
+        "-o {title}.png",
         "--shard 2/2",
         "--timeout 0",
     ];

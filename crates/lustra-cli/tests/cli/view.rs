@@ -143,7 +143,8 @@ fn ticks(viewer: &Running) -> u64 {
 #[test]
 fn a_person_drags_clicks_and_edits_and_the_pixels_follow() {
     let desk = Desk::new();
-    let viewer = Running(desk.command(LUSTRA).args(["pair.obj", "--size", "660x380", "--backend", "vulkan"]).spawn().unwrap());
+    let viewer =
+        Running(desk.command(LUSTRA).args(["pair.obj", "--size", "660x380", "--backend", "vulkan"]).spawn().unwrap());
     desk.wait_until("the lit model", |screen| screen[LEFT].0[0] > 150 && screen[RIGHT].0[2] > 150);
 
     desk.act("search --name pair.obj windowfocus key 1 c");
@@ -196,13 +197,17 @@ fn a_person_drags_clicks_and_edits_and_the_pixels_follow() {
     });
 }
 
-const NO_DRIVER: [(&str, &str); 3] =
-    [("VK_ICD_FILENAMES", "/nonexistent"), ("VK_DRIVER_FILES", "/nonexistent"), ("__EGL_VENDOR_LIBRARY_FILENAMES", "/nonexistent")];
+const NO_DRIVER: [(&str, &str); 3] = [
+    ("VK_ICD_FILENAMES", "/nonexistent"),
+    ("VK_DRIVER_FILES", "/nonexistent"),
+    ("__EGL_VENDOR_LIBRARY_FILENAMES", "/nonexistent"),
+];
 
 #[test]
 fn with_no_driver_the_cpu_shows_the_model() {
     let desk = Desk::new();
-    let _viewer = Running(desk.command(LUSTRA).envs(NO_DRIVER).args(["pair.obj", "--size", "660x380"]).spawn().unwrap());
+    let _viewer =
+        Running(desk.command(LUSTRA).envs(NO_DRIVER).args(["pair.obj", "--size", "660x380"]).spawn().unwrap());
     desk.wait_until("the lit model", |screen| screen[LEFT].0[0] > 150 && screen[RIGHT].0[2] > 150);
     desk.act("search --name pair.obj windowfocus key 1 c");
     desk.expect("base colours from the front", RED, BLUE, 1);
@@ -216,8 +221,14 @@ fn under_wayland_it_shows_the_model_with_a_driver_and_without() {
         command.env_remove("DISPLAY").env("XDG_RUNTIME_DIR", desk.folder.path()).env("WAYLAND_DISPLAY", "test");
         command
     };
-    let words = "--backend=headless-backend.so --use-pixman --shell=kiosk-shell.so --socket=test --debug --no-config --width=660 --height=380";
-    let _compositor = Running(wayland("weston").args(words.split(' ')).stderr(Stdio::null()).spawn().expect("weston; scripts/test installs it"));
+    let words = "--backend=headless-backend.so --use-pixman --socket=test --debug --no-config --width=720 --height=480";
+    let _compositor = Running(
+        wayland("weston")
+            .args(words.split(' '))
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("weston; scripts/test installs it"),
+    );
     desk.wait_until("the compositor's socket", |_| desk.folder.path().join("test").exists());
     let shows_model = || {
         _ = wayland("weston-screenshooter").output();
@@ -225,10 +236,20 @@ fn under_wayland_it_shows_the_model_with_a_driver_and_without() {
         let shots: Vec<_> = files.filter(|path| path.extension().is_some_and(|it| it == "png")).collect();
         let screen = shots.first().map(|path| image::open(path).unwrap().to_rgb8());
         shots.iter().for_each(|path| std::fs::remove_file(path).unwrap());
-        screen.is_some_and(|it| it[LEFT][0] > it[LEFT][2].saturating_add(100) && it[RIGHT][2] > it[RIGHT][0].saturating_add(100))
+        // The compositor places the window as it likes.
+        let has = |screen: &RgbImage, part: usize| {
+            screen.pixels().filter(|it| it[part] > it[1].saturating_add(120)).count() > 3000
+        };
+        screen.is_some_and(|it| has(&it, 0) && has(&it, 2))
     };
     for (backend, drivers) in [("vulkan", &[][..]), ("auto", &NO_DRIVER)] {
-        let viewer = Running(wayland(LUSTRA).envs(drivers.iter().copied()).args(["pair.obj", "--backend", backend]).spawn().unwrap());
+        let viewer = Running(
+            wayland(LUSTRA)
+                .envs(drivers.iter().copied())
+                .args(["pair.obj", "--size=660x380", "--backend", backend])
+                .spawn()
+                .unwrap(),
+        );
         desk.wait_until("the lit model", |_| shows_model());
         drop(viewer);
         desk.wait_until("an empty screen", |_| !shows_model());
@@ -239,5 +260,8 @@ fn under_wayland_it_shows_the_model_with_a_driver_and_without() {
 fn without_a_display_the_error_points_to_render() {
     let output = Desk::new().command(LUSTRA).env_remove("DISPLAY").args(["view", "pair.obj"]).output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(1) && said.contains("error: no display") && said.contains("`lustra render"), "{said}");
+    assert!(
+        output.status.code() == Some(1) && said.contains("error: no display") && said.contains("`lustra render"),
+        "{said}"
+    );
 }

@@ -149,6 +149,10 @@ impl Rays for Host<'_, '_> {
         self.follow(hits, *path)
     }
 
+    fn occlusion_of(&self, transmittance: Vec3A) -> Vec3A {
+        transmittance
+    }
+
     fn first_surface(&self, camera: &CameraRay) -> PathVertex {
         let hits = &mut Hits::default();
         self.gather_seen(camera, hits);

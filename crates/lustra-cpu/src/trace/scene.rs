@@ -63,7 +63,9 @@ impl model::Scene for Host<'_, '_> {
     fn shadow_transmittance(&self, &ShadowRay { origin, direction, far, is_unbent, glass_share }: &ShadowRay) -> Vec3A {
         let (ray, traverser) = (Ray { far, ..Ray::new(origin, direction) }, &mut self.traverser.borrow_mut());
         if is_unbent {
-            return self.world.transmittance_by(traverser, &ray, far < 1e38, |material, interaction| material.passed(interaction) * glass_share);
+            return self.world.transmittance_by(traverser, &ray, far < 1e38, |material, interaction| {
+                material.passed(interaction) * glass_share
+            });
         }
         self.world.transmittance_by(traverser, &ray, false, |material, interaction| {
             if material.layers.volume {

@@ -55,7 +55,7 @@ pub(super) fn write(
             let material = if is_bare { bare(&piece.material, textures) } else { (*piece.material).clone() };
             sources.push(piece.source_material);
             let json = materials::write(material, &areas[&Arc::as_ptr(&piece.material)], glb, textures);
-glb.push("materials", json)
+            glb.push("materials", json)
         });
         let primitive =
             written.entry((Arc::as_ptr(&piece.geometry), material)).or_insert_with(|| primitive(piece, material, glb));
@@ -75,7 +75,12 @@ glb.push("materials", json)
 /// Has each of `areas` include that set of the texture coordinates of `geometry`.
 pub(super) fn widen(areas: &mut [Area; MAX_UV_SETS], geometry: &Geometry) {
     for (area, uvs) in areas.iter_mut().zip(&geometry.uvs) {
-        *area = uvs.iter().copied().map(Vec2::from).chain(uvs.is_empty().then_some(Vec2::ZERO)).fold(*area, Area::including);
+        *area = uvs
+            .iter()
+            .copied()
+            .map(Vec2::from)
+            .chain(uvs.is_empty().then_some(Vec2::ZERO))
+            .fold(*area, Area::including);
     }
 }
 

@@ -8,13 +8,13 @@ mod animations;
 mod bake;
 pub(crate) mod glb;
 mod materials;
-mod patch;
-mod prune;
-#[cfg(all(feature = "optimize", not(target_arch = "wasm32")))]
-pub(crate) mod optimize;
 mod meshes;
 mod nodes;
 mod optics;
+#[cfg(all(feature = "optimize", not(target_arch = "wasm32")))]
+pub(crate) mod optimize;
+mod patch;
+mod prune;
 mod ranges;
 mod reframe;
 mod textures;

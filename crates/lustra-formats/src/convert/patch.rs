@@ -27,7 +27,8 @@ pub(super) fn apply(glb: &mut Glb, before: &Scene, after: &Scene, session: &Sess
     let (old, mut textures) = (glb.take_list("materials"), TextureWriter::new(session));
     for (index, material) in after.materials.iter().enumerate() {
         let source = copied.get(&index).copied().unwrap_or(index);
-        let mut write = |it: &Arc<lustra_scene::Material>| materials::write((**it).clone(), &areas[index], glb, &mut textures);
+        let mut write =
+            |it: &Arc<lustra_scene::Material>| materials::write((**it).clone(), &areas[index], glb, &mut textures);
         let json = match old.get(source).cloned() {
             Some(own) if Arc::ptr_eq(material, &before.materials[source]) => own,
             Some(mut own) if own["extensions"][SPECULAR_GLOSSINESS].is_null() => {
@@ -45,12 +46,14 @@ pub(super) fn apply(glb: &mut Glb, before: &Scene, after: &Scene, session: &Sess
 
 /// Makes to `own` the changes that lead from `old` to `new`.
 fn merge(own: &mut Value, old: &Value, new: &Value) {
-    let keys: BTreeSet<&String> = [old, new].into_iter().filter_map(Value::as_object).flat_map(|it| it.keys()).collect();
+    let keys: BTreeSet<&String> =
+        [old, new].into_iter().filter_map(Value::as_object).flat_map(|it| it.keys()).collect();
     if !own.is_object() {
         *own = json!({});
     }
     for key in keys.into_iter().filter(|&key| old[key] != new[key]) {
-        let is_section = new[key].is_object() || (new[key].is_null() && (key == "extensions" || key.starts_with("pbr")));
+        let is_section =
+            new[key].is_object() || (new[key].is_null() && (key == "extensions" || key.starts_with("pbr")));
         match &new[key] {
             _ if is_section && !key.ends_with("Texture") => merge(&mut own[key], &old[key], &new[key]),
             Value::Null => drop(remove(own, key)),

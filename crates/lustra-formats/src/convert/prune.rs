@@ -15,8 +15,12 @@ const LISTS: [&str; 7] = ["meshes", "materials", "textures", "images", "samplers
 
 /// The extensions in use of which it is not known what they refer to.
 pub(super) fn foreign_extensions(glb: &mut Glb) -> Vec<String> {
-    let is_known = |name: &str| crate::gltf::is_supported(name) || name.contains("_materials_") || name.starts_with("KHR_xmp");
-    glb.items("extensionsUsed").filter_map(|name| name.as_str().filter(|name| !is_known(name))).map(str::to_owned).collect()
+    let is_known =
+        |name: &str| crate::gltf::is_supported(name) || name.contains("_materials_") || name.starts_with("KHR_xmp");
+    glb.items("extensionsUsed")
+        .filter_map(|name| name.as_str().filter(|name| !is_known(name)))
+        .map(str::to_owned)
+        .collect()
 }
 
 pub(super) fn prune(glb: &mut Glb, session: &Session) {
@@ -46,7 +50,9 @@ fn members(value: &mut Value, fits: &dyn Fn(&str) -> bool, visit: &mut dyn FnMut
 
 /// Calls `visit` with each value that is a place in `list`.
 pub(super) fn references(glb: &mut Glb, list: &str, visit: &mut dyn FnMut(&mut Value)) {
-    let mut named = |owners: &str, key: &str| glb.items(owners).for_each(|it| members(it, &|own| own.eq_ignore_ascii_case(key), visit));
+    let mut named = |owners: &str, key: &str| {
+        glb.items(owners).for_each(|it| members(it, &|own| own.eq_ignore_ascii_case(key), visit))
+    };
     match list {
         "meshes" => named("nodes", "mesh"),
         "materials" => named("meshes", "material"),
@@ -59,7 +65,8 @@ pub(super) fn references(glb: &mut Glb, list: &str, visit: &mut dyn FnMut(&mut V
             // Draco numbers its own attributes under the same key.
             for primitive in glb.items("meshes").flat_map(|mesh| items(mesh, "primitives")) {
                 let own = primitive.as_object_mut().into_iter().flatten();
-                let own = own.filter(|(key, _)| ["attributes", "indices", "targets"].contains(&key.to_lowercase().as_str()));
+                let own =
+                    own.filter(|(key, _)| ["attributes", "indices", "targets"].contains(&key.to_lowercase().as_str()));
                 own.for_each(|(_, it)| if it.is_number() { visit(it) } else { members(it, &|_| true, visit) });
             }
         }
@@ -70,9 +77,11 @@ pub(super) fn references(glb: &mut Glb, list: &str, visit: &mut dyn FnMut(&mut V
 pub(super) fn other_accessors(glb: &mut Glb, visit: &mut dyn FnMut(&mut Value)) {
     let keys = ["input", "output", "inverseBindMatrices"];
     for owners in ["animations", "skins"] {
-        glb.items(owners).for_each(|it| members(it, &|key| keys.iter().any(|own| own.eq_ignore_ascii_case(key)), visit));
+        glb.items(owners)
+            .for_each(|it| members(it, &|key| keys.iter().any(|own| own.eq_ignore_ascii_case(key)), visit));
     }
-    let instances = glb.items("nodes").filter_map(|node| node.pointer_mut("/extensions/EXT_mesh_gpu_instancing/attributes"));
+    let instances =
+        glb.items("nodes").filter_map(|node| node.pointer_mut("/extensions/EXT_mesh_gpu_instancing/attributes"));
     instances.for_each(|attributes| members(attributes, &|_| true, visit));
 }
 
@@ -101,7 +110,10 @@ fn collect(glb: &mut Glb, list: &str) {
     let (mut is_used, mut is_animated) = (vec![false; old.len()], vec![false; old.len()]);
     references(glb, list, &mut |it| whole(it).and_then(|at| is_used.get_mut(at)).into_iter().for_each(|it| *it = true));
     for channel in glb.items("animations").flat_map(|it| items(it, "channels")) {
-        pointed(&channel["target"], list).and_then(|(at, _)| is_animated.get_mut(at)).into_iter().for_each(|it| *it = true);
+        pointed(&channel["target"], list)
+            .and_then(|(at, _)| is_animated.get_mut(at))
+            .into_iter()
+            .for_each(|it| *it = true);
     }
     let (mut places, mut known) = (vec![None; old.len()], FxHashMap::default());
     for (index, item) in old.into_iter().enumerate().filter(|(index, _)| is_used[*index]) {
@@ -110,10 +122,11 @@ fn collect(glb: &mut Glb, list: &str) {
         if !matches!(list, "meshes" | "materials") {
             remove(&mut content, "name");
         }
-        places[index] = Some(*known.entry((content.to_string(), is_animated[index].then_some(index))).or_insert_with(|| {
-            kept.push(item);
-            kept.len() - 1
-        }));
+        places[index] =
+            Some(*known.entry((content.to_string(), is_animated[index].then_some(index))).or_insert_with(|| {
+                kept.push(item);
+                kept.len() - 1
+            }));
     }
     let moved = |old: usize| places.get(old).copied().flatten();
     references(glb, list, &mut |it| whole(it).and_then(moved).into_iter().for_each(|new| *it = new.into()));
@@ -133,9 +146,11 @@ fn cut_views(glb: &mut Glb) {
             let mut view = views.get(whole(&accessor["bufferView"])?).filter(|it| it["extensions"].is_null())?.clone();
             let width = ["SCALAR", "VEC2", "VEC3", "VEC4"].iter().position(|kind| accessor["type"] == *kind)? + 1;
             let size = width * [1, 1, 2, 2, 4, 4, 4].get(whole(&accessor["componentType"])?.checked_sub(5120)?)?;
-            let stride = Some(whole(&view["byteStride"]).unwrap_or(size)).filter(|it| *it <= size.next_multiple_of(4))?;
+            let stride =
+                Some(whole(&view["byteStride"]).unwrap_or(size)).filter(|it| *it <= size.next_multiple_of(4))?;
             let [outer, inner] = [&view, &accessor].map(|it| whole(&it["byteOffset"]).unwrap_or(0));
-            let length = whole(&accessor["count"])?.checked_mul(stride)?.min(whole(&view["byteLength"])?.checked_sub(inner)?);
+            let length =
+                whole(&accessor["count"])?.checked_mul(stride)?.min(whole(&view["byteLength"])?.checked_sub(inner)?);
             (view["byteOffset"], view["byteLength"]) = (outer.checked_add(inner)?.into(), length.into());
             Some(view)
         };
@@ -153,12 +168,18 @@ fn compact(glb: &mut Glb) {
     for mut view in glb.take_list("bufferViews") {
         let mut settle = |owner: &mut Value| {
             let (offset, length) = (whole(&owner["byteOffset"]).unwrap_or(0), whole(&owner["byteLength"]).unwrap_or(0));
-            if let Some(bytes) = old.get(offset..offset.saturating_add(length)).filter(|_| whole(&owner["buffer"]) == Some(0)) {
+            if let Some(bytes) =
+                old.get(offset..offset.saturating_add(length)).filter(|_| whole(&owner["buffer"]) == Some(0))
+            {
                 owner["byteOffset"] = json!(*offsets.entry(bytes).or_insert_with(|| glb.append(bytes)));
             }
         };
         settle(&mut view);
-        view.get_mut("extensions").and_then(Value::as_object_mut).into_iter().flat_map(|it| it.values_mut()).for_each(settle);
+        view.get_mut("extensions")
+            .and_then(Value::as_object_mut)
+            .into_iter()
+            .flat_map(|it| it.values_mut())
+            .for_each(settle);
         glb.push("bufferViews", view);
     }
 }

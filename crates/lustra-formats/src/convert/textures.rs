@@ -56,10 +56,11 @@ impl<'a> TextureWriter<'a> {
         };
 
         let known = self.images.iter().position(|image| Arc::ptr_eq(image, &texture.image));
-        let source = glb.items("images").count() + known.unwrap_or_else(|| {
-            self.images.push(texture.image.clone());
-            self.images.len() - 1
-        });
+        let source = glb.items("images").count()
+            + known.unwrap_or_else(|| {
+                self.images.push(texture.image.clone());
+                self.images.len() - 1
+            });
         // OpenGL's numbers for the filters and the ways of wrapping.
         let mag = if texture.sampler.mag == Filter::Nearest { 9728 } else { 9729 };
         let [s, t] = texture.sampler.wrap.map(|wrap| match wrap {

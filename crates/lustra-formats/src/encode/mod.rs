@@ -84,15 +84,21 @@ pub fn webp([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>, St
 
 /// The same with loss. The colour under what is transparent is kept, since a texture's alpha may be no coverage.
 #[cfg(all(feature = "optimize", not(target_arch = "wasm32")))]
-pub(crate) fn lossy_webp([width, height]: [u32; 2], pixels: &[[u8; 4]], quality: u8) -> Result<Vec<u8>, String> {
+pub(crate) fn lossy_webp(
+    [width, height]: [u32; 2],
+    pixels: &[[u8; 4]],
+    quality: u8,
+    is_color: bool,
+) -> Result<Vec<u8>, String> {
     let mut config = ::webp::WebPConfig::new().map_err(|()| "the WebP encoder does not start")?;
-    (config.quality, config.exact, config.use_sharp_yuv) = (quality.into(), 1, 1);
+    // The sharp conversion takes the numbers for sRGB, and would tilt normals.
+    (config.quality, config.method, config.exact, config.use_sharp_yuv) = (quality.into(), 6, 1, is_color.into());
     let file = ::webp::Encoder::from_rgba(pixels.as_flattened(), width, height).encode_advanced(&config);
     file.map(|file| file.to_vec()).map_err(|error| format!("WebP cannot hold it ({error:?})"))
 }
 
 #[cfg(not(all(feature = "optimize", not(target_arch = "wasm32"))))]
-pub(crate) fn lossy_webp(_: [u32; 2], _: &[[u8; 4]], _: u8) -> Result<Vec<u8>, String> {
+pub(crate) fn lossy_webp(_: [u32; 2], _: &[[u8; 4]], _: u8, _: bool) -> Result<Vec<u8>, String> {
     Err("this build of Lustra leaves out lossy WebP (the feature optimize)".to_owned())
 }
 

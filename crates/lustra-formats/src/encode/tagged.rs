@@ -30,7 +30,9 @@ pub(super) fn srgb_profile() -> Result<Vec<u8>, String> {
 pub fn picture_png([width, height]: [u32; 2], samples: Samples, is_srgb: bool) -> Result<Vec<u8>, String> {
     let (depth, bytes): (_, Cow<[u8]>) = match samples {
         Samples::Bytes(pixels) => (png::BitDepth::Eight, pixels.as_flattened().into()),
-        Samples::Words(pixels) => (png::BitDepth::Sixteen, pixels.iter().flatten().flat_map(|it| it.to_be_bytes()).collect()),
+        Samples::Words(pixels) => {
+            (png::BitDepth::Sixteen, pixels.iter().flatten().flat_map(|it| it.to_be_bytes()).collect())
+        }
     };
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, width, height);
@@ -41,13 +43,18 @@ pub fn picture_png([width, height]: [u32; 2], samples: Samples, is_srgb: bool) -
     if is_srgb {
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     }
-    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&bytes).and_then(|()| writer.finish()));
+    let written =
+        encoder.write_header().and_then(|mut writer| writer.write_image_data(&bytes).and_then(|()| writer.finish()));
     written.map(|()| file).map_err(|error| error.to_string())
 }
 
 /// A TIFF file.
 pub fn picture_tiff(size: [u32; 2], samples: Samples, is_srgb: bool) -> Result<Vec<u8>, String> {
-    fn write<C: ColorType>([width, height]: [u32; 2], numbers: &[C::Inner], profile: Option<Vec<u8>>) -> tiff::TiffResult<Vec<u8>>
+    fn write<C: ColorType>(
+        [width, height]: [u32; 2],
+        numbers: &[C::Inner],
+        profile: Option<Vec<u8>>,
+    ) -> tiff::TiffResult<Vec<u8>>
     where
         [C::Inner]: TiffValue,
     {
@@ -71,7 +78,8 @@ pub fn picture_tiff(size: [u32; 2], samples: Samples, is_srgb: bool) -> Result<V
 
 /// A WebP file in the extended format (RFC 9649, section 2.7). With a `quality` it is lossy.
 pub fn picture_webp(size: [u32; 2], pixels: &[[u8; 4]], quality: Option<u8>, is_srgb: bool) -> Result<Vec<u8>, String> {
-    let plain = quality.map_or_else(|| super::webp(size, pixels), |quality| super::lossy_webp(size, pixels, quality))?;
+    let plain =
+        quality.map_or_else(|| super::webp(size, pixels), |quality| super::lossy_webp(size, pixels, quality, true))?;
     let image = &plain[if plain[12..].starts_with(b"VP8X") { 30 } else { 12 }..];
     let flags = 0x20 * u8::from(is_srgb) + 0x10 * u8::from(pixels.iter().any(|pixel| pixel[3] < 255));
     let header = chunk(b"VP8X", &[&[flags, 0, 0, 0][..], &u24(size[0] - 1), &u24(size[1] - 1)].concat());

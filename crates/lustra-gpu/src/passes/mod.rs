@@ -99,13 +99,14 @@ fn indirect_light(recorder: &mut Recorder, tracers: &mut Tracers) -> Result<Opti
         return Ok(None);
     }
     let has_shader = recorder.frame().stage.batches.iter().any(|batch| batch.material.custom.is_some());
-    let cause = match device_refusal(&recorder.context().gpu).or(has_shader.then_some("rays cannot run a custom shader")) {
-        Some(cause) => cause.to_owned(),
-        None => match tracers.indirect_light(recorder) {
-            Err(error @ GpuError::TooLarge { .. }) => error.to_string(),
-            traced => return traced.map(Some),
-        },
-    };
+    let cause =
+        match device_refusal(&recorder.context().gpu).or(has_shader.then_some("rays cannot run a custom shader")) {
+            Some(cause) => cause.to_owned(),
+            None => match tracers.indirect_light(recorder) {
+                Err(error @ GpuError::TooLarge { .. }) => error.to_string(),
+                traced => return traced.map(Some),
+            },
+        };
     recorder.context().statistics.shortfalls.push(Shortfall::NoIndirectLight(cause));
     Ok(None)
 }

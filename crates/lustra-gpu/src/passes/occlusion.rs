@@ -95,7 +95,8 @@ pub fn draw(
     let grid =
         Grid::new(directions.len().min(MAPS_IN_ATLAS), frame.effort.occlusion_map_size, &recorder.context().limits);
     let receivers = if frame.has_glass_over_floor() { &UVec2::AXES[..] } else { &[UVec2::ONE] };
-    let batches = (0..receivers.len()).flat_map(|kind| directions.chunks(MAPS_IN_ATLAS).map(move |batch| (kind, batch)));
+    let batches =
+        (0..receivers.len()).flat_map(|kind| directions.chunks(MAPS_IN_ATLAS).map(move |batch| (kind, batch)));
     for (index, (kind, batch)) in batches.enumerate() {
         let (views, block) = plan_batch(frame, grid, batch, directions.len());
         let (atlas, block) = (&mut atlases[kind], DirectionsBlock { receivers: receivers[kind], ..block });

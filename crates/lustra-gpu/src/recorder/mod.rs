@@ -27,8 +27,8 @@ use crate::uniforms::ViewBlock;
 
 /// The greatest alignment that a device may ask of a dynamic offset.
 const VIEW_STRIDE: usize = 256;
-/// Room for the camera's views, the lights' and the environment's.
-const MAX_VIEWS: usize = 512;
+/// Room for the camera's views, the lights' and the environment's, which a floor under glass has again.
+const MAX_VIEWS: usize = 768;
 
 /// A view that has been uploaded.
 #[derive(Clone, Copy)]

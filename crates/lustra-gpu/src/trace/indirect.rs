@@ -17,6 +17,14 @@ use crate::shader::compute::WORKGROUP_SIDE;
 const HEADER_ROWS: usize = 4;
 /// The most rounds of all texels in one dispatch. A desktop resets a GPU that is busy with one for two seconds.
 const ROUNDS_A_DISPATCH: u32 = 1 << 19;
+/// What `indirect.wgsl` takes in place of a filter's step.
+const TRACING: f32 = 0.0;
+const MERGING: f32 = -1.0;
+
+/// How many rounds of a grid are traced side by side at most, which is also how many spare grids it has.
+fn width_of(grid: &IndirectGrid) -> u32 {
+    (ROUNDS_A_DISPATCH / grid.size.element_product()).min(grid.rounds - 1).clamp(1, 12)
+}
 
 /// What serves for as long as the table does.
 pub struct IndirectScene {
@@ -48,37 +56,43 @@ impl Tracers {
         let IndirectScene { bindings, kernel, uniform } = self.indirect.insert(scene);
         recorder.upload(bindings.table(), 0, cast_slice(table.head()))?;
 
-        // Each grid is there twice, for the filter to go from one to the other.
+        // Each grid has spare ones after it: for its rounds, and for the filter to go to and fro.
         let grids = IndirectGrid::of(frame, storage::max_bytes(gpu) as usize / size_of::<Vec4>() / 3);
-        let starts = [HEADER_ROWS, HEADER_ROWS + 2 * grids[0].rows()];
-        let film = recorder
-            .context()
-            .storage_buffer("indirect light", ((starts[1] + 2 * grids[1].rows()) * size_of::<Vec4>()) as u64);
+        let [coarse_rows, fine_rows] = grids.map(|grid| (1 + width_of(&grid) as usize) * grid.rows());
+        let starts = [HEADER_ROWS, HEADER_ROWS + coarse_rows];
+        let film =
+            recorder.context().storage_buffer("indirect light", ((starts[1] + fine_rows) * size_of::<Vec4>()) as u64);
         let group = kernel.group(gpu, bindings.resources(uniform, &film));
         let start_of = |level: usize, turn: usize| (starts[level] + turn % 2 * grids[level].rows()) as f32;
         let mut header =
             [grids[0].shape().with_w(start_of(0, 0)), grids[1].shape().with_w(start_of(1, 0)), Vec4::ZERO, Vec4::ZERO];
-        for (level, &IndirectGrid { size, rounds, steps, .. }) in grids.iter().enumerate() {
-            // Mesa's software driver ends all the loops of an invocation after 65,535 turns between them.
-            let at_once = if gpu.info().device_type == wgpu::DeviceType::Cpu { 1 } else { rounds };
-            let band = (ROUNDS_A_DISPATCH / at_once / size.x).max(1).next_multiple_of(WORKGROUP_SIDE);
-            let mut dispatch = |header: &[Vec4], lines: u32| {
+        for (level, grid @ &IndirectGrid { size, rounds, steps, .. }) in grids.iter().enumerate() {
+            let band = (ROUNDS_A_DISPATCH / size.x).max(1).next_multiple_of(WORKGROUP_SIDE);
+            let mut dispatch = |header: &[Vec4], lines: u32, side_by_side: u32| {
                 recorder.upload(&film, 0, cast_slice(header))?;
-                let workgroups = [size.x.div_ceil(WORKGROUP_SIDE), lines.div_ceil(WORKGROUP_SIDE), 1];
+                let workgroups = [size.x.div_ceil(WORKGROUP_SIDE), lines.div_ceil(WORKGROUP_SIDE), side_by_side];
                 kernel.record(recorder.encoder(), &group, workgroups);
                 recorder.context().statistics.compute_dispatches += 1;
                 Ok::<_, GpuError>(())
             };
-            for first in (0..rounds).step_by(at_once as usize) {
+            let mut first = 0;
+            while first < rounds {
+                // Whether a texel wants more is told from those before, so they grow by steps.
+                let count = (3 * first).clamp(1, width_of(grid)).min(rounds - first);
+                header[3] = Vec4::new(first as f32, (first + count) as f32, rounds as f32, grid.rows() as f32);
                 for top in (0..size.y).step_by(band as usize) {
-                    header[2] = Vec4::new(level as f32, start_of(level, 0), 0.0, top as f32);
-                    header[3] = Vec4::new(first as f32, (first + at_once) as f32, rounds as f32, 0.0);
-                    dispatch(&header, band.min(size.y - top))?;
+                    header[2] = Vec4::new(level as f32, start_of(level, usize::from(count > 1)), TRACING, top as f32);
+                    dispatch(&header, band.min(size.y - top), count)?;
                 }
+                if count > 1 {
+                    header[2] = Vec4::new(level as f32, start_of(level, 0), MERGING, 0.0);
+                    dispatch(&header, size.y, 1)?;
+                }
+                first += count;
             }
             for (turn, &step) in (1..).zip(steps) {
                 header[2] = Vec4::new(level as f32, start_of(level, turn), step, 0.0);
-                dispatch(&header, size.y)?;
+                dispatch(&header, size.y, 1)?;
                 header[level].w = start_of(level, turn);
             }
         }

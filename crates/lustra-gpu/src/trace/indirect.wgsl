@@ -1,30 +1,56 @@
-// One pass over a band of a grid of indirect light. The third and fourth rows of the film say which.
+// One pass over a band of a grid of indirect light. The third and fourth rows of the film say which. A long chain of paths
+// would leave most of a GPU idle, so several rounds are traced side by side, each into a grid of its own, and then merged.
+
+// In place of a filter's step.
+const TRACING = 0.0;
+const MERGING = -1.0;
+
+// `before` with the rounds of a pass, each of which has been mixed with it alone and stored `rows` after the other.
+fn merged(level: u32, before: IndirectTexel, row: u32, rows: u32, rounds: vec3u) -> IndirectTexel {
+    var mean = before;
+    for (var turn = rounds.x; turn < rounds.y && wants_round(level, before, turn, rounds.z); turn += 1u) {
+        let own = mixed_texel(indirect_texel(level, row + (turn - rounds.x) * rows), before, -f32(turn));
+        mean = mixed_texel(own, mean, f32(turn) / f32(turn + 1u));
+    }
+    return mean;
+}
 
 @compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    // The level, the row at which the result starts, the filter's step or 0, and the band's first line.
+    // The level, the row at which the result starts, the filter's step, and the band's first line.
     let job = film[2];
-    // The first round, the one after the last, and all that there are.
+    // The first round, the one after the last, all that there are, and the rows from the grid to those of the rounds.
     let rounds = vec4u(film[3]);
     let level = u32(job.x);
     let grid = indirect_grid(level);
     let at = id.xy + vec2u(0u, u32(job.w));
-    if any(vec2f(at) >= grid.xy) { return; }
-    let first = texel_start(grid, vec2f(at));
-    var texel: IndirectTexel;
-    if level == FINE && !is_refined((vec2f(at) + 0.5) * grid.z) {
-        film[u32(job.y) + first + PLACE_ROW] = vec4f(0.0);
+    if any(vec2f(at) >= grid.xy) {
         return;
     }
-    if job.z == 0.0 {
-        if rounds.x > 0u { texel = indirect_texel(level, first); }
-        for (var turn = rounds.x; turn < rounds.y && wants_round(level, texel, turn, rounds.z); turn += 1u) {
-            texel = traced_round(level, grid, at, turn, rounds.z, texel);
+    let first = texel_start(grid, vec2f(at));
+    let rows = u32(grid.x) * u32(grid.y) * ROWS_A_TEXEL;
+    let result = u32(job.y) + id.z * rows + first;
+    var texel: IndirectTexel;
+    if level == FINE && !is_refined((vec2f(at) + 0.5) * grid.z) {
+        film[result + PLACE_ROW] = vec4f(0.0);
+        return;
+    }
+    if job.z == TRACING {
+        if rounds.x > 0u {
+            texel = indirect_texel(level, first);
         }
+        if !wants_round(level, texel, rounds.x + id.z, rounds.z) {
+            return;
+        }
+        texel = traced_round(level, grid, at, rounds.x + id.z, rounds.z, texel);
+    } else if job.z == MERGING {
+        texel = merged(level, indirect_texel(level, first), rounds.w + first, rows, rounds.xyz);
     } else if level == COARSE {
         texel = smoothed_coarse(at, job.z);
     } else {
         texel = smoothed_fine(at, job.z);
     }
-    for (var row = 0u; row < ROWS_A_TEXEL; row += 1u) { film[u32(job.y) + first + row] = stored_row(level, texel, row); }
+    for (var row = 0u; row < ROWS_A_TEXEL; row += 1u) {
+        film[result + row] = stored_row(level, texel, row);
+    }
 }

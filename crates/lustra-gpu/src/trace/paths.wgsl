@@ -109,3 +109,6 @@ fn first_surface(camera: CameraRay) -> PathVertex {
     }
     return PathVertex();
 }
+
+// Depth maps have no colour.
+fn occlusion_of(transmittance: vec3f) -> vec3f { return vec3f(luminance(transmittance)); }

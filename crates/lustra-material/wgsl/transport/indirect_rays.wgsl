@@ -122,8 +122,9 @@ fn texel_ray(level: u32, grid: vec4f, texel: vec2u, number: u32, count: u32) -> 
 }
 
 // What a matte path that began as `start` and found `light` adds to its texel. The occlusion lets the sky through solid
-// glass unbent, so for that share the difference goes into the glow, as a caustic.
-fn matte_sample(start: Path, light: vec3f, blocked: f32) -> IndirectTexel {
+// glass unbent, so for that share the difference goes into the glow, as a caustic. So does any colour that the occlusion
+// loses, of that or of what goes `straight` through other glass.
+fn matte_sample(start: Path, light: vec3f, blocked: f32, straight: vec3f) -> IndirectTexel {
     var texel: IndirectTexel;
     var unbent = vec3f(0.0);
     if blocked == 1.0 && table_row(OPTIONS_ROW).w >= 0.0 {
@@ -133,9 +134,10 @@ fn matte_sample(start: Path, light: vec3f, blocked: f32) -> IndirectTexel {
     }
     let share = select(0.0, luminance(unbent), max3(unbent) > 0.05);
     texel.matte = (1.0 - share) * vec4f(light, blocked);
-    if share > 0.0 {
+    let tint = unbent + straight - occlusion_of(unbent + straight);
+    if share > 0.0 || max3(tint) > 1e-3 {
         let sky = min(sky_radiance(sky_place(start.direction)), vec3f(table_row(OPTIONS_ROW).y));
-        texel.glow = vec4f(share * light - unbent * sky, 0.0);
+        texel.glow = vec4f(share * light + (tint - select(vec3f(0.0), unbent, share > 0.0)) * sky, 0.0);
     }
     return texel;
 }
@@ -240,10 +242,12 @@ fn traced_round(level: u32, grid: vec4f, texel: vec2u, turn: u32, turns: u32, be
 
         var path = followed(start);
         var blocked = 1.0;
+        var straight = vec3f(0.0);
         if path.state != ENDED {
             // The sky that shows straight on is left to the occlusion.
             if path.bounces == 1u && start.bounces == 1u {
                 blocked = 1.0 - min3(path.throughput);
+                straight = path.throughput;
                 path.throughput = select(vec3f(0.0), path.throughput - min3(path.throughput), is_fine);
             }
             if max3(path.throughput) > 0.0 {
@@ -251,7 +255,7 @@ fn traced_round(level: u32, grid: vec4f, texel: vec2u, turn: u32, turns: u32, be
             }
         }
         if is_matte {
-            let found = matte_sample(start, path_color(path).rgb, blocked);
+            let found = matte_sample(start, path_color(path).rgb, blocked, straight);
             sum.matte += found.matte / f32(MATTE_PATHS);
             sum.glow += found.glow / f32(MATTE_PATHS);
         } else if is_fine {

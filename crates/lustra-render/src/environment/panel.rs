@@ -20,7 +20,8 @@ impl Panel {
     /// A rectangle at an azimuth from +Z towards +X and an elevation, in degrees, with half its sides as tangents.
     pub fn new([azimuth, elevation]: [f32; 2], half_size: Vec2) -> Self {
         let (around, lift) = (Vec2::from_angle(azimuth.to_radians()), Vec2::from_angle(elevation.to_radians()));
-        let (toward, right) = (Vec3::new(around.y * lift.x, lift.y, around.x * lift.x), Vec3::new(around.x, 0.0, -around.y));
+        let (toward, right) =
+            (Vec3::new(around.y * lift.x, lift.y, around.x * lift.x), Vec3::new(around.x, 0.0, -around.y));
         let corner = half_size.min_element().min(0.05);
         Self { toward, right, up: toward.cross(right), half_size, corner, blur: (0.4 * corner).max(0.006) }
     }

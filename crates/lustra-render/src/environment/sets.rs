@@ -18,7 +18,11 @@ fn glow(boxes: &[(Panel, f32)], direction: Vec3) -> f32 {
 /// A white table and tent, in which a matte surface that faces the camera shows its base colour. A surface at the outline
 /// mirrors what lies beside and above the backdrop, so dark cards stand there.
 pub fn packshot() -> HdrImage {
-    let boxes = [(panel(-42.0, 30.0, 0.34, 0.46), 3.2), (panel(52.0, 14.0, 0.16, 0.55), 1.9), (panel(0.0, 74.0, 0.5, 0.2), 1.2)];
+    let boxes = [
+        (panel(-42.0, 30.0, 0.34, 0.46), 3.2),
+        (panel(52.0, 14.0, 0.16, 0.55), 1.9),
+        (panel(0.0, 74.0, 0.5, 0.2), 1.2),
+    ];
     let cards = [
         (panel(-118.0, 4.0, 0.42, 1.1).blurred(0.12), 0.04),
         (panel(118.0, 4.0, 0.42, 1.1).blurred(0.12), 0.04),

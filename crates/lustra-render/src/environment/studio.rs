@@ -7,7 +7,6 @@ use lustra_scene::HdrImage;
 use super::{MAP_SIZES, Panel, painted};
 use lustra_material::builtin::smoothstep;
 
-
 /// Azimuth from +Z towards +X and elevation in degrees, half the width and height as tangents, and radiance.
 const SOFT_BOXES: [(f32, f32, [f32; 2], f32); 6] = [
     (-12.0, 42.0, [0.34, 0.26], 7.5),  // key, above and left of the default camera
@@ -42,7 +41,8 @@ pub fn ready_map(map: usize) -> Option<Vec<Vec3>> {
 }
 
 pub fn image() -> HdrImage {
-    let boxes = SOFT_BOXES.map(|(azimuth, elevation, size, radiance)| (Panel::new([azimuth, elevation], size.into()), radiance));
+    let boxes = SOFT_BOXES
+        .map(|(azimuth, elevation, size, radiance)| (Panel::new([azimuth, elevation], size.into()), radiance));
     painted(|direction| {
         Vec3::splat(room(direction.y) + boxes.iter().map(|(it, radiance)| radiance * it.glow(direction)).sum::<f32>())
     })

@@ -52,7 +52,8 @@ impl<'a> Development<'a> {
         // The coverage of sharp and solid outlines has next to no noise, and would only be blurred.
         let is_see_through = |batch: &lustra_scene::Batch| {
             let layers = drawn_layers(&batch.material, frame.shading);
-            batch.material.alpha_mode == AlphaMode::Blend || (layers.transmission && (!layers.volume || frame.background.is_some()))
+            batch.material.alpha_mode == AlphaMode::Blend
+                || (layers.transmission && (!layers.volume || frame.background.is_some()))
         };
         let is_soft = tracing.lens.is_some() || frame.stage.batches.iter().any(is_see_through);
         let signals = [(Signal::Color, true), (Signal::Transparency, is_soft), (Signal::FloorLight, film.planes.floor)];

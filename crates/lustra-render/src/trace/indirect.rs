@@ -36,8 +36,7 @@ impl IndirectGrid {
         let grid =
             |stride: u32, rounds, steps| Self { size: size.map(|side| side.div_ceil(stride)), stride, rounds, steps };
         let side = size.as_vec2().element_product().sqrt();
-        let coarse =
-            grid((side / frame.effort.indirect_texels as f32).max(1.0) as u32, coarse_rounds, &[1.0, 2.0]);
+        let coarse = grid((side / frame.effort.indirect_texels as f32).max(1.0) as u32, coarse_rounds, &[1.0, 2.0]);
         let most = rows.min(MAX_FINE_TEXELS * ROWS_A_TEXEL as usize);
         let fitting = (1..=size.max_element())
             .map(|stride| grid(stride, fine_rounds, &[1.0, 2.0, 4.0]))

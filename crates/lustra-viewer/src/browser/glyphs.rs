@@ -16,6 +16,9 @@ pub fn rasterizer() -> GlyphRasterizer {
         let coverage = glyph(request.cluster, request.font_size_px, ascent, height);
         let width = Some(coverage.len() / height.max(1)).filter(|width| *width > 0)?;
         let image = ColorImage::new([width, height], coverage.into_iter().map(Color32::from_white_alpha).collect());
-        Some(RasterizedGlyph { bitmap: GlyphBitmap { image, offset_px: vec2(0.0, -(ascent as f32)), is_color: false }, advance_px: width as f32 })
+        Some(RasterizedGlyph {
+            bitmap: GlyphBitmap { image, offset_px: vec2(0.0, -(ascent as f32)), is_color: false },
+            advance_px: width as f32,
+        })
     })
 }

@@ -85,7 +85,9 @@ impl Job {
 
     pub fn load(&self, bytes: &[u8]) -> Outcome {
         match self.0.kind {
-            FileKind::Environment => Outcome::of(Loader::new().load_environment_bytes(&self.name(), bytes).map(Loaded::Environment)),
+            FileKind::Environment => {
+                Outcome::of(Loader::new().load_environment_bytes(&self.name(), bytes).map(Loaded::Environment))
+            }
             FileKind::Settings => match Settings::from_bytes(bytes) {
                 Ok(settings) => Outcome::of(Ok(Loaded::Settings(settings.into()))),
                 Err(error) => Outcome::failure(format!("{}: {error}", self.name())),

@@ -167,7 +167,8 @@ impl Viewer {
 
     /// `pixels` are empty unless there is a new picture.
     pub fn drawn(&mut self, ticket: f64, share: f32, width: usize, pixels: &[u8]) {
-        let picture = (width > 0).then(|| ColorImage::from_rgba_premultiplied([width, pixels.len() / 4 / width], pixels));
+        let picture =
+            (width > 0).then(|| ColorImage::from_rgba_premultiplied([width, pixels.len() / 4 / width], pixels));
         self.app.drawings.push((ticket as u64, Ok(Drawing { share, picture })));
     }
 
@@ -214,8 +215,13 @@ impl Viewer {
                 tell("copy", &text);
             }
         }
-        let controls = drawn.output.accesskit_update.as_ref().filter(|_| self.app.panels.controls).map(controls::describe);
-        let news = [css_name(drawn.output.cursor_icon).to_owned(), controls.unwrap_or("[]".to_owned()), self.app.rig.has_strayed().to_string()];
+        let controls =
+            drawn.output.accesskit_update.as_ref().filter(|_| self.app.panels.controls).map(controls::describe);
+        let news = [
+            css_name(drawn.output.cursor_icon).to_owned(),
+            controls.unwrap_or("[]".to_owned()),
+            self.app.rig.has_strayed().to_string(),
+        ];
         for ((kind, new), old) in NEWS.into_iter().zip(news).zip(&mut self.told).filter(|((_, new), old)| new != *old) {
             tell(kind, &new);
             *old = new;

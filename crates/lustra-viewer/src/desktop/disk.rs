@@ -17,7 +17,8 @@ pub fn open(app: &mut App, paths: &[PathBuf]) {
     for path in paths {
         let found = if path.is_dir() { models_in(path, true) } else { vec![path.clone()] };
         if found.is_empty() {
-            empty = Some(format!("{}: there is no {} file in this folder", path.display(), lustra::ModelFormat::titles()));
+            empty =
+                Some(format!("{}: there is no {} file in this folder", path.display(), lustra::ModelFormat::titles()));
         }
         files.extend(found);
     }

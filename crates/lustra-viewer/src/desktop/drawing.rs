@@ -66,7 +66,10 @@ fn draw(renderer: &mut Renderer, mut job: Job, tell: impl Fn(Drawing)) -> Result
     loop {
         let Step { share, picture } = pollster::block_on(job.step(renderer))?;
         let size = |it: &lustra::Image| [it.width(), it.height()].map(|side| side as usize);
-        tell(Drawing { share, picture: picture.map(|it| ColorImage::from_rgba_premultiplied(size(&it), it.to_srgb8().as_flattened())) });
+        tell(Drawing {
+            share,
+            picture: picture.map(|it| ColorImage::from_rgba_premultiplied(size(&it), it.to_srgb8().as_flattened())),
+        });
         if share >= 1.0 {
             return Ok(());
         }

@@ -10,13 +10,13 @@ use lustra::{Backend, Camera, Loader, Quality, Renderer, Scene, Settings};
 use winit::event_loop::EventLoopProxy;
 
 use super::disk::{self, Watch};
-use super::{Review, WindowMessage};
 use super::drawing::DrawingThread;
+use super::{Review, WindowMessage};
 use crate::app::{App, Task};
 use crate::errors::ERRAND;
+use crate::files::{ENVIRONMENTS, FileKind, SETTINGS, SIDE_FILES, model_extensions, name_of, side_file};
 use crate::opening::{LoadRequest, LoadResult, Loaded};
 use crate::screen::Screen;
-use crate::files::{ENVIRONMENTS, FileKind, SETTINGS, SIDE_FILES, model_extensions, name_of, side_file};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(300);
 
@@ -48,12 +48,18 @@ impl TaskRunner {
 
     pub fn run(&mut self, task: Task, app: &mut App, screen: &Screen) {
         match task {
-            Task::Load(job) => drop(self.loads.send((job, screen.gpu.as_ref().map(|gpu| gpu.renderer.clone()), app.settings()))),
+            Task::Load(job) => {
+                drop(self.loads.send((job, screen.gpu.as_ref().map(|gpu| gpu.renderer.clone()), app.settings())))
+            }
             Task::Draw { ticket, settings, is_draft } => {
                 // With a GPU these are only the path-traced ones, for which `Auto` takes what traces soonest.
-                let builder = Renderer::builder().backend(if screen.gpu.is_some() { Backend::Auto } else { Backend::Cpu });
-                let drawer = self.drawers[usize::from(is_draft)].get_or_insert_with(|| DrawingThread::start(self.proxy.clone(), builder));
-                app.model.iter().for_each(|model| drawer.draw(ticket, lustra_refiner::Job::new(model.scene.clone(), (*settings).clone())));
+                let builder =
+                    Renderer::builder().backend(if screen.gpu.is_some() { Backend::Auto } else { Backend::Cpu });
+                let drawer = self.drawers[usize::from(is_draft)]
+                    .get_or_insert_with(|| DrawingThread::start(self.proxy.clone(), builder));
+                app.model.iter().for_each(|model| {
+                    drawer.draw(ticket, lustra_refiner::Job::new(model.scene.clone(), (*settings).clone()))
+                });
             }
             Task::StopDrawing => self.drawers[0].iter().for_each(DrawingThread::stop),
             Task::ChooseFiles => self.choose(|dialog| {
@@ -73,9 +79,7 @@ impl TaskRunner {
             }
             Task::Save { stem, extension, bytes } => match disk::save(&stem, extension, &bytes) {
                 Ok(path) => app.tell(format!("Saved {}", path.display())),
-                Err(error) => {
-                    app.fail(ERRAND, format!("nothing can be saved in the working folder: {}", error.kind()))
-                }
+                Err(error) => app.fail(ERRAND, format!("nothing can be saved in the working folder: {}", error.kind())),
             },
             Task::Failed { message, .. } => eprintln!("error: {}", message.replace(char::is_control, " ")),
             Task::Shown | Task::Mended(_) => {}
@@ -113,8 +117,7 @@ impl LoaderThread {
             }
             // Of a run of steps through a folder, only the last is worth loading.
             for kind in [FileKind::Settings, FileKind::Environment, FileKind::Model] {
-                let Some(task @ (job, ..)) = loads.iter().rfind(|(job, ..)| job.kind == kind)
-                else {
+                let Some(task @ (job, ..)) = loads.iter().rfind(|(job, ..)| job.kind == kind) else {
                     continue;
                 };
                 let crashed = |_| Err(format!("{}: loading stopped on a fault in Lustra", name_of(&job.path)).into());

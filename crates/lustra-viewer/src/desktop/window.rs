@@ -56,7 +56,7 @@ impl Desktop {
     fn attach(&mut self, event_loop: &ActiveEventLoop, window: Result<Arc<Window>, String>) {
         match window.and_then(|window| Ok((screen_on(event_loop, &window, self.backend)?, window))) {
             Ok(((screen, pixels), window)) => {
-screen.ctx.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
+                screen.ctx.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
                 screen.introduce(&mut self.app);
                 let scale = Some(window.scale_factor() as f32);
                 let input = egui_winit::State::new(screen.ctx.clone(), ViewportId::ROOT, &window, scale, None, None);
@@ -95,7 +95,8 @@ screen.ctx.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvi
             }
         }
         input.handle_platform_output(window, drawn.output);
-        let title = self.app.model.as_ref().map_or("Lustra".to_owned(), |it| format!("{} - Lustra", name_of(&it.request.path)));
+        let title =
+            self.app.model.as_ref().map_or("Lustra".to_owned(), |it| format!("{} - Lustra", name_of(&it.request.path)));
         if self.title != title {
             window.set_title(&title);
             self.title = title;
@@ -104,7 +105,11 @@ screen.ctx.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvi
 }
 
 /// `auto` takes a hardware GPU on any interface, else the CPU, which is far faster than a software driver.
-fn screen_on(event_loop: &ActiveEventLoop, window: &Arc<Window>, backend: Backend) -> Result<(Screen, Option<Pixels>), String> {
+fn screen_on(
+    event_loop: &ActiveEventLoop,
+    window: &Arc<Window>,
+    backend: Backend,
+) -> Result<(Screen, Option<Pixels>), String> {
     let on = |backends| {
         let descriptor = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(event_loop.owned_display_handle()));
         let flags = wgpu::InstanceFlags::empty().with_env();
@@ -123,7 +128,8 @@ fn screen_on(event_loop: &ActiveEventLoop, window: &Arc<Window>, backend: Backen
         _ => on(wgpu::Backends::PRIMARY).or_else(|_| on(wgpu::Backends::GL)).ok(),
     };
     let pixels = || softbuffer::Surface::new(&softbuffer::Context::new(window.clone())?, window.clone());
-    let pixels = gpu.is_none().then(pixels).transpose().map_err(|error| format!("the window takes no pixels: {error}"))?;
+    let pixels =
+        gpu.is_none().then(pixels).transpose().map_err(|error| format!("the window takes no pixels: {error}"))?;
     Ok((Screen::new(gpu), pixels))
 }
 
@@ -131,7 +137,11 @@ fn present(surface: &mut Pixels, size: [u32; 2], pixels: &[[u8; 4]]) -> Result<(
     let [Some(width), Some(height)] = size.map(std::num::NonZero::new) else { return Ok(()) };
     surface.resize(width, height)?;
     let mut buffer = surface.buffer_mut()?;
-    buffer.iter_mut().zip(pixels).for_each(|(word, &[red, green, blue, _])| *word = u32::from_be_bytes([0, red, green, blue]));
+    // The highest byte is unused, but Weston's screenshots take it for alpha.
+    buffer
+        .iter_mut()
+        .zip(pixels)
+        .for_each(|(word, &[red, green, blue, _])| *word = u32::from_be_bytes([255, red, green, blue]));
     buffer.present()
 }
 
@@ -162,7 +172,7 @@ impl ApplicationHandler<WindowMessage> for Desktop {
     fn user_event(&mut self, _: &ActiveEventLoop, message: WindowMessage) {
         match message {
             WindowMessage::Finished(ticket, result) => _ = self.app.finish(ticket, result),
-WindowMessage::Drawn(ticket, drawing) => self.app.drawings.push((ticket, drawing)),
+            WindowMessage::Drawn(ticket, drawing) => self.app.drawings.push((ticket, drawing)),
             WindowMessage::Chosen(paths) if paths.is_empty() => {
                 self.app.tell("Nothing was chosen. Files can also be dropped here.")
             }
@@ -191,6 +201,6 @@ WindowMessage::Drawn(ticket, drawing) => self.app.drawings.push((ticket, drawing
         // The surface must go before the connection to the display does.
         // The loading thread must be out of the driver before the process ends, too.
         self.open.take().and_then(|open| open.screen.gpu).into_iter().for_each(|gpu| drop(gpu.renderer()));
-self.tasks.drawers.iter_mut().filter_map(Option::take).for_each(super::drawing::DrawingThread::end);
+        self.tasks.drawers.iter_mut().filter_map(Option::take).for_each(super::drawing::DrawingThread::end);
     }
 }

@@ -12,10 +12,14 @@ impl Backlog {
     /// from, and before the release of a drag that has moved in it.
     pub fn take(&mut self, events: Vec<Event>, is_held: bool) -> Vec<Event> {
         self.0.extend(events);
-        let moves_from = |events: &[Event], place| events.iter().any(|it| matches!(it, Event::PointerMoved(to) if Some(*to) != place));
+        let moves_from = |events: &[Event], place| {
+            events.iter().any(|it| matches!(it, Event::PointerMoved(to) if Some(*to) != place))
+        };
         let cut = self.0.iter().enumerate().find_map(|(at, event)| match *event {
             Event::PointerButton { pressed: true, pos, .. } => moves_from(&self.0[at..], Some(pos)).then_some(at + 1),
-            Event::PointerButton { pressed: false, .. } => Some(at + usize::from(!is_held || !moves_from(&self.0[..at], None))),
+            Event::PointerButton { pressed: false, .. } => {
+                Some(at + usize::from(!is_held || !moves_from(&self.0[..at], None)))
+            }
             _ => None,
         });
         self.0.drain(..cut.unwrap_or(self.0.len())).collect()

@@ -45,8 +45,20 @@ impl GpuDisplay {
         let offered = surface.get_capabilities(adapter).formats;
         configuration.format = offered.into_iter().find(|it| plain.contains(it)).unwrap_or(configuration.format);
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
-        let (painter, renderer) = (Painter::new(&device, &queue, configuration.format), Arc::new(wgpu31::renderer(&device, &queue).into()));
-        Ok(Self { painter, renderer, surface, configuration, configured: false, device, queue, picture: None, lost, refusals })
+        let (painter, renderer) =
+            (Painter::new(&device, &queue, configuration.format), Arc::new(wgpu31::renderer(&device, &queue).into()));
+        Ok(Self {
+            painter,
+            renderer,
+            surface,
+            configuration,
+            configured: false,
+            device,
+            queue,
+            picture: None,
+            lost,
+            refusals,
+        })
     }
 
     pub async fn adapter_for(instance: &wgpu::Instance, surface: &wgpu::Surface<'_>) -> Result<wgpu::Adapter, String> {
@@ -79,13 +91,20 @@ impl GpuDisplay {
 
     fn picture_of(&mut self, size: [u32; 2]) -> wgpu::TextureView {
         let kept = self.picture.take().filter(|view| [view.texture().width(), view.texture().height()] == size);
-        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
+        let usage =
+            wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
         self.picture.insert(kept.unwrap_or_else(|| texture(&self.device, size, usage))).clone()
     }
 
     /// Starts a picture, and gives what will hold the time of its end.
-    pub fn draw(&mut self, scene: &Scene, settings: &Settings, wireframe: bool) -> Result<Arc<OnceLock<Instant>>, Error> {
-        let (view, mut encoder) = (self.picture_of(settings.get_size()), self.device.create_command_encoder(&Default::default()));
+    pub fn draw(
+        &mut self,
+        scene: &Scene,
+        settings: &Settings,
+        wireframe: bool,
+    ) -> Result<Arc<OnceLock<Instant>>, Error> {
+        let (view, mut encoder) =
+            (self.picture_of(settings.get_size()), self.device.create_command_encoder(&Default::default()));
         wgpu31::draw(&mut self.renderer(), &mut encoder, scene, settings, Target::new(&view).wireframe(wireframe))?;
         self.queue.submit([encoder.finish()]);
         let end = Arc::<OnceLock<Instant>>::default();

@@ -80,7 +80,10 @@ impl Screen {
     /// Runs and draws one frame of `size` pixels. Without a GPU, the host then shows the software painter's.
     pub fn frame(&mut self, app: &mut App, input: RawInput, size: [u32; 2]) -> Drawn {
         let most = self.gpu.as_ref().map_or(GREATEST_SIDE, GpuDisplay::greatest_side);
-        let input = RawInput { max_texture_side: Some(most as usize), ..self.input.for_frame(input, app.panels.picture, self.is_held()) };
+        let input = RawInput {
+            max_texture_side: Some(most as usize),
+            ..self.input.for_frame(input, app.panels.picture, self.is_held())
+        };
         self.pictures.collect(app, self.gpu.as_mut());
         if let Some(refusal) = self.gpu.as_ref().and_then(|gpu| gpu.refusals.try_iter().reduce(|first, _| first))
             // An error on every frame would otherwise keep frames coming.

@@ -94,13 +94,19 @@ impl Pictures {
         (measure.time, app.progress) = (end.duration_since(start), None);
         match measure.stage {
             // Time goes with area. A frame that uploaded a model or compiled shaders says nothing about the next.
-            Stage::Draft if !app.unshown && measure.statistics.as_ref().is_none_or(|it| it.pipelines_created() == 0) => {
+            Stage::Draft
+                if !app.unshown && measure.statistics.as_ref().is_none_or(|it| it.pipelines_created() == 0) =>
+            {
                 let fitting = (self.coarseness + 1) as f32 * measure.time.div_duration_f32(BRISK).sqrt();
                 self.coarseness = (fitting.ceil() as u32).clamp(1, COARSEST) - 1;
             }
             Stage::Still(Quality::Standard) if shot.look.quality.is_none() => {
                 let is_worth_it = !app.abilities.traces_paths || measure.time < BRISK;
-                self.next = if app.refines_to_paths() { Some(Stage::Traced) } else { is_worth_it.then_some(Stage::Still(Quality::High)) };
+                self.next = if app.refines_to_paths() {
+                    Some(Stage::Traced)
+                } else {
+                    is_worth_it.then_some(Stage::Still(Quality::High))
+                };
             }
             _ => {}
         }
@@ -113,7 +119,9 @@ impl Pictures {
     /// Starts what is due, and says when to be called again. Nothing is refined while a button is `held`.
     pub fn update(&mut self, app: &mut App, gpu: Option<&mut GpuDisplay>, held: bool) -> Option<Duration> {
         let shot = app.shot();
-        let is_outdated = |it: &mut Flight| Some(it.shot) != shot && it.measure.stage != Stage::Draft && matches!(it.place, Place::Thread(_));
+        let is_outdated = |it: &mut Flight| {
+            Some(it.shot) != shot && it.measure.stage != Stage::Draft && matches!(it.place, Place::Thread(_))
+        };
         if self.flight.take_if(is_outdated).is_some() {
             (self.shown, app.progress) = (None, None);
             app.tasks.push(Task::StopDrawing);
@@ -122,7 +130,8 @@ impl Pictures {
         if gpu.as_ref().is_some_and(|gpu| gpu.free_renderer().is_none()) {
             return Some(REST);
         }
-        let wait = self.shown.filter(|(shown, _)| *shown == shot).map(|(_, since)| REST.saturating_sub(since.elapsed()));
+        let wait =
+            self.shown.filter(|(shown, _)| *shown == shot).map(|(_, since)| REST.saturating_sub(since.elapsed()));
         match (wait, self.next) {
             _ if self.flight.is_some() => {}
             (None, _) => {
@@ -144,7 +153,8 @@ impl Pictures {
             },
             _ => {}
         }
-        (matches!(self.flight, Some(Flight { place: Place::Device(_), .. })) || self.capture.is_some()).then_some(BUSY_WAIT)
+        (matches!(self.flight, Some(Flight { place: Place::Device(_), .. })) || self.capture.is_some())
+            .then_some(BUSY_WAIT)
     }
 
     fn start(&mut self, app: &mut App, gpu: Option<&mut GpuDisplay>, shot: FrameState, stage: Stage) {
@@ -157,7 +167,8 @@ impl Pictures {
             Some(gpu) => match gpu.draw(&model.scene, &settings, shot.look.wireframe) {
                 Ok(end) => {
                     let renderer = gpu.renderer();
-                    (measure.statistics, measure.diagnostics, self.received) = (Some(renderer.statistics()), renderer.diagnostics(), None);
+                    (measure.statistics, measure.diagnostics, self.received) =
+                        (Some(renderer.statistics()), renderer.diagnostics(), None);
                     Place::Device(end)
                 }
                 Err(error) => return self.give_up(app, error),
@@ -165,7 +176,11 @@ impl Pictures {
             None => {
                 app.tickets += 1;
                 app.progress = (stage == Stage::Traced).then_some(0.0);
-                app.tasks.push(Task::Draw { ticket: app.tickets, settings: settings.into(), is_draft: stage == Stage::Draft });
+                app.tasks.push(Task::Draw {
+                    ticket: app.tickets,
+                    settings: settings.into(),
+                    is_draft: stage == Stage::Draft,
+                });
                 Place::Thread(app.tickets)
             }
         };

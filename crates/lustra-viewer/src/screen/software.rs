@@ -43,7 +43,9 @@ impl SoftwarePainter {
                 continue;
             };
             let [width, height] = image.resolution();
-            (0..width * height).map(|at| (at % width, at / width)).for_each(|(x, y)| whole[(left + x, top + y)] = image[(x, y)]);
+            (0..width * height)
+                .map(|at| (at % width, at / width))
+                .for_each(|(x, y)| whole[(left + x, top + y)] = image[(x, y)]);
         }
     }
 
@@ -55,11 +57,19 @@ impl SoftwarePainter {
     pub fn paint(&mut self, size: [u32; 2], scale: f32, primitives: &[ClippedPrimitive], picture: Option<&ColorImage>) {
         self.pixels.clear();
         self.pixels.resize(size[0] as usize * size[1] as usize, [0, 0, 0, 255]);
-        let on_target = |place: Pos2| (Vec2::new(place.x, place.y) * scale).round().clamp(Vec2::ZERO, UVec2::from(size).as_vec2());
+        let on_target =
+            |place: Pos2| (Vec2::new(place.x, place.y) * scale).round().clamp(Vec2::ZERO, UVec2::from(size).as_vec2());
         for ClippedPrimitive { clip_rect, primitive } in primitives {
             let Primitive::Mesh(mesh) = primitive else { continue };
-            let Some(image) = (if mesh.texture_id == PICTURE { picture } else { self.textures.get(&mesh.texture_id) }) else { continue };
-            let mut target = Target { pixels: &mut self.pixels, width: size[0] as usize, clip: [clip_rect.min, clip_rect.max].map(on_target) };
+            let Some(image) = (if mesh.texture_id == PICTURE { picture } else { self.textures.get(&mesh.texture_id) })
+            else {
+                continue;
+            };
+            let mut target = Target {
+                pixels: &mut self.pixels,
+                width: size[0] as usize,
+                clip: [clip_rect.min, clip_rect.max].map(on_target),
+            };
             for triangle in mesh.indices.as_chunks::<3>().0 {
                 target.fill(triangle.map(|index| mesh.vertices[index as usize]), scale, image);
             }

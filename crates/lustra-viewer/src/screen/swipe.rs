@@ -18,18 +18,27 @@ pub enum Swipe {
 impl Swipe {
     /// `events` as widgets are to see them. A finger on the `picture` is left alone.
     pub fn filter(&mut self, events: Vec<Event>, picture: Rect) -> Vec<Event> {
-        let landing = |event: &Event| if let Event::Touch { phase: TouchPhase::Start, pos, .. } = event { Some(*pos) } else { None };
+        let landing = |event: &Event| {
+            if let Event::Touch { phase: TouchPhase::Start, pos, .. } = event { Some(*pos) } else { None }
+        };
         let (landings, mut passed): (Vec<Pos2>, _) = (events.iter().filter_map(landing).collect(), Vec::new());
         for event in events {
             *self = match (std::mem::take(self), event) {
-                (Self::None, event @ Event::PointerButton { pressed: true, pos, .. }) if landings.contains(&pos) && !picture.contains(pos) => {
+                (Self::None, event @ Event::PointerButton { pressed: true, pos, .. })
+                    if landings.contains(&pos) && !picture.contains(pos) =>
+                {
                     Self::Undecided(pos, vec![event])
                 }
-                (Self::Undecided(start, _), Event::PointerMoved(pos)) if (pos.y - start.y).abs() > SLOP.max((pos.x - start.x).abs()) => {
+                (Self::Undecided(start, _), Event::PointerMoved(pos))
+                    if (pos.y - start.y).abs() > SLOP.max((pos.x - start.x).abs()) =>
+                {
                     passed.push(scroll(pos.y - start.y));
                     Self::Scrolling(pos)
                 }
-                (Self::Undecided(start, mut held), event @ (Event::PointerMoved(pos) | Event::PointerButton { pos, .. })) => {
+                (
+                    Self::Undecided(start, mut held),
+                    event @ (Event::PointerMoved(pos) | Event::PointerButton { pos, .. }),
+                ) => {
                     let is_decided = matches!(event, Event::PointerButton { .. }) || (pos.x - start.x).abs() > SLOP;
                     held.push(event);
                     if is_decided {
@@ -45,7 +54,9 @@ impl Swipe {
                 }
                 (Self::Scrolling(_), Event::PointerButton { .. }) => Self::None,
                 // The scroll goes to what the pointer is over, so that must stay.
-                (Self::None, Event::PointerGone) if passed.iter().any(|it| matches!(it, Event::MouseWheel { .. })) => Self::None,
+                (Self::None, Event::PointerGone) if passed.iter().any(|it| matches!(it, Event::MouseWheel { .. })) => {
+                    Self::None
+                }
                 (Self::Undecided(..) | Self::Scrolling(_), Event::PointerGone) => Self::None,
                 (state, event) => {
                     passed.push(event);
@@ -59,5 +70,11 @@ impl Swipe {
 
 fn scroll(points: f32) -> Event {
     let (phase, source) = (TouchPhase::Move, MouseWheelSource::Trackpad);
-    Event::MouseWheel { unit: MouseWheelUnit::Point, delta: vec2(0.0, points), phase, source, modifiers: Modifiers::NONE }
+    Event::MouseWheel {
+        unit: MouseWheelUnit::Point,
+        delta: vec2(0.0, points),
+        phase,
+        source,
+        modifiers: Modifiers::NONE,
+    }
 }

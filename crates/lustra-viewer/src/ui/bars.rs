@@ -51,7 +51,11 @@ fn actions(app: &mut App, ui: &mut Ui) {
     {
         copy_command(app);
     }
-    if ui.button("Save settings").on_hover_text("Save the look and the camera as a file that --settings takes (Ctrl+S)").clicked() {
+    if ui
+        .button("Save settings")
+        .on_hover_text("Save the look and the camera as a file that --settings takes (Ctrl+S)")
+        .clicked()
+    {
         app.save_settings();
     }
     if ui.button("Screenshot").on_hover_text("Save the refined picture as a PNG file (F12)").clicked() {

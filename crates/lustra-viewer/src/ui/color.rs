@@ -30,7 +30,8 @@ pub fn picker(ui: &mut Ui, id: Id, color: [f32; 3]) -> Option<[f32; 3]> {
     let (_, kept) = ui.data(|data| data.get_temp::<Open>(open_one())).filter(|(open, _)| *open == id)?;
     // The picker reports the rounding of its own conversions as a change.
     let is_near = |a: [f32; 3], b: [f32; 3]| glam::Vec3::from(a).abs_diff_eq(b.into(), 5e-4);
-    let before = if glam::Vec3::from(kept.to_rgb()).abs_diff_eq(color.into(), 0.01) { kept } else { Hsva::from_rgb(color) };
+    let before =
+        if glam::Vec3::from(kept.to_rgb()).abs_diff_eq(color.into(), 0.01) { kept } else { Hsva::from_rgb(color) };
     let mut picked = before;
     ui.scope(|ui| {
         ui.spacing_mut().slider_width = ui.available_width().min(WIDTH);

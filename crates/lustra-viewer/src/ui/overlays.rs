@@ -113,7 +113,10 @@ fn statistics(app: &App, ui: &mut Ui) {
     if let Some(counts) = &measure.statistics {
         rows.extend([
             ("Draw calls", grouped(counts.draw_calls())),
-            ("Instances", format!("{} drawn, {} culled", grouped(counts.instances_drawn()), grouped(counts.instances_culled()))),
+            (
+                "Instances",
+                format!("{} drawn, {} culled", grouped(counts.instances_drawn()), grouped(counts.instances_culled())),
+            ),
             ("Pipelines", format!("{}, {} new", counts.resident_pipelines(), counts.pipelines_created())),
             ("Textures", grouped(counts.resident_textures())),
         ]);

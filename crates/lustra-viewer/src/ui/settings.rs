@@ -13,7 +13,9 @@ use crate::look::{AXES, LOOKS, PIPELINES, QUALITIES, QUANTITIES, SHADINGS, TONE_
 pub fn show(app: &mut App, ui: &mut Ui) {
     section(ui, "Show", true, |ui| {
         let (mut look, own) = (app.preset, app.preset.is_none().then_some((None, "From a file")));
-        row(ui, "Look", |ui| list(ui, "look", &mut look, own.into_iter().chain(LOOKS.iter().map(|&(it, label)| (Some(it), label)))));
+        row(ui, "Look", |ui| {
+            list(ui, "look", &mut look, own.into_iter().chain(LOOKS.iter().map(|&(it, label)| (Some(it), label))))
+        });
         look.take_if(|look| Some(*look) != app.preset).into_iter().for_each(|look| app.choose_look(look));
         contents(app, ui);
         choice(ui, "Quantity", &mut app.look.quantity, QUANTITIES);
@@ -87,7 +89,8 @@ fn amount(ui: &mut Ui, value: &mut f32, least: f32, most: f32) {
 fn environment(app: &mut App, ui: &mut Ui) {
     const WHITE: &str = "Uniform white";
     const FILE: &str = "An .hdr or .exr file…";
-    let named = [("studio", "Studio"), ("packshot", "Packshot"), ("rim", "Rim lights"), ("sky", "Sky"), ("none", "None")];
+    let named =
+        [("studio", "Studio"), ("packshot", "Packshot"), ("rim", "Rim lights"), ("sky", "Sky"), ("none", "None")];
     let own = named.iter().find(|(name, _)| app.base.get_environment().name() == Some(name)).map_or(WHITE, |it| it.1);
     let file = app.environment_file.as_deref().map(name_of);
     let current = file.as_deref().unwrap_or(own);

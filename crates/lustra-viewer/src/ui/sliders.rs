@@ -167,7 +167,8 @@ impl Rows<'_> {
             None
         });
         if let Some(picked) = color::picker(ui, id, shown) {
-            let picked = picked.map(|part| peak * if is_linear { part } else { gamma_from_linear(part) }.clamp(0.0, 1.0));
+            let picked =
+                picked.map(|part| peak * if is_linear { part } else { gamma_from_linear(part) }.clamp(0.0, 1.0));
             self.app.change(|model| model.set(self.number, property, Some(text(picked, 4, ","))));
         }
     }
@@ -182,4 +183,3 @@ impl Rows<'_> {
         });
     }
 }
-

@@ -40,7 +40,8 @@ pub fn show(app: &mut App, ui: &mut Ui, seconds: f32) {
 
     ui.painter().image(PICTURE, area, Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)), Color32::WHITE);
     if let Some(share) = app.progress {
-        let bar = Rect::from_min_size(area.left_bottom() - Vec2::Y * 3.0, Vec2::new(share.max(0.01) * area.width(), 3.0));
+        let bar =
+            Rect::from_min_size(area.left_bottom() - Vec2::Y * 3.0, Vec2::new(share.max(0.01) * area.width(), 3.0));
         ui.painter().rect_filled(bar, 0.0, ACCENT);
     }
     app.panels.mark.take_if(|(_, rig, size)| (*rig, *size) != (app.rig, app.size) || app.playing);

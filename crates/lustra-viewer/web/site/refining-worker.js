@@ -5,8 +5,8 @@ import { textOf } from "./workers.js";
 
 /** @import { FromRefiner, Order, Source, Sources, ToRefiner } from "./messages.js" */
 
-/** @type {Refiner | undefined} */
-let refiner;
+/** @type {Promise<Refiner> | undefined} */
+let opened;
 /** What is to be drawn. @type {Order | undefined} */
 let wanted;
 /** What has come and is not loaded yet. @type {Sources} */
@@ -22,10 +22,11 @@ const post = (message) => postMessage(message, "pixels" in message ? [message.pi
 
 /** @param {Order} order */
 async function draw(order) {
-  refiner ??= await init().then(
+  opened ??= init().then(
     () => Refiner.open(order.backend),
     () => Promise.reject(new Error("refiner_bg.wasm cannot be fetched")),
   );
+  const refiner = await opened;
   if (order !== wanted) return;
   const { model, environment } = news;
   [news, sideFiles] = [{}, model?.sideFiles ?? sideFiles];
@@ -56,6 +57,3 @@ onmessage = async (/** @type {MessageEvent<ToRefiner>} */ { data }) => {
   }
   isAtWork = false;
 };
-
-// WebAssembly that runs out of memory in a promise's callback ends here, and its promise never settles.
-onerror = (error) => post({ ticket: wanted?.ticket ?? 0, error: `the picture cannot be drawn: ${textOf(error)}` });

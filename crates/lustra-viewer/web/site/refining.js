@@ -22,7 +22,11 @@ export class Refining {
     if (!this.#worker) {
       this.#worker = startWorker("refining-worker.js");
       this.#worker.onmessage = (event) => this.#answer(event.data);
-      this.#worker.onerror = () => this.#answer({ ticket: this.#ticket, error: "refining-worker.js did not load" });
+      this.#worker.onerror = (event) => {
+        // Or the page would take it for the viewer's own.
+        event.preventDefault();
+        this.#answer({ ticket: this.#ticket, error: `the picture cannot be drawn: ${event.message ?? "refining-worker.js did not load"}` });
+      };
     }
     const news = {
       model: model === this.#given.model ? undefined : model,

@@ -76,8 +76,8 @@ export const faultTests = {
 
   async "state follows the model that is shown"(tab) {
     await openPicked(tab, "seat.gltf");
-    await press(tab, "Model");
-    await press(tab, /default/i);
+    await press(tab, "View");
+    await press(tab, /^Variant/);
     await press(tab, /Moss/);
     await press(tab, "Material");
     await tab.expect("the variant", [LEFT, GREEN]);

@@ -21,7 +21,7 @@ const LOOKS = `#usda 1.0\ndef Material "M" {\ntoken outputs:surface.connect = </
 def Shader "S" {\nuniform token info:id = "UsdPreviewSurface"\ncolor3f inputs:diffuseColor.connect = </M/T.outputs:rgb>\n}
 def Shader "T" {\nuniform token info:id = "UsdUVTexture"\nasset inputs:file = @maps/red one.png@\n}\n}`;
 
-/** A closed room whose walls give off 0.2 and return half, so that all the light in it comes to 0.4. */
+/** A closed room whose walls give off 0.2 and return half, so that all the light in it comes to 0.4. MTL has those in sRGB. */
 const ROOM = `mtllib room.mtl\nusemtl wall\ns off\n${[0, 1, 2, 3, 4, 5, 6, 7].map((at) => `v ${[1, 2, 4].map((bit) => (at & bit ? 1 : -1)).join(" ")}`).join("\n")}
 f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\n`;
 
@@ -62,7 +62,7 @@ export function writeFixtures(site) {
     "half.hdr": half,
     "cut.hdr": half.subarray(0, 50),
     "room.obj": ROOM,
-    "room.mtl": "newmtl wall\nKd 0.5 0.5 0.5\nKs 0 0 0\nPr 1\nKe 0.2 0.2 0.2\n",
+    "room.mtl": "newmtl wall\nKd 0.7354 0.7354 0.7354\nKs 0 0 0\nPr 1\nKe 0.4845 0.4845 0.4845\n",
     "room.toml": 'environment = "none"\ntone_map = "none"\n[camera]\neye = [0, 0, 0.5]\ntarget = [0, 0, -1]\n',
     "seat.gltf": SEAT,
     "seat.bin": Buffer.from(new Float32Array([-2, -1, 0, 2, -1, 0, 2, 1, 0, -2, 1, 0]).buffer),

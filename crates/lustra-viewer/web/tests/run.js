@@ -31,7 +31,7 @@ try {
         failed += 1;
         const path = `${site}/failure-${failed}.png`;
         await tab.page.screenshot({ path, timeout: 20_000 }).catch(() => {});
-        console.log(`test ${name} ... FAILED; the page is in ${path}\n`, error);
+        console.log(`test ${name} ... FAILED; the page is in ${path}\n`, error, await tab.page.evaluate("window.heard"));
       }
       await tab.page.context().close();
     }

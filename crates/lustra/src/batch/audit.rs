@@ -212,7 +212,11 @@ impl Auditor<'_> {
     /// Of the file that holds `aov` of `shots`.
     fn recipe(&self, shots: &[PlannedShot], aov: Aov) -> u64 {
         let (Self { job, plan, scene, .. }, series) = (self, &self.job.batch.series);
-        let flags = if matches!(aov, Aov::Color | Aov::Coverage | Aov::Shadow) { job.recipes.picture } else { job.recipes.model };
+        let flags = if matches!(aov, Aov::Color | Aov::Coverage | Aov::Shadow) {
+            job.recipes.picture
+        } else {
+            job.recipes.model
+        };
         let view = plan.is_dataset.then(|| dataset::view_of(&shots[0], plan, scene, &job.batch.settings));
         let moment = |shot: &PlannedShot| {
             let place = series.given().map_or_else(

@@ -157,7 +157,7 @@ impl<'a> ModelRenderer<'a> {
         let (batch, started) = (&self.job.batch, Instant::now());
         let (has_color, aovs) = (files.iter().any(|(aov, _)| *aov == Aov::Color), files.iter().map(|(aov, _)| *aov));
         let layers = batch.channels.iter().copied().filter(|_| batch.layers);
-let aovs: Vec<_> = aovs.chain(layers).filter(|aov| *aov != Aov::Color).collect();
+        let aovs: Vec<_> = aovs.chain(layers).filter(|aov| *aov != Aov::Color).collect();
         let Some(renderer) = self.stand_in.as_mut().or(self.renderer.as_mut().map(|(renderer, _)| renderer)) else {
             return Err(Fault::new(Code::DeviceFailed, "no renderer is open"));
         };
@@ -223,7 +223,8 @@ let aovs: Vec<_> = aovs.chain(layers).filter(|aov| *aov != Aov::Color).collect()
         let path_of = |wanted: Aov| files.iter().find(|(aov, _)| *aov == wanted).map(|(_, path)| path.clone());
         if self.job.batch.layers {
             let all = path_of(Aov::Color).zip(image.zip(channels));
-            all.into_iter().for_each(|(path, (image, channels))| self.send(WriterMessage::Layers(path, image, channels)));
+            all.into_iter()
+                .for_each(|(path, (image, channels))| self.send(WriterMessage::Layers(path, image, channels)));
             return Ok(());
         }
         let boxes = channels.as_ref().zip(scene).map(|(channels, scene)| channels.boxes_to_json(&scene)).transpose()?;

@@ -35,7 +35,7 @@ impl Named for OutputFormat {
         ("exr", Self::Exr),
         ("gif", Self::Gif),
         ("apng", Self::Apng),
-("tif", Self::Tiff),
+        ("tif", Self::Tiff),
     ];
 }
 
@@ -46,7 +46,7 @@ impl OutputFormat {
             Self::Jpeg => Encoding::Still(ImageFormat::Jpeg),
             Self::WebP => Encoding::WEBP,
             Self::Exr => Encoding::EXR,
-Self::Tiff => Encoding::Still(ImageFormat::Tiff),
+            Self::Tiff => Encoding::Still(ImageFormat::Tiff),
             Self::Gif => Encoding::Film(animated::FilmFormat::Gif),
             Self::Apng => Encoding::Film(animated::FilmFormat::Apng),
         }
@@ -75,7 +75,7 @@ impl Encoding {
             "npy" => Some(Self::Npy),
             "json" => Some(Self::Json),
             "tiff" => Some(OutputFormat::Tiff.encoding()),
-"jpeg" => Some(OutputFormat::Jpeg.encoding()),
+            "jpeg" => Some(OutputFormat::Jpeg.encoding()),
             name => OutputFormat::from_name(name).ok().map(OutputFormat::encoding),
         }
     }

@@ -36,7 +36,7 @@ impl NamePart {
 }
 
 const PLACEHOLDERS: [(&str, NamePart); 5] = [
-("name", NamePart::Name),
+    ("name", NamePart::Name),
     ("model", NamePart::Model),
     ("variant", NamePart::Variant),
     ("frame", NamePart::Frame),
@@ -173,9 +173,9 @@ impl Naming {
 
     /// What the names of all the outputs of `model` start with, and whether that tells it from other models.
     pub fn start(&self, model: &OsStr) -> (OsString, bool) {
-        let shared = || self.pieces.iter().take_while(|piece| matches!(piece, NamePart::Text(_)) || piece.is_of_model());
-        let start =
-            shared().map(|piece| piece.of(model)).collect();
+        let shared =
+            || self.pieces.iter().take_while(|piece| matches!(piece, NamePart::Text(_)) || piece.is_of_model());
+        let start = shared().map(|piece| piece.of(model)).collect();
         (start, !self.tells_models_apart() || shared().any(NamePart::is_of_model))
     }
 
@@ -198,7 +198,8 @@ fn parse(template: &Path) -> Result<Vec<NamePart>, String> {
     let Some(mut rest) = template.to_str() else { return Ok(vec![NamePart::Text(template.into())]) };
     let mut pieces = Vec::new();
     while let Some((before, (name, after))) = rest.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?))) {
-        let unknown = || format!("there is no {{{name}}}; there are {{model}}, {{name}}, {{variant}}, {{frame}} and {{channel}}");
+        let unknown =
+            || format!("there is no {{{name}}}; there are {{model}}, {{name}}, {{variant}}, {{frame}} and {{channel}}");
         let (_, piece) = PLACEHOLDERS.into_iter().find(|(known, _)| *known == name).ok_or_else(unknown)?;
         pieces.extend([NamePart::Text(before.into()), piece]);
         rest = after;

@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::format::OutputFormat;
 use crate::series::Cameras;
-use crate::{Aov, Cancellation, ChannelFormat, ImageEncoding, Loader, Named, Policy, RendererBuilder, SceneChoice, Series, Settings};
+use crate::{
+    Aov, Cancellation, ChannelFormat, ImageEncoding, Loader, Named, Policy, RendererBuilder, SceneChoice, Series,
+    Settings,
+};
 
 /// The sides on a contact sheet for which nothing else is asked.
 const SHEET_SIDES: u32 = 6;
@@ -122,7 +125,8 @@ impl Batch {
         }
         self.series = self.series.yielding_to(&self.choice);
         if self.layers && self.channels.is_empty() {
-            self.channels = vec![Aov::Depth, Aov::Normal, Aov::BaseColor, Aov::ObjectId, Aov::MaterialId, Aov::Coverage];
+            self.channels =
+                vec![Aov::Depth, Aov::Normal, Aov::BaseColor, Aov::ObjectId, Aov::MaterialId, Aov::Coverage];
             self.channels.extend(self.settings.ground.then_some(Aov::Shadow));
         }
         let loader = self.loader.clone().separate_objects(self.channels.iter().any(|aov| aov.tells_objects_apart()));
@@ -133,7 +137,8 @@ impl Batch {
 
     /// Those that have files of their own, each once and the colour first.
     pub(super) fn aovs(&self) -> Vec<Aov> {
-        let is_wanted = |aov: &Aov| if self.has_channel_files() { self.channels.contains(aov) } else { *aov == Aov::Color };
+        let is_wanted =
+            |aov: &Aov| if self.has_channel_files() { self.channels.contains(aov) } else { *aov == Aov::Color };
         Aov::NAMES.iter().map(|&(_, aov)| aov).filter(is_wanted).collect()
     }
 

@@ -103,7 +103,10 @@ fn perform(
 fn shared_span(job: &Job, Models { models, .. }: &Models) -> Result<Option<f32>, Error> {
     let (Batch { same_scale, settings, series, .. }, mut span) = (&job.batch, 0.0f32);
     if *same_scale {
-        require(settings.camera.fits_model() && series.given().is_none(), "--same-scale needs a camera that fits the model")?;
+        require(
+            settings.camera.fits_model() && series.given().is_none(),
+            "--same-scale needs a camera that fits the model",
+        )?;
         let tasks = models.iter().enumerate().map(|(index, model)| Task::survey(index, model));
         perform(job, tasks.collect(), HashSet::new(), |event| {
             if let WorkerEvent::Done(record) = event {

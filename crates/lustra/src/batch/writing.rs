@@ -92,11 +92,13 @@ impl Writer {
         // Outputs are listed in order, and a transforms.json follows the pictures that it names.
         let pixels = job.size()[0] as usize * job.size()[1] as usize;
         let room = (MAX_HANDED_OUT_PIXELS / pixels).min(rayon::current_num_threads() - 1);
-        self.collect(if matches!(message, WriterMessage::Picture(..) | WriterMessage::Channels(..) | WriterMessage::Layers(..)) {
-            room
-        } else {
-            0
-        })?;
+        self.collect(
+            if matches!(message, WriterMessage::Picture(..) | WriterMessage::Channels(..) | WriterMessage::Layers(..)) {
+                room
+            } else {
+                0
+            },
+        )?;
         if !matches!(message, WriterMessage::Open(..) | WriterMessage::Kept(_))
             && !std::mem::replace(&mut self.is_cleared, true)
         {
@@ -111,7 +113,7 @@ impl Writer {
                     }
                     Encoding::Still(format) => {
                         let encoding = job.batch.encoding;
-self.hand_out(helpers, path, move || image.encode_with(format, encoding));
+                        self.hand_out(helpers, path, move || image.encode_with(format, encoding));
                         return Ok(());
                     }
                     Encoding::Npy | Encoding::Json => None,

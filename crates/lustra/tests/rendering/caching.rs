@@ -39,7 +39,8 @@ fn an_unchanged_frame_creates_nothing_and_an_edit_uploads_one_material() {
     ]);
     let mut renderer = fresh_renderer();
     for (pipeline, roughness) in [(Pipeline::Forward, 0.3), (Pipeline::Deferred, 0.7)] {
-        let settings = Settings::new().size(32, 32).sun([1.0, 1.0, 1.0]).ground(true).pipeline(pipeline);
+        let settings =
+            Settings::new().size(32, 32).indirect(false).sun([1.0, 1.0, 1.0]).ground(true).pipeline(pipeline);
         let first = Picture::of(&renderer.render(&scene, &settings).unwrap());
         let first_calls = renderer.statistics().draw_calls();
         assert!(created(&renderer)[0] > 0);

@@ -22,7 +22,7 @@ pub fn still_life() -> (Scene, Settings) {
     scene
         .add_node(Node::new().at([-1.5, 2.0, 0.0]).facing([1.5, -2.0, 0.0]).light(Light::spot(12.0, 0.3, 0.6)))
         .unwrap();
-    (scene, Settings::new().size(96, 72).ground(true).environment_intensity(0.5))
+    (scene, Settings::new().size(96, 72).ground(true).environment_intensity(0.5).indirect(false))
 }
 
 /// The mean difference of the 8-bit values, over a black background.

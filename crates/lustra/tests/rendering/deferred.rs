@@ -131,7 +131,7 @@ fn compute_shaders_rasterise_and_shade_the_forward_picture() {
     [Node::new().mesh(floor), Node::new().mesh(speck).instances(specks)]
         .into_iter()
         .for_each(|node| _ = scene.add_node(node).unwrap());
-    let near = Settings::new().size(90, 70).camera(Camera::new().eye([0.5, 0.4, 4.0]).target([0.0; 3]));
+    let near = Settings::new().size(90, 70).indirect(false).camera(Camera::new().eye([0.5, 0.4, 4.0]).target([0.0; 3]));
     once(|rig| {
         for (scene, settings) in [
             (&scene, near.clone().sun([0.3, 0.5, 1.0])),

@@ -254,7 +254,13 @@ pub fn camera_from(toward_eye: Vec3) -> Camera {
 
 /// A small parallel view along −Z with no light. Its middle pixel lies on the axis.
 pub fn dark() -> Settings {
-    Settings::new().size(33, 33).camera(camera_from(Vec3::Z)).environment(Environment::none()).shadows(false).samples(1)
+    Settings::new()
+        .size(33, 33)
+        .camera(camera_from(Vec3::Z))
+        .environment(Environment::none())
+        .shadows(false)
+        .indirect(false)
+        .samples(1)
 }
 
 /// One lux from `toward_sun`.

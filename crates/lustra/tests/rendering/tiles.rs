@@ -25,7 +25,8 @@ fn a_picture_in_tiles_is_the_one_that_would_be_drawn_whole() {
                 *sum += (a[0] - b[0]).abs() / HEIGHT as f32;
             }
         }
-        let (lit, dim) = (whole.iter().filter(|it| it[0] > 0.8).count(), whole.iter().filter(|it| it[0] < 0.4).count());
+        let (lit, dim) =
+            (whole.iter().filter(|it| it[0] > 0.8).count(), whole.iter().filter(|it| it[0] < 0.55).count());
         assert!(lit > 1000 && dim > 1000, "{lit}, {dim}");
         // An edge that falls on the centre of a pixel may go either way, but a seam would be wider.
         let worst = columns.windows(2).map(|pair| pair[0].min(pair[1])).fold(0.0, f32::max);

@@ -98,7 +98,13 @@ impl Gatherer<'_> {
         let Probes { scratch, directions, purposes, weights, transmittance } = probes;
         let origin = guide.position + guide.face_normal * guide.ray_offset;
         let glass_share = if guide.is_floor { lustra_material::model::GLASS_OVER_FLOOR } else { 1.0 };
-self.world.transmittance_each(&mut scratch.traverser, (origin, guide.face_normal), directions, glass_share, transmittance);
+        self.world.transmittance_each(
+            &mut scratch.traverser,
+            (origin, guide.face_normal),
+            directions,
+            glass_share,
+            transmittance,
+        );
 
         let [mut arriving, mut bounced, mut mirrored] = [possible, Vec4::ZERO, Vec4::ZERO];
         for ((&toward, &(index, purpose)), &transmittance) in directions.iter().zip(&*purposes).zip(&*transmittance) {

@@ -2,7 +2,9 @@
 
 use glam::{UVec2, Vec2};
 use lustra_material::lanes;
-use lustra_material::wide::{self, softened, LANES, Simd, diffuse_radiance, fill, luminance, pack, shadow_alpha, vectorized};
+use lustra_material::wide::{
+    self, LANES, Simd, diffuse_radiance, fill, luminance, pack, shadow_alpha, softened, vectorized,
+};
 
 use super::{Queue, Shader};
 use crate::frame::occlusion::{STRAY, SkyVisibility};
@@ -41,8 +43,9 @@ impl Queue<'_> {
         });
         let (lamps, fade) = (pack(simd, lamps), pack(simd, lanes!(|lane| own[lane].2.fade)));
         let light = wide::Vec2::new(luminance(simd, sky * seen.diffuse), luminance(simd, sky)) + lamps;
-let (mean, softness) = (luminance(simd, fill(simd, shader.sky.mean)), frame.ground.map_or(0.0, |it| it.softness));
-let light = softened(simd, light, seen.open, mean, fill(simd, softness));
-*(fade * shadow_alpha(simd, light.x, light.y))
+        let (mean, softness) =
+            (luminance(simd, fill(simd, shader.sky.mean)), frame.ground.map_or(0.0, |it| it.softness));
+        let light = softened(simd, light, seen.open, mean, fill(simd, softness));
+        *(fade * shadow_alpha(simd, light.x, light.y))
     }
 }

@@ -96,12 +96,13 @@ impl<S: Simd> Lit<'_, S> {
         let unblocked = diffuse_radiance(simd, shader.sky, surface.normal);
         let (albedo, mean) = (reflected_share(simd, &response, &shares), fill(simd, shader.sky.mean));
         let estimate = estimated_blocker_radiance(simd, albedo, self.seen.open, unblocked, mean);
-        let (mut occlusion, mut refracted, mut revealed) = (self.occlusion(estimate), fill(simd, glam::Vec4::ZERO), one.like(0.0));
+        let (mut occlusion, mut refracted, mut revealed) =
+            (self.occlusion(estimate), fill(simd, glam::Vec4::ZERO), one.like(0.0));
         if let Some(grids) = shader.indirect {
             let light = indirect_light(simd, grids, points.place, position, points.face_normal);
             let is_occluded = fill(simd, shader.occlusion.is_some());
             occlusion = traced_occlusion(simd, &occlusion, &light, surface, estimate, is_occluded);
-(refracted, revealed) = (light.refracted, light.revealed);
+            (refracted, revealed) = (light.refracted, light.revealed);
         }
         let mut front =
             image_light(simd, layers, shader.sky, surface, &response, &shares, to_eye, unblocked, &occlusion)

@@ -98,11 +98,14 @@ impl Writer<'_> {
         let sets: Vec<_> = sets.map(read).collect::<Result<_>>()?;
         let streams = || sets.iter().flatten().map(|(_, elements)| elements);
         let count = streams().map(|it| it.numbers.len() / it.width).min().unwrap_or(0) as u32;
-        let mut indices = whole(&primitive["indices"]).map_or_else(|| Ok((0..count).collect()), |it| stored.indices(it))?;
+        let mut indices =
+            whole(&primitive["indices"]).map_or_else(|| Ok((0..count).collect()), |it| stored.indices(it))?;
         let is_list = whole(&primitive["mode"]).unwrap_or(TRIANGLES) == TRIANGLES;
         indices.truncate(if is_list { indices.len() / 3 * 3 } else { indices.len() });
         if indices.is_empty() || indices.iter().any(|index| *index >= count) {
-            return Err(unwritable("a primitive that is empty, or has an index beyond its vertices, cannot be compressed"));
+            return Err(unwritable(
+                "a primitive that is empty, or has an index beyond its vertices, cannot be compressed",
+            ));
         }
 
         let bits = |vertex: usize| -> Vec<u32> {
@@ -117,10 +120,12 @@ impl Writer<'_> {
         for (number, set) in sets.iter().enumerate() {
             let mut written = Map::new();
             for (name, Elements { numbers, width }) in set {
-                let own: Vec<f32> = sources.iter().flat_map(|vertex| &numbers[vertex * width..][..*width]).copied().collect();
+                let own: Vec<f32> =
+                    sources.iter().flat_map(|vertex| &numbers[vertex * width..][..*width]).copied().collect();
                 written.insert(name.clone(), self.attribute(name, &own, *width, number > 0)?.into());
             }
-            *(if number == 0 { &mut primitive["attributes"] } else { &mut primitive["targets"][number - 1] }) = written.into();
+            *(if number == 0 { &mut primitive["attributes"] } else { &mut primitive["targets"][number - 1] }) =
+                written.into();
         }
         Ok(())
     }
@@ -128,10 +133,12 @@ impl Writer<'_> {
     fn attribute(&mut self, name: &str, numbers: &[f32], width: usize, is_offset: bool) -> Result<usize> {
         let ((reach, extent), count) = (reach_and_extent(numbers, width), numbers.len() / width);
         // The exponent follows the greatest number, so what lies far out needs more bits for the same step.
-        let bits = |least: i32, unit: f32| Some((least + (reach / unit).max(1.0).log2().ceil().min(24.0) as i32).min(24));
+        let bits =
+            |least: i32, unit: f32| Some((least + (reach / unit).max(1.0).log2().ceil().min(24.0) as i32).min(24));
         match (name.split('_').next().unwrap_or_default(), width) {
             ("NORMAL", 3) | ("TANGENT", 4) if !is_offset => {
-                let directions = numbers.chunks(width).map(|it| [it[0], it[1], it[2], it.get(3).copied().unwrap_or(0.0)]);
+                let directions =
+                    numbers.chunks(width).map(|it| [it[0], it[1], it[2], it.get(3).copied().unwrap_or(0.0)]);
                 let filtered = meshopt::encode_filter_oct::<i16>(&directions.collect::<Vec<_>>(), DIRECTION_BITS);
                 self.has_shorts = true;
                 let accessor = json!({"componentType": SHORT, "normalized": true});
@@ -139,7 +146,13 @@ impl Writer<'_> {
             }
             ("JOINTS", 4) => {
                 let joints: Vec<u16> = numbers.iter().map(|&joint| joint as u16).collect();
-                self.elements(bytemuck::cast_slice(&joints), [count, width], "NONE", json!({"componentType": UNSIGNED_SHORT}), true)
+                self.elements(
+                    bytemuck::cast_slice(&joints),
+                    [count, width],
+                    "NONE",
+                    json!({"componentType": UNSIGNED_SHORT}),
+                    true,
+                )
             }
             ("POSITION" | "NORMAL" | "TANGENT", _) => self.floats(numbers, width, bits(POSITION_BITS, extent), true),
             ("TEXCOORD" | "COLOR", _) => self.floats(numbers, width, bits(UV_BITS, extent.min(1.0)), true),
@@ -149,22 +162,32 @@ impl Writer<'_> {
 
     /// With so many `bits` of the greatest, or exactly.
     fn floats(&mut self, numbers: &[f32], width: usize, bits: Option<i32>, is_attribute: bool) -> Result<usize> {
-        let filter = |bits| meshopt::encode_filter_exp::<1>(bytemuck::cast_slice(numbers), bits, EncodeExpMode::SharedComponent);
+        let filter =
+            |bits| meshopt::encode_filter_exp::<1>(bytemuck::cast_slice(numbers), bits, EncodeExpMode::SharedComponent);
         let filtered = bits.filter(|_| numbers.iter().all(|it| it.is_finite())).map(filter);
         let mut decoded = filtered.clone();
         decoded.iter_mut().for_each(|it| meshopt::decode_filter_exp(it));
         let kept: &[f32] = decoded.as_ref().map_or(numbers, |it| bytemuck::cast_slice(it));
-        let (min, max): (Vec<f64>, Vec<f64>) = (0..width).map(|axis| range(kept, width, axis).map(f64::from).into()).unzip();
+        let (min, max): (Vec<f64>, Vec<f64>) =
+            (0..width).map(|axis| range(kept, width, axis).map(f64::from).into()).unzip();
         // Positions and times must have their range.
         let accessor = match width {
             1 | 3 => json!({"componentType": FLOAT, "min": min, "max": max}),
             _ => json!({"componentType": FLOAT}),
         };
-        let (words, filter) = filtered.as_ref().map_or((bytemuck::cast_slice(numbers), "NONE"), |it| (it.as_flattened(), "EXPONENTIAL"));
+        let (words, filter) =
+            filtered.as_ref().map_or((bytemuck::cast_slice(numbers), "NONE"), |it| (it.as_flattened(), "EXPONENTIAL"));
         self.elements(words, [numbers.len() / width, width], filter, accessor, is_attribute)
     }
 
-    fn elements(&mut self, words: &[u32], [count, width]: [usize; 2], filter: &str, mut accessor: Value, is_attribute: bool) -> Result<usize> {
+    fn elements(
+        &mut self,
+        words: &[u32],
+        [count, width]: [usize; 2],
+        filter: &str,
+        mut accessor: Value,
+        is_attribute: bool,
+    ) -> Result<usize> {
         // The extension knows only the first version of the format.
         fn encoded<const N: usize>(words: &[u32]) -> meshopt::Result<Vec<u8>> {
             meshopt::encode_vertex_buffer_level(words.as_chunks::<N>().0, 2, Some(0))
@@ -207,7 +230,10 @@ impl Writer<'_> {
     ) -> Result<usize> {
         let stream = stream.map_err(|error| unwritable(error.to_string()))?;
         let place = |owner: &mut Value, numbers: [usize; 3]| {
-            ["buffer", "byteOffset", "byteLength"].into_iter().zip(numbers).for_each(|(key, number)| owner[key] = number.into());
+            ["buffer", "byteOffset", "byteLength"]
+                .into_iter()
+                .zip(numbers)
+                .for_each(|(key, number)| owner[key] = number.into());
         };
         place(&mut extension, [0, self.glb.append(&stream), stream.len()]);
         place(&mut view, [1, self.length, count * stride]);

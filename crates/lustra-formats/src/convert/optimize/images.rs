@@ -43,7 +43,11 @@ impl Use {
             "occlusionTexture" => USUAL_SIDE / 2,
             _ => USUAL_SIDE,
         };
-        Self { is_color: key.ends_with("ColorTexture") || ["emissiveTexture", "diffuseTexture"].contains(&key), is_blocky: false, side }
+        Self {
+            is_color: key.ends_with("ColorTexture") || ["emissiveTexture", "diffuseTexture"].contains(&key),
+            is_blocky: false,
+            side,
+        }
     }
 
     fn add(&mut self, other: Self) {
@@ -67,7 +71,8 @@ fn source_of(texture: &Value) -> Option<usize> {
 }
 
 pub(super) fn recode(glb: &mut Glb, stored: &Stored, budget: TextureBudget, session: &Session) -> Result<()> {
-    let (mut textures, mut maps, mut uses) = (glb.take_list("textures"), BTreeMap::new(), BTreeMap::<usize, Use>::new());
+    let (mut textures, mut maps, mut uses) =
+        (glb.take_list("textures"), BTreeMap::new(), BTreeMap::<usize, Use>::new());
     glb.items("materials").for_each(|material| find_uses(material, &mut maps));
     for (index, texture) in textures.iter().enumerate() {
         let Some(source) = source_of(texture) else {
@@ -86,7 +91,8 @@ pub(super) fn recode(glb: &mut Glb, stored: &Stored, budget: TextureBudget, sess
     let smaller = |&(source, own, file): &(usize, Use, &[u8])| {
         // Loading has warned of one that is damaged.
         let image = decode_image("", file, limits).ok()?;
-        let must_change = image.width.max(image.height) > own.side || !matches!(encode::extension_of(file), "png" | "jpg" | "webp");
+        let must_change =
+            image.width.max(image.height) > own.side || !matches!(encode::extension_of(file), "png" | "jpg" | "webp");
         let made = recoded(&image, own, budget.quality).map_err(unwritable);
         made.map(|new| (must_change || new.len() < file.len()).then_some((source, new))).transpose()
     };
@@ -114,12 +120,15 @@ pub(super) fn recode(glb: &mut Glb, stored: &Stored, budget: TextureBudget, sess
 
 fn recoded(image: &Image, own: Use, quality: u8) -> Result<Vec<u8>, String> {
     let full = UVec2::new(image.width, image.height);
-    let size = (full.as_dvec2() * (f64::from(own.side) / f64::from(full.max_element())).min(1.0)).round().as_uvec2().max(UVec2::ONE);
+    let size = (full.as_dvec2() * (f64::from(own.side) / f64::from(full.max_element())).min(1.0))
+        .round()
+        .as_uvec2()
+        .max(UVec2::ONE);
     let smaller = (size != full).then(|| resized(image, size, own.is_color));
     let texels = smaller.as_ref().unwrap_or(&image.texels);
     match own.is_blocky || texels.len() <= SMALL {
         true => encode::webp(size.into(), texels),
-        false => encode::lossy_webp(size.into(), texels, quality),
+        false => encode::lossy_webp(size.into(), texels, quality, own.is_color),
     }
 }
 
@@ -129,11 +138,14 @@ fn resized(image: &Image, size: UVec2, is_color: bool) -> Vec<[u8; 4]> {
     let weight = |alpha: f32| 0.02 + 0.98 * alpha;
     let linear = Rgba32FImage::from_fn(image.width, image.height, |x, y| {
         let value = image.value(y as usize * image.width as usize + x as usize);
-        if is_color { (value.truncate().map(srgb_decode) * weight(value.w)).extend(value.w) } else { value }.to_array().into()
+        if is_color { (value.truncate().map(srgb_decode) * weight(value.w)).extend(value.w) } else { value }
+            .to_array()
+            .into()
     });
     let stored = |pixel: &image::Rgba<f32>| {
         let value = Vec4::from(pixel.0);
-        let value = if is_color { (value.truncate() / weight(value.w)).map(srgb_encode).extend(value.w) } else { value };
+        let value =
+            if is_color { (value.truncate() / weight(value.w)).map(srgb_encode).extend(value.w) } else { value };
         (value * 255.0 + 0.5).to_array().map(|level| level as u8)
     };
     resize(&linear, size.x, size.y, FilterType::Lanczos3).pixels().map(stored).collect()

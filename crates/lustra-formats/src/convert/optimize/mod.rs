@@ -24,7 +24,12 @@ pub struct TextureBudget {
 }
 
 /// Of a GLB file that has no side files. `name` is for messages.
-pub fn optimize(name: &str, file: &[u8], options: &LoadOptions, budget: TextureBudget) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
+pub fn optimize(
+    name: &str,
+    file: &[u8],
+    options: &LoadOptions,
+    budget: TextureBudget,
+) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
     let resolver = MemoryResolver::from_iter(std::iter::empty::<(&str, &[u8])>());
     let session = Session::new(name, &resolver, options);
     let mut glb = gltf::pack(file, &session)?;
