@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use lustra_formats::{Limits, decode_environment, read_file};
 use lustra_render::environment::{Environment as Prefiltered, Panel, Set};
@@ -122,6 +122,12 @@ impl Environment {
     }
 
     /// With the path of its file starting at `folder`.
+    /// What lights a model that stands on a floor.
+    pub(crate) fn above_floor(&self) -> &Self {
+        static FLOORED: LazyLock<Environment> = LazyLock::new(|| Environment::built_in(Set::FlooredStudio));
+        if self.source == Origin::default() { &FLOORED } else { self }
+    }
+
     pub(crate) fn under(&self, folder: &Path) -> Self {
         self.path().map_or_else(|| self.clone(), |path| Self::file(folder.join(path)))
     }

@@ -60,16 +60,16 @@ impl Plan {
             if settings.environment_follows_camera { azimuth_of(&view, upright) - USUAL_AZIMUTH } else { 0.0 };
         let rotation = settings.environment_rotation + following;
         let Rig { lights: lamps, panels } = Rig::new(settings, subject, rotation);
+        let around = if settings.ground { settings.environment.above_floor() } else { &settings.environment };
         let bounded = |environment: Arc<Environment>, intensity: f32| {
             let most = MAX_LIGHT / exposure / environment.mean.max_element();
             (environment, intensity.min(most))
         };
-        let surroundings =
-            || settings.environment.prefiltered(&scene.limits).map(|it| bounded(it, settings.environment_intensity));
+        let surroundings = || around.prefiltered(&scene.limits).map(|it| bounded(it, settings.environment_intensity));
         let (environment, environment_intensity) = match (stylized, panels.is_empty()) {
             (true, _) => (Environment::white(), settings.ambient.min(MAX_LIGHT)),
             (_, true) => surroundings()?,
-            _ => bounded(settings.environment.with_lamps((surroundings()?.1, panels), &scene.limits)?, 1.0),
+            _ => bounded(around.with_lamps((surroundings()?.1, panels), &scene.limits)?, 1.0),
         };
 
         let mut lights: Vec<_> = stage.lights.iter().filter(|_| settings.file_lights).cloned().chain(lamps).collect();

@@ -41,6 +41,8 @@ pub enum Set {
     /// A grey photographic studio with soft boxes.
     #[default]
     Studio,
+    /// The same for a model on a floor, with no light from under that.
+    FlooredStudio,
     /// A white tent with soft boxes and dark cards.
     Packshot,
     /// A black room with rim lights.
@@ -133,9 +135,10 @@ impl Environment {
 
     /// One that is built in.
     pub fn built_in(set: Set) -> Arc<Self> {
-        static MADE: [OnceLock<Arc<Environment>>; 4] = [const { OnceLock::new() }; 4];
+        static MADE: [OnceLock<Arc<Environment>>; 5] = [const { OnceLock::new() }; 5];
         let make = || match set {
-            Set::Studio => Self::with_maps(studio::image(), studio::ready_map),
+            Set::Studio => Self::with_maps(studio::image(false), studio::ready_map),
+            Set::FlooredStudio => Self::new(studio::image(true)),
             Set::Packshot => Self::new(sets::packshot()),
             Set::Rim => Self::new(sets::rim()),
             Set::Sky => Self::new(sets::sky()),
@@ -326,7 +329,7 @@ mod tests {
 
     #[test]
     fn the_ready_made_studio_is_what_filtering_gives() {
-        let filtered = Environment::new(studio::image());
+        let filtered = Environment::new(studio::image(false));
         let values = (1..MAPS).flat_map(|map| texels_of(&filtered, map)).map(|(_, radiance)| radiance);
         let bytes: Vec<u8> =
             values.flat_map(|radiance| ((radiance * studio::STEPS).round() as u16).to_le_bytes()).collect();

@@ -8,13 +8,12 @@ use super::{MAP_SIZES, Panel, painted};
 use lustra_material::builtin::smoothstep;
 
 /// Azimuth from +Z towards +X and elevation in degrees, half the width and height as tangents, and radiance.
-const SOFT_BOXES: [(f32, f32, [f32; 2], f32); 6] = [
+const SOFT_BOXES: [(f32, f32, [f32; 2], f32); 5] = [
     (-12.0, 42.0, [0.34, 0.26], 7.5),  // key, above and left of the default camera
     (98.0, 14.0, [0.20, 0.42], 2.6),   // fill
     (-135.0, 28.0, [0.12, 0.46], 5.5), // rim
     (160.0, 66.0, [0.40, 0.16], 3.5),  // top
     (-78.0, 10.0, [0.10, 0.36], 2.4),  // side strip
-    (35.0, -90.0, [0.50, 0.50], 1.7),  // under the model, for views from below
 ];
 
 /// The walls brighten upwards, and the floor towards the model, with a soft horizon for chrome to show.
@@ -40,10 +39,14 @@ pub fn ready_map(map: usize) -> Option<Vec<Vec3>> {
     )
 }
 
-pub fn image() -> HdrImage {
+/// Unless it `has_floor`, a light table under the model serves views from below.
+pub fn image(has_floor: bool) -> HdrImage {
     let boxes = SOFT_BOXES
         .map(|(azimuth, elevation, size, radiance)| (Panel::new([azimuth, elevation], size.into()), radiance));
     painted(|direction| {
-        Vec3::splat(room(direction.y) + boxes.iter().map(|(it, radiance)| radiance * it.glow(direction)).sum::<f32>())
+        let table = if has_floor { 0.0 } else { 1.2 * smoothstep(0.65, 1.0, -direction.y) };
+        Vec3::splat(
+            room(direction.y) + table + boxes.iter().map(|(it, radiance)| radiance * it.glow(direction)).sum::<f32>(),
+        )
     })
 }

@@ -81,8 +81,8 @@ export const faultTests = {
     await press(tab, /Moss/);
     await press(tab, "Material");
     await tab.expect("the variant", [LEFT, GREEN]);
-    await tab.page.mouse.click(...(await pointOn(tab, "slider", "Roughness", 0)));
-    assert.match(await command(tab), / --set moss\.roughness=0/);
+    await tab.page.mouse.click(...(await pointOn(tab, "slider", "Roughness")));
+    assert.match(await command(tab), / --set moss\.roughness=0\.[45]/);
 
     // The picture settles with the colour picker open, which has changed nothing.
     await press(tab, "Base colour");

@@ -113,7 +113,7 @@ export const viewerTests = {
     for (const [type, gap] of /** @type {const} */ ([["touchStart", 120], ["touchMove", 30]])) {
       const touchPoints = [-1, 1].map((side, id) => ({ id, x: 165 + side * gap, y: 100 }));
       await tab.session.send("Input.dispatchTouchEvent", { type, touchPoints });
-      if (type === "touchStart") await tab.rest();
+      if (type === "touchStart") await page.waitForTimeout(1500);
     }
     await tab.expect("the squares shrink", [RIGHT, SLATE]);
     await tab.session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
