@@ -67,6 +67,7 @@ def test_each_flag_of_render_is_a_typed_keyword():
 
 def test_a_model_is_mended_compared_and_taken_apart(renderer, cube_file, tmp_path):
     Image.new("RGB", (2, 2), "red").save(tmp_path / "red.png")
+    cube_file.write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n")
     mended = tmp_path / "mended.glb"
     said = lustra.convert(cube_file, mended, set={"*.base_color_texture": tmp_path / "red.png"}, optimize=True)
     assert "FLIP error" in said

@@ -1,6 +1,7 @@
 //! A path-traced picture that gathers samples.
 
 use std::borrow::Cow;
+use std::f32::consts::FRAC_1_SQRT_2;
 use std::fmt;
 use std::ops::ControlFlow;
 
@@ -147,6 +148,7 @@ impl PathTrace {
     pub(crate) async fn converge(&mut self, settings: &Settings, progress: &(dyn Fn(f32) + Sync)) -> Result<(), Error> {
         let (&Settings { path_trace: most, noise_level, time_limit, .. }, started) = (settings, Instant::now());
         let spent = || time_limit.map_or(0.0, |limit| started.elapsed().as_secs_f32() / limit);
+        let mut last_told = 0.0;
         let (mut earlier, mut next_look) = (None, if noise_level.is_some() { LEAST_FOR_NOISE } else { most });
         while self.samples() < most {
             let (had, mut count) = (self.samples(), next_look.min(most) - self.samples());
@@ -162,7 +164,9 @@ impl PathTrace {
             self.add(count, &|done| progress(share(done))).await?;
             if let Some(level) = noise_level.filter(|_| self.samples() == next_look && next_look < most) {
                 let now = (self.samples(), self.levels().await?);
-                if earlier.as_ref().is_some_and(|earlier| noise(earlier, &now) <= level) {
+                let told = earlier.as_ref().map_or(f32::INFINITY, |earlier| noise(earlier, &now));
+                // One look may have met no rare path, so the one before it counts too, for half the samples.
+                if told.max(std::mem::replace(&mut last_told, told) * FRAC_1_SQRT_2) <= level {
                     break;
                 }
                 (earlier, next_look) = (Some(now), 2 * next_look);

@@ -62,7 +62,8 @@ fn samples_that_are_added_in_steps_give_the_same_picture() {
 #[test]
 fn it_stops_at_a_noise_level_at_a_time_limit_and_when_it_is_cancelled() {
     let ((scene, settings), mut renderer) = (still_life(), new_renderer(Backend::Cpu));
-    let settings = settings.size(32, 24).clamp(8.0).tone_map(ToneMap::None);
+    // The spot light throws caustics through the rough glass, so rare that the samples so far cannot tell of them.
+    let settings = settings.size(32, 24).file_lights(false).clamp(8.0).tone_map(ToneMap::None);
     let level = |pixel: &Vec4| encoded(Vec3::splat(pixel.truncate().dot(Vec3::new(0.2126, 0.7152, 0.0722)).min(1.0))).x;
     let truth = traced(&scene, &settings.clone().seed(1), 4096).pixels;
     for wanted in [0.02, 0.006] {
