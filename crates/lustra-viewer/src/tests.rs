@@ -188,7 +188,7 @@ fn a_click_an_orbit_and_a_double_click_in_one_frame_focus_on_the_last_point() {
     bench.frame(click(left));
     bench.wait(60);
     bench.frame([click(right), click(right), vec![Event::PointerMoved(left)]].concat());
-    bench.wait(5);
+    bench.wait(8);
     assert!(bench.under(bench.area.center()).abs_diff_eq(point, 1e-4));
 }
 

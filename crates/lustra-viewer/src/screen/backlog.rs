@@ -8,17 +8,14 @@ use egui::Event;
 pub struct Backlog(Vec<Event>);
 
 impl Backlog {
-    /// Adds `events`, and takes those for this frame. It ends with a release, with a press that the pointer moves away
-    /// from, and before the release of a drag that has moved in it.
+    /// Adds `events`, and takes those for this frame. It ends with a press or a release, and before the release of a drag
+    /// that has moved in it. A slider takes its value only in a frame that ends with the button down.
     pub fn take(&mut self, events: Vec<Event>, is_held: bool) -> Vec<Event> {
         self.0.extend(events);
-        let moves_from = |events: &[Event], place| {
-            events.iter().any(|it| matches!(it, Event::PointerMoved(to) if Some(*to) != place))
-        };
+        let moves = |events: &[Event]| events.iter().any(|it| matches!(it, Event::PointerMoved(_)));
         let cut = self.0.iter().enumerate().find_map(|(at, event)| match *event {
-            Event::PointerButton { pressed: true, pos, .. } => moves_from(&self.0[at..], Some(pos)).then_some(at + 1),
-            Event::PointerButton { pressed: false, .. } => {
-                Some(at + usize::from(!is_held || !moves_from(&self.0[..at], None)))
+            Event::PointerButton { pressed, .. } => {
+                Some(at + usize::from(pressed || !is_held || !moves(&self.0[..at])))
             }
             _ => None,
         });
@@ -37,7 +34,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_drag_takes_three_frames_and_a_click_one() {
+    fn a_drag_takes_three_frames_and_a_click_two() {
         let [here, there] = [Pos2::ZERO, Pos2::new(50.0, 0.0)];
         let button = |pos, pressed| Event::PointerButton {
             pos,
@@ -47,7 +44,8 @@ mod tests {
         };
         let (mut backlog, click) =
             (Backlog::default(), vec![Event::PointerMoved(here), button(here, true), button(here, false)]);
-        assert_eq!(backlog.take(click.clone(), false), click);
+        assert_eq!(backlog.take(click.clone(), false), click[..2]);
+        assert_eq!(backlog.take(Vec::new(), true), click[2..]);
 
         let drag = [button(here, true), Event::PointerMoved(there), button(there, false)];
         let frames =
