@@ -96,6 +96,7 @@ cargo_for_wasm() {
 make_site() {
   mkdir -p "$3"
   cp crates/lustra-viewer/web/site/* "$3"
+  "$1" font "$3/text.ttf"
   "$1" bind "$2/lustra_viewer.wasm" viewer "$3"
   "$1" bind "$2/lustra_importers.wasm" importers "$3"
   "$1" bind "$2/lustra_refiner.wasm" refiner "$3"

@@ -8,7 +8,7 @@ use lustra_render::{DrawnFactors, DrawnTexture, drawn_layers, shows_back_faces};
 use lustra_scene::{AlphaMode, Geometry, Layers, Material, Slot, SlotKind, Texture, Topology};
 
 use crate::interaction::{ShadingPoint, SurfaceInteraction};
-use crate::texture::{Filtered, Mips, Sum};
+use crate::texture::{Filtered, Mips, Sum, Tap};
 
 /// A material, ready to be read.
 pub struct Prepared<'a> {
@@ -59,6 +59,13 @@ impl SlotMap<'_> {
         point
             .derivatives
             .map(|derivative| self.texture.transform.transform_vector2(interaction.uv(self.texture.uv_set, derivative)))
+    }
+
+    /// That of the triangle, in texture coordinates.
+    #[inline]
+    fn area(&self, interaction: &SurfaceInteraction) -> f32 {
+        let [first, second] = [Vec3A::Y, Vec3A::Z].map(|corner| interaction.uv(self.texture.uv_set, corner - Vec3A::X));
+        0.5 * (first.perp_dot(second) * self.texture.transform.matrix2.determinant()).abs()
     }
 
     #[inline]
@@ -233,13 +240,20 @@ impl<'a> Prepared<'a> {
 
     /// The surface as authored: it has no layers, its alpha is from before the alpha mode, and no roughness is widened.
     pub fn authored(&self, interaction: &SurfaceInteraction, point: &ShadingPoint) -> Surface {
-        let texels = self.look_up(interaction, point);
+        let texels = self.look_up(|first, add| {
+            first.filtered.shape().for_each_tap(first.uv(interaction), first.derivatives(interaction, point), add)
+        });
         model::authored_surface(&self.factors, &texels, &self.mesh_inputs(interaction, point), self.stylized)
     }
 
-    /// The surface that a ray meets. Whether a mask keeps it has been settled already.
-    pub fn surface(&self, interaction: &SurfaceInteraction, point: &ShadingPoint) -> Surface {
-        let (texels, at) = (self.look_up(interaction, point), self.mesh_inputs(interaction, point));
+    /// The surface that a ray meets, from mips whose texels are no wider than its `footprint`. Whether a mask keeps it
+    /// has been settled already.
+    pub fn surface(&self, interaction: &SurfaceInteraction, point: &ShadingPoint, footprint: f32) -> Surface {
+        let texels = self.look_up(|first, add| {
+            let area = if footprint > 0.0 { first.area(interaction) * footprint * footprint / point.area } else { 0.0 };
+            add(&first.filtered.shape().tap_within(first.uv(interaction), area))
+        });
+        let at = self.mesh_inputs(interaction, point);
         let authored = model::authored_surface(&self.factors, &texels, &at, self.stylized);
         let is_blended = self.material.alpha_mode == AlphaMode::Blend;
         model::layered_surface(self.layers, &self.factors, &Alone, &authored, &texels, &at, is_blended)
@@ -261,12 +275,12 @@ impl<'a> Prepared<'a> {
         }
     }
 
+    /// `taps` visits those of a set, given its first map.
     #[inline]
-    fn look_up(&self, interaction: &SurfaceInteraction, point: &ShadingPoint) -> Texels {
+    fn look_up(&self, taps: impl Fn(&SlotMap, &mut dyn FnMut(&Tap))) -> Texels {
         let mut sums = [Sum::default(); Slot::ALL.len()];
         for set in &self.sets {
-            let first = &self.maps[set[0]];
-            first.filtered.shape().for_each_tap(first.uv(interaction), first.derivatives(interaction, point), |tap| {
+            taps(&self.maps[set[0]], &mut |tap| {
                 set.iter().for_each(|&index| self.maps[index].filtered.add(tap, &mut sums[index]));
             });
         }

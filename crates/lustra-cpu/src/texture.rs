@@ -163,6 +163,14 @@ impl MipShape {
         }
     }
 
+    /// One tap, in the coarsest level whose texels have no more than this `area` in texture coordinates.
+    #[inline(always)]
+    pub fn tap_within(&self, uv: Vec2, area: f32) -> Tap {
+        let texels = (area * self.size.as_vec2().element_product()).max(1.0);
+        let level = u32::from((0.5 * log2(texels)) as u8).min(self.last_level);
+        self.tap(level, self.near_origin(uv), self.sampler.mag, 1.0)
+    }
+
     /// The texels across the shorter side of a pixel.
     pub fn minification(&self, derivatives: [Vec2; 2]) -> f32 {
         let Footprint { major, minor, .. } = self.footprint(derivatives);

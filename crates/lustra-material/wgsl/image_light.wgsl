@@ -86,7 +86,7 @@ fn image_light(surface: Surface, response: Response, shares: Shares, v: vec3f, u
     if HAS_$LOBE { covering = response.$lobe.albedo * $lobe_image_light(surface.$lobe, surface.normal, v, ambient) + response.$lobe.under_uniform * covering; }
     var normal = surface.normal;
     if HAS_ANISOTROPY && surface.anisotropy > 0.0 { normal = anisotropic_normal(surface, v); }
-    let importance = smoothstep(0.3, 0.6, max3(shares.specular) / (max3(shares.specular + shares.diffuse + shares.transmitted) + 0.05));
+    let importance = smoothstep(0.12, 0.3, max3(shares.specular) / (max3(shares.specular + shares.diffuse + shares.transmitted) + 0.05));
     let reflected = lobe_radiance(normal, v, surface.roughness, max3(mix(surface.f0, surface.base_color, surface.metallic)), importance);
     // Light that bounced between microfacets has lost its direction, so it counts as diffuse.
     var radiance = covering + (shares.diffuse + shares.rescattered) * diffuse + shares.specular * (reflected * ambient.glossy + ambient.mirrored);

@@ -102,7 +102,7 @@ impl Effort {
             lobe_samples: pick([1, if indirect { 8 } else { 1 }, 32]),
             gathers_bounce: quality == Quality::High,
             indirect_texels: pick([0, 96, 192]),
-            indirect_rounds: [pick([0, 16, 48]), pick([0, 1, 4])],
+            indirect_rounds: [pick([0, 32, 96]), pick([0, 5, 17])],
         }
     }
 }

@@ -82,6 +82,10 @@ impl Error {
         Self { line: Some(line), ..self }
     }
 
+    pub(crate) fn with_advice(self, advice: &str) -> Self {
+        Self { message: format!("{}; {}", self.message, Escaped(advice)), ..self }
+    }
+
     pub(crate) fn cpu(error: CpuError) -> Self {
         Self::new(if matches!(error, CpuError::Stopped) { ErrorKind::Cancelled } else { ErrorKind::Device }, error)
     }
@@ -125,10 +129,14 @@ pub(crate) fn find_named<'a>(what: &str, wanted: &str, names: impl Iterator<Item
 
 /// Says that nothing is called `wanted`, and what there is instead.
 pub(crate) fn no_such(what: &str, wanted: &str, names: &[&str]) -> Error {
+    Error::invalid(format!("there is no {what} \"{wanted}\"; the model has {}", listing(names)))
+}
+
+/// The first few `names`, where one that is empty goes by its number.
+pub(crate) fn listing(names: &[&str]) -> String {
     const SHOWN: usize = 12;
     let label = |(index, name): (usize, &&str)| if name.is_empty() { index.to_string() } else { format!("\"{name}\"") };
     let mut listed: Vec<String> = names.iter().enumerate().take(SHOWN).map(label).collect();
     listed.extend((names.len() > SHOWN).then(|| format!("and {} more", names.len() - SHOWN)));
-    let others = if names.is_empty() { "none".to_owned() } else { listed.join(", ") };
-    Error::invalid(format!("there is no {what} \"{wanted}\"; the model has {others}"))
+    if names.is_empty() { "none".to_owned() } else { listed.join(", ") }
 }

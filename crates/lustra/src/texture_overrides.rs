@@ -1,22 +1,35 @@
 //! Giving a material a map from a file.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use lustra_scene::{AlphaMode, Channel, Property, Slot, SlotKind};
 
-use crate::{Error, Material, PropertyValue, Scene, Texture};
+use crate::error::listing;
+use crate::{Error, ImageFormat, Material, PropertyValue, Scene, Texture};
 
 /// The slot of a property such as `base_color_texture`.
 pub(crate) fn slot_of(property: &str) -> Option<Slot> {
     Slot::named(property.strip_suffix("_texture")?)
 }
 
+/// Says which other pictures its folder has.
+fn images_beside(path: &Path) -> String {
+    let entries = std::fs::read_dir(Path::new(".").join(path.parent().unwrap_or(path))).into_iter().flatten().flatten();
+    let is_other_image =
+        |name: &String| ImageFormat::from_path(name).is_some() && path.file_name() != Some(OsStr::new(name));
+    let mut names: Vec<String> =
+        entries.filter_map(|it| it.file_name().into_string().ok()).filter(is_other_image).collect();
+    names.sort();
+    format!("the pictures beside it are {}", listing(&names.iter().map(String::as_str).collect::<Vec<_>>()))
+}
+
 impl Scene {
     /// Reads an image, which from now on is one of its files.
     pub(crate) fn read_texture(&mut self, path: &Path) -> Result<Texture, Error> {
-        let bytes = lustra_formats::read_file(path, &self.limits).map_err(Error::input)?;
-        let image =
-            lustra_formats::decode_image(&path.to_string_lossy(), &bytes, &self.limits).map_err(Error::input)?;
+        let refusal = |error| Error::input(error).with_advice(&images_beside(path));
+        let bytes = lustra_formats::read_file(path, &self.limits).map_err(refusal)?;
+        let image = lustra_formats::decode_image(&path.to_string_lossy(), &bytes, &self.limits).map_err(refusal)?;
         self.digest = xxhash_rust::xxh3::xxh3_64_with_seed(&bytes, self.digest);
         self.files.extend(path.canonicalize().ok().filter(|file| !self.files.contains(file)));
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();

@@ -74,7 +74,7 @@ impl Bench {
     pub async fn picture(&mut self, name: String) -> Result<Vec<u8>, JsError> {
         let (_, scene, settings) =
             self.pictures.iter().find(|it| it.0 == name).ok_or(JsError::new("no such picture"))?;
-        let Some(tracer) = self.tracer.as_mut().filter(|_| settings.get_path_trace() > 0) else {
+        let Some(tracer) = self.tracer.as_mut().filter(|_| name.starts_with("traced")) else {
             return Ok(self.renderer.render_async(scene, settings).await?.encode(lustra::ImageFormat::Png)?);
         };
         let image = tracer.render_async(scene, settings).await?;

@@ -25,6 +25,27 @@ fn pyramids() -> Result<Scene, Error> {
     Ok(scene)
 }
 
+/// A floor that only a glowing wall lights, and a mirror that shows both.
+fn periscope() -> Result<Scene, Error> {
+    let mut scene = Scene::new();
+    let faces = [
+        ([[-1.0, 0.0, 1.0], [1.0, 0.0, 1.0], [1.0, 0.0, -1.0], [-1.0, 0.0, -1.0]], 0.0, Property::Roughness, 1.0),
+        ([[-1.0, 0.0, 1.0], [-1.0, 0.0, -1.0], [-1.0, 1.0, -1.0], [-1.0, 1.0, 1.0]], 0.0, Property::Emissive, 1.0),
+        ([[-1.0, 0.0, -1.0], [1.0, 0.0, -1.0], [1.0, 1.0, -1.0], [-1.0, 1.0, -1.0]], 1.0, Property::Roughness, 0.0),
+    ];
+    for (corners, metallic, property, value) in faces {
+        let material = scene.add_material(
+            Material::new("face")
+                .with(Property::BaseColor, 0.6)?
+                .with(Property::Metallic, metallic)?
+                .with(property, value)?,
+        );
+        let mesh = scene.add_mesh(Mesh::triangles(corners.to_vec(), vec![0, 1, 2, 0, 2, 3])?, material)?;
+        scene.add_node(Node::new().mesh(mesh))?;
+    }
+    Ok(scene)
+}
+
 /// Each with its file's name. `load` reads a model of the showcase.
 pub fn all(load: impl Fn(&str) -> Result<Scene, Error>) -> Result<Vec<(String, Scene, Settings)>, Error> {
     let base = Settings::new().size(192, 112).quality(Quality::Interactive).background(Background::Srgb([60; 3]));
@@ -39,6 +60,8 @@ pub fn all(load: impl Fn(&str) -> Result<Scene, Error>) -> Result<Vec<(String, S
             }
         }
     }
+    let bouncing = base.clone().size(64, 40).quality(Quality::Standard);
+    pictures.push(("traced-indirect.png".to_owned(), periscope()?, bouncing.environment(Environment::none())));
     pictures.push(("traced.png".to_owned(), load("showcase.obj")?, base.size(64, 40).path_trace(4).denoise(true)));
     Ok(pictures)
 }

@@ -12,6 +12,7 @@ fn main() -> Outcome<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
     match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["bind", wasm, name, folder] => bind(Path::new(wasm), name, Path::new(folder)),
+        ["font", file] => Ok(std::fs::write(file, epaint_default_fonts::UBUNTU_LIGHT)?),
         ["serve", folder, port] => {
             let server = tiny_http::Server::http(("127.0.0.1", port.parse::<u16>()?))
                 .map_err(|error| format!("port {port} cannot be used: {error}"))?;
@@ -19,7 +20,7 @@ fn main() -> Outcome<()> {
             server.incoming_requests().for_each(|request| answer(request, Path::new(folder)));
             Ok(())
         }
-        _ => Err("usage: lustra-site bind FILE.wasm NAME FOLDER | serve FOLDER PORT".into()),
+        _ => Err("usage: lustra-site bind FILE.wasm NAME FOLDER | font FILE.ttf | serve FOLDER PORT".into()),
     }
 }
 

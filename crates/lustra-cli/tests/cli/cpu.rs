@@ -47,7 +47,7 @@ fn paths_are_traced_all_the_same_and_the_record_says_where() {
     let record: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && record["backend"] == "cpu", "{output:?}");
-    assert!(said.contains("[traced-on-cpu]") && said.contains("16 paths a pixel"), "{said}");
+    assert!(said.contains("[traced-on-cpu]") && said.contains("32 paths a pixel"), "{said}");
     let idle = render(folder.path(), "--denoise");
     assert!(String::from_utf8_lossy(&idle.stderr).contains("--denoise has no effect without --path-trace"), "{idle:?}");
 }

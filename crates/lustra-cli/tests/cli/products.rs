@@ -208,7 +208,7 @@ fn a_texture_is_set_converted_extracted_and_missed() {
     let (status, _, said) = folder.run("compare red.glb bare.glb --size 16");
     assert!(status == 3 && said.contains("`paint`: base colour map lost"), "{said}");
     let (status, _, said) = folder.run("render square.obj --set paint.base_color_texture=linen.png");
-    assert!(status != 0 && said.contains("linen.png"), "{said}");
+    assert!(status != 0 && said.contains("linen.png") && said.contains("\"red.png\""), "{said}");
 }
 
 #[test]

@@ -1,13 +1,15 @@
 //! Light from other surfaces, traced into the grids of `lustra-material`'s `wgsl/indirect.wgsl`.
 
+use std::ops::Range;
+
 use glam::{UVec2, Vec4};
 use lustra_material::lanes;
-use lustra_material::model::{self, COARSE, FINE, IndirectTexel, ROWS_A_TEXEL};
+use lustra_material::model::{self, COARSE, FINE, IndirectTexel, ROWS_A_TEXEL, Rays};
 use lustra_material::wide::{self, Simd, U32, fill};
 use lustra_render::trace::IndirectGrid;
 use rayon::prelude::*;
 
-use crate::trace::Tracer;
+use crate::trace::{Host, Tracer};
 
 const ROWS: usize = ROWS_A_TEXEL as usize;
 
@@ -28,17 +30,19 @@ impl IndirectGrids {
             };
             let wanted: Vec<Vec<u32>> = (0..grid.size.y).into_par_iter().map(columns).collect();
             let (mut next, start) = (vec![[0.0; 4]; grid.rows()], || tracer.world.traverser());
+            let at_once = if grid.favours_edges { grid.first_rounds } else { grid.rounds };
             fill_texels(&mut next, level, &wanted, start, |traverser, texel| {
-                let (host, mut sum) = (tracer.host(traverser), IndirectTexel::default());
-                for round in 0..grid.rounds {
-                    if !model::wants_round(&host, level, &sum, round, grid.rounds) {
-                        break;
-                    }
-                    sum = model::traced_round(&host, level, grid.shape(), texel, round, grid.rounds, &sum);
-                }
-                sum
+                traced(&tracer.host(traverser), level, &grid, texel, 0..at_once, IndirectTexel::default())
             });
             this.rows[level as usize] = std::mem::replace(&mut next, vec![[0.0; 4]; grid.rows()]);
+            if grid.favours_edges {
+                fill_texels(&mut next, level, &wanted, start, |traverser, texel| {
+                    let own = model::indirect_texel(&this, level, (texel.y * grid.size.x + texel.x) * ROWS_A_TEXEL);
+                    let end = if own.place.w > 0.0 && model::is_on_edge(&this, texel, &own) { grid.rounds } else { 0 };
+                    traced(&tracer.host(traverser), level, &grid, texel, at_once..end, own)
+                });
+                std::mem::swap(&mut this.rows[level as usize], &mut next);
+            }
             for &step in grid.steps {
                 let smoothed = if level == COARSE { model::smoothed_coarse } else { model::smoothed_fine };
                 fill_texels(&mut next, level, &wanted, || (), |(), texel| smoothed(&this, texel, step));
@@ -47,6 +51,32 @@ impl IndirectGrids {
         }
         this
     }
+}
+
+/// `mean` with those of the `rounds` that it wants.
+fn traced(
+    host: &Host,
+    level: u32,
+    grid: &IndirectGrid,
+    texel: UVec2,
+    rounds: Range<u32>,
+    mut mean: IndirectTexel,
+) -> IndirectTexel {
+    let (shape, mut seen) = (grid.shape(), None);
+    for round in rounds {
+        if round >= grid.first_rounds && !model::wants_round(host, level, &mean, round, grid.rounds) {
+            break;
+        }
+        // All rounds of a coarse texel start at one place.
+        seen.take_if(|_| level == FINE);
+        let (camera, surface) = seen.get_or_insert_with(|| {
+            let camera = model::texel_ray(host, level, shape, texel, round, grid.rounds);
+            (camera, host.first_surface(&camera))
+        });
+        let next = model::traced_round(host, level, shape, texel, round, grid.rounds, camera, surface, &mean);
+        mean = model::with_round(level, &mean, &next, round);
+    }
+    mean
 }
 
 fn fill_texels<T>(

@@ -15,6 +15,7 @@ use lustra_render::{DrawnTexture, Frame, Radiance};
 use path::PixelPaths;
 pub use path::{Scratch, Tracer};
 use rayon::prelude::*;
+pub use scene::Host;
 
 use crate::bvh::Bvh;
 use crate::material::Prepared;

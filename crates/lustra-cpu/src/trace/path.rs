@@ -118,7 +118,7 @@ impl Host<'_, '_> {
         loop {
             path.state = WENT_ON;
             for hit in hits.iter() {
-                let (layers, vertex) = self.vertex(hit, path.direction);
+                let (layers, vertex) = self.vertex(hit, path.direction, path.footprint);
                 path = model::path_meet(layers, self, &path, &vertex);
                 if path.state != WENT_ON {
                     break;
@@ -149,15 +149,15 @@ impl Rays for Host<'_, '_> {
         self.follow(hits, *path)
     }
 
-    fn occlusion_of(&self, transmittance: Vec3A) -> Vec3A {
-        transmittance
+    fn occlusion_greys_glass(&self) -> bool {
+        false
     }
 
     fn first_surface(&self, camera: &CameraRay) -> PathVertex {
         let hits = &mut Hits::default();
         self.gather_seen(camera, hits);
         hits.sort();
-        let mut vertices = hits.iter().map(|hit| self.vertex(hit, camera.direction).1);
+        let mut vertices = hits.iter().map(|hit| self.vertex(hit, camera.direction, 0.0).1);
         vertices.find(|vertex| !model::is_veil(self, vertex)).unwrap_or_default()
     }
 }

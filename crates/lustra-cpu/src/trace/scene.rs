@@ -20,14 +20,14 @@ pub struct Host<'a, 'b> {
 }
 
 impl Host<'_, '_> {
-    /// What a ray along `direction` meets at `hit`, and the layers that it has.
+    /// What a ray along `direction` meets at `hit`, and the layers that it has. Textures may be averaged over a `footprint`.
     #[inline]
-    pub fn vertex(&self, hit: &Hit, direction: Vec3A) -> (Layers, PathVertex) {
+    pub fn vertex(&self, hit: &Hit, direction: Vec3A, footprint: f32) -> (Layers, PathVertex) {
         let (material, interaction) = (self.world.material(hit), self.world.interaction(hit));
         let point = interaction.point(direction, Default::default());
         let is_curved = self.has_lamps && interaction.is_on_triangle();
         let vertex = PathVertex {
-            surface: material.surface(&interaction, &point),
+            surface: material.surface(&interaction, &point, footprint),
             position: point.position,
             face_normal: point.face_normal,
             ray_offset: point.ray_offset,
@@ -71,7 +71,7 @@ impl model::Scene for Host<'_, '_> {
             if material.layers.volume {
                 return Vec3A::splat(1.0 - material.opacity(interaction));
             }
-            let surface = material.surface(interaction, &interaction.point(direction, Default::default()));
+            let surface = material.surface(interaction, &interaction.point(direction, Default::default()), 0.0);
             model::clear_transmittance(material.layers, &surface, direction)
         })
     }
@@ -82,7 +82,7 @@ impl model::Scene for Host<'_, '_> {
         let direction = a + (b - a) * barycentrics.x + (c - a) * barycentrics.y - viewer;
         let is_wound_toward = (b - a).cross(c - a).dot(direction) < 0.0;
         let hit = Hit { front: is_wound_toward != self.world.bvh.placements[placement as usize].mirrored, ..hit };
-        let (layers, vertex) = self.vertex(&hit, direction);
+        let (layers, vertex) = self.vertex(&hit, direction, 0.0);
         model::emitter_of(layers, &PathVertex { emits: vertex.emits && self.world.is_present(&hit), ..vertex }, viewer)
     }
 

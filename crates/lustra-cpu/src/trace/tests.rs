@@ -202,7 +202,7 @@ fn the_environment_is_sampled_with_the_density_that_it_states() {
     append_sky_sampler(&mut table.rows, &source, 1.0, SKY_CELLS);
     with_host(&table, |host| {
         for normal in [Vec3A::ZERO, Vec3A::X, Vec3A::new(0.0, -0.8, 0.6)] {
-            let pdf = |l: Vec3A| model::sky_along(host, l, normal).pdf;
+            let pdf = |l: Vec3A| model::sky_along(host, l, normal, true).pdf;
             assert!((integrals(pdf).iter().sum::<f64>() - 1.0).abs() < 0.005);
             let excess = chi_square(|numbers| Some(model::sky_sample(host, numbers.xy(), normal).direction), pdf);
             assert!(excess < 4.5, "{excess} deviations");

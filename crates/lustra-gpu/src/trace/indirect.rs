@@ -23,7 +23,7 @@ const MERGING: f32 = -1.0;
 
 /// How many rounds of a grid are traced side by side at most, which is also how many spare grids it has.
 fn width_of(grid: &IndirectGrid) -> u32 {
-    (ROUNDS_A_DISPATCH / grid.size.element_product()).min(grid.rounds - 1).clamp(1, 12)
+    (ROUNDS_A_DISPATCH / grid.size.element_product()).min(grid.rounds - grid.first_rounds).clamp(grid.first_rounds, 32)
 }
 
 /// What serves for as long as the table does.
@@ -66,7 +66,7 @@ impl Tracers {
         let start_of = |level: usize, turn: usize| (starts[level] + turn % 2 * grids[level].rows()) as f32;
         let mut header =
             [grids[0].shape().with_w(start_of(0, 0)), grids[1].shape().with_w(start_of(1, 0)), Vec4::ZERO, Vec4::ZERO];
-        for (level, grid @ &IndirectGrid { size, rounds, steps, .. }) in grids.iter().enumerate() {
+        for (level, grid @ &IndirectGrid { size, rounds, first_rounds, steps, .. }) in grids.iter().enumerate() {
             let band = (ROUNDS_A_DISPATCH / size.x).max(1).next_multiple_of(WORKGROUP_SIDE);
             let mut dispatch = |header: &[Vec4], lines: u32, side_by_side: u32| {
                 recorder.upload(&film, 0, cast_slice(header))?;
@@ -77,17 +77,14 @@ impl Tracers {
             };
             let mut first = 0;
             while first < rounds {
-                // Whether a texel wants more is told from those before, so they grow by steps.
-                let count = (3 * first).clamp(1, width_of(grid)).min(rounds - first);
+                let count = if first == 0 { first_rounds } else { width_of(grid).min(rounds - first) };
                 header[3] = Vec4::new(first as f32, (first + count) as f32, rounds as f32, grid.rows() as f32);
                 for top in (0..size.y).step_by(band as usize) {
-                    header[2] = Vec4::new(level as f32, start_of(level, usize::from(count > 1)), TRACING, top as f32);
+                    header[2] = Vec4::new(level as f32, start_of(level, 1), TRACING, top as f32);
                     dispatch(&header, band.min(size.y - top), count)?;
                 }
-                if count > 1 {
-                    header[2] = Vec4::new(level as f32, start_of(level, 0), MERGING, 0.0);
-                    dispatch(&header, size.y, 1)?;
-                }
+                header[2] = Vec4::new(level as f32, start_of(level, 0), MERGING, 0.0);
+                dispatch(&header, size.y, 1)?;
                 first += count;
             }
             for (turn, &step) in (1..).zip(steps) {

@@ -5,16 +5,6 @@
 const TRACING = 0.0;
 const MERGING = -1.0;
 
-// `before` with the rounds of a pass, each of which has been mixed with it alone and stored `rows` after the other.
-fn merged(level: u32, before: IndirectTexel, row: u32, rows: u32, rounds: vec3u) -> IndirectTexel {
-    var mean = before;
-    for (var turn = rounds.x; turn < rounds.y && wants_round(level, before, turn, rounds.z); turn += 1u) {
-        let own = mixed_texel(indirect_texel(level, row + (turn - rounds.x) * rows), before, -f32(turn));
-        mean = mixed_texel(own, mean, f32(turn) / f32(turn + 1u));
-    }
-    return mean;
-}
-
 @compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     // The level, the row at which the result starts, the filter's step, and the band's first line.
@@ -35,16 +25,21 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         film[result + PLACE_ROW] = vec4f(0.0);
         return;
     }
-    if job.z == TRACING {
-        if rounds.x > 0u {
-            texel = indirect_texel(level, first);
+    if job.z <= TRACING && rounds.x > 0u {
+        texel = indirect_texel(level, first);
+    }
+    if job.z == MERGING {
+        for (var turn = rounds.x; turn < rounds.y; turn += 1u) {
+            texel = with_round(level, texel, indirect_texel(level, rounds.w * (1u + turn - rounds.x) + first), turn);
         }
-        if !wants_round(level, texel, rounds.x + id.z, rounds.z) {
+    } else if job.z == TRACING {
+        let turn = rounds.x + id.z;
+        if rounds.x > 0u && !(wants_round(level, texel, turn & ~1u, rounds.z) && (level == COARSE || !favours_edges(grid, rounds.z) || is_on_edge(at, texel))) {
+            film[result + PLACE_ROW] = vec4f(0.0);
             return;
         }
-        texel = traced_round(level, grid, at, rounds.x + id.z, rounds.z, texel);
-    } else if job.z == MERGING {
-        texel = merged(level, indirect_texel(level, first), rounds.w + first, rows, rounds.xyz);
+        let camera = texel_ray(level, grid, at, turn, rounds.z);
+        texel = traced_round(level, grid, at, turn, rounds.z, camera, first_surface(camera), texel);
     } else if level == COARSE {
         texel = smoothed_coarse(at, job.z);
     } else {

@@ -111,4 +111,4 @@ fn first_surface(camera: CameraRay) -> PathVertex {
 }
 
 // Depth maps have no colour.
-fn occlusion_of(transmittance: vec3f) -> vec3f { return vec3f(luminance(transmittance)); }
+fn occlusion_greys_glass() -> bool { return HAS_TRANSMISSION; }

@@ -118,14 +118,16 @@ fn direct_light(path: Path, vertex: PathVertex, surface: Surface, bsdf: Bsdf, re
         if !is_steered || source >= FIRST_LAMP_SOURCE {
             incoming = source_sample(source, receiver, numbers, path.sequence, draw);
         } else if source == SKY_SOURCE {
-            incoming = sky_along(reflect(-bsdf.v, surface.normal), receiver.normal);
+            incoming = sky_along(reflect(-bsdf.v, surface.normal), receiver.normal, false);
         }
         if max3(incoming.light) <= 0.0 { continue; }
         let l = incoming.direction;
         var ray = ShadowRay(ray_start(vertex, l), l, incoming.distance, false, 1.0);
         var light = incoming.light;
         if is_steered && source == SKY_SOURCE {
-            light *= unsteered_share(bsdf, surface.normal);
+            // Light that has been trapped so long comes from all of the sky.
+            let evened = bsdf.albedo * (table_row(SKY_ROWS + 1u).w / max(luminance(light), 1e-30));
+            light *= select(unsteered_share(bsdf, surface.normal), evened, path.bounces >= STEERED_BOUNCES);
             ray.is_unbent = true;
         } else if incoming.pdf == 0.0 {
             // Light from behind a solid is met where the path leaves it.

@@ -58,7 +58,7 @@ fn floor_shadow(ray: CameraRay, sequence: Sequence) -> vec3f {
     // One more than the sources, for a direction in the cosine lobe.
     for (var source = 0u; source <= source_count(); source += 1u) {
         var incoming = Incoming();
-        if source < source_count() { incoming = source_sample(source, receiver, numbers, sequence, FLOOR_DRAW + 1u); } else { incoming = sky_along(cosine_direction(up, numbers.zw), up); }
+        if source < source_count() { incoming = source_sample(source, receiver, numbers, sequence, FLOOR_DRAW + 1u); } else { incoming = sky_along(cosine_direction(up, numbers.zw), up, true); }
         let lobe = dot(incoming.direction, up) / PI;
         // The model's own glow would not be there without it.
         if lobe <= 0.0 || (max3(incoming.light) <= 0.0 && source < source_count()) || (source == TREE_SOURCE && incoming.pdf > 0.0) { continue; }

@@ -29,17 +29,36 @@ fn smoothed_coarse(texel: vec2u, step: f32) -> IndirectTexel {
         }
     }
     mean.glow.w = refinement;
+    if step > 2.0 {
+        // In the open, few paths meet anything, and the occlusion has the detail.
+        let matte = mix(own.matte, mean.matte, saturate(2.0 - 2.5 * own.matte.w));
+        mean = own;
+        mean.matte = matte;
+    }
     return mean;
+}
+
+// Whether no path of a mirror's texel, or of those a `step` from it, has met anything.
+fn shows_only_sky(texel: vec2u, step: f32) -> bool {
+    let grid = indirect_grid(FINE);
+    for (var down = -step; down <= step; down += step) {
+        for (var across = -step; across <= step; across += step) {
+            if indirect_row(FINE, texel_start(grid, vec2f(f32(texel.x) + across, f32(texel.y) + down)) + GLOSSY_ROW).w != 0.0 { return false; }
+        }
+    }
+    return true;
 }
 
 // The outlines and textures of what a mirror shows are blurred only as far as its lobe does. The light on them is always.
 fn smoothed_fine(texel: vec2u, step: f32) -> IndirectTexel {
     let own = indirect_texel(FINE, texel_start(indirect_grid(FINE), vec2f(f32(texel.x), f32(texel.y))));
-    if own.place.w == 0.0 { return own; }
+    if own.place.w == 0.0 || (own.facing.w == 0.0 && shows_only_sky(texel, step)) { return own; }
     var mean = own;
     var total = 0.0;
     var light = vec3f(0.0);
     var albedo = vec3f(1e-12);
+    // Of the paths that met something, since the others know of no blur.
+    var reach = vec2f(0.0, 1e-9);
     let own_normal = unit_or(own.beyond.xyz, vec3f(0.0));
     for (var down = -1.0; down <= 1.0; down += 1.0) {
         for (var across = -1.0; across <= 1.0; across += 1.0) {
@@ -47,14 +66,36 @@ fn smoothed_fine(texel: vec2u, step: f32) -> IndirectTexel {
             if other.facing.w == 0.0 { continue; }
             let blur = select(saturate(2.0 * max(own.matte.w, other.matte.w) / step - 0.7), 1.0, across == 0.0 && down == 0.0);
             total += other.facing.w * blur;
+            if other.matte.w > 0.0 { reach += other.facing.w * blur * vec2f(other.matte.w, 1.0); }
             mean = mixed_texel(mean, other, other.facing.w * blur / max(total, 1e-9));
             let facing = saturate(2.5 * dot(own_normal, unit_or(other.beyond.xyz, vec3f(0.0))) - 1.25);
-            let nearness = saturate(3.0 * min(own.beyond.w, other.beyond.w) / max(max(own.beyond.w, other.beyond.w), 1e-30) - 0.8);
+            let distances = vec2f(own.beyond.w, other.beyond.w) + 12.0 * own.place.w;
+            let nearness = saturate(3.0 * min(distances.x, distances.y) / max(distances.x, distances.y) - 0.8);
             let weight = other.facing.w * max(facing * nearness + 0.02, blur);
             light += weight * other.matte.rgb;
             albedo += weight * other.albedo.rgb;
         }
     }
-    mean.matte = vec4f(light / albedo * mean.albedo.rgb, max(own.matte.w, mean.matte.w));
+    mean.matte = vec4f(light / albedo * mean.albedo.rgb, max(own.matte.w, reach.x / reach.y));
     return mean;
+}
+
+// What one path tells of the picture in a fine texel, with none of the noise of its light.
+fn outline_of(texel: IndirectTexel) -> vec4f { return vec4f(sqrt(texel.glossy.rgb / (1.0 + texel.glossy.rgb) + 0.5 * texel.albedo.rgb + 0.01), 0.5 * texel.glossy.w); }
+
+// Whether a fine texel differs so plainly from one beside it that a single path would leave a jagged or grainy edge.
+fn is_on_edge(texel: vec2u, own: IndirectTexel) -> bool {
+    let grid = indirect_grid(FINE);
+    let outline = outline_of(own);
+    var contrast = 0.0;
+    var offset = vec2f(1.0, 0.0);
+    for (var side = 0u; side < 4u; side += 1u) {
+        let other = indirect_texel(FINE, texel_start(grid, vec2f(f32(texel.x), f32(texel.y)) + offset));
+        offset = vec2f(-offset.y, offset.x);
+        if other.place.w == 0.0 { continue; }
+        let change = abs(outline_of(other) - outline);
+        let crease = 0.25 * length(other.beyond.xyz - own.beyond.xyz);
+        contrast = max(contrast, max(max(max3(change.rgb), change.w), crease) * saturate(2.0 - 0.25 * max(own.matte.w, other.matte.w)));
+    }
+    return contrast * own.albedo.w > 0.15;
 }

@@ -1,10 +1,8 @@
 // Tracing the grids of `indirect.wgsl`. A block of texels shares one evenly spread set of paths, which is the same in
 // every block. So the filter, whose width is whole blocks, leaves no grain: Keller and Heidrich 2001, "Interleaved Sampling".
 
-// The paths of one texel in one round.
-const MATTE_PATHS = 4u;
-const GLOSSY_PATHS = 2u;
-const FINE_PATHS = 4u;
+// Of a coarse texel in one round, which may have a glossy one too. A fine texel has one path, or one for each colour.
+const MATTE_PATHS = 2u;
 // Glass shrinks a highlight to less than a pixel, which one of so few paths would turn white.
 const BRIGHTEST_REFRACTION = 2.5;
 // Added to an albedo that light is divided by.
@@ -22,7 +20,7 @@ struct IndirectTexel {
     // Coarse: as in `IndirectLight`. Where the w of `glow` reaches 1, the fine grid is traced.
     glow: vec4f,
     glint: vec4f,
-    // Fine: the albedo of those matte surfaces; their normal and distance.
+    // Fine: the albedo of those matte surfaces, and how plainly they show; their normal and distance.
     albedo: vec4f,
     beyond: vec4f,
 }
@@ -61,12 +59,12 @@ fn is_veil(vertex: PathVertex) -> bool {
     return vertex.surface.alpha < 0.8 || (vertex.surface.transmission * (1.0 - vertex.surface.metallic) > 0.3 && !is_solid_glass(vertex));
 }
 
-// The share of its light that `surface` has from a sharp reflection.
-fn mirror_share(surface: Surface, v: vec3f) -> f32 {
+// The share of its light that `surface` has from a sharp reflection, and that reflection's strength.
+fn mirror_share(surface: Surface, v: vec3f) -> vec2f {
     let fresnel = max(surface.specular_weight, surface.clearcoat.weight) * mix(max3(surface.f0), 1.0, schlick_weight(dot(surface.normal, v)));
     let specular = mix(fresnel, max3(surface.base_color), surface.metallic);
     let diffuse = (1.0 - surface.metallic) * (1.0 - fresnel) * luminance(surface.base_color);
-    return sharpness(traced_roughness(surface)) * specular / (specular + diffuse + 0.02);
+    return sharpness(traced_roughness(surface)) * vec2f(specular / (specular + diffuse + 0.02), specular);
 }
 
 // The side of a texel at a depth.
@@ -77,6 +75,17 @@ fn interleaved(texel: vec2u, side: u32) -> u32 {
     var number = 0u;
     for (var bit = 1u; bit < side; bit *= 2u) { number = 4u * number + u32(((texel.x ^ texel.y) & bit) != 0u) + 2u * u32((texel.y & bit) != 0u); }
     return number;
+}
+
+// Whether a fine grid is so large that only texels on an edge get more than one of their few rounds. Its blocks are then wider.
+fn favours_edges(grid: vec4f, turns: u32) -> bool { return grid.x * grid.y > 65536.0 && turns < 8u; }
+
+// The number of a round among those of its block. Those that a texel takes together are neighbours, and so spread evenly too.
+fn round_number(level: u32, grid: vec4f, texel: vec2u, turn: u32, turns: u32) -> u32 {
+    if level == COARSE { return 2u * (16u * (turn >> 1u) + interleaved(texel, 4u)) + (turn & 1u); }
+    let side = select(8u, 16u, favours_edges(grid, turns));
+    if turn == 0u { return interleaved(texel, side); }
+    return (side * side + interleaved(texel, side)) * (turns - 1u) + turn - 1u;
 }
 
 // A path that leaves `vertex` for `direction`, which was sampled with `pdf`.
@@ -90,7 +99,7 @@ fn path_from(vertex: PathVertex, direction: vec3f, pdf: f32, sequence: Sequence)
 }
 
 // What emissive surfaces send to the two lobes of `vertex`, by one sample of them.
-fn emitted_light(vertex: PathVertex, facets: Microfacets, roughness: f32, has_glossy_paths: bool, sequence: Sequence) -> IndirectTexel {
+fn emitted_light(vertex: PathVertex, facets: Microfacets, roughness: f32, has_glossy_path: bool, sequence: Sequence) -> IndirectTexel {
     var texel: IndirectTexel;
     let n = vertex.surface.normal;
     let incoming = source_sample(TREE_SOURCE, Receiver(vertex.position, n, vertex.ray_offset), vec4f(0.0), sequence, FLOOR_DRAW);
@@ -99,46 +108,59 @@ fn emitted_light(vertex: PathVertex, facets: Microfacets, roughness: f32, has_gl
     let light = incoming.light * shadow_transmittance(ShadowRay(ray_start(vertex, l), l, incoming.distance, false, 1.0)) / incoming.pdf;
     let v = facets.basis * facets.v;
     let split = table_entry(facets.v.z, roughness);
-    let glossy_pdf = select(0.0, 0.25 * microfacet_pdf(facets, unit_or(v + l, n)), has_glossy_paths);
+    let glossy_pdf = select(0.0, 0.25 * microfacet_pdf(facets, unit_or(v + l, n)), has_glossy_path);
     texel.glow = vec4f(light * (dot(n, l) / PI * power_heuristic(incoming.pdf, dot(n, l) / PI)), 0.0);
     texel.glint = vec4f(light * (ggx_lobe(n, v, l, facets.alpha.x) / (split.x + split.y) * power_heuristic(incoming.pdf, glossy_pdf)), 0.0);
     return texel;
 }
 
-// Whether a texel that has had so many rounds gets another. A coarse one gets more the more it depends on other surfaces.
+// Whether a texel that has had so many rounds gets another. A coarse one gets more the more it depends on other surfaces,
+// and where lamps or caustics may light it. They come in pairs, since luck would decide too much after each.
 fn wants_round(level: u32, texel: IndirectTexel, turn: u32, turns: u32) -> bool {
-    if turn == 0u || texel.place.w == 0.0 { return turn == 0u; }
-    let is_lamp_lit = table_row(LIGHT_TREE_ROW).z == 1.0;
+    let has_bright_spots = table_row(LIGHT_TREE_ROW).z == 1.0 || table_row(OPTIONS_ROW).w >= 0.0;
     let enclosure = square(max(texel.matte.w, texel.glossy.w * texel.glint.w));
-    let need = enclosure * (0.3 + 0.7 * square(enclosure)) + select(0.03, 0.2, is_lamp_lit);
-    return level == FINE || f32(turn) < need * f32(turns);
+    let need = enclosure * (0.3 + 0.7 * square(enclosure)) + select(0.03, 0.24, has_bright_spots);
+    return texel.place.w > 0.0 && (level == FINE || (turn & 1u) == 1u || f32(turn) < need * f32(turns));
 }
 
-// Where in the picture path `number` of `count` from `texel` starts.
-fn texel_ray(level: u32, grid: vec4f, texel: vec2u, number: u32, count: u32) -> CameraRay {
-    let spread = vec2f(f32(number), f32(reverseBits(number) >> 16u) / 65536.0 * f32(count)) + 0.5;
-    let within = select(vec2f(0.5), fract(spread / f32(count)), level == FINE);
+// Where in the picture a round starts: the first in the middle of its texel, and the others of a fine one spread over it.
+fn texel_ray(level: u32, grid: vec4f, texel: vec2u, turn: u32, turns: u32) -> CameraRay {
+    var within = vec2f(0.5);
+    if level == FINE && turn > 0u {
+        let count = f32(turns - 1u);
+        within = (vec2f(f32(turn - 1u), f32(reverseBits(turn - 1u) >> 16u) / 65536.0 * count) + 0.5) / count;
+    }
     return camera_ray(vec2u(0u, 0u), vec4f((vec2f(f32(texel.x), f32(texel.y)) + within) * grid.z, 0.0, 0.0));
 }
 
 // What a matte path that began as `start` and found `light` adds to its texel. The occlusion lets the sky through solid
 // glass unbent, so for that share the difference goes into the glow, as a caustic. So does any colour that the occlusion
-// loses, of that or of what goes `straight` through other glass.
+// loses, of that or of what goes `straight` through other glass; a sample of the sky helps to find it.
 fn matte_sample(start: Path, light: vec3f, blocked: f32, straight: vec3f) -> IndirectTexel {
-    var texel: IndirectTexel;
+    let n = start.last.normal;
+    var sampled = Incoming();
+    if occlusion_greys_glass() { sampled = sky_sample(drawn(start.sequence, CAMERA_DRAW).zw, n); }
     var unbent = vec3f(0.0);
-    if blocked == 1.0 && table_row(OPTIONS_ROW).w >= 0.0 {
-        for (var ray = 0u; ray < 2u && (ray == 0u || max3(unbent) > 0.0); ray += 1u) {
-            unbent += select(-1.0, 1.0, ray == 0u) * shadow_transmittance(ShadowRay(start.origin, start.direction, ENDLESS, ray == 0u, 1.0));
-        }
+    var passed = vec3f(0.0);
+    // One loop has the three rays, so that a GPU compiles them once.
+    for (var ray = 0u; ray < 3u; ray += 1u) {
+        let meets_solid = select(max3(unbent) > 0.0, blocked == 1.0 && table_row(OPTIONS_ROW).w >= 0.0, ray == 0u);
+        if !select(meets_solid, dot(n, sampled.direction) > 0.0, ray == 2u) { continue; }
+        let left = shadow_transmittance(ShadowRay(start.origin, select(start.direction, sampled.direction, ray == 2u), ENDLESS, ray != 1u, 1.0));
+        if ray == 2u { passed = left; } else { unbent += select(-left, left, ray == 0u); }
     }
+    var texel: IndirectTexel;
     let share = select(0.0, luminance(unbent), max3(unbent) > 0.05);
     texel.matte = (1.0 - share) * vec4f(light, blocked);
-    let tint = unbent + straight - occlusion_of(unbent + straight);
-    if share > 0.0 || max3(tint) > 1e-3 {
-        let sky = min(sky_radiance(sky_place(start.direction)), vec3f(table_row(OPTIONS_ROW).y));
-        texel.glow = vec4f(share * light + (tint - select(vec3f(0.0), unbent, share > 0.0)) * sky, 0.0);
+    if share == 0.0 && !occlusion_greys_glass() { return texel; }
+    let sky = sky_along(start.direction, n, occlusion_greys_glass());
+    var glow = share * light - select(vec3f(0.0), unbent, share > 0.0) * min(sky.light, vec3f(table_row(OPTIONS_ROW).y));
+    if occlusion_greys_glass() {
+        glow += (unbent + straight - luminance(unbent + straight)) * sky.light * power_heuristic(start.last_pdf, sky.pdf);
+        let pdf = dot(n, sampled.direction) / PI;
+        if pdf > 0.0 { glow += (passed - luminance(passed)) * sampled.light * (pdf / sampled.pdf * power_heuristic(sampled.pdf, pdf)); }
     }
+    texel.glow = vec4f(glow, 0.0);
     return texel;
 }
 
@@ -150,7 +172,8 @@ fn fine_sample(path: Path, vertex: PathVertex, side: f32, blocked: f32, colors: 
     let sharp = min(light, guides.light + guides.deferred * light);
     let dimming = select(1.0, BRIGHTEST_REFRACTION / max(max3(sharp), BRIGHTEST_REFRACTION), refracts);
     let reach = select(guides.distance, 1e3 * vertex.distance, guides.distance == 0.0 && refracts);
-    let blur = select(0.8, 0.5, refracts) * square(traced_roughness(vertex.surface)) * reach * vertex.distance / ((reach + vertex.distance) * side);
+    let angle = select(0.8, 0.5, refracts) * square(traced_roughness(vertex.surface));
+    let blur = angle * reach * vertex.distance / ((reach + vertex.distance) * side);
     var texel: IndirectTexel;
     texel.glossy = vec4f(colors * sharp * dimming, colors.g * select(blocked, 1.0 - path.coverage, refracts));
     // Light that is trapped in glass for long comes out anywhere.
@@ -162,7 +185,8 @@ fn fine_sample(path: Path, vertex: PathVertex, side: f32, blocked: f32, colors: 
 
 // The path that samples the specular lobe of `vertex` or, in the fine grid, goes into its solid glass.
 fn sharp_path(level: u32, camera: CameraRay, vertex: PathVertex, facets: Microfacets, sequence: Sequence) -> Path {
-    let h = microfacet_sample(facets, drawn(sequence, CAMERA_DRAW).xy);
+    // What only the tail of a lobe meets would be a speck in the fine grid.
+    let h = microfacet_sample(facets, drawn(sequence, CAMERA_DRAW).xy * vec2f(1.0, select(1.0, 0.93, level == FINE)));
     let pdf = select(0.25 * microfacet_pdf(facets, h), 0.0, level == FINE);
     var path = path_from(vertex, reflect(-(facets.basis * facets.v), h), pdf, sequence);
     path.first_matte = select(0u, MAX_BOUNCES, level == FINE);
@@ -173,72 +197,53 @@ fn sharp_path(level: u32, camera: CameraRay, vertex: PathVertex, facets: Microfa
     return path;
 }
 
-// The mean of `before` and of one more round of paths from `texel`. It is one function for both levels, so that a GPU
-// compiles the path tracer once.
-fn traced_round(level: u32, grid: vec4f, texel: vec2u, turn: u32, turns: u32, before: IndirectTexel) -> IndirectTexel {
-    let is_fine = level == FINE;
-    let side = select(4u, 8u, is_fine);
-    let slot = turn * side * side + interleaved(texel, side);
-    var sum: IndirectTexel;
-    sum.place = before.place;
-    sum.facing = before.facing;
-    var counted = vec3f(1e-9);
-    var count = select(MATTE_PATHS, FINE_PATHS, is_fine);
-    var camera: CameraRay;
-    var vertex: PathVertex;
-    for (var index = 0u; index < count; index += 1u) {
-        if is_fine || index == 0u {
-            camera = texel_ray(level, grid, texel, turn * FINE_PATHS + index, turns * FINE_PATHS);
-            vertex = first_surface(camera);
-        }
-        if vertex.area == 0.0 || vertex.is_unlit {
-            continue;
-        }
-        let v = unit_or(-camera.direction, vertex.face_normal);
-        vertex.surface.normal = facing_normal(vertex.surface.normal, v);
-        let n = vertex.surface.normal;
-        let refracts = is_solid_glass(vertex);
-        let roughness = traced_roughness(vertex.surface);
-        if is_fine && !refracts && roughness >= BLURRED_ROUGHNESS {
-            if sum.place.w == 0.0 {
-                break;
-            }
-            continue;
-        }
-        if sum.place.w == 0.0 {
-            sum.place = vec4f(vertex.position, texel_side(grid, vertex.distance));
-            sum.facing = vec4f(vertex.face_normal, f32(u32(refracts)));
-        }
-        if texel_likeness(sum.place, sum.facing, vertex.position, vertex.face_normal, 1.0) == 0.0 || refracts != (sum.facing.w > 0.0) {
-            continue;
-        }
+// The mean of `before`, which has had so many rounds, and of the `next`.
+fn with_round(level: u32, before: IndirectTexel, next: IndirectTexel, turn: u32) -> IndirectTexel {
+    if turn == 0u { return next; }
+    if next.place.w == 0.0 { return before; }
+    var mean = mixed_texel(before, next, 1.0 / f32(turn + 1u));
+    if level == FINE { mean.matte.w = max(before.matte.w, next.matte.w); }
+    return mean;
+}
 
-        let facets = microfacets(basis_about(n), v, vec2f(ggx_alpha(roughness)));
+// What one round of paths finds, which leave the surface `met` by `camera`. It is nothing if that is not the surface of
+// the rounds `before`. One function serves both levels, so that a GPU compiles the path tracer once.
+fn traced_round(level: u32, grid: vec4f, texel: vec2u, turn: u32, turns: u32, camera: CameraRay, met: PathVertex, before: IndirectTexel) -> IndirectTexel {
+    var sum: IndirectTexel;
+    let is_fine = level == FINE;
+    let refracts = is_solid_glass(met);
+    let roughness = traced_roughness(met.surface);
+    if met.area == 0.0 || met.is_unlit || (is_fine && !refracts && roughness >= BLURRED_ROUGHNESS) { return sum; }
+    let is_same = texel_likeness(before.place, before.facing, met.position, met.face_normal, 1.0) > 0.0 && refracts == (before.facing.w > 0.0);
+    if is_fine && turn > 0u && !is_same { return sum; }
+    sum.place = vec4f(met.position, texel_side(grid, met.distance));
+    sum.facing = vec4f(met.face_normal, f32(u32(refracts)));
+
+    let v = unit_or(-camera.direction, met.face_normal);
+    let n = facing_normal(met.surface.normal, v);
+    var vertex = met;
+    vertex.surface.normal = n;
+    let facets = microfacets(basis_about(n), v, vec2f(ggx_alpha(roughness)));
+    let slot = round_number(level, grid, texel, turn, turns);
+    let has_glossy_path = roughness < 0.45 || vertex.surface.metallic > 0.5;
+    let disperses = is_fine && refracts && vertex.surface.dispersion > 0.0;
+    let count = select(MATTE_PATHS + u32(has_glossy_path), select(1u, 3u, disperses), is_fine);
+    for (var index = 0u; index < count; index += 1u) {
         let is_matte = !is_fine && index < MATTE_PATHS;
-        var sequence = sequence_of(vec2u(0u, 0u), 0u, slot * MATTE_PATHS + index);
-        if !is_fine && !is_matte {
-            sequence = sequence_of(vec2u(0u, 0u), 1u, slot * GLOSSY_PATHS + index - MATTE_PATHS);
-        }
         var start: Path;
-        var colors = vec3f(1.0);
         if is_matte {
-            let has_glossy_paths = roughness < 0.45 || vertex.surface.metallic > 0.5;
-            count = MATTE_PATHS + select(0u, GLOSSY_PATHS, has_glossy_paths);
+            let sequence = sequence_of(vec2u(0u, 0u), 0u, slot * MATTE_PATHS + index);
             let l = cosine_direction(n, drawn(sequence, CAMERA_DRAW).xy);
             start = path_from(vertex, l, max(dot(n, l), 1e-6) / PI, sequence);
             start.first_matte = 0u;
-            let emitted = emitted_light(vertex, facets, roughness, has_glossy_paths, sequence);
+            let emitted = emitted_light(vertex, facets, roughness, has_glossy_path, sequence);
             sum.glow += emitted.glow / f32(MATTE_PATHS);
             sum.glint += emitted.glint / f32(MATTE_PATHS);
         } else {
-            start = sharp_path(level, camera, vertex, facets, sequence);
+            start = sharp_path(level, camera, vertex, facets, sequence_of(vec2u(0u, 0u), 1u, slot));
         }
-        if is_fine {
-            // Paths take the colours in turn, and each counts for its own.
-            let disperses = refracts && vertex.surface.dispersion > 0.0;
-            start.channel = ones_where_equal(vec4f(0.0, 1.0, 2.0, 3.0), select(1.0, f32((0x1210u >> (4u * index)) & 3u), disperses)).rgb;
-            colors = select(colors, start.channel + 1e-3, disperses);
-        }
+        start.footprint = sum.place.w;
+        if is_fine { start.channel = ones_where_equal(vec4f(0.0, 1.0, 2.0, 3.0), select(1.0, f32(index), disperses)).rgb; }
 
         var path = followed(start);
         var blocked = 1.0;
@@ -259,27 +264,21 @@ fn traced_round(level: u32, grid: vec4f, texel: vec2u, turn: u32, turns: u32, be
             sum.matte += found.matte / f32(MATTE_PATHS);
             sum.glow += found.glow / f32(MATTE_PATHS);
         } else if is_fine {
-            let found = fine_sample(path, vertex, sum.place.w, blocked, colors);
+            let found = fine_sample(path, vertex, sum.place.w, blocked, select(vec3f(1.0), start.channel, disperses));
             sum.glossy += found.glossy;
             sum.matte = vec4f(sum.matte.rgb + found.matte.rgb, max(sum.matte.w, found.matte.w));
             sum.albedo += found.albedo;
             sum.beyond += found.beyond;
-            counted += colors;
         } else {
-            sum.glossy += vec4f(path_color(path).rgb, blocked) / f32(GLOSSY_PATHS);
+            sum.glossy = vec4f(path_color(path).rgb, blocked);
         }
     }
+    let mirror = mirror_share(vertex.surface, v);
     if is_fine {
-        if counted.g < 1e-6 {
-            return before;
-        }
-        sum.glossy /= vec4f(counted, counted.g);
-        sum.matte /= vec4f(counted, 1.0);
-        sum.albedo /= vec4f(counted, 1.0);
-        sum.beyond /= counted.g;
-    } else if sum.place.w > 0.0 {
-        sum.glint.w = mirror_share(vertex.surface, unit_or(-camera.direction, vertex.face_normal));
-        sum.glow.w = 1.5 * f32(turns) * max(sum.glint.w * sum.glossy.w, sum.facing.w);
+        sum.albedo.w = select(sqrt(mirror.x * mirror.y), 1.0, refracts);
+    } else {
+        sum.glint.w = mirror.x;
+        sum.glow.w = 0.75 * f32(turns) * max(mirror.x * sum.glossy.w, sum.facing.w);
     }
-    return mixed_texel(sum, before, f32(turn) / f32(turn + 1u));
+    return sum;
 }

@@ -5,7 +5,6 @@
 const MAX_BOUNCES = 128u;
 // Bounces before roulette starts.
 const SURE_BOUNCES = 2u;
-const STEERED_BOUNCES = 12u;
 
 const CAMERA_DRAW = 0u;
 const FLOOR_DRAW = 1u;
@@ -78,6 +77,8 @@ struct Path {
     guides: Guides,
     // See `steering.wgsl`. Such a path leaves the light and the colour of its first glass to real-time shading.
     is_steered: bool,
+    // The width over which textures may be averaged for it.
+    footprint: f32,
 }
 
 fn path_start(origin: vec3f, direction: vec3f, sequence: Sequence) -> Path {
@@ -146,7 +147,7 @@ fn path_escape(given: Path) -> Path {
         if least == 1.0 { return path; }
     }
     let direction = unit_or(path.direction, vec3f(0.0, 0.0, 1.0));
-    let sky = sky_along(direction, path.last.normal);
+    let sky = sky_along(direction, path.last.normal, path.last_pdf > 0.0 && path.last_pdf < 1e15);
     let background = table_row(BACKGROUND_ROW).rgb;
     let plain = background_seen(path.heading, direction);
     var weight = 1.0;
@@ -219,6 +220,7 @@ fn path_meet(given: Path, met: PathVertex) -> Path {
     let for_lights = drawn(path.sequence, given.draw + 1u);
     if is_lit { path.radiance = with_light(path, direct_light(path, vertex, surface, bsdf, receiver, for_lights, given.draw + 2u, is_steered), path.bounces + 1u); }
 
+    if is_steered && path.bounces >= STEERED_BOUNCES { return path; }
     var scatter: BsdfSample;
     if is_steered { scatter = steered_sample(bsdf, surface.normal, numbers.xy); } else { scatter = bsdf_sample(surface, bsdf, numbers.xy, numbers.z); }
     if !is_lit { scatter.weight = vec3f(1.0); }

@@ -41,10 +41,12 @@ fn sky_pdf(first: u32, place: vec2f, sine: f32) -> f32 {
     return probability * grid.x * grid.y / (2.0 * PI * PI * max(sine, 1e-6));
 }
 
-// The light from a given direction, with its pdf for a surface with this `normal`.
-fn sky_along(direction: vec3f, normal: vec3f) -> Incoming {
+// The light from a given direction, with its pdf for a surface with this `normal` if it `needs_pdf`.
+fn sky_along(direction: vec3f, normal: vec3f, needs_pdf: bool) -> Incoming {
     let place = sky_place(direction);
-    return Incoming(direction, ENDLESS, sky_radiance(place), sky_pdf(sky_grid(normal), place, length((environment_from_world() * direction).xz)));
+    var pdf = 0.0;
+    if needs_pdf { pdf = sky_pdf(sky_grid(normal), place, length((environment_from_world() * direction).xz)); }
+    return Incoming(direction, ENDLESS, sky_radiance(place), pdf);
 }
 
 fn sky_sample(point: vec2f, normal: vec3f) -> Incoming {

@@ -2,6 +2,8 @@
 // specks. The weaker way looks only at the sky.
 
 const STEERED_ALPHA = 0.03;
+// After so many, all its light goes the weaker way. Glass may trap a path for hundreds.
+const STEERED_BOUNCES = 12u;
 
 // The share of the transmitted lobe that stays on its side of a facet. It is all or under a half.
 fn steered_inside(bsdf: Bsdf, h: vec3f) -> f32 {

@@ -68,8 +68,8 @@ pub struct Environment {
     pub source: HdrImage,
     /// The mean radiance over the sphere.
     pub mean: Vec3,
-    /// Gives the maps that need not be worked out, by number.
-    ready: fn(usize) -> Option<Vec<Vec3>>,
+    /// The file of the maps that need not be worked out, which may be empty.
+    ready: &'static [u8],
     filtered: OnceLock<Filtered>,
 }
 
@@ -88,10 +88,10 @@ impl Environment {
     pub fn new(mut source: HdrImage) -> Self {
         // Sums over the sphere must stay finite.
         source.texels.as_flattened_mut().iter_mut().for_each(|radiance| *radiance = radiance.min(1e30));
-        Self::with_maps(source, |_| None)
+        Self::with_maps(source, &[])
     }
 
-    fn with_maps(source: HdrImage, ready: fn(usize) -> Option<Vec<Vec3>>) -> Self {
+    fn with_maps(source: HdrImage, ready: &'static [u8]) -> Self {
         Self { mean: mean_of(&source), source, ready, filtered: OnceLock::new() }
     }
 
@@ -117,8 +117,10 @@ impl Environment {
             SHEEN_MAP => prefilter::convolve(&tree, Kernel::Sheen, sizes[map]),
             _ => prefilter::convolve(&tree, Kernel::Ggx { alpha: (map as f32 / 10.0).powi(2) }, sizes[map]),
         };
-        let (atlas, maps) =
-            pack(sizes, (0..MAPS).into_par_iter().map(|map| ready(map).unwrap_or_else(|| filter(map))).collect());
+        let (atlas, maps) = pack(
+            sizes,
+            (0..MAPS).into_par_iter().map(|map| studio::ready_map(ready, map).unwrap_or_else(|| filter(map))).collect(),
+        );
         Filtered { atlas, maps, patches: tree.patches() }
     }
 
@@ -137,8 +139,8 @@ impl Environment {
     pub fn built_in(set: Set) -> Arc<Self> {
         static MADE: [OnceLock<Arc<Environment>>; 5] = [const { OnceLock::new() }; 5];
         let make = || match set {
-            Set::Studio => Self::with_maps(studio::image(false), studio::ready_map),
-            Set::FlooredStudio => Self::new(studio::image(true)),
+            Set::Studio => Self::with_maps(studio::image(false), studio::MAPS),
+            Set::FlooredStudio => Self::with_maps(studio::image(true), studio::FLOORED_MAPS),
             Set::Packshot => Self::new(sets::packshot()),
             Set::Rim => Self::new(sets::rim()),
             Set::Sky => Self::new(sets::sky()),
@@ -328,16 +330,29 @@ mod tests {
     }
 
     #[test]
-    fn the_ready_made_studio_is_what_filtering_gives() {
-        let filtered = Environment::new(studio::image(false));
-        let values = (1..MAPS).flat_map(|map| texels_of(&filtered, map)).map(|(_, radiance)| radiance);
-        let bytes: Vec<u8> =
-            values.flat_map(|radiance| ((radiance * studio::STEPS).round() as u16).to_le_bytes()).collect();
-        crate::remake_if_asked("environment/studio.bin", &bytes);
-        let ready = Environment::built_in(Set::Studio);
-        for map in 0..MAPS {
-            for ((toward, ready), (_, due)) in texels_of(&ready, map).zip(texels_of(&filtered, map)) {
-                assert!((ready - due).abs() <= 1.0 / studio::STEPS, "map {map}: {ready}, not {due}, towards {toward}");
+    fn the_ready_made_studios_are_what_filtering_gives() {
+        let sets = [(Set::Studio, "studio"), (Set::FlooredStudio, "floored_studio")];
+        let filtered = sets.map(|(set, name)| {
+            let filtered = Environment::new(studio::image(set == Set::FlooredStudio));
+            let of_map = |map: usize| {
+                let level = |(_, radiance): (Vec3, f32)| (radiance.sqrt() * studio::STEPS).round() as i16;
+                let levels: Vec<i16> = texels_of(&filtered, map).map(level).collect();
+                (0..levels.len()).map(move |at| levels[at] - studio::predicted(&levels, at, MAP_SIZES[map] as usize))
+            };
+            let bytes: Vec<u8> = (1..MAPS).flat_map(of_map).flat_map(i16::to_le_bytes).collect();
+            crate::remake_if_asked(&format!("environment/{name}.bin"), &bytes);
+            filtered
+        });
+        for ((set, name), filtered) in sets.into_iter().zip(filtered) {
+            let ready = Environment::built_in(set);
+            assert!(studio::ready_map(ready.ready, MAPS - 1).is_some(), "{name}");
+            for map in 0..MAPS {
+                for ((toward, ready), (_, due)) in texels_of(&ready, map).zip(texels_of(&filtered, map)) {
+                    assert!(
+                        (ready - due).abs() <= 0.006 * due,
+                        "{name}, map {map}: {ready}, not {due}, towards {toward}"
+                    );
+                }
             }
         }
     }

@@ -22,21 +22,35 @@ fn room(height: f32) -> f32 {
     floor + (walls - floor) * smoothstep(-0.08, 0.04, height)
 }
 
-/// The steps to a unit of radiance in `studio.bin`.
-pub const STEPS: f32 = 4096.0;
+/// The steps to a unit of the square root of radiance in a file of maps. Rounding moves the darkest wall by 0.5% at most.
+pub const STEPS: f32 = 512.0;
 
-/// A blurred map of the studio. Filtering would add a sixth to the time of a thumbnail, so `studio.bin` holds them,
-/// one after another as 16-bit greys. A test holds it to the code; with `LUSTRA_REMAKE=1` that test writes it anew.
-/// The sharp map is sampled from the image like any other's, so a mirror shows just what the background does.
-pub fn ready_map(map: usize) -> Option<Vec<Vec3>> {
-    let texels = |size: &u32| (size * size) as usize;
-    let greys = include_bytes!("studio.bin").as_chunks().0.iter().skip(MAP_SIZES.get(1..map)?.iter().map(texels).sum());
-    Some(
-        greys
-            .take(texels(&MAP_SIZES[map]))
-            .map(|bytes| Vec3::splat(f32::from(u16::from_le_bytes(*bytes)) / STEPS))
-            .collect(),
-    )
+/// The blurred maps of the studio, since filtering would add a sixth to the time of a thumbnail. A test holds each file to
+/// the code; with `LUSTRA_REMAKE=1` that test writes it anew.
+pub const MAPS: &[u8] = include_bytes!("studio.bin");
+/// Those with a floor, which a browser filters sooner than it would fetch them.
+pub const FLOORED_MAPS: &[u8] = if cfg!(target_arch = "wasm32") { &[] } else { include_bytes!("floored_studio.bin") };
+
+/// What the `levels` before texel `at` of a map suggest for it. A file holds only the difference, which compresses well.
+pub fn predicted(levels: &[i16], at: usize, side: usize) -> i16 {
+    match (at % side, at / side) {
+        (0, 0) => 0,
+        (_, 0) => levels[at - 1],
+        (0, _) => levels[at - side],
+        _ => levels[at - 1] + levels[at - side] - levels[at - side - 1],
+    }
+}
+
+/// One map of a `file`, which has them one after another as 16-bit greys. The sharp map is sampled from the image like any
+/// other's, so a mirror shows just what the background does.
+pub fn ready_map(file: &[u8], map: usize) -> Option<Vec<Vec3>> {
+    let (side, start) =
+        (MAP_SIZES[map] as usize, MAP_SIZES.get(1..map)?.iter().map(|side| (side * side) as usize).sum());
+    let mut levels = Vec::with_capacity(side * side);
+    for (at, bytes) in file.as_chunks().0.get(start..start + side * side)?.iter().enumerate() {
+        levels.push(predicted(&levels, at, side) + i16::from_le_bytes(*bytes));
+    }
+    Some(levels.into_iter().map(|level| Vec3::splat((f32::from(level) / STEPS).powi(2))).collect())
 }
 
 /// Unless it `has_floor`, a light table under the model serves views from below.

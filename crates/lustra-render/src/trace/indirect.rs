@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use glam::{UVec2, Vec3, Vec4};
-use lustra_material::model::{MAX_SURE_LAMPS, ROWS_A_TEXEL};
+use lustra_material::model::{MAX_SURE_LAMPS, ROWS_A_TEXEL, favours_edges};
 use lustra_scene::{PlacedLight, Stage};
 
 use super::{Table, Tracing, sky_sampler};
@@ -15,6 +15,7 @@ use crate::{Frame, lights};
 const TRACING: Tracing = Tracing { seed: 0, clamp: Some(6.0), lens: None, floor_albedo: Vec3::ZERO, denoise: false };
 /// The fine grid has a texel for each pixel up to 1920 × 1080, and then needs 400 MB if all of it is a mirror.
 const MAX_FINE_TEXELS: usize = 1 << 21;
+const STEPS: [f32; 4] = [1.0, 2.0, 4.0, 8.0];
 
 /// One level of texels over the picture.
 #[derive(Clone, Copy)]
@@ -25,7 +26,11 @@ pub struct IndirectGrid {
     pub stride: u32,
     /// The most rounds of paths from one texel.
     pub rounds: u32,
-    /// Of each pass of the filter. Together they span two blocks of interleaved paths.
+    /// Those that every texel gets, from which it tells whether it wants more.
+    pub first_rounds: u32,
+    /// Whether only a texel on an edge gets more.
+    pub favours_edges: bool,
+    /// Of each pass of the filter. Together they span at least two blocks of interleaved paths.
     pub steps: &'static [f32],
 }
 
@@ -33,15 +38,23 @@ impl IndirectGrid {
     /// The coarse and the fine one of `frame`, for a back end that can hold so many `rows` of the latter.
     pub fn of(frame: &Frame, rows: usize) -> [Self; 2] {
         let (size, [coarse_rounds, fine_rounds]) = (frame.view.size, frame.effort.indirect_rounds);
-        let grid =
-            |stride: u32, rounds, steps| Self { size: size.map(|side| side.div_ceil(stride)), stride, rounds, steps };
-        let side = size.as_vec2().element_product().sqrt();
-        let coarse = grid((side / frame.effort.indirect_texels as f32).max(1.0) as u32, coarse_rounds, &[1.0, 2.0]);
+        let texels = |stride: u32| size.map(|side| side.div_ceil(stride));
+        let stride = (size.as_vec2().element_product().sqrt() / frame.effort.indirect_texels as f32).max(1.0) as u32;
+        let coarse = Self {
+            size: texels(stride),
+            stride,
+            rounds: coarse_rounds,
+            first_rounds: 2,
+            favours_edges: false,
+            steps: &STEPS[..3],
+        };
+        let fine = |stride: u32| {
+            let favours_edges = favours_edges((texels(stride).as_vec2(), 0.0, 0.0).into(), fine_rounds);
+            let steps = &STEPS[..if favours_edges { 4 } else { 3 }];
+            Self { size: texels(stride), stride, rounds: fine_rounds, first_rounds: 1, favours_edges, steps }
+        };
         let most = rows.min(MAX_FINE_TEXELS * ROWS_A_TEXEL as usize);
-        let fitting = (1..=size.max_element())
-            .map(|stride| grid(stride, fine_rounds, &[1.0, 2.0, 4.0]))
-            .find(|it| it.rows() <= most);
-        [coarse, fitting.unwrap_or(coarse)]
+        [coarse, (1..=size.max_element()).map(fine).find(|it| it.rows() <= most).unwrap_or(coarse)]
     }
 
     /// The rows of four numbers that hold it.

@@ -7,7 +7,7 @@ mod job;
 
 use std::path::PathBuf;
 
-use egui::{ColorImage, Event, Modifiers, OutputCommand, Pos2, RawInput, Rect, vec2};
+use egui::{ColorImage, Event, FontData, Modifiers, OutputCommand, Pos2, RawInput, Rect, vec2};
 use lustra::wgpu31::wgpu;
 use lustra::{Backend, Environment, Look, Named};
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -19,6 +19,7 @@ use crate::camera::Rig;
 use crate::errors::DRAWING;
 use crate::files::{FileKind, name_of};
 use crate::screen::{BUSY_WAIT, GpuDisplay, Screen};
+use crate::ui::set_fonts;
 
 #[wasm_bindgen(js_namespace = lustraHost)]
 extern "C" {
@@ -84,6 +85,7 @@ pub struct Viewer {
     start: Instant,
     /// What the element was last told of each of `NEWS`.
     told: [String; 3],
+    font: Option<FontData>,
 }
 
 const NEWS: [&str; 3] = ["cursor", "controls", "strayed"];
@@ -95,14 +97,22 @@ impl Viewer {
         let (events, modifiers, pointer, told) = Default::default();
         let mut app = App::new();
         app.panels.controls = false;
-        Self { app, screen: None, events, modifiers, pointer, start: Instant::now(), told }
+        Self { app, screen: None, events, modifiers, pointer, start: Instant::now(), told, font: None }
     }
 
     /// The model and all settings outlive a display. Gives the name of its back end.
     pub fn attach(&mut self, Display(screen): Display) -> String {
         let screen = self.screen.insert(screen);
         screen.introduce(&mut self.app);
+        set_fonts(&screen.ctx, self.font.clone());
         if screen.backend() == Backend::Gl { "webgl2" } else { screen.backend().name() }.to_owned()
+    }
+
+    /// Takes the file of the text font.
+    #[wasm_bindgen(js_name = setFont)]
+    pub fn set_font(&mut self, file: Vec<u8>) {
+        self.font = Some(FontData::from_owned(file));
+        self.screen.iter().for_each(|screen| set_fonts(&screen.ctx, self.font.clone()));
     }
 
     pub fn detach(&mut self) {

@@ -13,6 +13,8 @@ mod widgets;
 use egui::{CentralPanel, Frame, Panel, ScrollArea, Ui};
 pub use viewport::PICTURE;
 pub use widgets::context;
+#[cfg(target_arch = "wasm32")]
+pub use widgets::set_fonts;
 
 use crate::app::App;
 use crate::keys;

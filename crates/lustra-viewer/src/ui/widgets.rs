@@ -19,16 +19,25 @@ pub const BLUE: Color32 = Color32::from_rgb(0x8d, 0xbd, 0xf5);
 const LABEL_WIDTH: f32 = 116.0;
 const VALUE_WIDTH: f32 = 62.0;
 
-/// A context with the viewer's style. It has one text font, since each more costs a browser about 150 kB; hosts add the system's.
-pub fn context() -> egui::Context {
-    let (ctx, mut fonts) = (egui::Context::default(), FontDefinitions::empty());
-    for (name, bytes) in [("text", epaint_default_fonts::UBUNTU_LIGHT), ("icons", epaint_default_fonts::EGUI_ICONS)] {
-        fonts.font_data.insert(name.to_owned(), FontData::from_static(bytes).into());
+/// Takes one `text` font, since each costs a browser about 150 kB. Hosts add the system's.
+pub fn set_fonts(ctx: &egui::Context, text: Option<FontData>) {
+    let (mut fonts, icons) = (FontDefinitions::empty(), FontData::from_static(epaint_default_fonts::EGUI_ICONS));
+    for (name, font) in text.map(|font| ("text", font)).into_iter().chain([("icons", icons)]) {
+        fonts.font_data.insert(name.to_owned(), font.into());
         for family in [FontFamily::Proportional, FontFamily::Monospace] {
             fonts.families.entry(family).or_default().push(name.to_owned());
         }
     }
     ctx.set_fonts(fonts);
+}
+
+/// A context with the viewer's style. A browser fetches the text font only for an element that has controls.
+pub fn context() -> egui::Context {
+    let ctx = egui::Context::default();
+    set_fonts(
+        &ctx,
+        cfg!(not(target_arch = "wasm32")).then(|| FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT)),
+    );
     // Presses are timed by frames, which a slow device draws far apart.
     ctx.options_mut(|options| {
         (options.input_options.max_click_duration, options.input_options.max_double_click_delay) = (f64::INFINITY, 0.5);

@@ -28,6 +28,8 @@ let [visible, frameIsDue, settled, timer, backend] = [true, false, false, 0, ""]
 let canvas;
 /** A canvas that has its WebGPU context. @type {OffscreenCanvas | undefined} */
 let unwatched;
+/** @type {Promise<void> | undefined} */
+let font;
 /** @type {Map<string, string | null>} */
 const attributes = new Map();
 /** What is being loaded, by the attribute that names such a file. @type {Map<string, AbortController>} */
@@ -146,8 +148,15 @@ async function attach(fresh, wanted) {
   );
 }
 
-/** @type {(name: string, value: string | null) => void} */
-function set(name, value) {
+/** Without it, the browser draws each letter. */
+async function fetchFont() {
+  const answer = await fetch(new URL("text.ttf", import.meta.url), { signal: AbortSignal.timeout(5000) });
+  if (answer.ok) viewer.setFont(new Uint8Array(await answer.arrayBuffer()));
+}
+
+/** @type {(name: string, value: string | null) => Promise<void>} */
+async function set(name, value) {
+  if (name === "controls" && value !== null) await (font ??= fetchFont().catch(() => {}));
   loads.get(name)?.abort();
   attributes.set(name, value);
   viewer.set(name, value);

@@ -52,8 +52,8 @@ export const libraryTests = {
     const [bench, { site, backend }] = [await openBench(tab), tab.place];
     const names = readdirSync(`${site}/native`);
     const wrong = [];
-    assert.equal(names.length, 13);
-    for (const name of names) {
+    assert.equal(names.length, 14);
+    for (const name of names.filter((name) => backend === "webgpu" || !name.includes("indirect"))) {
       const png = Buffer.from(await bench.evaluate(async (bench, name) => [...(await bench.picture(name))], name));
       writeFileSync(`${site}/${backend}-${name}`, png);
       const { mean, block } = difference(PNG.sync.read(png), PNG.sync.read(readFileSync(`${site}/native/${name}`)));

@@ -138,11 +138,11 @@ export const viewerTests = {
 export const hostTests = {
   "the CPU draws and refines": (tab) => expectRefinement(tab, "cpu"),
 
-  async "the importers are fetched for the first file that needs them"(tab) {
-    const fetches = countFetches(tab, "importers_bg.wasm");
+  async "the importers and the font are fetched when they are first needed"(tab) {
+    const [fetches, fonts] = ["importers_bg.wasm", "text.ttf"].map((name) => countFetches(tab, name));
     await tab.go("embedding.html");
     await heard(tab, 0);
-    assert.equal(fetches(), 0);
+    assert.deepEqual([fetches(), fonts()], [0, 0]);
 
     await set(tab, "src", "stage/pair.usda");
     assert.deepEqual(await heard(tab, 1), { type: "load", name: "pair.usda", triangles: 4, warnings: [] });
@@ -158,6 +158,7 @@ export const hostTests = {
     const { triangles, warnings } = await heard(tab, 3);
     assert.deepEqual([triangles, warnings.length, fetches()], [3, 1, 1]);
     assert.match(warnings[0], /colour\.tga/);
+    await Promise.all([tab.page.context().waitForEvent("response", (answer) => answer.ok() && answer.url().endsWith("text.ttf")), set(tab, "controls", "")]);
   },
 
   async "each format gives the triangles that the command line finds"(tab) {

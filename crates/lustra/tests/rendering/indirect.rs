@@ -36,6 +36,21 @@ fn a_mirror_shows_sharply_what_lies_outside_the_picture() {
 }
 
 #[test]
+fn an_edge_in_a_large_mirror_is_smooth() {
+    // So many pixels get one path each, unless they lie on an edge.
+    let settings = bouncing(dark()).size(260, 260).camera(camera_from(Vec3::Z).roll(3.0));
+    on_each_tracer(|rig| {
+        let picture = rig.draw(&periscope(), &settings);
+        // The share of the middle 100 columns that is red, as a height, must follow the slanted seam.
+        let height =
+            |x: usize| (110..150).map(|y| (picture.pixels[260 * y + x].x - GREEN.x) / (RED.x - GREEN.x)).sum::<f32>();
+        let steps = (80..180).map(|x| (height(x + 1) - height(x)).abs());
+        let (sum, greatest) = steps.fold((0.0, 0.0), |(sum, most): (f32, f32), step| (sum + step, most.max(step)));
+        assert!((sum - 100.0 * 3f32.to_radians().tan()).abs() < 1.0 && greatest < 0.65, "{sum}, {greatest}");
+    });
+}
+
+#[test]
 fn an_emissive_square_lights_a_floor_by_its_form_factor() {
     let lamp = Mat4::from_translation(Vec3::Z * 2.0) * Mat4::from_rotation_y(PI) * Mat4::from_scale(Vec3::splat(0.5));
     let scene = scene_of([(square(), matte(0.5)), (placed_square(lamp), glowing(GREEN))]);

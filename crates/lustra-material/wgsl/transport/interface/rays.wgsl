@@ -4,5 +4,5 @@
 fn followed(path: Path) -> Path { return path; }
 // The nearest that the camera sees and that is no veil. It has no `area` if there is none.
 fn first_surface(camera: CameraRay) -> PathVertex { return PathVertex(); }
-// What real-time occlusion makes of a transmittance.
-fn occlusion_of(transmittance: vec3f) -> vec3f { return transmittance; }
+// Whether there is glass whose shadow has no colour in the real-time occlusion.
+fn occlusion_greys_glass() -> bool { return false; }
