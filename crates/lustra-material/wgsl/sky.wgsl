@@ -54,8 +54,8 @@ fn lobe_radiance(n: vec3f, v: vec3f, roughness: f32, f0: f32, importance: f32) -
     let basis = mat3x3f(tangent, cross(n, tangent), n);
     let local_v = vec3f(sqrt(saturate(1.0 - n_dot_v * n_dot_v)), 0.0, n_dot_v);
     let masking = n_dot_v + sqrt(mix(n_dot_v * n_dot_v, 1.0, alpha * alpha));
-    // No lookup is blurred more widely than the lobe is across.
-    let narrowest = roughness * sqrt(max(n_dot_v, 0.2));
+    // No lookup is blurred much more widely than the lobe is across.
+    let widest = 1.25 * roughness * sqrt(max(n_dot_v, 0.2));
     var sum = vec4f(0.0);
     var around = vec2f(-0.36237489, 0.93203242);
     for (var index = 0.5; index < count; index += 1.0) {
@@ -65,7 +65,7 @@ fn lobe_radiance(n: vec3f, v: vec3f, roughness: f32, f0: f32, importance: f32) -
         let l = reflect(-local_v, h);
         let pdf = ggx_distribution(dot(h.xy, h.xy), alpha) / (2.0 * masking);
         let weight = saturate(l.z) * ggx_visibility(n_dot_v, saturate(l.z), alpha) * mix(f0, 1.0, schlick_weight(dot(local_v, h)));
-        sum += (weight + 1e-9) * vec4f(glossy_radiance(basis * l, min(inverseSqrt(sqrt(4.0 * PI * count * pdf)), narrowest)), 1.0);
+        sum += (weight + 1e-9) * vec4f(glossy_radiance(basis * l, min(inverseSqrt(sqrt(4.0 * PI * count * pdf)), widest)), 1.0);
     }
     return mix(plain, sum.rgb / sum.a, worth);
 }

@@ -82,10 +82,6 @@ impl Error {
         Self { line: Some(line), ..self }
     }
 
-    pub(crate) fn with_advice(self, advice: &str) -> Self {
-        Self { message: format!("{}; {}", self.message, Escaped(advice)), ..self }
-    }
-
     pub(crate) fn cpu(error: CpuError) -> Self {
         Self::new(if matches!(error, CpuError::Stopped) { ErrorKind::Cancelled } else { ErrorKind::Device }, error)
     }

@@ -16,7 +16,7 @@ use crate::framing::Subject;
 use crate::rig::Rig;
 use crate::scene::Staged;
 use crate::warp::{Face, Warp};
-use crate::{Background, Error, Pipeline, Quality, Scene, Settings};
+use crate::{Background, Error, Pipeline, Scene, Settings};
 
 /// Where the sun of a stylized scene with no light lies, in view space: above and left of the camera.
 const DEFAULT_SUN: Vec3 = Vec3::new(-0.45, 0.6, 0.66);
@@ -77,8 +77,7 @@ impl Plan {
         lights.extend(settings.sun.map(Vec3::from).or(default_sun).map(|toward| sun(toward, settings.sun_strength())));
 
         let has_triangles = stage.batches.iter().any(|batch| batch.geometry.triangle_count() > 0);
-        let indirect =
-            settings.indirect && shadows && !stylized && settings.quality != Quality::Interactive && has_triangles;
+        let indirect = settings.wants_indirect_light() && has_triangles;
         let floor = floor_of(settings, subject).filter(|_| settings.ground);
         let ground = floor.filter(|it| shadows && it.strength > 0.0).map(|it| it.within(&view));
         let backdrop = match settings.background {

@@ -224,6 +224,11 @@ impl Settings {
         self.path_trace > 0 && self.quantity == Quantity::Light
     }
 
+    pub(crate) fn wants_indirect_light(&self) -> bool {
+        let is_lit = self.quantity == Quantity::Light && self.shading == Shading::Physical;
+        self.indirect && self.shadows && is_lit && self.quality != Quality::Interactive
+    }
+
     pub(crate) fn sun_strength(&self) -> [f32; 2] {
         const LUX: f32 = 3.0;
         const STYLIZED: f32 = 0.7;

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use lustra_formats::LoadError;
 use lustra_scene::{AlphaMode, Channel, Property, Slot, SlotKind};
 
 use crate::error::listing;
@@ -27,7 +28,12 @@ fn images_beside(path: &Path) -> String {
 impl Scene {
     /// Reads an image, which from now on is one of its files.
     pub(crate) fn read_texture(&mut self, path: &Path) -> Result<Texture, Error> {
-        let refusal = |error| Error::input(error).with_advice(&images_beside(path));
+        let refusal = |error: LoadError| {
+            let (code, cause) = (error.diagnostic().kind(), error.diagnostic().message());
+            Error::input(
+                LoadError::new(code, format!("{cause}; {}", images_beside(path))).in_file(&path.to_string_lossy()),
+            )
+        };
         let bytes = lustra_formats::read_file(path, &self.limits).map_err(refusal)?;
         let image = lustra_formats::decode_image(&path.to_string_lossy(), &bytes, &self.limits).map_err(refusal)?;
         self.digest = xxhash_rust::xxh3::xxh3_64_with_seed(&bytes, self.digest);

@@ -18,6 +18,7 @@ fn smoothed_coarse(texel: vec2u, step: f32) -> IndirectTexel {
     var mean = own;
     var total = 0.0;
     var refinement = own.glow.w;
+    if own.place.w == 0.0 && step > 1.0 { return own; }
     for (var down = -1.0; down <= 1.0; down += 1.0) {
         for (var across = -1.0; across <= 1.0; across += 1.0) {
             let other = neighbour_of(COARSE, texel, own, vec2f(across, down), step);

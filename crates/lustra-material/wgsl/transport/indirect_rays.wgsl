@@ -172,7 +172,7 @@ fn fine_sample(path: Path, vertex: PathVertex, side: f32, blocked: f32, colors: 
     let sharp = min(light, guides.light + guides.deferred * light);
     let dimming = select(1.0, BRIGHTEST_REFRACTION / max(max3(sharp), BRIGHTEST_REFRACTION), refracts);
     let reach = select(guides.distance, 1e3 * vertex.distance, guides.distance == 0.0 && refracts);
-    let angle = select(0.8, 0.5, refracts) * square(traced_roughness(vertex.surface));
+    let angle = 0.5 * square(traced_roughness(vertex.surface));
     let blur = angle * reach * vertex.distance / ((reach + vertex.distance) * side);
     var texel: IndirectTexel;
     texel.glossy = vec4f(colors * sharp * dimming, colors.g * select(blocked, 1.0 - path.coverage, refracts));
@@ -185,8 +185,9 @@ fn fine_sample(path: Path, vertex: PathVertex, side: f32, blocked: f32, colors: 
 
 // The path that samples the specular lobe of `vertex` or, in the fine grid, goes into its solid glass.
 fn sharp_path(level: u32, camera: CameraRay, vertex: PathVertex, facets: Microfacets, sequence: Sequence) -> Path {
-    // What only the tail of a lobe meets would be a speck in the fine grid.
-    let h = microfacet_sample(facets, drawn(sequence, CAMERA_DRAW).xy * vec2f(1.0, select(1.0, 0.93, level == FINE)));
+    // What only the tail of a lobe meets would be a speck in the fine grid, and the least width of a lobe would fray a mirror's edges.
+    let spread = 0.96 * square(min(square(traced_roughness(vertex.surface)) / facets.alpha.x, 1.0));
+    let h = microfacet_sample(facets, drawn(sequence, CAMERA_DRAW).xy * vec2f(1.0, select(1.0, spread, level == FINE)));
     let pdf = select(0.25 * microfacet_pdf(facets, h), 0.0, level == FINE);
     var path = path_from(vertex, reflect(-(facets.basis * facets.v), h), pdf, sequence);
     path.first_matte = select(0u, MAX_BOUNCES, level == FINE);

@@ -12,7 +12,7 @@ use crate::environment::Environment;
 use crate::{Frame, lights};
 
 /// Each path stands for many pixels, so a speck would become a blotch. The floor only catches a shadow.
-const TRACING: Tracing = Tracing { seed: 0, clamp: Some(6.0), lens: None, floor_albedo: Vec3::ZERO, denoise: false };
+const TRACING: Tracing = Tracing { seed: 0, clamp: Some(9.0), lens: None, floor_albedo: Vec3::ZERO, denoise: false };
 /// The fine grid has a texel for each pixel up to 1920 × 1080, and then needs 400 MB if all of it is a mirror.
 const MAX_FINE_TEXELS: usize = 1 << 21;
 const STEPS: [f32; 4] = [1.0, 2.0, 4.0, 8.0];

@@ -149,8 +149,9 @@ fn help(ui: &mut Ui) {
             for (ui, own) in uis.iter_mut().zip(entries.chunks(entries.len().div_ceil(columns))) {
                 for (keys, effect) in own {
                     ui.columns(2, |halves| {
-                        halves[0].colored_label(BLUE, *keys);
-                        halves[1].label(*effect);
+                        // A column would justify them.
+                        halves[0].vertical(|ui| ui.colored_label(BLUE, *keys));
+                        halves[1].vertical(|ui| ui.label(*effect));
                     });
                 }
             }

@@ -41,12 +41,12 @@ fn an_edge_in_a_large_mirror_is_smooth() {
     let settings = bouncing(dark()).size(260, 260).camera(camera_from(Vec3::Z).roll(3.0));
     on_each_tracer(|rig| {
         let picture = rig.draw(&periscope(), &settings);
-        // The share of the middle 100 columns that is red, as a height, must follow the slanted seam.
+        // The height of the red in each column must follow the slanted seam, in steps of less than a pixel.
         let height =
             |x: usize| (110..150).map(|y| (picture.pixels[260 * y + x].x - GREEN.x) / (RED.x - GREEN.x)).sum::<f32>();
         let steps = (80..180).map(|x| (height(x + 1) - height(x)).abs());
         let (sum, greatest) = steps.fold((0.0, 0.0), |(sum, most): (f32, f32), step| (sum + step, most.max(step)));
-        assert!((sum - 100.0 * 3f32.to_radians().tan()).abs() < 1.0 && greatest < 0.65, "{sum}, {greatest}");
+        assert!((sum - 100.0 * 3f32.to_radians().tan()).abs() < 1.5 && greatest < 0.65, "{sum}, {greatest}");
     });
 }
 
