@@ -62,19 +62,24 @@ fn indirect_light(pixel: vec2f, position: vec3f, face_normal: vec3f) -> Indirect
     if grid.x == 0.0 { return light; }
     let at = pixel / grid.z - 0.5;
     var total = 1e-9;
-    for (var tap = 0.0; tap < 2.0; tap += 0.5) {
-        let side = vec2f(2.0 * fract(tap), floor(tap));
-        let first = texel_start(grid, at + side);
-        let place = indirect_row(COARSE, first + PLACE_ROW);
-        let shares = 1.01 - abs(fract(at) - side);
-        // A sliver that has no texel of its own does best with its neighbours'.
-        let likeness = texel_likeness(place, indirect_row(COARSE, first + FACING_ROW), position, face_normal, 1.0) + 1e-3;
-        let weight = select(0.0, shares.x * shares.y * likeness, place.w > 0.0);
-        light.matte += weight * indirect_row(COARSE, first + MATTE_ROW);
-        light.glossy += weight * indirect_row(COARSE, first + GLOSSY_ROW);
-        light.glow += weight * indirect_row(COARSE, first + GLOW_ROW).rgb;
-        light.glint += weight * indirect_row(COARSE, first + GLINT_ROW);
-        total += weight;
+    // A sliver that has none of the four nearest texels looks further, and failing that does best with its neighbours'.
+    for (var span = 1.0; span <= 3.0 && total < 2e-3; span += 2.0) {
+        for (var down = 1.0 - span; down <= span; down += 1.0) {
+            for (var across = 1.0 - span; across <= span; across += 1.0) {
+                let side = vec2f(across, down);
+                let first = texel_start(grid, at + side);
+                let place = indirect_row(COARSE, first + PLACE_ROW);
+                let shares = 1.01 - abs(fract(at) - side) / span;
+                let likeness = texel_likeness(place, indirect_row(COARSE, first + FACING_ROW), position, face_normal, 1.0);
+                let weight = select(0.0, shares.x * shares.y * (likeness + select(0.0, 1e-3, span == 1.0)), place.w > 0.0);
+                if weight == 0.0 { continue; }
+                light.matte += weight * indirect_row(COARSE, first + MATTE_ROW);
+                light.glossy += weight * indirect_row(COARSE, first + GLOSSY_ROW);
+                light.glow += weight * indirect_row(COARSE, first + GLOW_ROW).rgb;
+                light.glint += weight * indirect_row(COARSE, first + GLINT_ROW);
+                total += weight;
+            }
+        }
     }
     let scale = 1.0 / total;
     light.matte *= scale;
