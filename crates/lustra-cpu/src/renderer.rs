@@ -105,7 +105,7 @@ impl Renderer {
     /// Draws the picture that a GPU would.
     pub fn render(&mut self, frame: &Frame) -> Result<Radiance, CpuError> {
         let ready =
-            self.prepare(frame, Wants { rays: frame.shadows, mips: is_minified, patches: frame.is_occluded() })?;
+            self.prepare(frame, Wants { rays: frame.shadows, mips: is_minified, patches: true })?;
         let pixels = ready.run(frame, |world| {
             let table =
                 frame.indirect.then(|| IndirectTable::update(&mut self.kept.table, frame, &ready.bvh.placements).0);
@@ -151,16 +151,16 @@ impl Renderer {
         mips.sweep(|_| true);
         patches.sweep(|_| true);
         let mut tree = || trees.get(&frame.stage, wants.rays || is_for_rays(&frame.stage));
-        let (environment, count) = (&frame.environment, frame.effort.occlusion_rays);
-        let cut = || {
+        let (occluded, count) = (frame.occluded_environment().filter(|_| wants.patches), frame.effort.occlusion_rays);
+        let cut = |environment: &Arc<Environment>| {
             let Ok(patches) =
                 patches.get_or_make::<Infallible>(environment, count, || Ok(Patches::new(environment, count).into()));
             patches
         };
         let mut levels = || own_mips(mips, frame, wants.mips);
         let (bvh, (patches, mips)) = match wants.rays {
-            true => workers.run(|| rayon::join(&mut tree, || rayon::join(|| wants.patches.then(cut), &mut levels))),
-            false => workers.run(|| (tree(), (wants.patches.then(cut), levels()))),
+            true => workers.run(|| rayon::join(&mut tree, || rayon::join(|| occluded.as_ref().map(cut), &mut levels))),
+            false => workers.run(|| (tree(), (occluded.as_ref().map(cut), levels()))),
         };
         Ok(Ready { workers: workers.clone(), bvh, mips, patches })
     }

@@ -198,7 +198,9 @@ impl<'a> World<'a> {
     #[inline]
     fn dim(&self, left: &mut DVec3, hit: &Hit, glass: impl Fn(&Prepared, &SurfaceInteraction) -> Vec3A) -> bool {
         let material = self.material(hit);
-        let passed = if material.layers.transmission {
+        let passed = if material.material.shadowless {
+            Vec3A::ONE
+        } else if material.layers.transmission {
             if self.is_present(hit) { glass(material, &self.interaction(hit)) } else { Vec3A::ONE }
         } else if material.material.alpha_mode == AlphaMode::Opaque {
             Vec3A::ZERO

@@ -59,6 +59,8 @@ pub struct Draw {
     pub single_sided: bool,
     /// Whether it glows, and so may be the bulb around a light.
     pub glows: bool,
+    /// Points and lines have no area to stop light with.
+    pub casts_shadow: bool,
     /// Why the G-buffer cannot hold it.
     pub forward_reason: Option<&'static str>,
     /// The most that any instance stretches the mesh.
@@ -84,8 +86,7 @@ impl Draw {
         self.material.key.is_see_through()
     }
 
-    /// Points and lines have no area to stop light with.
-    pub fn casts_shadow(&self) -> bool {
+    pub fn has_triangles(&self) -> bool {
         self.mesh.topology == Topology::Triangles
     }
 }
@@ -144,6 +145,7 @@ impl DrawList {
                     mirrored,
                     single_sided: !shows_back_faces(&batch.material, material.key.layers),
                     glows: may_be_bulb(&batch.material),
+                    casts_shadow: mesh.topology == Topology::Triangles && !batch.material.shadowless,
                     forward_reason,
                     scale: instances.iter().map(|instance| stretch(instance)).fold(0.0, f32::max),
                     bounds: chunks.iter().fold(Bounds::EMPTY, |bounds, chunk| bounds.union(chunk.bounds)),

@@ -58,12 +58,15 @@ impl<'a> Body<'a> {
 
     /// `is_whole` says that every lane enters it.
     fn block(&mut self, block: &Block, mut is_whole: bool) -> String {
-        let mut text = String::new();
+        let (mut text, mut closing) = (String::new(), String::new());
         for statement in block {
             text += &self.statement(statement, is_whole);
             is_whole &= !leaves(statement);
+            if self.translator.width == Width::Eight && ends_turn(statement) {
+                (text, closing) = (text + "if _live.any_true() {\n", closing + "}\n");
+            }
         }
-        text
+        text + &closing
     }
 
     fn statement(&mut self, statement: &Statement, is_whole: bool) -> String {
@@ -146,6 +149,16 @@ impl<'a> Body<'a> {
         let all: Vec<_> =
             translator.pick(None, Some("simd".to_owned())).into_iter().chain(passed_on).chain(own).collect();
         format!("{}{}({})", if is_method { "host." } else { "self::" }, name_of(&callee.name), all.join(", "))
+    }
+}
+
+/// Whether a lane may break or continue the loop around `statement` in a branch of it.
+fn ends_turn(statement: &Statement) -> bool {
+    let any = |block: &Block| block.iter().any(|it| matches!(it, Statement::Break | Statement::Continue) || ends_turn(it));
+    match statement {
+        Statement::Block(block) => any(block),
+        Statement::If { accept, reject, .. } => any(accept) || any(reject),
+        _ => false,
     }
 }
 

@@ -105,6 +105,15 @@ impl model::Environment for Ramp {
     fn lobe_samples(&self) -> f32 {
         5.0
     }
+    fn environment_patches(&self) -> u32 {
+        40
+    }
+    fn patch_direction(&self, index: u32) -> Vec3A {
+        (model::on_circle(0.618 * index as f32), (index % 21) as f32 / 10.0 - 1.0).into()
+    }
+    fn patch_light(&self, index: u32) -> glam::Vec4 {
+        glam::Vec4::new(index as f32, 1.0, 2.0, 0.3)
+    }
 }
 
 impl<S: Simd> wide::Environment<S> for Ramp {
@@ -116,6 +125,15 @@ impl<S: Simd> wide::Environment<S> for Ramp {
     }
     fn lobe_samples(&self, simd: S) -> wide::F32<S> {
         wide::fill(simd, 5.0)
+    }
+    fn environment_patches(&self, simd: S) -> wide::U32<S> {
+        wide::fill(simd, model::Environment::environment_patches(self))
+    }
+    fn patch_direction(&self, simd: S, index: wide::U32<S>) -> wide::Vec3<S> {
+        wide::fill(simd, model::Environment::patch_direction(self, index[0]))
+    }
+    fn patch_light(&self, simd: S, index: wide::U32<S>) -> wide::Vec4<S> {
+        wide::fill(simd, model::Environment::patch_light(self, index[0]))
     }
 }
 

@@ -86,8 +86,7 @@ fn image_light(surface: Surface, response: Response, shares: Shares, v: vec3f, u
     if HAS_$LOBE { covering = response.$lobe.albedo * $lobe_image_light(surface.$lobe, surface.normal, v, ambient) + response.$lobe.under_uniform * covering; }
     var normal = surface.normal;
     if HAS_ANISOTROPY && surface.anisotropy > 0.0 { normal = anisotropic_normal(surface, v); }
-    // By the colour in which it counts most, since a reflection pales a saturated surface.
-    let importance = smoothstep(0.12, 0.3, max3(shares.specular / (shares.specular + shares.diffuse + shares.transmitted + 0.05)));
+    let importance = smoothstep(0.15, 0.3, max3(shares.specular) / (max3(shares.specular + shares.diffuse + shares.transmitted) + 0.05));
     let reflected = lobe_radiance(normal, v, surface.roughness, max3(mix(surface.f0, surface.base_color, surface.metallic)), importance);
     let glossy = reflected * ambient.glossy + ambient.mirrored;
     // Light that bounced between microfacets follows the lobe, as in the path tracer, if that has its true shape.

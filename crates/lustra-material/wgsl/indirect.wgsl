@@ -17,6 +17,12 @@ const ALBEDO_ROW = 4u;
 const BEYOND_ROW = 5u;
 const ROWS_A_TEXEL = 6u;
 
+// What is traced about a coarse texel, in the w of its glow: nothing, the coarse grid, a quarter of the fine one too, or all of it.
+const UNTRACED = 0.0;
+const UNREFINED = 1.0;
+const SPARSE = 2.0;
+const DENSE = 3.0;
+
 // Between these roughnesses the fine grid gives way to the coarse one.
 const SHARP_ROUGHNESS = 0.25;
 const BLURRED_ROUGHNESS = 0.35;
@@ -29,7 +35,7 @@ struct IndirectLight {
     // What emissive surfaces add to each. In the w of `glint` is how much of a mirror the surface is.
     glow: vec3f,
     glint: vec4f,
-    // The same as `glossy` at every pixel, and how far that is known.
+    // The same as `glossy` from the fine grid, and how far that is known.
     mirrored: vec4f,
     mirrored_weight: f32,
     // What comes through solid glass, with how far that is known in w.
@@ -44,34 +50,36 @@ fn texel_likeness(place: vec4f, facing: vec4f, position: vec3f, normal: vec3f, s
     return select(0.0, saturate(2.0 - height) * saturate(4.0 * dot(facing.xyz, normal) - 2.6), place.w > 0.0);
 }
 
-// The first row of the texel that is nearest to `at`.
+// The first row of the texel that is nearest to `at`, whose numbers are whole.
 fn texel_start(grid: vec4f, at: vec2f) -> u32 {
-    let within = clamp(floor(at), vec2f(0.0), grid.xy - 1.0);
+    let within = clamp(at, vec2f(0.0), grid.xy - 1.0);
     return u32(within.y * grid.x + within.x) * ROWS_A_TEXEL;
 }
 
-// Whether the fine grid is traced at `pixel`.
-fn is_refined(pixel: vec2f) -> bool {
+fn refinement_at(pixel: vec2f) -> f32 {
     let grid = indirect_grid(COARSE);
-    return indirect_row(COARSE, texel_start(grid, pixel / grid.z) + GLOW_ROW).w >= 1.0;
+    return indirect_row(COARSE, texel_start(grid, floor(pixel / grid.z)) + GLOW_ROW).w;
 }
 
-fn indirect_light(pixel: vec2f, position: vec3f, face_normal: vec3f) -> IndirectLight {
+// From one fine texel that is traced to the next.
+fn spacing_of(refinement: f32) -> f32 { return select(1.0, 2.0, refinement == SPARSE); }
+
+fn coarse_light(pixel: vec2f, position: vec3f, face_normal: vec3f, refinement: f32) -> IndirectLight {
     var light: IndirectLight;
     let grid = indirect_grid(COARSE);
-    if grid.x == 0.0 { return light; }
     let at = pixel / grid.z - 0.5;
     var total = 1e-9;
     // A sliver that has none of the four nearest texels looks further, and failing that does best with its neighbours'.
-    for (var span = 1.0; span <= 3.0 && total < 2e-3; span += 2.0) {
+    for (var span = 1.0; span <= 3.0 && total < 2e-3 && refinement > UNTRACED; span += 2.0) {
         for (var down = 1.0 - span; down <= span; down += 1.0) {
             for (var across = 1.0 - span; across <= span; across += 1.0) {
                 let side = vec2f(across, down);
-                let first = texel_start(grid, at + side);
+                let first = texel_start(grid, floor(at) + side);
                 let place = indirect_row(COARSE, first + PLACE_ROW);
+                if place.w == 0.0 { continue; }
                 let shares = 1.01 - abs(fract(at) - side) / span;
                 let likeness = texel_likeness(place, indirect_row(COARSE, first + FACING_ROW), position, face_normal, 1.0);
-                let weight = select(0.0, shares.x * shares.y * (likeness + select(0.0, 1e-3, span == 1.0)), place.w > 0.0);
+                let weight = shares.x * shares.y * (likeness + select(0.0, 1e-3, span == 1.0));
                 if weight == 0.0 { continue; }
                 light.matte += weight * indirect_row(COARSE, first + MATTE_ROW);
                 light.glossy += weight * indirect_row(COARSE, first + GLOSSY_ROW);
@@ -86,29 +94,49 @@ fn indirect_light(pixel: vec2f, position: vec3f, face_normal: vec3f) -> Indirect
     light.glossy *= scale;
     light.glow *= scale;
     light.glint *= scale;
-    if !is_refined(pixel) { return light; }
+    return light;
+}
 
-    // At an outline a pixel's texel may be of the other surface, so those around it count a little.
-    let fine = indirect_grid(FINE);
-    for (var down = -1.0; down <= 1.0; down += 1.0) {
-        for (var across = -1.0; across <= 1.0; across += 1.0) {
-            let texel = floor(pixel / fine.z) + vec2f(across, down);
-            let first = texel_start(fine, texel);
-            let facing = indirect_row(FINE, first + FACING_ROW);
-            let shares = saturate(1.0 - abs(pixel / fine.z - texel - 0.5));
-            let weight = (shares.x * shares.y + 1e-3) * texel_likeness(indirect_row(FINE, first + PLACE_ROW), facing, position, face_normal, 1.0);
-            let glossy = indirect_row(FINE, first + GLOSSY_ROW);
-            let radiance = glossy.rgb + indirect_row(FINE, first + MATTE_ROW).rgb;
-            light.refracted += (weight * facing.w) * vec4f(radiance, 1.0);
-            light.revealed += weight * facing.w * glossy.w;
-            light.mirrored += (weight - weight * facing.w) * vec4f(radiance, glossy.w);
-            light.mirrored_weight += weight - weight * facing.w;
+fn with_fine_light(coarse: IndirectLight, pixel: vec2f, position: vec3f, face_normal: vec3f, refinement: f32) -> IndirectLight {
+    let grid = indirect_grid(FINE);
+    let at = pixel / grid.z;
+    var mirrored = vec4f(0.0);
+    var refracted = vec4f(0.0);
+    // Of those two.
+    var totals = vec2f(0.0);
+    // At an outline a pixel's texel may be of the other surface, and then all those around it count.
+    for (var least = 0.0; least < 2e-3 && totals.x + totals.y < 0.01 && refinement >= SPARSE; least += 1e-3) {
+        for (var down = -1.0; down <= 1.0; down += 1.0) {
+            for (var across = -1.0; across <= 1.0; across += 1.0) {
+                let texel = floor(at) + vec2f(across, down);
+                let shares = saturate(1.0 - abs(at - texel - 0.5) / spacing_of(refinement));
+                if shares.x * shares.y + least == 0.0 { continue; }
+                let first = texel_start(grid, texel);
+                let place = indirect_row(FINE, first + PLACE_ROW);
+                if place.w == 0.0 { continue; }
+                let facing = indirect_row(FINE, first + FACING_ROW);
+                let weights = vec2f(1.0 - facing.w, facing.w) * ((shares.x * shares.y + least) * texel_likeness(place, facing, position, face_normal, 1.0));
+                let found = indirect_row(FINE, first + GLOSSY_ROW) + vec4f(indirect_row(FINE, first + MATTE_ROW).rgb, 0.0);
+                mirrored += weights.x * found;
+                refracted += weights.y * found;
+                totals += weights;
+            }
         }
     }
-    light.mirrored /= max(light.mirrored_weight, 1e-9);
-    light.mirrored_weight = saturate(1e4 * light.mirrored_weight);
-    light.revealed /= max(light.refracted.w, 1e-9);
-    light.refracted = vec4f(light.refracted.rgb / max(light.refracted.w, 1e-9), saturate(1e4 * light.refracted.w));
+    var light = coarse;
+    light.mirrored = mirrored / max(totals.x, 1e-9);
+    light.mirrored_weight = saturate(1e4 * totals.x);
+    light.revealed = refracted.w / max(totals.y, 1e-9);
+    light.refracted = vec4f(refracted.rgb / max(totals.y, 1e-9), saturate(1e4 * totals.y));
+    return light;
+}
+
+fn indirect_light(pixel: vec2f, position: vec3f, face_normal: vec3f, surface: Surface) -> IndirectLight {
+    var light: IndirectLight;
+    let is_sharp = traced_roughness(surface) < BLURRED_ROUGHNESS || surface.transmission > 0.0;
+    let refinement = refinement_at(pixel);
+    if refinement > UNTRACED { light = coarse_light(pixel, position, face_normal, refinement); }
+    if refinement >= SPARSE && is_sharp { light = with_fine_light(light, pixel, position, face_normal, select(UNREFINED, refinement, is_sharp)); }
     return light;
 }
 
@@ -121,12 +149,12 @@ fn traced_roughness(surface: Surface) -> f32 {
 fn sharpness(roughness: f32) -> f32 { return 1.0 - smoothstep(SHARP_ROUGHNESS, BLURRED_ROUGHNESS, roughness); }
 
 // `seen` with the traced light in place of its guesses. The few paths tell only how bright the blockers are. Where they
-// are is known more finely from `seen`, if the frame `is_occluded`. `estimate` stands for those that no path met.
-fn traced_occlusion(seen: Occlusion, light: IndirectLight, surface: Surface, estimate: vec3f, is_occluded: bool) -> Occlusion {
+// are is known more finely from `seen`. `estimate` stands for those that no path met.
+fn traced_occlusion(seen: Occlusion, light: IndirectLight, surface: Surface, estimate: vec3f) -> Occlusion {
     let blockers = (light.matte.rgb + 0.002 * estimate) / (light.matte.w + 0.002);
     let mirrored_blockers = (light.glossy.rgb + 0.01 * blockers) / (light.glossy.w + 0.01);
-    let blocked = select(light.matte.w, 1.0 - seen.open, is_occluded);
-    let hidden = select(light.glossy.w, mix(1.0 - seen.specular, light.glossy.w, light.glint.w), is_occluded);
+    let blocked = 1.0 - seen.open;
+    let hidden = mix(1.0 - seen.specular, light.glossy.w, light.glint.w);
     let blurred = vec4f(mirrored_blockers * hidden + light.glint.rgb, hidden);
     let mirrored = mix(blurred, light.mirrored, light.mirrored_weight * sharpness(traced_roughness(surface)));
     return Occlusion(seen.diffuse, 1.0 - mirrored.w, seen.open, blockers * blocked + light.glow, mirrored.rgb);

@@ -61,7 +61,7 @@ pub struct Effort {
     pub occlusion_map_size: u32,
     /// The picture's pixels to one pixel of occlusion, along each axis.
     pub occlusion_stride: u32,
-    /// The directions in which the CPU casts rays for that, shared out among 3 x 3 texels. It needs more, since a ray's
+    /// The directions in which rays find that, on the CPU or with indirect light, shared out among 3 x 3 texels. They need more, since a ray's
     /// shadow is hard and a map's can be softened.
     pub occlusion_rays: usize,
     /// The picture's pixels to one of those texels, along each axis.
@@ -80,6 +80,8 @@ pub struct Effort {
     pub indirect_texels: u32,
     /// The most rounds of paths from a texel of that grid, and of the fine one.
     pub indirect_rounds: [u32; 2],
+    /// The clamp of those paths. Each stands for many pixels, so a speck would become a blotch.
+    pub indirect_clamp: f32,
 }
 
 impl Effort {
@@ -99,10 +101,11 @@ impl Effort {
             shadow_map_size: pick([1024, 2048, 4096]),
             exact_layers: pick([4, 8, 16]) as usize,
             refracting_layers: pick([1, 3, 6]) as usize,
-            lobe_samples: pick([1, if indirect { 8 } else { 1 }, 32]),
+            lobe_samples: pick(if indirect { [1, 8, 64] } else { [1, 1, 32] }),
             gathers_bounce: quality == Quality::High,
             indirect_texels: pick([0, 96, 192]),
             indirect_rounds: [pick([0, 32, 96]), pick([0, 5, 17])],
+            indirect_clamp: pick([0, 9, 48]) as f32,
         }
     }
 }
@@ -157,6 +160,11 @@ impl Frame {
         self.shadows
             && !self.stage.bounds.is_empty()
             && (self.environment.mean * self.environment_intensity).max_element() > 0.0
+    }
+
+    /// That for which rays find the occlusion, if any do. Indirect light needs to know what is open even in the dark.
+    pub fn occluded_environment(&self) -> Option<Arc<Environment>> {
+        if self.is_occluded() { Some(self.environment.clone()) } else { self.indirect.then(Environment::white) }
     }
 
     /// [`Effort::ray_stride`], but less in a picture so small that its detail would fall between the texels.

@@ -48,6 +48,8 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether it shows its base colour without light or emission.
     pub unlit: bool,
+    /// Whether only the camera sees it, so that it casts no shadow. No file says so.
+    pub shadowless: bool,
     /// Stylized terms that do not follow from the factors.
     pub stylized: StylizedOverrides,
     /// The caller's own WGSL.

@@ -84,6 +84,7 @@ mod settings;
 mod settings_file;
 #[cfg(feature = "gpu")]
 mod shader;
+mod shells;
 mod statistics;
 mod texture;
 mod texture_overrides;

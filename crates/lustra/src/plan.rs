@@ -87,7 +87,7 @@ impl Plan {
         let (shading, data, has_shadow) = (settings.shading, settings.quantity.is_data(), ground.is_some());
         let display = DisplayTransform { shading, tone_map: settings.tone_map, backdrop, data, has_shadow };
         let frame = Frame {
-            stage: stage.clone(),
+            stage: if shadows { staged.shells.opened(&staged.stage, stage, &view) } else { stage.clone() },
             lights: if lit { lights } else { Vec::new() },
             view,
             shading,

@@ -14,6 +14,7 @@ use lustra_render::Clusters;
 use crate::error::{find_named, require};
 use crate::node::affine;
 use crate::normalization::Normalized;
+use crate::shells::Shells;
 use crate::{Axis, Error, Instance, Material, Matrix, Mesh, Node};
 use crate::{MaterialId, MeshId, NodeId};
 
@@ -45,6 +46,7 @@ pub(crate) struct Staged {
     pub clusters: OnceLock<Clusters>,
     pub picker: OnceLock<Arc<lustra_cpu::Picker>>,
     clay: OnceLock<Arc<Stage>>,
+    pub shells: Arc<Shells>,
 }
 
 impl Staged {
@@ -336,5 +338,5 @@ fn with_reach(mut stage: Stage) -> Staged {
                 .fold(stage.bounds, |all, instance| all.union(batch.bounds.transformed(&instance.world_from_mesh)));
         }
     }
-    Staged { stage: Arc::new(stage), bounds, clusters: OnceLock::new(), picker: OnceLock::new(), clay: OnceLock::new() }
+    Staged { stage: Arc::new(stage), bounds, clusters: OnceLock::new(), picker: OnceLock::new(), clay: OnceLock::new(), shells: Arc::default() }
 }

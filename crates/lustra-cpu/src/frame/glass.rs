@@ -130,4 +130,19 @@ impl<S: Simd> wide::Environment<S> for Surroundings<'_> {
     fn lobe_samples(&self, simd: S) -> F32<S> {
         self.shader.sky.lobe_samples(simd)
     }
+
+    #[inline(always)]
+    fn environment_patches(&self, simd: S) -> U32<S> {
+        self.shader.sky.environment_patches(simd)
+    }
+
+    #[inline(always)]
+    fn patch_direction(&self, simd: S, index: U32<S>) -> wide::Vec3<S> {
+        self.shader.sky.patch_direction(simd, index)
+    }
+
+    #[inline(always)]
+    fn patch_light(&self, simd: S, index: U32<S>) -> wide::Vec4<S> {
+        self.shader.sky.patch_light(simd, index)
+    }
 }

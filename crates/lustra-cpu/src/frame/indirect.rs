@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use glam::{UVec2, Vec4};
 use lustra_material::lanes;
-use lustra_material::model::{self, COARSE, FINE, IndirectTexel, ROWS_A_TEXEL, Rays};
+use lustra_material::model::{self, COARSE, FINE, IndirectTexel, ROWS_A_TEXEL, Rays, Round};
 use lustra_material::wide::{self, Simd, U32, fill};
 use lustra_render::trace::IndirectGrid;
 use rayon::prelude::*;
 
+use super::occlusion::OcclusionMap;
 use crate::trace::{Host, Tracer};
 
 const ROWS: usize = ROWS_A_TEXEL as usize;
@@ -19,83 +20,117 @@ pub struct IndirectGrids {
     rows: [Vec<[f32; 4]>; 2],
 }
 
+/// In each row, the columns that are traced, with their spacing.
+type Wanted = Vec<Vec<(u32, f32)>>;
+
 impl IndirectGrids {
-    pub fn new(tracer: &Tracer) -> Self {
+    pub fn new(tracer: &Tracer, occlusion: &OcclusionMap) -> Self {
         let mut this = Self { grids: IndirectGrid::of(tracer.frame, usize::MAX), rows: Default::default() };
-        for (level, grid) in [COARSE, FINE].into_iter().zip(this.grids) {
-            // The columns that count, in each row.
-            let columns = |y: u32| {
-                let middle = |x: u32| (UVec2::new(x, y).as_vec2() + 0.5) * grid.stride as f32;
-                (0..grid.size.x).filter(|&x| level == COARSE || model::is_refined(&this, middle(x))).collect()
-            };
-            let wanted: Vec<Vec<u32>> = (0..grid.size.y).into_par_iter().map(columns).collect();
-            let (mut next, start) = (vec![[0.0; 4]; grid.rows()], || tracer.world.traverser());
-            let at_once = if grid.favours_edges { grid.first_rounds } else { grid.rounds };
-            fill_texels(&mut next, level, &wanted, start, |traverser, texel| {
-                traced(&tracer.host(traverser), level, &grid, texel, 0..at_once, IndirectTexel::default())
-            });
-            this.rows[level as usize] = std::mem::replace(&mut next, vec![[0.0; 4]; grid.rows()]);
-            if grid.favours_edges {
-                fill_texels(&mut next, level, &wanted, start, |traverser, texel| {
-                    let own = model::indirect_texel(&this, level, (texel.y * grid.size.x + texel.x) * ROWS_A_TEXEL);
-                    let end = if own.place.w > 0.0 && model::is_on_edge(&this, texel, &own) { grid.rounds } else { 0 };
-                    traced(&tracer.host(traverser), level, &grid, texel, at_once..end, own)
-                });
-                std::mem::swap(&mut this.rows[level as usize], &mut next);
-            }
-            for &step in grid.steps {
-                let smoothed = if level == COARSE { model::smoothed_coarse } else { model::smoothed_fine };
-                fill_texels(&mut next, level, &wanted, || (), |(), texel| smoothed(&this, texel, step));
-                std::mem::swap(&mut this.rows[level as usize], &mut next);
-            }
-        }
+        this.trace_coarse(tracer, occlusion);
+        this.trace_fine(tracer);
         this
     }
+
+    fn trace_coarse(&mut self, tracer: &Tracer, occlusion: &OcclusionMap) {
+        let (grid, mut spare) = (self.grids[COARSE as usize], Vec::new());
+        let wanted = vec![(0..grid.size.x).map(|x| (x, 1.0)).collect(); grid.size.y as usize];
+        self.pass(COARSE, &wanted, &mut spare, || tracer.world.traverser(), |_, traverser, round| {
+            let (host, mut mean) = (&tracer.host(traverser), IndirectTexel::default());
+            let camera = model::round_ray(host, &round);
+            let blocked = occlusion.blocked(camera.position);
+            if model::most_rounds(host, blocked, grid.rounds) == 0 {
+                return mean;
+            }
+            let surface = host.first_surface(&camera, round.grid.z);
+            for turn in 0..model::rounds_for(host, blocked, &camera, &surface, grid.rounds) {
+                let next = model::traced_round(host, &Round { turn, ..round }, &camera, &surface, &mean);
+                mean = model::with_round(COARSE, &mean, &next, turn);
+            }
+            mean
+        });
+        let usual = model::refinements(&tracer.host(&mut tracer.world.traverser()), grid.is_sparing);
+        for &step in grid.steps {
+            self.pass(COARSE, &wanted, &mut spare, || (), |this, (), it| model::smoothed_coarse(this, it.texel, step, usual));
+        }
+    }
+
+    fn trace_fine(&mut self, tracer: &Tracer) {
+        let (grid, mut spare) = (self.grids[FINE as usize], Vec::new());
+        let wanted = self.refined();
+        if wanted.iter().all(Vec::is_empty) {
+            // A lane that is masked out still reads a row.
+            return self.rows[FINE as usize].push([0.0; 4]);
+        }
+        let (start, at_once) = (|| tracer.world.traverser(), if grid.is_sparing { 1 } else { grid.rounds });
+        self.pass(FINE, &wanted, &mut spare, start, |_, traverser, round| {
+            with_fine_rounds(&tracer.host(traverser), round, 0..at_once, IndirectTexel::default())
+        });
+        if grid.is_sparing {
+            self.pass(FINE, &wanted, &mut spare, start, |this, traverser, round @ Round { texel, spacing, .. }| {
+                let own = model::indirect_texel(this, FINE, (texel.y * grid.size.x + texel.x) * ROWS_A_TEXEL);
+                let end = if own.place.w > 0.0 && model::is_on_edge(this, texel, &own, spacing) { grid.rounds } else { 0 };
+                with_fine_rounds(&tracer.host(traverser), round, at_once..end, own)
+            });
+        }
+        for &step in grid.steps {
+            self.pass(FINE, &wanted, &mut spare, || (), |this, (), it| model::smoothed_fine(this, it.texel, step, it.spacing));
+        }
+    }
+
+    /// The texels of the fine grid that the coarse one asks for.
+    fn refined(&self) -> Wanted {
+        let [coarse, fine] = self.grids;
+        let under = |texel: u32| (2 * texel + 1) * fine.stride / (2 * coarse.stride);
+        let columns: Vec<u32> = (0..fine.size.x).map(|x| under(x).min(coarse.size.x - 1)).collect();
+        let line = |y: u32| {
+            let start = under(y).min(coarse.size.y - 1) * coarse.size.x;
+            let refinement = |column: u32| self.rows[COARSE as usize][((start + column) * ROWS_A_TEXEL + model::GLOW_ROW) as usize][3];
+            let spacings = (0..).zip(&columns).map(|(x, &column)| (x, model::fine_spacing(UVec2::new(x, y), refinement(column))));
+            spacings.filter(|(_, spacing)| *spacing > 0.0).collect()
+        };
+        (0..fine.size.y).into_par_iter().with_min_len(32).map(line).collect()
+    }
+
+    /// Replaces the `wanted` texels of a level, by way of its `spare` grid. `texel_of` gets the first round of each.
+    fn pass<T>(
+        &mut self,
+        level: u32,
+        wanted: &Wanted,
+        spare: &mut Vec<[f32; 4]>,
+        start: impl Fn() -> T + Sync + Send,
+        texel_of: impl Fn(&Self, &mut T, Round) -> IndirectTexel + Sync + Send,
+    ) {
+        let grid = self.grids[level as usize];
+        if spare.is_empty() {
+            *spare = vec![[0.0; 4]; grid.rows()];
+        }
+        let lines = spare.par_chunks_mut(grid.size.x as usize * ROWS).zip(wanted).enumerate().with_max_len(2);
+        lines.for_each_init(start, |own, (y, (line, columns))| {
+            for &(x, spacing) in columns {
+                let round = model::first_round(self, level, UVec2::new(x, y as u32), spacing, grid.rounds);
+                let texel = texel_of(self, own, round);
+                if texel.place.w > 0.0 || (level == COARSE && texel.glow.w > 0.0) {
+                    let stored = (0..).zip(&mut line[x as usize * ROWS..][..ROWS]);
+                    stored.for_each(|(row, numbers)| *numbers = model::stored_row(level, &texel, row).into());
+                }
+            }
+        });
+        std::mem::swap(&mut self.rows[level as usize], spare);
+    }
 }
 
-/// `mean` with those of the `rounds` that it wants.
-fn traced(
-    host: &Host,
-    level: u32,
-    grid: &IndirectGrid,
-    texel: UVec2,
-    rounds: Range<u32>,
-    mut mean: IndirectTexel,
-) -> IndirectTexel {
-    let (shape, mut seen) = (grid.shape(), None);
-    for round in rounds {
-        if round >= grid.first_rounds && !model::wants_round(host, level, &mean, round, grid.rounds) {
+/// `mean` with those `turns` of a fine texel's `round`.
+fn with_fine_rounds(host: &Host, round: Round, turns: Range<u32>, mut mean: IndirectTexel) -> IndirectTexel {
+    for turn in turns {
+        let round = Round { turn, ..round };
+        let camera = model::round_ray(host, &round);
+        let next = model::traced_round(host, &round, &camera, &host.first_surface(&camera, round.grid.z * round.spacing), &mean);
+        mean = model::with_round(FINE, &mean, &next, turn);
+        if mean.place.w == 0.0 {
             break;
         }
-        // All rounds of a coarse texel start at one place.
-        seen.take_if(|_| level == FINE);
-        let (camera, surface) = seen.get_or_insert_with(|| {
-            let camera = model::texel_ray(host, level, shape, texel, round, grid.rounds);
-            (camera, host.first_surface(&camera))
-        });
-        let next = model::traced_round(host, level, shape, texel, round, grid.rounds, camera, surface, &mean);
-        mean = model::with_round(level, &mean, &next, round);
     }
     mean
-}
-
-fn fill_texels<T>(
-    rows: &mut [[f32; 4]],
-    level: u32,
-    wanted: &[Vec<u32>],
-    start: impl Fn() -> T + Sync + Send,
-    texel_at: impl Fn(&mut T, UVec2) -> IndirectTexel + Sync + Send,
-) {
-    let lines = rows.par_chunks_mut(rows.len() / wanted.len()).zip(wanted).enumerate().with_max_len(2);
-    lines.for_each_init(start, |own, (y, (line, columns))| {
-        for &x in columns {
-            let texel = texel_at(own, UVec2::new(x, y as u32));
-            if level == COARSE || texel.place.w > 0.0 {
-                let stored = (0..).zip(&mut line[x as usize * ROWS..][..ROWS]);
-                stored.for_each(|(row, numbers)| *numbers = model::stored_row(level, &texel, row).into());
-            }
-        }
-    });
 }
 
 impl model::Indirect for IndirectGrids {

@@ -39,9 +39,9 @@ const MOST_KEPT: usize = 4;
 
 /// `table` is for the indirect light, if the frame has that.
 pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>, table: Option<&Table>) -> Vec<[f32; 4]> {
-    let indirect = table.map(|table| IndirectGrids::new(&Tracer { world, frame, table }));
-    let (sky, lights) = (Sky::new(frame), Lights::new(frame));
-    let mut occlusion = None;
+    let for_lobes = patches.filter(|_| frame.indirect && frame.is_occluded()).map_or(&[][..], |it| &it.whole);
+    let (sky, lights) = (Sky::new(frame, for_lobes), Lights::new(frame));
+    let (mut occlusion, mut indirect) = (None, None);
     let mut one_view = |jitter: &Vec2| {
         let visible = &VisibilityBuffer::new(world, &frame.view, frame.samples > 1, *jitter);
         if frame.quantity != Quantity::Light {
@@ -49,7 +49,10 @@ pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>, table: Opti
         }
         let (mut bands, shader) = (Vec::new(), Shader::new(frame, visible, &sky, &lights));
         if let Some(patches) = patches.filter(|_| occlusion.is_none()) {
-            (bands, occlusion) = occlude(&shader, patches);
+            let map;
+            (bands, map) = occlude(&shader, patches);
+            indirect = table.map(|table| IndirectGrids::new(&Tracer { world, frame, table }, &map));
+            occlusion = Some(map);
         }
         composite::draw(&Shader { occlusion: occlusion.as_ref(), indirect: indirect.as_ref(), ..shader }, bands)
     };
@@ -73,7 +76,7 @@ pub fn draw(world: &World, frame: &Frame, patches: Option<&Patches>, table: Opti
 }
 
 /// Also gives the fragments that it made on the way.
-fn occlude(shader: &Shader, patches: &Patches) -> (Vec<Option<BandFragments>>, Option<OcclusionMap>) {
+fn occlude(shader: &Shader, patches: &Patches) -> (Vec<Option<BandFragments>>, OcclusionMap) {
     let Shader { frame, visible, sky, .. } = *shader;
     let (world, size) = (visible.world, frame.view.size.as_usizevec2());
     let band = |merger: &mut Merger, index: usize| {
@@ -86,5 +89,5 @@ fn occlude(shader: &Shader, patches: &Patches) -> (Vec<Option<BandFragments>>, O
     // Its floor only catches a shadow.
     let table = gathers.then(|| Table::new(&Frame { ground: None, ..frame.clone() }, &world.bvh.placements, &BOUNCES));
     let tracer = table.as_ref().map(|table| Tracer { world, frame, table });
-    (bands, Some(OcclusionMap::new(&Gatherer { world, frame, sky, tracer: tracer.as_ref() }, patches, guides)))
+    (bands, OcclusionMap::new(&Gatherer { world, frame, sky, tracer: tracer.as_ref() }, patches, guides))
 }

@@ -109,7 +109,8 @@ impl Host<'_, '_> {
     #[inline]
     fn gather(&self, path: &Path, hits: &mut Hits) {
         let ray = Ray::new(path.origin, path.direction);
-        self.world.gather(&mut self.traverser.borrow_mut(), &ray, hits, |hit| cover(self.world, hit));
+        let met = |hit: &Hit| if self.world.material(hit).material.shadowless { Coverage::Nothing } else { cover(self.world, hit) };
+        self.world.gather(&mut self.traverser.borrow_mut(), &ray, hits, met);
         hits.sort();
     }
 
@@ -149,15 +150,12 @@ impl Rays for Host<'_, '_> {
         self.follow(hits, *path)
     }
 
-    fn occlusion_greys_glass(&self) -> bool {
-        false
-    }
-
-    fn first_surface(&self, camera: &CameraRay) -> PathVertex {
+    fn first_surface(&self, camera: &CameraRay, pixels: f32) -> PathVertex {
         let hits = &mut Hits::default();
         self.gather_seen(camera, hits);
         hits.sort();
-        let mut vertices = hits.iter().map(|hit| self.vertex(hit, camera.direction, 0.0).1);
+        let footprint = |hit: &Hit| pixels * model::pixel_side(self, hit.distance);
+        let mut vertices = hits.iter().map(|hit| self.vertex(hit, camera.direction, footprint(hit)).1);
         vertices.find(|vertex| !model::is_veil(self, vertex)).unwrap_or_default()
     }
 }

@@ -109,7 +109,7 @@ impl Atlas {
             pass.raw.set_viewport(origin.x, origin.y, size, size, 0.0, 1.0);
             pass.raw.set_scissor_rect(origin.x as u32, origin.y as u32, grid.map_size, grid.map_size);
             let casters =
-                draws.iter().enumerate().filter(|(_, draw)| draw.casts_shadow()).map(|(index, draw)| DrawItem {
+                draws.iter().enumerate().filter(|(_, draw)| draw.casts_shadow).map(|(index, draw)| DrawItem {
                     draw,
                     indices: occluders.get(index).and_then(Option::as_ref).unwrap_or(&draw.mesh.indices),
                     // Either side of a face stops light, but a glowing bulb lets out the light inside it.

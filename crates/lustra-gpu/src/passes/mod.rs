@@ -61,7 +61,8 @@ impl Scenery {
         setup::light(recorder, &mut self.environments, &mut self.light_maps, film)?;
         let camera = recorder.add_views(&[(frame.view.clip_from_world(), Vec2::ZERO)], frame.view.is_mirrored())?[0];
         let (canvas, mut occlusion) = (Canvas::new(recorder, wireframe), None);
-        if frame.is_occluded() {
+        // With indirect light, rays have found it for all but the floor.
+        if frame.is_occluded() && (frame.ground.is_some() || !recorder.has_indirect_light()) {
             let count =
                 frame.effort.occlusion_directions.max(if frame.ground.is_some() { FLOOR_DIRECTIONS } else { 0 });
             let (directions, maps) =

@@ -23,7 +23,7 @@ pub fn draw<'a>(
     draws: &[&Draw],
     kind_of: impl Fn(&Draw) -> &'a Bound<MeshShader>,
 ) {
-    let (mut surfaces, strokes): (Vec<&Draw>, Vec<&Draw>) = draws.iter().partition(|draw| draw.casts_shadow());
+    let (mut surfaces, strokes): (Vec<&Draw>, Vec<&Draw>) = draws.iter().partition(|draw| draw.has_triangles());
     let prepass = recorder.bind(Prepass {});
     recorder.draw_meshes(pass, view, &prepass, surfaces.iter().copied());
     surfaces.sort_by_key(|draw| draw.batch);

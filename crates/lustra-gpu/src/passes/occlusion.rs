@@ -94,9 +94,11 @@ pub fn draw(
     let (guide_image, mut sums) = (Some(&guide.view), None);
     let grid =
         Grid::new(directions.len().min(MAPS_IN_ATLAS), frame.effort.occlusion_map_size, &recorder.context().limits);
-    let receivers = if frame.has_glass_over_floor() { &UVec2::AXES[..] } else { &[UVec2::ONE] };
-    let batches =
-        (0..receivers.len()).flat_map(|kind| directions.chunks(MAPS_IN_ATLAS).map(move |batch| (kind, batch)));
+    // Whether the model and the floor take their shadows from each atlas.
+    let (model, floor) = (UVec2::X * u32::from(!recorder.has_indirect_light()), UVec2::Y);
+    let receivers = if frame.has_glass_over_floor() { [model, floor] } else { [model + floor, UVec2::ZERO] };
+    let kinds = (0..2).filter(|&kind| receivers[kind] != UVec2::ZERO);
+    let batches = kinds.flat_map(|kind| directions.chunks(MAPS_IN_ATLAS).map(move |batch| (kind, batch)));
     for (index, (kind, batch)) in batches.enumerate() {
         let (views, block) = plan_batch(frame, grid, batch, directions.len());
         let (atlas, block) = (&mut atlases[kind], DirectionsBlock { receivers: receivers[kind], ..block });
@@ -151,7 +153,7 @@ fn draw_guide(recorder: &mut Recorder, canvas: &Canvas, camera: &ViewSlot, size:
         drop(pass);
         visibility.add_guides(recorder, camera, &guide);
     } else {
-        let surfaces = recorder.draws().iter().filter(|draw| draw.casts_shadow());
+        let surfaces = recorder.draws().iter().filter(|draw| draw.has_triangles());
         recorder.draw_meshes(&mut pass, camera, &meshes, surfaces);
     }
     guide

@@ -2,6 +2,12 @@
 
 fn environment_direction(direction: vec3f) -> vec3f { return (frame.environment_from_world * vec4f(direction, 0.0)).xyz; }
 fn lobe_samples() -> f32 { return select(1.0, f32(frame.lobe_samples), SAMPLES_LOBES); }
+fn environment_patches() -> u32 { return select(0u, u32(film[PATCHES_ROW].y), HAS_INDIRECT); }
+fn patch_direction(index: u32) -> vec3f { return film[u32(film[PATCHES_ROW].x) + 2u * index].xyz; }
+
+fn patch_light(index: u32) -> vec4f {
+    return film[u32(film[PATCHES_ROW].x) + 2u * index + 1u] * vec4f(vec3f(max3(frame.environment_mean)), 1.0);
+}
 
 fn environment_map(map: u32, place: vec2f) -> vec3f {
     let area = frame.environment_maps[map];

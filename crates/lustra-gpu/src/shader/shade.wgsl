@@ -32,8 +32,8 @@ fn shade_physical(point: Point, surface: Surface, seen: Visibility) -> vec4f {
     var occlusion = occlusion_of(seen, estimate);
     var indirect: IndirectLight;
     if HAS_INDIRECT {
-        indirect = indirect_light(point.pixel - view.jitter, position, point.face_normal);
-        occlusion = traced_occlusion(occlusion, indirect, surface, estimate, frame.occlusion_stride > 0.0);
+        indirect = indirect_light(point.pixel - view.jitter, position, point.face_normal, surface);
+        occlusion = traced_occlusion(occlusion, indirect, surface, estimate);
     }
     var radiance = image_light(surface, response, shares, point.to_eye, unblocked, occlusion);
     radiance += frame.exposure * surface.emissive * response.cover.under_emission;
@@ -60,7 +60,9 @@ fn shade(point: Point, surface: Surface, unlit: bool) -> vec4f {
     var color = vec4f((surface.base_color + surface.emissive) * frame.exposure, 1.0);
     if STYLIZED { color = min(color, vec4f(1.0)); }
     if !unlit {
-        let seen = visibility_at(point, select(1e-3, 0.0, BLENDED || HAS_TRANSMISSION || !TRIANGLES));
+        let stray = select(1e-3, 0.0, BLENDED || HAS_TRANSMISSION || !TRIANGLES);
+        var seen: Visibility;
+        if HAS_INDIRECT { seen = traced_visibility(point, stray); } else { seen = visibility_at(point, stray); }
         if STYLIZED { color = shade_stylized(point, surface, seen); } else { color = shade_physical(point, surface, seen); }
     }
     return clamp(color, vec4f(0.0), vec4f(MAX_RADIANCE)) * surface.alpha;

@@ -1,7 +1,13 @@
-//! The indirect light of a real-time frame, traced and filtered in that frame's encoder.
+//! The occlusion and the indirect light of a real-time frame, traced and filtered in that frame's encoder.
 
-use bytemuck::{Zeroable, bytes_of, cast_slice};
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use glam::Vec4;
+use lustra_material::model::FEW_PATCHES;
+use lustra_render::Frame;
+use lustra_render::environment::{Environment, Patch, Patches};
 use lustra_render::trace::{IndirectGrid, IndirectTable};
 
 use super::records::SliceBlock;
@@ -13,24 +19,49 @@ use crate::GpuError;
 use crate::recorder::Recorder;
 use crate::shader::compute::WORKGROUP_SIDE;
 
-/// The film's first rows, which `indirect_grids.wgsl` and `indirect.wgsl` describe.
-const HEADER_ROWS: usize = 4;
 /// The most rounds of all texels in one dispatch. A desktop resets a GPU that is busy with one for two seconds.
 const ROUNDS_A_DISPATCH: u32 = 1 << 19;
 /// What `indirect.wgsl` takes in place of a filter's step.
 const TRACING: f32 = 0.0;
 const MERGING: f32 = -1.0;
+/// The level of the occlusion's grid.
+const OCCLUSION: usize = 2;
 
-/// How many rounds of a grid are traced side by side at most, which is also how many spare grids it has.
-fn width_of(grid: &IndirectGrid) -> u32 {
-    (ROUNDS_A_DISPATCH / grid.size.element_product()).min(grid.rounds - grid.first_rounds).clamp(grid.first_rounds, 32)
+/// The film's first rows, which `indirect_grids.wgsl` describes.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Header {
+    grids: [Vec4; 3],
+    patches: Vec4,
+    job: Vec4,
+    rounds: Vec4,
+    rays: Vec4,
 }
 
 /// What serves for as long as the table does.
 pub struct IndirectScene {
     bindings: SceneBindings,
-    kernel: Kernel,
+    /// For the occlusion, and for the indirect light.
+    kernels: [Kernel; 2],
     uniform: wgpu::Buffer,
+}
+
+/// The film, as its passes are recorded.
+struct Film<'a, 'b> {
+    recorder: &'a mut Recorder<'b>,
+    buffer: wgpu::Buffer,
+    header: Header,
+    scene: &'a IndirectScene,
+    groups: [wgpu::BindGroup; 2],
+}
+
+/// How many rounds of a grid are traced side by side at most, which is also how many spare grids follow it.
+fn width_of(grid: &IndirectGrid) -> u32 {
+    (ROUNDS_A_DISPATCH / grid.size.element_product()).clamp(1, grid.rounds.min(32))
+}
+
+fn rows_of<T>(all: &[T]) -> usize {
+    size_of_val(all) / size_of::<Vec4>()
 }
 
 impl Tracers {
@@ -38,62 +69,112 @@ impl Tracers {
     /// scene does not fit.
     pub fn indirect_light(&mut self, recorder: &mut Recorder) -> Result<wgpu::Buffer, GpuError> {
         let (frame, gpu) = (recorder.frame(), &recorder.context().gpu.clone());
+        let patches = self.patches(frame);
         let bvh = self.trees.get(&frame.stage, true);
         let (table, is_new) = IndirectTable::update(&mut self.table, frame, &bvh.placements);
         let scene = match self.indirect.take().filter(|_| !is_new) {
             Some(scene) => scene,
             None => {
-                let variant = Variant::new(frame, &bvh, table, Job::IndirectLight);
                 let (bindings, uniform) =
                     (self.uploads.bindings(gpu, frame, &bvh, table)?, storage::uniform::<SliceBlock>(gpu));
                 let slice =
                     SliceBlock { sky_size: bindings.sky_size, albedo_row: bindings.albedo_row, ..Zeroable::zeroed() };
                 gpu.queue.write_buffer(&uniform, 0, bytes_of(&slice));
-                let kernel = self.kernels.entry(variant).or_insert_with_key(|variant| kernel(gpu, variant)).clone();
-                IndirectScene { bindings, kernel, uniform }
+                let kernels = [Job::Occlusion, Job::IndirectLight].map(|job| {
+                    let variant = Variant::new(frame, &bvh, table, job);
+                    self.kernels.entry(variant).or_insert_with_key(|variant| kernel(gpu, variant)).clone()
+                });
+                IndirectScene { bindings, kernels, uniform }
             }
         };
-        let IndirectScene { bindings, kernel, uniform } = self.indirect.insert(scene);
-        recorder.upload(bindings.table(), 0, cast_slice(table.head()))?;
+        let scene = &*self.indirect.insert(scene);
+        recorder.upload(scene.bindings.table(), 0, cast_slice(table.head()))?;
 
-        // Each grid has spare ones after it: for its rounds, and for the filter to go to and fro.
-        let grids = IndirectGrid::of(frame, storage::max_bytes(gpu) as usize / size_of::<Vec4>() / 3);
-        let [coarse_rows, fine_rows] = grids.map(|grid| (1 + width_of(&grid) as usize) * grid.rows());
-        let starts = [HEADER_ROWS, HEADER_ROWS + coarse_rows];
-        let film =
-            recorder.context().storage_buffer("indirect light", ((starts[1] + fine_rows) * size_of::<Vec4>()) as u64);
-        let group = kernel.group(gpu, bindings.resources(uniform, &film));
-        let start_of = |level: usize, turn: usize| (starts[level] + turn % 2 * grids[level].rows()) as f32;
-        let mut header =
-            [grids[0].shape().with_w(start_of(0, 0)), grids[1].shape().with_w(start_of(1, 0)), Vec4::ZERO, Vec4::ZERO];
-        for (level, grid @ &IndirectGrid { size, rounds, first_rounds, steps, .. }) in grids.iter().enumerate() {
-            let band = (ROUNDS_A_DISPATCH / size.x).max(1).next_multiple_of(WORKGROUP_SIDE);
-            let mut dispatch = |header: &[Vec4], lines: u32, side_by_side: u32| {
-                recorder.upload(&film, 0, cast_slice(header))?;
-                let workgroups = [size.x.div_ceil(WORKGROUP_SIDE), lines.div_ceil(WORKGROUP_SIDE), side_by_side];
-                kernel.record(recorder.encoder(), &group, workgroups);
-                recorder.context().statistics.compute_dispatches += 1;
-                Ok::<_, GpuError>(())
-            };
-            let mut first = 0;
-            while first < rounds {
-                let count = if first == 0 { first_rounds } else { width_of(grid).min(rounds - first) };
-                header[3] = Vec4::new(first as f32, (first + count) as f32, rounds as f32, grid.rows() as f32);
-                for top in (0..size.y).step_by(band as usize) {
-                    header[2] = Vec4::new(level as f32, start_of(level, 1), TRACING, top as f32);
-                    dispatch(&header, band.min(size.y - top), count)?;
-                }
-                header[2] = Vec4::new(level as f32, start_of(level, 0), MERGING, 0.0);
-                dispatch(&header, size.y, 1)?;
-                first += count;
-            }
-            for (turn, &step) in (1..).zip(steps) {
-                header[2] = Vec4::new(level as f32, start_of(level, turn), step, 0.0);
-                dispatch(&header, size.y, 1)?;
-                header[level].w = start_of(level, turn);
-            }
+        let [coarse, fine] = IndirectGrid::of(frame, storage::max_bytes(gpu) as usize / size_of::<Vec4>() / 4);
+        // Its first two passes borrow the fine grid and the spare one after that.
+        let occlusion = fine.with_stride(frame, frame.ray_stride().max(2 * fine.stride));
+        let lists: [&[Patch]; 3] = [&patches.whole, &patches.usual.patches, &patches.fine.patches];
+        let mut end = size_of::<Header>() / size_of::<Vec4>();
+        let mut place = |rows: usize| {
+            end += rows;
+            end - rows
+        };
+        let [whole, usual, more] = lists.map(|list| place(rows_of(list)));
+        let occlusion_start = place(occlusion.rows());
+        let starts = [coarse, fine].map(|grid| place((1 + width_of(&grid) as usize) * grid.rows()));
+        let buffer = recorder.context().storage_buffer("indirect light", (end * size_of::<Vec4>()) as u64);
+        recorder.upload(&buffer, whole * size_of::<Vec4>(), cast_slice(&lists.concat()))?;
+
+        let for_lobes = if frame.is_occluded() { patches.whole.len() - FEW_PATCHES as usize } else { 0 };
+        let grids = [(coarse, starts[0]), (fine, starts[1]), (occlusion, occlusion_start)];
+        let header = Header {
+            grids: grids.map(|(grid, start)| grid.shape().with_w(start as f32)),
+            patches: Vec4::new(whole as f32, for_lobes as f32, 0.0, 0.0),
+            ..Zeroable::zeroed()
+        };
+        let groups = scene.kernels.each_ref().map(|it| it.group(gpu, scene.bindings.resources(&scene.uniform, &buffer)));
+        let mut film = Film { recorder, buffer, header, scene, groups };
+        let rays = [(usual, &patches.usual), (more, &patches.fine)].map(|(start, set)| {
+            Vec4::from([start, set.patches.len(), set.mirror_rays, frame.effort.occlusion_rays].map(|it| it as f32))
+        });
+        film.occlude(&occlusion, [starts[1], starts[1] + fine.rows(), occlusion_start], rays)?;
+        film.trace(0, &coarse, starts[0])?;
+        film.trace(1, &fine, starts[1])?;
+        film.recorder.upload(&film.buffer, 0, bytes_of(&film.header))?;
+        Ok(film.buffer)
+    }
+
+    fn patches(&mut self, frame: &Frame) -> Arc<Patches> {
+        let (environment, count) =
+            (frame.occluded_environment().unwrap_or_else(Environment::white), frame.effort.occlusion_rays);
+        self.patches.sweep(|_| true);
+        let cut = || Ok(Patches::new(&environment, count).into());
+        let Ok(patches) = self.patches.get_or_make::<Infallible>(&environment, count, cut);
+        patches
+    }
+}
+
+impl Film<'_, '_> {
+    /// Runs `step` of a level's kernel over all of its `grid`, so many times side by side, in bands of so many `texels`.
+    fn run(&mut self, level: usize, grid: &IndirectGrid, (result, step): (usize, f32), texels: u32, times: u32) -> Result<(), GpuError> {
+        let (size, own) = (grid.size, usize::from(level != OCCLUSION));
+        let band = (texels / size.x).clamp(1, size.y).next_multiple_of(WORKGROUP_SIDE);
+        for top in (0..size.y).step_by(band as usize) {
+            self.header.job = Vec4::new(level as f32, result as f32, step, top as f32);
+            self.recorder.upload(&self.buffer, 0, bytes_of(&self.header))?;
+            let workgroups = [size.x.div_ceil(WORKGROUP_SIDE), band.min(size.y - top).div_ceil(WORKGROUP_SIDE), times];
+            self.scene.kernels[own].record(self.recorder.encoder(), &self.groups[own], workgroups);
+            self.recorder.context().statistics.compute_dispatches += 1;
         }
-        recorder.upload(&film, 0, cast_slice(&header))?;
-        Ok(film)
+        Ok(())
+    }
+
+    /// Each of the three passes writes from one of `results` on.
+    fn occlude(&mut self, grid: &IndirectGrid, results: [usize; 3], rays: [Vec4; 2]) -> Result<(), GpuError> {
+        self.header.rounds = Vec4::new(results[0] as f32, results[1] as f32, 0.0, 0.0);
+        for (pass, result) in results.into_iter().enumerate() {
+            self.header.rays = rays[pass.min(1)];
+            // A texel has about a twentieth of the rays, and a round takes as long as ten.
+            let texels = ROUNDS_A_DISPATCH / (self.header.rays.y as u32).div_ceil(200);
+            self.run(OCCLUSION, grid, (result, pass as f32), texels, 1)?;
+        }
+        Ok(())
+    }
+
+    fn trace(&mut self, level: usize, grid: &IndirectGrid, start: usize) -> Result<(), GpuError> {
+        let (start_of, mut first) = (|turn: usize| start + turn % 2 * grid.rows(), 0);
+        while first < grid.rounds {
+            // A fine texel's first round tells whether it gets more.
+            let count = if (level, first) == (1, 0) { 1 } else { width_of(grid).min(grid.rounds - first) };
+            self.header.rounds = Vec4::new(first as f32, (first + count) as f32, grid.rounds as f32, grid.is_sparing.into());
+            self.run(level, grid, (start_of(1), TRACING), ROUNDS_A_DISPATCH, count)?;
+            self.run(level, grid, (start, MERGING), u32::MAX, 1)?;
+            first += count;
+        }
+        for (turn, &step) in (1..).zip(grid.steps) {
+            self.run(level, grid, (start_of(turn), step), u32::MAX, 1)?;
+            self.header.grids[level].w = start_of(turn) as f32;
+        }
+        Ok(())
     }
 }

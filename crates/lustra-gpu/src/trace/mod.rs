@@ -8,6 +8,7 @@ mod scene;
 pub(crate) mod shader;
 mod storage;
 
+use std::sync::Arc;
 use std::ops::{ControlFlow, Range};
 use std::time::Duration;
 
@@ -17,6 +18,8 @@ use glam::{UVec2, Vec4};
 use lustra_render::Frame;
 use lustra_render::bvh::BvhCache;
 use lustra_render::denoise::Tile;
+use lustra_render::cache::ArcCache;
+use lustra_render::environment::{Environment, Patches};
 use lustra_render::trace::{Film, IndirectTable, Planes, Table, Tracing};
 use lustra_scene::Topology;
 use records::SliceBlock;
@@ -43,6 +46,7 @@ pub struct Tracers {
     kernels: FxHashMap<Variant, Kernel>,
     denoiser: Option<Denoiser>,
     table: Option<IndirectTable>,
+    patches: ArcCache<Environment, usize, Arc<Patches>>,
     indirect: Option<indirect::IndirectScene>,
 }
 

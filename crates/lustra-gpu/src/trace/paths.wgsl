@@ -25,15 +25,18 @@ fn table_entry(n_dot_v: f32, roughness: f32) -> vec3f {
     return mix(mix(table[row], table[row + 1u], share.x), mix(table[row + TABLE_SIZE], table[row + TABLE_SIZE + 1u], share.x), share.y).xyz;
 }
 
+// The share of light that passes `given` where glass does not bend it. Each face of a solid takes half its thickness.
+fn passed_unbent(given: Surface, glass_share: f32) -> vec3f {
+    var surface = given;
+    surface.thickness *= 0.5;
+    return mix(vec3f(1.0), glass_share * face_transmittance(surface) * volume_transmittance(surface), surface.alpha);
+}
+
 // The share of a shadow ray's light that passes `hit`.
 fn passed(hit: Hit, ray: ShadowRay) -> vec3f {
-    var surface = vertex_at(hit, ray.direction).surface;
+    let surface = vertex_at(hit, ray.direction).surface;
     if !HAS_TRANSMISSION || !has_flag(hit.placement, TRANSMITS) { return vec3f(1.0 - surface.alpha); }
-    if ray.is_unbent {
-        // Each face of a solid takes half its thickness.
-        surface.thickness *= 0.5;
-        return mix(vec3f(1.0), ray.glass_share * face_transmittance(surface) * volume_transmittance(surface), surface.alpha);
-    }
+    if ray.is_unbent { return passed_unbent(surface, ray.glass_share); }
     if placement_row(hit.placement).x > 0.0 { return vec3f(1.0 - surface.alpha); }
     return clear_transmittance(surface, ray.direction);
 }
@@ -47,6 +50,7 @@ fn shadow_transmittance(ray: ShadowRay) -> vec3f {
         if query.after.placement == NO_PLACEMENT { return left; }
         if enters_bulbs && query.after.front && has_flag(query.after.placement, MAY_BE_BULB) { continue; }
         if is_opaque(query.after.placement) { break; }
+        if has_flag(query.after.placement, IS_SHADOWLESS) { continue; }
         left *= passed(query.after, ray);
     }
     return vec3f(0.0);
@@ -78,6 +82,7 @@ fn follow(start: Path, near: f32, far: f32) -> Path {
         if !is_out {
             // Only the camera sees through back faces; light does not.
             if path.bounces == 0u && !query.after.front && !has_flag(query.after.placement, SHOWS_BACK_FACES) { continue; }
+            if HAS_SEE_THROUGH && path.bounces > 0u && has_flag(query.after.placement, IS_SHADOWLESS) { continue; }
             vertex = vertex_at(query.after, path.direction);
             if HAS_SEE_THROUGH && vertex.surface.alpha <= 0.0 { continue; }
         } else if HAS_FLOOR && meets_floor(path) {
@@ -98,17 +103,17 @@ fn follow(start: Path, near: f32, far: f32) -> Path {
 
 fn followed(path: Path) -> Path { return follow(path, 0.0, 1e38); }
 
-fn first_surface(camera: CameraRay) -> PathVertex {
+fn first_surface(camera: CameraRay, pixels: f32) -> PathVertex { return surface_seen(camera, false); }
+
+// With `is_for_occlusion`, all that mostly lets light through gives way to what it shows, solid or not.
+fn surface_seen(camera: CameraRay, is_for_occlusion: bool) -> PathVertex {
     var query = Query(camera.origin, camera.direction, camera.near, camera.far, NO_HIT, NO_PLACEMENT, false);
     for (var crossing = 0u; crossing < MAX_CROSSINGS; crossing += 1u) {
         query.after = cast_ray(query);
         if query.after.placement == NO_PLACEMENT { break; }
         if !query.after.front && !has_flag(query.after.placement, SHOWS_BACK_FACES) { continue; }
         let vertex = vertex_at(query.after, camera.direction);
-        if !HAS_SEE_THROUGH || !is_veil(vertex) { return vertex; }
+        if !HAS_SEE_THROUGH || !select(is_veil(vertex), luminance(passed_unbent(vertex.surface, 1.0)) > 0.2, is_for_occlusion) { return vertex; }
     }
     return PathVertex();
 }
-
-// Depth maps have no colour.
-fn occlusion_greys_glass() -> bool { return HAS_TRANSMISSION; }

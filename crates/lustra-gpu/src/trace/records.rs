@@ -109,11 +109,12 @@ flags!(
     IS_UNLIT = 5,
     MAY_BE_BULB = 6,
     IS_MIRRORED = 7,
-    IS_WIDE = 8,
-    IS_SRGB = 9,
-    IS_NEAREST = 10,
-    IS_EXPONENT = 11,
-    REPEATS_TEXEL = 12
+    IS_SHADOWLESS = 8,
+    IS_WIDE = 9,
+    IS_SRGB = 10,
+    IS_NEAREST = 11,
+    IS_EXPONENT = 12,
+    REPEATS_TEXEL = 13
 );
 
 /// The union of those that are set.

@@ -186,6 +186,7 @@ fn material_flags(material: &Material) -> u32 {
         (IS_DOUBLE_SIDED, material.double_sided),
         (SHOWS_BACK_FACES, shows_back_faces(material, layers)),
         (IS_UNLIT, material.unlit),
+        (IS_SHADOWLESS, material.shadowless),
         (MAY_BE_BULB, may_be_bulb(material)),
     ])
 }

@@ -16,6 +16,7 @@ use crate::uniforms::Layout;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Job {
     Picture(Planes),
+    Occlusion,
     IndirectLight,
 }
 
@@ -36,7 +37,7 @@ impl Variant {
         let mut switches: Vec<_> = Layers::NAMES.iter().map(|&name| (name, has_layer(name))).collect();
         switches.extend([
             ("maps", any(&|it| !it.textures.is_empty())),
-            ("see_through", any(&|it| it.alpha_mode != AlphaMode::Opaque || layers(it).transmission)),
+            ("see_through", any(&|it| it.alpha_mode != AlphaMode::Opaque || layers(it).transmission || it.shadowless)),
             ("bulbs", any(&may_be_bulb)),
             ("lamps", !frame.lights.is_empty()),
             ("emitters", table.has_emitters),
@@ -51,6 +52,7 @@ impl Variant {
     pub fn source(&self) -> String {
         let (planes, entry) = match self.job {
             Job::Picture(planes) => (planes, include_str!("picture.wgsl")),
+            Job::Occlusion => (Planes { guides: false, floor: false }, include_str!("occlusion.wgsl")),
             Job::IndirectLight => (Planes { guides: false, floor: false }, include_str!("indirect.wgsl")),
         };
         let switches = self.switches.iter().copied().chain([("guides", planes.guides), ("floor", planes.floor)]);

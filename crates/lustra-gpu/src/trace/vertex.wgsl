@@ -1,7 +1,7 @@
 // From a hit to a path's vertex. `read_factors`, `empty_texels` and `with_texel` are generated.
 
 fn has_flag(placement: u32, flag: u32) -> bool { return (placements[placement].flags & flag) != 0u; }
-fn is_opaque(placement: u32) -> bool { return !HAS_SEE_THROUGH || !has_flag(placement, IS_MASKED | IS_BLENDED | TRANSMITS); }
+fn is_opaque(placement: u32) -> bool { return !HAS_SEE_THROUGH || !has_flag(placement, IS_MASKED | IS_BLENDED | TRANSMITS | IS_SHADOWLESS); }
 
 fn vec2_at(first: u32) -> vec2f { return bitcast<vec2f>(vec2u(vertices[first], vertices[first + 1u])); }
 fn vec3_at(first: u32) -> vec3f { return vec3f(vec2_at(first), bitcast<f32>(vertices[first + 2u])); }
@@ -47,7 +47,10 @@ fn rise_to(corner: vec3f, normal: vec3f, position: vec3f) -> vec3f {
     return unit * max(dot(corner - position, unit), 0.0);
 }
 
-// This also sets `material`. Where a mask cuts the surface away, its alpha is 0.
+// Of the last vertex, before any normal map.
+var<private> smooth_normal: vec3f;
+
+// This also sets that and `material`. Where a mask cuts the surface away, its alpha is 0.
 fn vertex_at(hit: Hit, direction: vec3f) -> PathVertex {
     let placed = placements[hit.placement];
     let corners = corners_of(hit);
@@ -80,6 +83,7 @@ fn vertex_at(hit: Hit, direction: vec3f) -> PathVertex {
         let rises = mat3x3f(rise_to(points[0], normals[0], vertex.position), rise_to(points[1], normals[1], vertex.position), rise_to(points[2], normals[2], vertex.position));
         if HAS_LAMPS { vertex.terminator_offset = rises * saturate(shares); }
     }
+    smooth_normal = n;
     var tangent = any_perpendicular(n * side);
     var handedness = 1.0;
     if placed.tangents != UNUSED {

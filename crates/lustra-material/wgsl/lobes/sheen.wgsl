@@ -52,6 +52,31 @@ fn sheen_value(sheen: Sheen, n: vec3f, v: vec3f, l: vec3f) -> vec3f {
 fn sheen_sample(sheen: Sheen, n: vec3f, v: vec3f, point: vec2f) -> vec3f { return cosine_direction(n, point); }
 fn sheen_pdf(sheen: Sheen, n: vec3f, v: vec3f, l: vec3f) -> f32 { return dot(n, l) / PI; }
 
+// As `summed_lobe`. A power and the masking's fit would cost too much for each patch, so rational curves stand for them.
+fn summed_sheen(n: vec3f, v: vec3f, alpha: f32) -> vec3f {
+    let n_dot_v = max(dot(n, v), 0.01);
+    let normal = environment_direction(n);
+    let to_eye = environment_direction(v);
+    // A cosine c has a lambda of about this times (1 − c) / c.
+    let lambda = mix(0.76, 2.45, square(1.0 - alpha));
+    let masking = 1.0 + lambda * (1.0 - n_dot_v) / n_dot_v;
+    let power = 0.5 / max(alpha, 0.04);
+    let first = select(FEW_PATCHES, 0u, lobe_samples() < MANY_LOOKUPS);
+    let end = FEW_PATCHES + select(environment_patches(), 0u, first == 0u);
+    var sum = vec4f(0.0, 0.0, 0.0, 1e-30);
+    for (var index = first; index < end; index += 1u) {
+        let l = patch_direction(index);
+        let n_dot_l = dot(normal, l);
+        if n_dot_l > 0.0 {
+            let sin2_n_h = max(1.0 - square(n_dot_v + n_dot_l) / max(2.0 + 2.0 * dot(to_eye, l), 1e-4), 1e-3);
+            let decay = power * (1.0 - sin2_n_h) * inverseSqrt(sin2_n_h);
+            sum += n_dot_l / (square(1.0 + decay * (0.5 + 0.125 * decay)) * mix(lambda, masking, n_dot_l)) * patch_light(index);
+        }
+    }
+    return sum.rgb / sum.a;
+}
+
 fn sheen_image_light(sheen: Sheen, n: vec3f, v: vec3f, ambient: Ambient) -> vec3f {
+    if environment_patches() > 0u { return summed_sheen(n, v, sheen_alpha(sheen.roughness)) * ambient.matte + ambient.bounced; }
     return environment_map(SHEEN_MAP, environment_place(n)) * ambient.matte + ambient.bounced;
 }

@@ -12,6 +12,9 @@ struct CameraRay {
 
 fn ramp_at(row: u32, offset: vec2f) -> vec3f { return table_row(row).xyz + table_row(row + 1u).xyz * offset.x + table_row(row + 2u).xyz * offset.y; }
 
+// That of a pixel at a depth.
+fn pixel_side(depth: f32) -> f32 { return length(table_row(CAMERA_ROWS + 2u).xyz + depth * table_row(CAMERA_ROWS + 5u).xyz); }
+
 // `numbers` place it in the pixel and on the lens.
 fn camera_ray(pixel: vec2u, numbers: vec4f) -> CameraRay {
     let picture = table_row(PICTURE_ROW);

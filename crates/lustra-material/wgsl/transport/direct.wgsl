@@ -113,23 +113,14 @@ fn lamp_ray(vertex: PathVertex, incoming: Incoming, lets_through: bool) -> Shado
 // `numbers` and `draw` are as for `source_sample`. Lamps follow the real-time formulas exactly.
 fn direct_light(path: Path, vertex: PathVertex, surface: Surface, bsdf: Bsdf, receiver: Receiver, numbers: vec4f, draw: u32, is_steered: bool) -> vec3f {
     var sum = vec3f(0.0);
-    for (var source = 0u; source < source_count(); source += 1u) {
-        var incoming = Incoming();
-        if !is_steered || source >= FIRST_LAMP_SOURCE {
-            incoming = source_sample(source, receiver, numbers, path.sequence, draw);
-        } else if source == SKY_SOURCE {
-            incoming = sky_along(reflect(-bsdf.v, surface.normal), receiver.normal, false);
-        }
+    if is_steered { sum = unsteered_light(path, bsdf, surface.normal); }
+    for (var source = select(SKY_SOURCE, FIRST_LAMP_SOURCE, is_steered); source < source_count(); source += 1u) {
+        let incoming = source_sample(source, receiver, numbers, path.sequence, draw);
         if max3(incoming.light) <= 0.0 { continue; }
         let l = incoming.direction;
         var ray = ShadowRay(ray_start(vertex, l), l, incoming.distance, false, 1.0);
         var light = incoming.light;
-        if is_steered && source == SKY_SOURCE {
-            // Light that has been trapped so long comes from all of the sky.
-            let evened = bsdf.albedo * (table_row(SKY_ROWS + 1u).w / max(luminance(light), 1e-30));
-            light *= select(unsteered_share(bsdf, surface.normal), evened, path.bounces >= STEERED_BOUNCES);
-            ray.is_unbent = true;
-        } else if incoming.pdf == 0.0 {
+        if incoming.pdf == 0.0 {
             // Light from behind a solid is met where the path leaves it.
             if dot(surface.normal, l) < 0.0 && vertex.front && bsdf.eta > 0.0 { continue; }
             var response = bsdf.response;
@@ -147,7 +138,7 @@ fn direct_light(path: Path, vertex: PathVertex, surface: Surface, bsdf: Bsdf, re
             }
             light *= share / incoming.pdf;
         }
-        if source == SKY_SOURCE && !is_steered {
+        if source == SKY_SOURCE {
             let plain = background_seen(heading_after(path, surface, l), l);
             light *= (1.0 - plain) * (1.0 - (1.0 - plain) * floor_presence(ray.origin, l));
             // Roulette spares the rays of most samples that a sharp lobe all but ignores.

@@ -77,6 +77,9 @@ struct Path {
     guides: Guides,
     // See `steering.wgsl`. Such a path leaves the light and the colour of its first glass to real-time shading.
     is_steered: bool,
+    fork: u32,
+    // The share of the sky that its first surface sees.
+    openness: f32,
     // The width over which textures may be averaged for it.
     footprint: f32,
 }
@@ -205,7 +208,8 @@ fn path_meet(given: Path, met: PathVertex) -> Path {
     let bsdf = bsdf_of(surface, v, eta);
 
     let is_steered = HAS_TRANSMISSION && path.is_steered && max3(bsdf.transmitted) > 0.0 && path.first_matte == MAX_BOUNCES && (path.bounces == 0u || !is_matte(surface, bsdf));
-    let is_lit = !is_steered || path.bounces > 0u;
+    let is_lit = !is_steered || (path.bounces > 0u && path.fork != WILL_FORK);
+    if path.fork == WILL_FORK && !is_steered { return path; }
 
     var emitted = vec3f(0.0);
     if is_lit && vertex.emits && max3(surface.emissive) > 0.0 {
@@ -223,7 +227,12 @@ fn path_meet(given: Path, met: PathVertex) -> Path {
     if is_steered && path.bounces >= STEERED_BOUNCES { return path; }
     var scatter: BsdfSample;
     if is_steered { scatter = steered_sample(bsdf, surface.normal, numbers.xy); } else { scatter = bsdf_sample(surface, bsdf, numbers.xy, numbers.z); }
-    if !is_lit { scatter.weight = vec3f(1.0); }
+    if is_steered && path.bounces == 0u {
+        scatter.weight = vec3f(1.0);
+    } else if path.fork == WILL_FORK {
+        scatter = BsdfSample(reflect(-v, surface.normal), unsteered_share(bsdf, surface.normal), 1e15);
+        path.fork = HAS_FORKED;
+    }
     if max3(scatter.weight) <= 0.0 { return path; }
     path.throughput *= scatter.weight;
     path.clarity *= min3(bsdf.transmitted);

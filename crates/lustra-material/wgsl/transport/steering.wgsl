@@ -1,9 +1,16 @@
 // A steered path takes the stronger way at clear glass where another would draw lots, so that a few give a picture with no
-// specks. The weaker way looks only at the sky.
+// specks. The weaker way looks only at the sky, as far as that is open to the glass, unless a second path forks off there.
 
 const STEERED_ALPHA = 0.03;
 // After so many, all its light goes the weaker way. Glass may trap a path for hundreds.
 const STEERED_BOUNCES = 12u;
+
+// What a path does about the weaker way at its second face of glass, where that is strongest: it looks at the sky, leaves
+// that way to another path, is that other one, or has taken it.
+const NO_FORK = 0u;
+const LEAVES_FORK = 1u;
+const WILL_FORK = 2u;
+const HAS_FORKED = 3u;
 
 // The share of the transmitted lobe that stays on its side of a facet. It is all or under a half.
 fn steered_inside(bsdf: Bsdf, h: vec3f) -> f32 {
@@ -27,4 +34,13 @@ fn steered_sample(bsdf: Bsdf, n: vec3f, point: vec2f) -> BsdfSample {
     let kept = steered_inside(bsdf, h);
     if kept == 1.0 { return BsdfSample(reflect(-bsdf.v, h), vec3f(max3(bsdf.albedo)), 1e15); }
     return BsdfSample(refract(-bsdf.v, h, 1.0 / bsdf.eta), bsdf.transmitted * (1.0 - kept), 1e15);
+}
+
+// The light that comes the weaker way to `path`, which meets glass with the normal `n`.
+fn unsteered_light(path: Path, bsdf: Bsdf, n: vec3f) -> vec3f {
+    if path.fork == LEAVES_FORK && path.bounces == 1u { return vec3f(0.0); }
+    let sky = path.openness * sky_radiance(sky_place(reflect(-bsdf.v, n)));
+    if path.bounces < STEERED_BOUNCES { return sky * unsteered_share(bsdf, n); }
+    // Light that has been trapped so long comes from all of the sky.
+    return sky * bsdf.albedo * (path.openness * table_row(SKY_ROWS + 1u).w / max(luminance(sky), 1e-30));
 }

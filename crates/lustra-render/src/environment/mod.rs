@@ -5,6 +5,7 @@
 
 mod directions;
 mod panel;
+mod patches;
 mod prefilter;
 mod sets;
 mod studio;
@@ -18,6 +19,7 @@ use glam::{DVec3, UVec2, Vec2, Vec3};
 use lustra_material::model;
 use lustra_scene::HdrImage;
 pub use panel::Panel;
+pub use patches::{BINS, Patch, PatchSet, Patches};
 use prefilter::Kernel;
 use rayon::prelude::*;
 use tree::Quadtree;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use glam::{UVec2, Vec3, Vec4};
-use lustra_material::model::{MAX_SURE_LAMPS, ROWS_A_TEXEL, favours_edges};
+use lustra_material::model::{MAX_SURE_LAMPS, ROWS_A_TEXEL, is_sparing};
 use lustra_scene::{PlacedLight, Stage};
 
 use super::{Table, Tracing, sky_sampler};
@@ -11,8 +11,6 @@ use crate::bvh::Placement;
 use crate::environment::Environment;
 use crate::{Frame, lights};
 
-/// Each path stands for many pixels, so a speck would become a blotch. The floor only catches a shadow.
-const TRACING: Tracing = Tracing { seed: 0, clamp: Some(9.0), lens: None, floor_albedo: Vec3::ZERO, denoise: false };
 /// The fine grid has a texel for each pixel up to 1920 × 1080, and then needs 400 MB if all of it is a mirror.
 const MAX_FINE_TEXELS: usize = 1 << 21;
 const STEPS: [f32; 4] = [1.0, 2.0, 4.0, 8.0];
@@ -26,10 +24,8 @@ pub struct IndirectGrid {
     pub stride: u32,
     /// The most rounds of paths from one texel.
     pub rounds: u32,
-    /// Those that every texel gets, from which it tells whether it wants more.
-    pub first_rounds: u32,
-    /// Whether only a texel on an edge gets more.
-    pub favours_edges: bool,
+    /// Whether the fine grid may be sparse, and gives more than one round only to a texel on an edge.
+    pub is_sparing: bool,
     /// Of each pass of the filter. Together they span at least two blocks of interleaved paths.
     pub steps: &'static [f32],
 }
@@ -38,23 +34,19 @@ impl IndirectGrid {
     /// The coarse and the fine one of `frame`, for a back end that can hold so many `rows` of the latter.
     pub fn of(frame: &Frame, rows: usize) -> [Self; 2] {
         let (size, [coarse_rounds, fine_rounds]) = (frame.view.size, frame.effort.indirect_rounds);
-        let texels = |stride: u32| size.map(|side| side.div_ceil(stride));
         let stride = (size.as_vec2().element_product().sqrt() / frame.effort.indirect_texels as f32).max(1.0) as u32;
-        let coarse = Self {
-            size: texels(stride),
-            stride,
-            rounds: coarse_rounds,
-            first_rounds: 2,
-            favours_edges: false,
-            steps: &STEPS[..3],
-        };
-        let fine = |stride: u32| {
-            let favours_edges = favours_edges((texels(stride).as_vec2(), 0.0, 0.0).into(), fine_rounds);
-            let steps = &STEPS[..if favours_edges { 4 } else { 3 }];
-            Self { size: texels(stride), stride, rounds: fine_rounds, first_rounds: 1, favours_edges, steps }
-        };
         let most = rows.min(MAX_FINE_TEXELS * ROWS_A_TEXEL as usize);
-        [coarse, (1..=size.max_element()).map(fine).find(|it| it.rows() <= most).unwrap_or(coarse)]
+        let whole = Self { size, stride: 1, rounds: coarse_rounds, is_sparing: false, steps: &STEPS[..3] };
+        let grid = |stride: u32| whole.with_stride(frame, stride);
+        let fine = (1..=size.max_element()).map(grid).find(|it| it.rows() <= most).unwrap_or(grid(stride));
+        let is_sparing = is_sparing(fine.shape(), fine_rounds);
+        let steps = if is_sparing { &STEPS } else { fine.steps };
+        [Self { is_sparing, ..grid(stride) }, Self { rounds: fine_rounds, is_sparing, steps, ..fine }]
+    }
+
+    /// The same with another `stride`.
+    pub fn with_stride(self, frame: &Frame, stride: u32) -> Self {
+        Self { size: frame.view.size.map(|side| side.div_ceil(stride)), stride, ..self }
     }
 
     /// The rows of four numbers that hold it.
@@ -80,7 +72,7 @@ pub struct IndirectTable {
 /// The rest of what the lasting part of a table depends on.
 #[derive(PartialEq)]
 struct Lighting {
-    scales: [f32; 3],
+    scales: [f32; 4],
     lamps: usize,
     /// Those that may be in the light tree.
     many_lamps: Vec<PlacedLight>,
@@ -90,8 +82,11 @@ impl IndirectTable {
     /// Gives that of `frame`, and whether more than its [head](Table::head) has changed.
     pub fn update<'a>(kept: &'a mut Option<Self>, frame: &Frame, placements: &[Placement]) -> (&'a Table, bool) {
         let (frame, lamps) = (&Frame { ground: None, ..frame.clone() }, lights::ranked(frame));
+        // The floor only catches a shadow.
+        let clamp = frame.effort.indirect_clamp;
+        let tracing = &Tracing { seed: 0, clamp: Some(clamp), lens: None, floor_albedo: Vec3::ZERO, denoise: false };
         let lighting = Lighting {
-            scales: [frame.exposure, frame.environment_intensity, frame.glass_reveal()],
+            scales: [frame.exposure, frame.environment_intensity, frame.glass_reveal(), clamp],
             lamps: lamps.len(),
             many_lamps: if lamps.len() > MAX_SURE_LAMPS as usize { lamps.clone() } else { Vec::new() },
         };
@@ -102,13 +97,13 @@ impl IndirectTable {
         });
         let is_new = kept.is_none();
         let Self { table, .. } = kept.get_or_insert_with(|| Self {
-            table: Table::with_sky_cells(frame, placements, &TRACING, sky_sampler::cells_for(&frame.environment)),
+            table: Table::with_sky_cells(frame, placements, tracing, sky_sampler::cells_for(&frame.environment)),
             stage: Arc::downgrade(&frame.stage),
             environment: Arc::downgrade(&frame.environment),
             lighting,
         });
         if !is_new {
-            table.aim(frame, &lamps, &TRACING);
+            table.aim(frame, &lamps, tracing);
         }
         (table, is_new)
     }

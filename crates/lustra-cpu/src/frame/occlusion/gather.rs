@@ -3,19 +3,18 @@
 use glam::{Vec2, Vec3A, Vec4};
 use lustra_material::Shading;
 use lustra_material::builtin::{dot, saturate};
-use lustra_material::model::{basis_about, dominant_reflection, ggx_alpha, ggx_visible_normal, luminance, square};
+use lustra_material::model::{OCCLUSION_F0, ROUGH_OCCLUSION, basis_about, dominant_reflection, ggx_alpha, ggx_visible_normal, luminance, patch_alpha, square};
 use lustra_material::wide::{self, F32, LANES, Real, Simd, SimdBase, SimdInto, SimdMask, Wide, fill, vectorized};
 use lustra_render::Frame;
+use lustra_render::environment::BINS;
 
 use super::guides::Guide;
-use super::patches::{BINS, PatchBins, PatchGroup};
+use super::patches::{PatchBins, PatchGroup};
 use crate::bvh::{Ray, take_lane};
 use crate::sky::Sky;
 use crate::trace::{Scratch, Tracer};
 use crate::world::World;
 
-/// Between these roughnesses a reflection's own rays give way to those of the diffuse lobe, which then resolve it.
-pub const SHARP_TO_ROUGH: (f32, f32) = (0.25, 0.45);
 /// The brightest that a blocker counts, in means of the environment. So few rays would turn a lamp into blotches.
 const BRIGHTEST_BOUNCE: f32 = 6.0;
 
@@ -91,7 +90,7 @@ impl Gatherer<'_> {
         for bin in (0..bins).map(|more| (own + more * BINS / bins) % BINS) {
             let (light, lobe) = vectorized!(self.world.level, simd => self.aim_at_patches(simd, probes, guide, &patches.bins[bin], bin));
             (possible, glossy) = (possible + light, glossy + Vec4::new(lobe, lobe, 0.0, 0.0));
-            if guide.roughness < SHARP_TO_ROUGH.1 && self.frame.shading == Shading::Physical {
+            if guide.roughness < ROUGH_OCCLUSION && self.frame.shading == Shading::Physical {
                 self.aim_at_reflection(probes, guide, patches.mirror_rays, bin);
             }
         }
@@ -151,6 +150,9 @@ impl Gatherer<'_> {
         let (&Guide { normal, face_normal, to_eye, roughness, .. }, turn) = (guide, self.sky.environment_from_world);
         let (reflected, sharpness) =
             (dominant_reflection(normal, to_eye, roughness), 1.0 / (1.5 * square(roughness * roughness) + 0.01));
+        let n_dot_v = normal.dot(to_eye).max(0.01);
+        let alpha = fill(simd, patch_alpha(roughness, n_dot_v, self.frame.effort.occlusion_rays as f32));
+        let (n_dot_v, to_eye) = (fill(simd, n_dot_v), fill(simd, turn * to_eye));
         let (normal, face_normal, reflected) =
             (fill(simd, turn * normal), fill(simd, turn * face_normal), fill(simd, turn * reflected));
         let (zero, world_from_environment) = (fill(simd, 0.0), fill(simd, turn.transpose()));
@@ -165,9 +167,12 @@ impl Gatherer<'_> {
             let counts = height.least(cosine).simd_gt(zero);
             let above = wide::blend(counts, saturate(height * 8.0), zero);
             let light = flux.extend(area.simd_into(simd)) * (above * cosine);
-            let lobe = above
-                * wide::luminance(simd, flux)
-                * (bell((zero.like(1.0) - dot(reflected, toward)) * sharpness) + 1e-4);
+            // It has the shape that shading gives it.
+            let shape = match self.frame.indirect {
+                true => wide::patch_weight(simd, n_dot_v, cosine.most(zero), dot(to_eye, toward), alpha, zero.like(OCCLUSION_F0)),
+                false => bell((zero.like(1.0) - dot(reflected, toward)) * sharpness) + 1e-4,
+            };
+            let lobe = above * wide::luminance(simd, flux) * shape;
             let (own, group) = ([light.x, light.y, light.z, light.w, lobe], probes.weights.len() as u32);
             for at in 0..own.len() {
                 totals[at] += own[at];
@@ -196,7 +201,7 @@ impl Gatherer<'_> {
             let toward = (-to_eye).reflect(basis * h);
             let above = saturate(8.0 * face_normal.dot(toward));
             if above > 0.0 {
-                let light = above * (self.sky.rough_luminance(toward) / self.sky.mean.max_element() + 1e-3);
+                let light = above * (self.sky.rough_luminance(toward) / self.sky.mean.max_element().max(1e-30) + 1e-3);
                 probes.add(toward, index, ProbeKind::Mirror { above, light });
             }
         }

@@ -69,7 +69,7 @@ pub fn guides(shader: &Shader, band: &BandFragments) -> Vec<Guide> {
     let of_texel = |texel: UVec2| {
         let fragment = chosen[(texel.y - top) as usize * columns + texel.x as usize];
         let centre = UVec2::new(middle(texel.x, 0), middle(texel.y, 1)).as_vec2() + 0.5;
-        if let Some(floor) = Floor::at(frame, &visible.camera, centre).filter(|_| fragment.is_none_or(is_beside)) {
+        if let Some(floor) = Floor::at(frame, &visible.camera, centre).filter(|_| frame.is_occluded() && fragment.is_none_or(is_beside)) {
             return Some(guide(texel, &floor.point, floor.depth));
         }
         let (fragment, hit) = (fragment?, &fragment?.hit);

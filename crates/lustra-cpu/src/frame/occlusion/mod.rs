@@ -9,14 +9,15 @@ mod lookup;
 mod patches;
 
 pub use gather::Gatherer;
-use gather::{Probes, SHARP_TO_ROUGH, Sums};
-use glam::{UVec2, Vec3A};
+use gather::{Probes, Sums};
+use glam::{UVec2, Vec2, Vec3A};
 use guides::Guide;
 pub use guides::guides;
 pub use lookup::{STRAY, SkyVisibility};
 use lustra_material::builtin::{saturate, smoothstep};
+use lustra_material::model::{GLOSSY_OCCLUSION, ROUGH_OCCLUSION, SHARP_OCCLUSION};
 use lustra_render::View;
-use patches::BINS;
+use lustra_render::environment::BINS;
 pub use patches::Patches;
 use rayon::prelude::*;
 
@@ -129,7 +130,8 @@ impl OcclusionMap {
             // A flat wall in the shade, or one that mirrors something, shows every step between two directions, so it gets more.
             // The quality that traces paths has enough already.
             let is_shaded = (1e-5 * possible.w..0.85 * possible.w).contains(&arriving.w)
-                || (1e-9..0.99 * glossy.w).contains(&glossy.z);
+                || (1e-9..0.99 * glossy.w).contains(&glossy.z)
+                || (frame.indirect && guide.roughness < GLOSSY_OCCLUSION && (1e-9..0.99 * glossy.y).contains(&glossy.x));
             let wants_more = near.is_flat && !guide.is_floor && tracer.is_none() && is_shaded;
             (
                 divide(blurred, guide),
@@ -145,6 +147,15 @@ impl OcclusionMap {
         let texels = rayon::iter::once(Texel::default()).chain(each().map(finish)).collect();
         Self { view: frame.view, stride: frame.ray_stride() as f32, has_bounce: tracer.is_some(), layout, texels }
     }
+
+    /// The greatest shares of the cosine and the specular lobe that are blocked in the four texels around `place`.
+    pub fn blocked(&self, place: Vec2) -> Vec2 {
+        let corner = (place / self.stride + 0.5).as_uvec2().min(self.layout.size).as_usizevec2();
+        let width = self.layout.size.x as usize + 2;
+        let places = [0, 1, width, width + 1].map(|offset| self.layout.places[corner.y * width + corner.x + offset]);
+        let texels = places.into_iter().filter(|&place| place > 0).map(|place| &self.texels[place as usize]);
+        texels.fold(Vec2::ZERO, |most, texel| most.max(1.0 - Vec2::new(texel.open, texel.specular)))
+    }
 }
 
 fn divide([arriving, possible, glossy, bounced, mirrored]: Sums, guide: &Guide) -> Texel {
@@ -152,7 +163,7 @@ fn divide([arriving, possible, glossy, bounced, mirrored]: Sums, guide: &Guide) 
     let (shares, glossy) = ((arriving + 1e-9) / (possible + 1e-9), glossy + 1e-12);
     let (rough, sharp) = (glossy.x / glossy.y, glossy.z / glossy.w);
     let blockers = Vec3A::from_vec4(bounced) / (possible.w - arriving.w).max(1e-6);
-    let to_rough = smoothstep(SHARP_TO_ROUGH.0, SHARP_TO_ROUGH.1, guide.roughness);
+    let to_rough = smoothstep(SHARP_OCCLUSION, ROUGH_OCCLUSION, guide.roughness);
     Texel {
         position: guide.position.into(),
         face_normal: guide.face_normal.into(),

@@ -99,9 +99,8 @@ impl<S: Simd> Lit<'_, S> {
         let (mut occlusion, mut refracted, mut revealed) =
             (self.occlusion(estimate), fill(simd, glam::Vec4::ZERO), one.like(0.0));
         if let Some(grids) = shader.indirect {
-            let light = indirect_light(simd, grids, points.place, position, points.face_normal);
-            let is_occluded = fill(simd, shader.occlusion.is_some());
-            occlusion = traced_occlusion(simd, &occlusion, &light, surface, estimate, is_occluded);
+            let light = indirect_light(simd, grids, points.place, position, points.face_normal, surface);
+            occlusion = traced_occlusion(simd, &occlusion, &light, surface, estimate);
             (refracted, revealed) = (light.refracted, light.revealed);
         }
         let mut front =

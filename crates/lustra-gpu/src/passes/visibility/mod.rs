@@ -261,7 +261,7 @@ pub fn draw_direction_maps(
 ) {
     let (instances, [width, height]) = (recorder.instances(), atlas.spec.size.map(u64::from));
     let depths = &recorder.context().storage_buffer("map depths", 4 * width * height);
-    for (own, occluder) in recorder.draws().iter().zip(occluders) {
+    for (own, occluder) in recorder.draws().iter().zip(occluders).filter(|(own, _)| own.casts_shadow) {
         let (draw, Indices { buffer: indices, count }) =
             (block(recorder.context(), own), occluder.as_ref().unwrap_or(&own.mesh.indices));
         let groups = (own.instance_count() * u64::from(count / 3)).div_ceil(TRIANGLES_A_GROUP).clamp(1, MAX_GROUPS);

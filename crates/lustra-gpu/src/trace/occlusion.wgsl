@@ -1,0 +1,143 @@
+// One pass over a band of the occlusion that rays find, by the method of `lustra-cpu`'s `frame/occlusion`. The first pass
+// casts a bin of rays from each texel. The second casts more from those that need them, and the third takes means and divides.
+
+const FIRST_RAYS = 0.0;
+const MORE_RAYS = 1.0;
+const BINS = 9u;
+// The rows of the first two passes' texels after the place and the facing, which has the roughness in w: the smooth normal
+// with the offset of rays, and the three of `Sums`.
+const NORMAL_ROW = 2u;
+const SUMS_ROW = 3u;
+
+// Diffuse light with the open share in w, as it arrives and as it would; and the same two for a rough and for a sharp reflection.
+alias Sums = mat3x4f;
+
+struct Guide {
+    place: vec4f,
+    facing: vec4f,
+    normal: vec4f,
+}
+
+struct Near {
+    sums: Sums,
+    weight: f32,
+    // Whether all that count lie in one plane, and whether all have sums.
+    is_flat: bool,
+    is_whole: bool,
+}
+
+fn guide_at(first: u32) -> Guide { return Guide(film[first + PLACE_ROW], film[first + FACING_ROW], film[first + NORMAL_ROW]); }
+
+// The weighted sums of the 3 x 3 texels about one, which have each bin once. The grid of the sums starts at `start`.
+fn near(at: vec2u, own: Guide, start: u32) -> Near {
+    let grid = indirect_grid(OCCLUSION);
+    var found = Near(Sums(), 0.0, true, true);
+    for (var index = 0u; index < BINS; index++) {
+        let place = vec2f(at + vec2u(index % 3u, index / 3u)) - 1.0;
+        let first = texel_start(grid, place);
+        let other = guide_at(u32(film[ROUNDS_ROW].x) + first);
+        if other.place.w == 0.0 || any(place < vec2f(0.0)) || any(place >= grid.xy) { continue; }
+        let facing = dot(own.normal.xyz, other.normal.xyz);
+        let weight = saturate(2.0 - abs(dot(other.place.xyz - own.place.xyz, own.facing.xyz)) / own.place.w) * saturate(4.0 * facing - 2.0);
+        if weight == 0.0 { continue; }
+        let has_sums = film[start + first + PLACE_ROW].w > 0.0;
+        let row = start + first + SUMS_ROW;
+        if has_sums { found.sums += weight * Sums(film[row], film[row + 1u], film[row + 2u]); }
+        found = Near(found.sums, found.weight + weight, found.is_flat && facing > 0.9999, found.is_whole && has_sums);
+    }
+    return found;
+}
+
+fn is_alone(found: Near) -> bool { return found.weight < 4.5; }
+
+// A flat wall in the shade, or one that mirrors something, shows every step between two directions.
+fn wants_more(guide: Guide, found: Near) -> bool {
+    let open = found.sums[0].w / max(found.sums[1].w, 1e-9);
+    let glossy = found.sums[2].xz / max(found.sums[2].yw, vec2f(1e-12));
+    let mirrors = (glossy.y > 0.0 && glossy.y < 0.99) || (guide.facing.w < GLOSSY_OCCLUSION && glossy.x > 0.0 && glossy.x < 0.99);
+    return is_alone(found) || (found.is_flat && ((open >= 1e-5 && open < 0.85) || mirrors));
+}
+
+fn gathered(at: vec2u, guide: Guide, v: vec3f) -> Sums {
+    // The first row of the patches, their number, the rays of a sharp reflection, and the directions that they were made of.
+    let rays = vec4u(film[RAYS_ROW]);
+    // Bins with neighbouring numbers have neighbouring directions, and lie apart in the block.
+    let bin = array(0u, 7u, 3u, 6u, 5u, 2u, 4u, 1u, 8u)[at.y % 3u * 3u + at.x % 3u];
+    let n = guide.normal.xyz;
+    let roughness = guide.facing.w;
+    let n_dot_v = max(dot(n, v), 0.01);
+    let alpha = patch_alpha(roughness, n_dot_v, f32(rays.w));
+    let facets = microfacets(basis_about(facing_normal(n, v)), v, vec2f(ggx_alpha(roughness)));
+    let patches = (rays.y + BINS - 1u - bin) / BINS;
+    var sums = Sums();
+    // One loop has both kinds of ray, so that they are compiled once.
+    for (var ray = 0u; ray < patches + select(0u, rays.z, roughness < ROUGH_OCCLUSION); ray++) {
+        var l: vec3f;
+        var light = vec4f(0.0);
+        var lobes = vec2f(0.0);
+        if ray < patches {
+            let row = rays.x + 2u * (bin + BINS * ray);
+            l = film[row].xyz * environment_from_world();
+            // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide.
+            let above = saturate(8.0 * (dot(guide.facing.xyz, l) - film[row].w));
+            light = film[row + 1u] * (above * saturate(dot(n, l)));
+            lobes.x = above * luminance(film[row + 1u].rgb) * patch_weight(n_dot_v, saturate(dot(n, l)), dot(v, l), alpha, OCCLUSION_F0);
+        } else {
+            let index = f32(bin + BINS * (ray - patches));
+            l = reflect(-v, microfacet_sample(facets, vec2f(0.618034 * index, (index + 0.5) / f32(BINS * rays.z))));
+            let brightness = luminance(sky_radiance(sky_place(l))) / max(table_row(SKY_ROWS + 1u).w, 1e-30);
+            lobes.y = saturate(8.0 * dot(guide.facing.xyz, l)) * clamp(brightness, 0.1, 8.0);
+        }
+        if light.w + lobes.y <= 0.0 { continue; }
+        let left = shadow_transmittance(ShadowRay(guide.place.xyz + guide.facing.xyz * guide.normal.w, l, ENDLESS, true, 1.0));
+        let share = luminance(left);
+        sums += Sums(light * vec4f(left, share), light, lobes.xxyy * vec4f(share, 1.0, share, 1.0));
+    }
+    return sums;
+}
+
+fn store_shares(result: u32, at: vec2u, guide: Guide, usual: Near) {
+    let more_start = u32(film[ROUNDS_ROW].y);
+    var sums = usual.sums;
+    if wants_more(guide, usual) {
+        let finer = near(at, guide, more_start);
+        if finer.is_whole || is_alone(usual) { sums = finer.sums; }
+    }
+    // Where no direction counts, nothing is blocked.
+    let glossy = (sums[2].xz + 1e-12) / (sums[2].yw + 1e-12);
+    film[result + DIFFUSE_ROW] = (sums[0] + 1e-9) / (sums[1] + 1e-9);
+    film[result + SPECULAR_ROW] = vec4f(mix(glossy.y, glossy.x, smoothstep(SHARP_OCCLUSION, ROUGH_OCCLUSION, guide.facing.w)));
+}
+
+@compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    // After the level: the row at which the result starts, the pass, and the band's first line. `ROUNDS_ROW` has where the
+    // first two passes' results start.
+    let job = film[JOB_ROW];
+    let grid = indirect_grid(OCCLUSION);
+    let at = id.xy + vec2u(0u, u32(job.w));
+    if any(vec2f(at) >= grid.xy) { return; }
+    let first = texel_start(grid, vec2f(at));
+    let result = u32(job.y) + first;
+    let camera = camera_ray(vec2u(0u), vec4f((vec2f(at) + 0.5) * grid.z, 0.0, 0.0));
+    var guide = guide_at(u32(film[ROUNDS_ROW].x) + first);
+    var usual: Near;
+    if job.z == FIRST_RAYS {
+        let met = surface_seen(camera, true);
+        let side = select(0.0, grid.z * pixel_side(met.distance), met.area > 0.0);
+        guide = Guide(vec4f(met.position, side), vec4f(met.face_normal, met.surface.roughness), vec4f(smooth_normal, met.ray_offset));
+    } else if guide.place.w > 0.0 {
+        usual = near(at, guide, u32(film[ROUNDS_ROW].x));
+        if job.z == MORE_RAYS && !wants_more(guide, usual) { guide.place.w = 0.0; }
+    }
+    film[result + PLACE_ROW] = guide.place;
+    if guide.place.w == 0.0 { return; }
+    film[result + FACING_ROW] = guide.facing;
+    if job.z > MORE_RAYS {
+        store_shares(result, at, guide, usual);
+        return;
+    }
+    film[result + NORMAL_ROW] = guide.normal;
+    let sums = gathered(at, guide, unit_or(-camera.direction, guide.facing.xyz));
+    for (var row = 0u; row < 3u; row++) { film[result + SUMS_ROW + row] = sums[row]; }
+}
