@@ -30,7 +30,7 @@ impl<S: Simd> Environment<S> for Sky<'_> {
 
     #[inline(always)]
     fn environment_patches(&self, simd: S) -> U32<S> {
-        fill(simd, (self.patches.len() as u32).saturating_sub(model::FEW_PATCHES))
+        fill(simd, self.patches.len() as u32)
     }
 
     #[inline(always)]

@@ -124,7 +124,8 @@ blocks! {
         point_size: f32,
         ground_strength: f32,
         ground_softness: f32,
-        unused: Vec2,
+        highlight_widening: f32,
+        unused: f32,
     }
 
     /// The camera, or a depth map's view.

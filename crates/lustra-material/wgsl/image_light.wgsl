@@ -22,6 +22,10 @@ struct Occlusion {
     // What the blockers add to the mean radiance over the cosine lobe, and over the specular lobe.
     bounced: vec3f,
     mirrored: vec3f,
+    // Whether paths have found those two.
+    is_traced: bool,
+    // The mean luminance of the whole environment over the rough specular lobes about it, or 0 if that is not known.
+    rough_light: f32,
 }
 
 // The same with the occlusion map. A sharp lobe sees the environment times `glossy`, plus `mirrored`; a wide one, times
@@ -78,16 +82,25 @@ fn reflected_share(response: Response, shares: Shares) -> vec3f {
 fn image_light(surface: Surface, response: Response, shares: Shares, v: vec3f, unblocked: vec3f, seen: Occlusion) -> vec3f {
     // An occlusion map and the computed occlusion describe the same blockers, so the darker one stands.
     let computed = unblocked * seen.diffuse + seen.bounced;
-    let diffuse = min(computed, max(computed, unblocked) * surface.occlusion);
+    var diffuse = min(computed, max(computed, unblocked) * surface.occlusion);
     let matte = min(seen.diffuse, vec3f(min(seen.open, surface.occlusion)));
-    let ambient = Ambient(min(seen.specular, surface.occlusion), seen.mirrored * surface.occlusion, matte, seen.bounced * surface.occlusion);
+    var ambient = Ambient(min(seen.specular, surface.occlusion), seen.mirrored * surface.occlusion, matte, seen.bounced * surface.occlusion);
+    if seen.is_traced {
+        // The blockers that paths have met keep their light, and the map adds the rest. Indoors it tells of others than the walls.
+        let outdoors = saturate(2.0 * luminance(unblocked * seen.diffuse) / max(luminance(computed), 1e-30));
+        let rest = min(surface.occlusion / max(mix(1.0, seen.open, outdoors), 1e-6), 1.0);
+        diffuse = computed * rest;
+        ambient = Ambient(seen.specular * rest, seen.mirrored * rest, min(seen.diffuse, vec3f(seen.open)) * rest, seen.bounced * rest);
+    }
 
     var covering = vec3f(0.0);
     if HAS_$LOBE { covering = response.$lobe.albedo * $lobe_image_light(surface.$lobe, surface.normal, v, ambient) + response.$lobe.under_uniform * covering; }
     var normal = surface.normal;
     if HAS_ANISOTROPY && surface.anisotropy > 0.0 { normal = anisotropic_normal(surface, v); }
-    let importance = smoothstep(0.15, 0.3, max3(shares.specular) / (max3(shares.specular + shares.diffuse + shares.transmitted) + 0.05));
-    let reflected = lobe_radiance(normal, v, surface.roughness, max3(mix(surface.f0, surface.base_color, surface.metallic)), importance);
+    let all_light = shares.specular + shares.diffuse + shares.transmitted + 0.05;
+    let importance = smoothstep(vec2f(0.15), vec2f(0.3), vec2f(max3(shares.specular) / max3(all_light), max3(shares.specular / all_light)));
+    let nearby = vec4f(unblocked * (seen.rough_light / max(luminance(unblocked), 1e-30)), select(0.0, 1.0, seen.rough_light > 0.0));
+    let reflected = lobe_radiance(normal, v, surface.roughness, max3(mix(surface.f0, surface.base_color, surface.metallic)), importance, nearby);
     let glossy = reflected * ambient.glossy + ambient.mirrored;
     // Light that bounced between microfacets follows the lobe, as in the path tracer, if that has its true shape.
     var radiance = covering + shares.diffuse * diffuse + shares.specular * glossy + shares.rescattered * select(glossy, diffuse, lobe_samples() == 1.0);

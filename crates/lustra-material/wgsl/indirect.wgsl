@@ -149,13 +149,14 @@ fn traced_roughness(surface: Surface) -> f32 {
 fn sharpness(roughness: f32) -> f32 { return 1.0 - smoothstep(SHARP_ROUGHNESS, BLURRED_ROUGHNESS, roughness); }
 
 // `seen` with the traced light in place of its guesses. The few paths tell only how bright the blockers are. Where they
-// are is known more finely from `seen`. `estimate` stands for those that no path met.
-fn traced_occlusion(seen: Occlusion, light: IndirectLight, surface: Surface, estimate: vec3f) -> Occlusion {
+// are is known more finely from `seen`, and from the share of the specular lobe that is open, whatever the light there.
+// `estimate` stands for those that no path met.
+fn traced_occlusion(seen: Occlusion, specular_open: f32, light: IndirectLight, surface: Surface, estimate: vec3f) -> Occlusion {
     let blockers = (light.matte.rgb + 0.002 * estimate) / (light.matte.w + 0.002);
     let mirrored_blockers = (light.glossy.rgb + 0.01 * blockers) / (light.glossy.w + 0.01);
     let blocked = 1.0 - seen.open;
-    let hidden = mix(1.0 - seen.specular, light.glossy.w, light.glint.w);
-    let blurred = vec4f(mirrored_blockers * hidden + light.glint.rgb, hidden);
+    let hidden = mix(1.0 - vec2f(specular_open, seen.specular), vec2f(light.glossy.w), light.glint.w);
+    let blurred = vec4f(mirrored_blockers * hidden.x + light.glint.rgb, hidden.y);
     let mirrored = mix(blurred, light.mirrored, light.mirrored_weight * sharpness(traced_roughness(surface)));
-    return Occlusion(seen.diffuse, 1.0 - mirrored.w, seen.open, blockers * blocked + light.glow, mirrored.rgb);
+    return Occlusion(seen.diffuse, 1.0 - mirrored.w, seen.open, blockers * blocked + light.glow, mirrored.rgb, true, seen.rough_light);
 }

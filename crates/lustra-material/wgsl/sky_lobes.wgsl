@@ -4,10 +4,8 @@
 
 // With so many for a glossy lobe, none are spared.
 const MANY_LOOKUPS = 16.0;
-// The first patches are a set of their own, for a lobe that counts little.
-const FEW_PATCHES = 24u;
-// The reflectance by which occlusion weighs patches, for metals and other materials alike.
-const OCCLUSION_F0: f32 = 0.3;
+// The reflectance by which occlusion weighs patches, since that of a metal changes little.
+const OCCLUSION_F0: f32 = 0.05;
 // Between these roughnesses a reflection's own rays give way there to those of the patches, which then resolve it.
 const SHARP_OCCLUSION: f32 = 0.25;
 const ROUGH_OCCLUSION: f32 = 0.45;
@@ -56,14 +54,14 @@ fn patch_weight(n_dot_v: f32, n_dot_l: f32, v_dot_l: f32, alpha: f32, f0: f32) -
     return fresnel * n_dot_l * between * between / (spread * spread * mix(2.0 * n_dot_l * n_dot_v, n_dot_l + n_dot_v, alpha));
 }
 
-// Over so many patches from the `first` on. Dividing by the summed weight returns a uniform environment exactly.
-fn summed_lobe(n: vec3f, v: vec3f, roughness: f32, f0: f32, first: u32, count: u32) -> vec3f {
+// Dividing by the summed weight returns a uniform environment exactly.
+fn summed_lobe(n: vec3f, v: vec3f, roughness: f32, f0: f32) -> vec3f {
     let n_dot_v = max(dot(n, v), 0.01);
-    let alpha = patch_alpha(roughness, n_dot_v, f32(count));
+    let alpha = patch_alpha(roughness, n_dot_v, f32(environment_patches()));
     let normal = environment_direction(n);
     let to_eye = environment_direction(v);
     var sum = vec4f(0.0, 0.0, 0.0, 1e-20);
-    for (var index = first; index < first + count; index += 1u) {
+    for (var index = 0u; index < environment_patches(); index += 1u) {
         let l = patch_direction(index);
         let n_dot_l = dot(normal, l);
         if n_dot_l > 0.0 { sum += patch_weight(n_dot_v, n_dot_l, dot(to_eye, l), alpha, f0) * patch_light(index); }
@@ -71,20 +69,20 @@ fn summed_lobe(n: vec3f, v: vec3f, roughness: f32, f0: f32, first: u32, count: u
     return sum.rgb / sum.a;
 }
 
-// Of a GGX lobe. Work is spared as far as it has little `importance`, which runs from 0 to 1.
-fn lobe_radiance(n: vec3f, v: vec3f, roughness: f32, f0: f32, importance: f32) -> vec3f {
+// Of a GGX lobe. Work is spared as far as it has little `importance`, which runs from 0 to 1: among all the light, and
+// in the colour in which it counts most. A rough one then takes the mean of those `nearby`, as far as its w says that is known.
+fn lobe_radiance(n: vec3f, v: vec3f, roughness: f32, f0: f32, importance: vec2f, nearby: vec4f) -> vec3f {
     let n_dot_v = dot(n, v);
     let is_spared = lobe_samples() < MANY_LOOKUPS;
     let resolved = smoothstep(1.8, 2.4, roughness * roughness * sqrt(f32(environment_patches())));
-    let summed = resolved * select(1.0, importance, is_spared);
-    var sampled = (1.0 - resolved) * select(1.0, importance * saturate(6.0 - 8.0 * n_dot_v), is_spared);
+    let summed = resolved * select(1.0, importance.x, is_spared);
+    var sampled = (1.0 - resolved) * select(1.0, importance.y * saturate(6.0 - 8.0 * n_dot_v), is_spared);
     if lobe_samples() == 1.0 || roughness < 0.08 || n_dot_v < 0.01 { sampled = 0.0; }
     let rest = max(1.0 - summed - sampled, 0.0);
-    let roughly = select(0.0, rest * smoothstep(0.42, 0.5, roughness), environment_patches() > 0u);
-    var radiance = vec3f(0.0);
-    if rest - roughly > 1e-6 { radiance = (rest - roughly) * glossy_radiance(dominant_reflection(n, v, roughness), roughness); }
+    let roughly = rest * nearby.w * smoothstep(0.4, 0.5, roughness);
+    var radiance = roughly * nearby.rgb;
+    if rest - roughly > 1e-6 { radiance += (rest - roughly) * glossy_radiance(dominant_reflection(n, v, roughness), roughness); }
     if sampled > 0.0 { radiance += sampled * sampled_lobe(n, v, roughness, f0); }
-    if summed > 0.0 { radiance += summed * summed_lobe(n, v, roughness, f0, FEW_PATCHES, environment_patches()); }
-    if roughly > 1e-6 { radiance += roughly * summed_lobe(n, v, roughness, f0, 0u, FEW_PATCHES); }
+    if summed > 0.0 { radiance += summed * summed_lobe(n, v, roughness, f0); }
     return radiance;
 }

@@ -52,11 +52,11 @@ fn dielectric_f0(ior: f32, tint: vec3f) -> vec3f {
     return min(square((ior - 1.0) / (ior + 1.0)) * tint, vec3f(1.0));
 }
 
-// Widens a lobe by the spread of normals within the pixel, so that a highlight smaller than a pixel
+// Widens a lobe by a `share` of the spread of normals within the pixel, so that a highlight smaller than a pixel
 // does not flicker: Tokuyoshi and Kaplanyan 2019, "Improved Geometric Specular Antialiasing".
-fn filtered_roughness(roughness: f32, normal_dx: vec3f, normal_dy: vec3f) -> f32 {
+fn filtered_roughness(roughness: f32, normal_dx: vec3f, normal_dy: vec3f, share: f32) -> f32 {
     // A box one pixel wide has a variance of 1/12. The cap keeps a crease from turning matte.
-    let variance = min((dot(normal_dx, normal_dx) + dot(normal_dy, normal_dy)) / 12.0, 0.05);
+    let variance = min(share * (dot(normal_dx, normal_dx) + dot(normal_dy, normal_dy)) / 12.0, 0.05);
     return sqrt(sqrt(min(square(roughness * roughness) + variance, 1.0)));
 }
 

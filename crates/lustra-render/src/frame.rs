@@ -74,6 +74,9 @@ pub struct Effort {
     pub refracting_layers: usize,
     /// The directions in which a glossy lobe looks at the environment.
     pub lobe_samples: u32,
+    /// The share of the spread of a pixel's normals that widens its lobes. All of it hides the most flicker, but GGX's long
+    /// tail then puts a halo around highlights that a path tracer does not draw.
+    pub highlight_widening: f32,
     /// Without indirect light, whether the light that blockers send is gathered from the picture, and not only estimated.
     pub gathers_bounce: bool,
     /// The fewest texels along the side of a square picture's coarse grid of indirect light.
@@ -102,10 +105,11 @@ impl Effort {
             exact_layers: pick([4, 8, 16]) as usize,
             refracting_layers: pick([1, 3, 6]) as usize,
             lobe_samples: pick(if indirect { [1, 8, 64] } else { [1, 1, 32] }),
+            highlight_widening: if indirect { 0.3 } else { 1.0 },
             gathers_bounce: quality == Quality::High,
             indirect_texels: pick([0, 96, 192]),
             indirect_rounds: [pick([0, 32, 96]), pick([0, 5, 17])],
-            indirect_clamp: pick([0, 9, 48]) as f32,
+            indirect_clamp: pick([0, 9, 20]) as f32,
         }
     }
 }

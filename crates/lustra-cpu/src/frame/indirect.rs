@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{UVec2, Vec4};
 use lustra_material::lanes;
 use lustra_material::model::{self, COARSE, FINE, IndirectTexel, ROWS_A_TEXEL, Rays, Round};
-use lustra_material::wide::{self, Simd, U32, fill};
+use lustra_material::wide::{self, Simd, SimdBase, U32, fill};
 use lustra_render::trace::IndirectGrid;
 use rayon::prelude::*;
 
@@ -155,6 +155,7 @@ impl<S: Simd> wide::Indirect<S> for IndirectGrids {
     fn indirect_row(&self, simd: S, level: U32<S>, row: U32<S>) -> wide::Vec4<S> {
         let rows = &self.rows[level[0] as usize];
         // A lane that is masked out may ask for any.
-        wide::Vec4::gather(simd, lanes!(|lane| &rows[(row[lane] as usize).min(rows.len() - 1)]))
+        let row = wide::blend(row.simd_lt(rows.len() as u32), row, fill(simd, 0)).to_array();
+        wide::Vec4::transposed(simd, lanes!(|lane| &rows[row[lane] as usize]))
     }
 }

@@ -4,7 +4,7 @@
 const OCCLUSION = 2u;
 // The share of the environment's irradiance that arrives, and the share of the cosine lobe that is open.
 const DIFFUSE_ROW = 2u;
-// In x, the share of the specular lobe's light that arrives.
+// In x and y, the same two for the specular lobe, and in z its mean luminance with nothing in the way.
 const SPECULAR_ROW = 3u;
 // After the shapes: the row at which the patches for wide lobes start, and their number. Each has two rows.
 const PATCHES_ROW = 3u;

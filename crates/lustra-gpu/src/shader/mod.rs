@@ -68,6 +68,7 @@ fn shading_source(shading: Shading, layers: Layers, lighting: Lighting) -> Strin
         include_str!("lights.wgsl"),
         include_str!("interface.wgsl"),
         include_str!("visibility.wgsl"),
+        include_str!("traced_visibility.wgsl"),
         include_str!("shade.wgsl"),
         include_str!("gbuffer.wgsl"),
     ]);

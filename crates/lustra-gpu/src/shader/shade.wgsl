@@ -20,10 +20,13 @@ fn shade_stylized(point: Point, surface: Surface, seen: Visibility) -> vec4f {
 fn occlusion_of(seen: Visibility, estimate: vec3f) -> Occlusion {
     let unseen = max(1.0 - seen.open - seen.bounced.a, 1e-3);
     let blockers = (seen.bounced.rgb + unseen * estimate) / (seen.bounced.a + unseen);
-    return Occlusion(seen.diffuse, seen.specular, seen.open, blockers * (1.0 - seen.open), blockers * (1.0 - seen.specular));
+    return Occlusion(seen.diffuse, seen.specular, seen.open, blockers * (1.0 - seen.open), blockers * (1.0 - seen.specular), false, 0.0);
 }
 
-fn shade_physical(point: Point, surface: Surface, seen: Visibility) -> vec4f {
+fn shade_physical(point: Point, surface: Surface, stray: f32) -> vec4f {
+    var traced: TracedVisibility;
+    if HAS_INDIRECT { traced = traced_visibility(point, stray); } else { traced.seen = visibility_at(point, stray); }
+    let seen = traced.seen;
     let position = frame.eye + point.offset;
     let response = physical_response(surface, point.to_eye);
     let shares = image_shares(surface, response);
@@ -33,7 +36,8 @@ fn shade_physical(point: Point, surface: Surface, seen: Visibility) -> vec4f {
     var indirect: IndirectLight;
     if HAS_INDIRECT {
         indirect = indirect_light(point.pixel - view.jitter, position, point.face_normal, surface);
-        occlusion = traced_occlusion(occlusion, indirect, surface, estimate);
+        occlusion.rough_light = traced.rough_light * max3(frame.environment_mean);
+        occlusion = traced_occlusion(occlusion, traced.specular_open, indirect, surface, estimate);
     }
     var radiance = image_light(surface, response, shares, point.to_eye, unblocked, occlusion);
     radiance += frame.exposure * surface.emissive * response.cover.under_emission;
@@ -61,9 +65,7 @@ fn shade(point: Point, surface: Surface, unlit: bool) -> vec4f {
     if STYLIZED { color = min(color, vec4f(1.0)); }
     if !unlit {
         let stray = select(1e-3, 0.0, BLENDED || HAS_TRANSMISSION || !TRIANGLES);
-        var seen: Visibility;
-        if HAS_INDIRECT { seen = traced_visibility(point, stray); } else { seen = visibility_at(point, stray); }
-        if STYLIZED { color = shade_stylized(point, surface, seen); } else { color = shade_physical(point, surface, seen); }
+        if STYLIZED { color = shade_stylized(point, surface, visibility_at(point, stray)); } else { color = shade_physical(point, surface, stray); }
     }
     return clamp(color, vec4f(0.0), vec4f(MAX_RADIANCE)) * surface.alpha;
 }

@@ -79,25 +79,3 @@ fn add_neighbour(sum: VisibilitySum, point: Point, stray: f32, side: vec2f) -> V
     let alike = same_surface(point.offset, point.face_normal, tolerance, texel, (at + 0.5) / size);
     return add_visibility(sum, texel, select(0.0, shares.x * shares.y * (alike + stray), texel.w != 0u));
 }
-
-// The same as `visibility_at` from the grid that rays have filled.
-fn traced_visibility(point: Point, stray: f32) -> Visibility {
-    var sum: VisibilitySum;
-    let grid = indirect_grid(OCCLUSION);
-    let at = (point.pixel - view.jitter) / grid.z - 0.5;
-    for (var corner = 0u; corner < 4u; corner++) {
-        let side = vec2f(vec2u(corner & 1u, corner >> 1u));
-        let first = texel_start(grid, floor(at) + side);
-        let place = indirect_row(OCCLUSION, first + PLACE_ROW);
-        if place.w == 0.0 { continue; }
-        let height = abs(dot(place.xyz - frame.eye - point.offset, point.face_normal)) / (2.0 * place.w);
-        let alike = saturate(1.0 - height) * saturate(4.0 * dot(indirect_row(OCCLUSION, first + FACING_ROW).xyz, point.face_normal) - 2.9);
-        let shares = 1.01 - abs(fract(at) - side);
-        let weight = shares.x * shares.y * (alike + stray);
-        let diffuse = indirect_row(OCCLUSION, first + DIFFUSE_ROW);
-        sum.light += weight * vec4f(diffuse.rgb, indirect_row(OCCLUSION, first + SPECULAR_ROW).x);
-        sum.open += weight * diffuse.w;
-        sum.weight += weight;
-    }
-    return mean_visibility(sum);
-}

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use glam::Vec4;
-use lustra_material::model::FEW_PATCHES;
 use lustra_render::Frame;
 use lustra_render::environment::{Environment, Patch, Patches};
 use lustra_render::trace::{IndirectGrid, IndirectTable};
@@ -91,7 +90,7 @@ impl Tracers {
         recorder.upload(scene.bindings.table(), 0, cast_slice(table.head()))?;
 
         let [coarse, fine] = IndirectGrid::of(frame, storage::max_bytes(gpu) as usize / size_of::<Vec4>() / 4);
-        // Its first two passes borrow the fine grid and the spare one after that.
+        // Its first two passes have seven rows a texel, and borrow the fine grid and the spare ones after that.
         let occlusion = fine.with_stride(frame, frame.ray_stride().max(2 * fine.stride));
         let lists: [&[Patch]; 3] = [&patches.whole, &patches.usual.patches, &patches.fine.patches];
         let mut end = size_of::<Header>() / size_of::<Vec4>();
@@ -105,7 +104,7 @@ impl Tracers {
         let buffer = recorder.context().storage_buffer("indirect light", (end * size_of::<Vec4>()) as u64);
         recorder.upload(&buffer, whole * size_of::<Vec4>(), cast_slice(&lists.concat()))?;
 
-        let for_lobes = if frame.is_occluded() { patches.whole.len() - FEW_PATCHES as usize } else { 0 };
+        let for_lobes = if frame.is_occluded() { patches.whole.len() } else { 0 };
         let grids = [(coarse, starts[0]), (fine, starts[1]), (occlusion, occlusion_start)];
         let header = Header {
             grids: grids.map(|(grid, start)| grid.shape().with_w(start as f32)),
@@ -117,7 +116,7 @@ impl Tracers {
         let rays = [(usual, &patches.usual), (more, &patches.fine)].map(|(start, set)| {
             Vec4::from([start, set.patches.len(), set.mirror_rays, frame.effort.occlusion_rays].map(|it| it as f32))
         });
-        film.occlude(&occlusion, [starts[1], starts[1] + fine.rows(), occlusion_start], rays)?;
+        film.occlude(&occlusion, [starts[1], starts[1] + 7 * occlusion.size.element_product() as usize, occlusion_start], rays)?;
         film.trace(0, &coarse, starts[0])?;
         film.trace(1, &fine, starts[1])?;
         film.recorder.upload(&film.buffer, 0, bytes_of(&film.header))?;

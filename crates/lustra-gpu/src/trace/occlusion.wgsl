@@ -5,12 +5,14 @@ const FIRST_RAYS = 0.0;
 const MORE_RAYS = 1.0;
 const BINS = 9u;
 // The rows of the first two passes' texels after the place and the facing, which has the roughness in w: the smooth normal
-// with the offset of rays, and the three of `Sums`.
+// with the offset of rays, and the four of `Sums`.
 const NORMAL_ROW = 2u;
 const SUMS_ROW = 3u;
+const ROWS_OF_SUMS = 7u;
 
-// Diffuse light with the open share in w, as it arrives and as it would; and the same two for a rough and for a sharp reflection.
-alias Sums = mat3x4f;
+// Diffuse light with the open share in w, as it arrives and as it would; the same two for a rough and for a sharp reflection;
+// and those four again under uniform light.
+alias Sums = mat4x4f;
 
 struct Guide {
     place: vec4f,
@@ -26,6 +28,7 @@ struct Near {
     is_whole: bool,
 }
 
+fn sums_start(at: vec2f) -> u32 { return texel_start(indirect_grid(OCCLUSION), at) / ROWS_A_TEXEL * ROWS_OF_SUMS; }
 fn guide_at(first: u32) -> Guide { return Guide(film[first + PLACE_ROW], film[first + FACING_ROW], film[first + NORMAL_ROW]); }
 
 // The weighted sums of the 3 x 3 texels about one, which have each bin once. The grid of the sums starts at `start`.
@@ -34,7 +37,7 @@ fn near(at: vec2u, own: Guide, start: u32) -> Near {
     var found = Near(Sums(), 0.0, true, true);
     for (var index = 0u; index < BINS; index++) {
         let place = vec2f(at + vec2u(index % 3u, index / 3u)) - 1.0;
-        let first = texel_start(grid, place);
+        let first = sums_start(place);
         let other = guide_at(u32(film[ROUNDS_ROW].x) + first);
         if other.place.w == 0.0 || any(place < vec2f(0.0)) || any(place >= grid.xy) { continue; }
         let facing = dot(own.normal.xyz, other.normal.xyz);
@@ -42,7 +45,7 @@ fn near(at: vec2u, own: Guide, start: u32) -> Near {
         if weight == 0.0 { continue; }
         let has_sums = film[start + first + PLACE_ROW].w > 0.0;
         let row = start + first + SUMS_ROW;
-        if has_sums { found.sums += weight * Sums(film[row], film[row + 1u], film[row + 2u]); }
+        if has_sums { found.sums += weight * Sums(film[row], film[row + 1u], film[row + 2u], film[row + 3u]); }
         found = Near(found.sums, found.weight + weight, found.is_flat && facing > 0.9999, found.is_whole && has_sums);
     }
     return found;
@@ -74,24 +77,27 @@ fn gathered(at: vec2u, guide: Guide, v: vec3f) -> Sums {
     for (var ray = 0u; ray < patches + select(0u, rays.z, roughness < ROUGH_OCCLUSION); ray++) {
         var l: vec3f;
         var light = vec4f(0.0);
-        var lobes = vec2f(0.0);
+        // Its weights in the two reflections: by its light, and by its area.
+        var lobes = vec4f(0.0);
         if ray < patches {
             let row = rays.x + 2u * (bin + BINS * ray);
             l = film[row].xyz * environment_from_world();
             // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide.
             let above = saturate(8.0 * (dot(guide.facing.xyz, l) - film[row].w));
             light = film[row + 1u] * (above * saturate(dot(n, l)));
-            lobes.x = above * luminance(film[row + 1u].rgb) * patch_weight(n_dot_v, saturate(dot(n, l)), dot(v, l), alpha, OCCLUSION_F0);
+            let weight = above * patch_weight(n_dot_v, saturate(dot(n, l)), dot(v, l), alpha, OCCLUSION_F0);
+            lobes = weight * vec4f(luminance(film[row + 1u].rgb), 0.0, film[row + 1u].w, 0.0);
         } else {
             let index = f32(bin + BINS * (ray - patches));
             l = reflect(-v, microfacet_sample(facets, vec2f(0.618034 * index, (index + 0.5) / f32(BINS * rays.z))));
             let brightness = luminance(sky_radiance(sky_place(l))) / max(table_row(SKY_ROWS + 1u).w, 1e-30);
-            lobes.y = saturate(8.0 * dot(guide.facing.xyz, l)) * clamp(brightness, 0.1, 8.0);
+            lobes = saturate(8.0 * dot(guide.facing.xyz, l)) * vec4f(0.0, clamp(brightness, 0.1, 8.0), 0.0, 1.0);
         }
         if light.w + lobes.y <= 0.0 { continue; }
         let left = shadow_transmittance(ShadowRay(guide.place.xyz + guide.facing.xyz * guide.normal.w, l, ENDLESS, true, 1.0));
         let share = luminance(left);
-        sums += Sums(light * vec4f(left, share), light, lobes.xxyy * vec4f(share, 1.0, share, 1.0));
+        let shares = vec4f(share, 1.0, share, 1.0);
+        sums += Sums(light * vec4f(left, share), light, lobes.xxyy * shares, lobes.zzww * shares);
     }
     return sums;
 }
@@ -104,9 +110,9 @@ fn store_shares(result: u32, at: vec2u, guide: Guide, usual: Near) {
         if finer.is_whole || is_alone(usual) { sums = finer.sums; }
     }
     // Where no direction counts, nothing is blocked.
-    let glossy = (sums[2].xz + 1e-12) / (sums[2].yw + 1e-12);
+    let glossy = (vec4f(sums[2].xz, sums[3].xz) + 1e-12) / (vec4f(sums[2].yw, sums[3].yw) + 1e-12);
     film[result + DIFFUSE_ROW] = (sums[0] + 1e-9) / (sums[1] + 1e-9);
-    film[result + SPECULAR_ROW] = vec4f(mix(glossy.y, glossy.x, smoothstep(SHARP_OCCLUSION, ROUGH_OCCLUSION, guide.facing.w)));
+    film[result + SPECULAR_ROW] = vec4f(mix(glossy.yw, glossy.xz, smoothstep(SHARP_OCCLUSION, ROUGH_OCCLUSION, guide.facing.w)), sums[2].y / max(sums[3].y, 1e-20), 0.0);
 }
 
 @compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)
@@ -117,8 +123,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let grid = indirect_grid(OCCLUSION);
     let at = id.xy + vec2u(0u, u32(job.w));
     if any(vec2f(at) >= grid.xy) { return; }
-    let first = texel_start(grid, vec2f(at));
-    let result = u32(job.y) + first;
+    let first = sums_start(vec2f(at));
+    let result = u32(job.y) + select(first, texel_start(grid, vec2f(at)), job.z > MORE_RAYS);
     let camera = camera_ray(vec2u(0u), vec4f((vec2f(at) + 0.5) * grid.z, 0.0, 0.0));
     var guide = guide_at(u32(film[ROUNDS_ROW].x) + first);
     var usual: Near;
@@ -139,5 +145,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     film[result + NORMAL_ROW] = guide.normal;
     let sums = gathered(at, guide, unit_or(-camera.direction, guide.facing.xyz));
-    for (var row = 0u; row < 3u; row++) { film[result + SUMS_ROW + row] = sums[row]; }
+    for (var row = 0u; row < 4u; row++) { film[result + SUMS_ROW + row] = sums[row]; }
 }

@@ -310,6 +310,15 @@ impl<S: Simd> Vec3<S> {
 }
 
 impl<S: Simd> Vec4<S> {
+    /// As `gather`, in fewer instructions if all four numbers are used.
+    #[inline(always)]
+    pub fn transposed(simd: S, each: [&[f32; 4]; LANES]) -> Self {
+        let [a, b, c, d, e, f, g, h] = lanes!(|lane| fearless_simd::f32x4::load_array(simd, *each[lane]));
+        let (first, second) = (a.combine(b).deinterleave(c.combine(d)), e.combine(f).deinterleave(g.combine(h)));
+        let ((x, z), (y, w)) = (first.0.deinterleave(second.0), first.1.deinterleave(second.1));
+        Self { x, y, z, w }
+    }
+
     #[inline(always)]
     pub fn truncate(self) -> Vec3<S> {
         Vec3::new(self.x, self.y, self.z)

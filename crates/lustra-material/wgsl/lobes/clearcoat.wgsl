@@ -41,5 +41,5 @@ fn clearcoat_pdf(coat: Clearcoat, n: vec3f, v: vec3f, l: vec3f) -> f32 {
 }
 
 fn clearcoat_image_light(coat: Clearcoat, n: vec3f, v: vec3f, ambient: Ambient) -> vec3f {
-    return lobe_radiance(coat.normal, v, coat.roughness, COAT_F0, 0.0) * ambient.glossy + ambient.mirrored;
+    return lobe_radiance(coat.normal, v, coat.roughness, COAT_F0, vec2f(0.0), vec4f(0.0)) * ambient.glossy + ambient.mirrored;
 }

@@ -61,10 +61,8 @@ fn summed_sheen(n: vec3f, v: vec3f, alpha: f32) -> vec3f {
     let lambda = mix(0.76, 2.45, square(1.0 - alpha));
     let masking = 1.0 + lambda * (1.0 - n_dot_v) / n_dot_v;
     let power = 0.5 / max(alpha, 0.04);
-    let first = select(FEW_PATCHES, 0u, lobe_samples() < MANY_LOOKUPS);
-    let end = FEW_PATCHES + select(environment_patches(), 0u, first == 0u);
     var sum = vec4f(0.0, 0.0, 0.0, 1e-30);
-    for (var index = first; index < end; index += 1u) {
+    for (var index = 0u; index < environment_patches(); index += 1u) {
         let l = patch_direction(index);
         let n_dot_l = dot(normal, l);
         if n_dot_l > 0.0 {

@@ -49,7 +49,10 @@ fn most_rounds(blocked: vec2f, turns: u32) -> u32 { return coarse_rounds(blocked
 // Those of the surface `met` by `camera`.
 fn rounds_for(blocked: vec2f, camera: CameraRay, met: PathVertex, turns: u32) -> u32 {
     let share = specular_share(met.surface, unit_or(-camera.direction, met.face_normal)).x;
-    return select(0u, coarse_rounds(blocked, share * vec2f(1.0, 1.0 - sharpness(traced_roughness(met.surface))), turns), met.area > 0.0);
+    let sharp = sharpness(traced_roughness(met.surface));
+    let rounds = select(0u, coarse_rounds(blocked, share * vec2f(1.0, 1.0 - sharp), turns), met.area > 0.0);
+    // The fine grid has all the light of clear glass.
+    return min(rounds, select(turns, turns >> 5u, sharp == 1.0 && met.surface.transmission > 0.95));
 }
 
 // The refinement of a coarse texel with nothing about it, and of a mirror that is not crisp, under a fine grid that `spares` or not.

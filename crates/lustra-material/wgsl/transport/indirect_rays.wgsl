@@ -7,16 +7,20 @@ const MATTE_PATHS = 2u;
 const BRIGHTEST_REFRACTION = 2.5;
 // What a rougher or a dimmer mirror shows needs no path from every pixel.
 const CRISP_ROUGHNESS = 0.12;
+// A thin wall that blurs less shows the picture behind it.
+const FROSTED_ALPHA = 0.04;
 // Added to an albedo that light is divided by.
 const LEAST_ALBEDO = 0.03;
 
-fn is_solid_glass(vertex: PathVertex) -> bool {
-    return placement_row(vertex.placement).x > 0.0 && vertex.surface.transmission * (1.0 - vertex.surface.metallic) > 0.1;
+// Whether it is glass that bends or scatters what it shows, which paths then find.
+fn is_traced_glass(vertex: PathVertex) -> bool {
+    let turns_light = placement_row(vertex.placement).x > 0.0 || thin_wall_alpha(vertex.surface) > FROSTED_ALPHA;
+    return turns_light && vertex.surface.transmission * (1.0 - vertex.surface.metallic) > 0.1;
 }
 
 // Whether it mostly shows what lies straight behind it, which is then the one to be lit.
 fn is_veil(vertex: PathVertex) -> bool {
-    return vertex.surface.alpha < 0.8 || (vertex.surface.transmission * (1.0 - vertex.surface.metallic) > 0.3 && !is_solid_glass(vertex));
+    return vertex.surface.alpha < 0.8 || (vertex.surface.transmission * (1.0 - vertex.surface.metallic) > 0.3 && !is_traced_glass(vertex));
 }
 
 // A path that leaves `vertex` for `direction`, which was sampled with `pdf`.
@@ -63,14 +67,14 @@ fn matte_sample(start: Path, light: vec3f, blocked: f32) -> IndirectTexel {
 
 // What a `path` of the fine grid adds to its texel, which is `side` wide, for the `colors` that it carries.
 fn fine_sample(path: Path, vertex: PathVertex, job: Round, side: f32, blocked: f32, colors: vec3f) -> IndirectTexel {
-    let refracts = is_solid_glass(vertex);
+    let refracts = is_traced_glass(vertex);
     let light = path_color(path).rgb;
     let guides = path.guides;
     let sharp = min(light, guides.light + guides.deferred * light);
     let brightest = BRIGHTEST_REFRACTION * select(1.0, 4.0, is_thorough(FINE, job.turns));
     let dimming = select(1.0, brightest / max(max3(sharp), brightest), refracts);
     let reach = select(guides.distance, 1e3 * vertex.distance, guides.distance == 0.0 && refracts);
-    let angle = 0.5 * square(traced_roughness(vertex.surface));
+    let angle = 0.5 * square(traced_roughness(vertex.surface)) * select(1.0, blur_of_index(vertex.surface.ior), refracts);
     let blur = angle * reach * vertex.distance / ((reach + vertex.distance) * side);
     var texel: IndirectTexel;
     texel.glossy = vec4f(colors * sharp * dimming, colors.g * select(blocked, 1.0 - path.coverage, refracts));
@@ -90,7 +94,7 @@ fn sharp_path(job: Round, camera: CameraRay, vertex: PathVertex, facets: Microfa
     let pdf = select(0.25 * microfacet_pdf(facets, h), 0.0, level == FINE);
     var path = path_from(vertex, reflect(-(facets.basis * facets.v), h), pdf, sequence);
     path.first_matte = select(0u, MAX_BOUNCES, level == FINE);
-    if level == FINE && is_solid_glass(vertex) {
+    if level == FINE && is_traced_glass(vertex) {
         path = path_start(camera.origin + camera.direction * (0.9999 * vertex.distance), camera.direction, sequence);
     }
     path.is_steered = level == FINE;
@@ -103,7 +107,7 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
     var sum: IndirectTexel;
     let level = job.level;
     let is_fine = level == FINE;
-    let refracts = is_solid_glass(met);
+    let refracts = is_traced_glass(met);
     let roughness = traced_roughness(met.surface);
     if met.area == 0.0 || met.is_unlit || (is_fine && !refracts && roughness >= BLURRED_ROUGHNESS) { return sum; }
     let is_same = texel_likeness(before.place, before.facing, met.position, met.face_normal, 1.0) > 0.0 && refracts == (before.facing.w > 0.0);

@@ -255,7 +255,7 @@ fn path_meet(given: Path, met: PathVertex) -> Path {
     }
     if !is_steered && is_matte(surface, bsdf) { path.first_matte = min(path.first_matte, path.bounces); }
     path.bounces += 1u;
-    let survival = select(1.0, saturate(max3(path.throughput)), path.bounces > select(SURE_BOUNCES, STEERED_BOUNCES, path.is_steered && path.first_matte == MAX_BOUNCES));
+    let survival = select(1.0, sqrt(saturate(max3(path.throughput))), path.bounces > select(SURE_BOUNCES, STEERED_BOUNCES, path.is_steered && path.first_matte == MAX_BOUNCES));
     if for_lights.z >= survival || path.bounces == MAX_BOUNCES || max3(path.throughput) <= 0.0 { return path; }
     path.throughput /= survival;
     path.state = TURNED;

@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec3A};
-use lustra_material::model::{FEW_PATCHES, any_perpendicular, octahedral_encode, on_circle};
+use lustra_material::model::{any_perpendicular, octahedral_encode, on_circle};
 
 use super::{Direction, Environment};
 
@@ -36,7 +36,7 @@ pub struct PatchSet {
 
 /// An environment, cut up.
 pub struct Patches {
-    /// Those over which wide lobes are summed: a set of [`FEW_PATCHES`], and then one for each direction.
+    /// One for each direction, over which wide lobes are summed.
     pub whole: Vec<Patch>,
     /// For most texels.
     pub usual: PatchSet,
@@ -53,11 +53,9 @@ impl Patches {
             let cell = ((octahedral_encode(direction.toward.into()) + 1.0) * 127.9).as_uvec2();
             (0..8).fold(0, |code, bit| code | (cell.x >> bit & 1) << (2 * bit) | (cell.y >> bit & 1) << (2 * bit + 1))
         });
-        let mut few = environment.directions(FEW_PATCHES as usize);
-        few.resize(FEW_PATCHES as usize, Direction::default());
-        few.iter_mut().chain(&mut directions).for_each(|direction| direction.flux /= environment.mean.max_element());
+        directions.iter_mut().for_each(|direction| direction.flux /= environment.mean.max_element());
         let patch = |&Direction { toward, flux, area, .. }: &Direction| Patch { toward, horizon: 0.0, flux, area };
-        let whole = few.iter().chain(&directions).map(patch).collect();
+        let whole = directions.iter().map(patch).collect();
         Self { whole, usual: distribute(&directions, 1), fine: distribute(&directions, FINER) }
     }
 }
@@ -65,7 +63,8 @@ impl Patches {
 /// Each direction gets at least `least_rays`, spread over its disc. A bright one gets more, and a sun one for every texel.
 fn distribute(directions: &[Direction], least_rays: usize) -> PatchSet {
     let total: f32 = directions.iter().map(|direction| direction.flux.element_sum()).sum();
-    let mut patches = Vec::new();
+    // The more care is taken, the less is left out.
+    let (mut patches, horizon) = (Vec::new(), 0.12 * (144.0 / directions.len() as f32).min(1.0));
     for &Direction { toward, flux, area, spread } in directions {
         let share = flux.element_sum() / total;
         let rays = least_rays * ((share * directions.len() as f32 / 2.0) as usize).clamp(1, BINS);
@@ -78,7 +77,7 @@ fn distribute(directions: &[Direction], least_rays: usize) -> PatchSet {
                 if rays == 1 { 0.0 } else { spread.max(0.012) * (2.0 * (ray as f32 + 0.5) / rays as f32).sqrt() };
             let shift = on_circle(0.381_966 * patches.len() as f32) * radius;
             let toward = (toward + tangent * shift.x + toward.cross(tangent) * shift.y).normalize().into();
-            patches.push(Patch { toward, horizon: if rays == 1 { 0.12 } else { 0.0 }, flux, area: area / rays as f32 });
+            patches.push(Patch { toward, horizon: if rays == 1 { horizon } else { 0.0 }, flux, area: area / rays as f32 });
         }
     }
     PatchSet { patches, mirror_rays: (least_rays * directions.len()).div_ceil(192) }

@@ -19,8 +19,8 @@ use crate::world::World;
 const BRIGHTEST_BOUNCE: f32 = 6.0;
 
 /// Diffuse light with the open share in w, as it arrives and as it would; the same two for a rough and for a sharp
-/// reflection; and the blockers' light for the diffuse and the sharp lobe.
-pub type Sums = [Vec4; 5];
+/// reflection; the blockers' light for the diffuse and the sharp lobe; and the reflections' four again, under uniform light.
+pub type Sums = [Vec4; 6];
 
 /// All that the rays of a texel need.
 pub struct Gatherer<'a> {
@@ -36,9 +36,9 @@ pub struct Probes<'a> {
     directions: Vec<Vec3A>,
     /// For each direction, its number in a block, and what it counts for.
     purposes: Vec<(usize, ProbeKind)>,
-    /// For each group of patches: the red, green and blue of their diffuse light, their area, and their weight in a rough
-    /// reflection.
-    weights: Vec<[[f32; LANES]; 5]>,
+    /// For each group of patches: the red, green and blue of their diffuse light, their area, and the weight in a rough
+    /// reflection of their light and of their area.
+    weights: Vec<[[f32; LANES]; 6]>,
     transmittance: Vec<Vec3A>,
 }
 
@@ -84,12 +84,13 @@ impl Gatherer<'_> {
         probes.directions.clear();
         probes.purposes.clear();
         probes.weights.clear();
-        let (mut possible, mut glossy) = (Vec4::ZERO, Vec4::ZERO);
+        let [mut possible, mut glossy, mut areas] = [Vec4::ZERO; 3];
         // Bins with neighbouring numbers have neighbouring directions, and lie apart in the block.
         let own = [0, 7, 3, 6, 5, 2, 4, 1, 8][(guide.texel.y % 3 * 3 + guide.texel.x % 3) as usize];
         for bin in (0..bins).map(|more| (own + more * BINS / bins) % BINS) {
             let (light, lobe) = vectorized!(self.world.level, simd => self.aim_at_patches(simd, probes, guide, &patches.bins[bin], bin));
-            (possible, glossy) = (possible + light, glossy + Vec4::new(lobe, lobe, 0.0, 0.0));
+            possible += light;
+            (glossy, areas) = (glossy + Vec4::new(lobe.x, lobe.x, 0.0, 0.0), areas + Vec4::new(lobe.y, lobe.y, 0.0, 0.0));
             if guide.roughness < ROUGH_OCCLUSION && self.frame.shading == Shading::Physical {
                 self.aim_at_reflection(probes, guide, patches.mirror_rays, bin);
             }
@@ -121,23 +122,25 @@ impl Gatherer<'_> {
             let share = luminance(transmittance);
             match purpose {
                 ProbeKind::Patch { group, lane } => {
-                    let [red, green, blue, area, lobe] =
+                    let [red, green, blue, area, lobe, lobe_area] =
                         weights[group as usize].each_ref().map(|each| each[lane as usize]);
                     let light = Vec4::new(red, green, blue, area);
                     arriving -= light * (1.0 - transmittance.extend(share));
                     glossy.x -= lobe * (1.0 - share);
+                    areas.x -= lobe_area * (1.0 - share);
                     bounced += radiance.extend(0.0) * light.w;
                 }
                 ProbeKind::Mirror { above, light } => {
                     glossy += Vec4::new(0.0, 0.0, share * light, light);
+                    areas += Vec4::new(0.0, 0.0, share * above, above);
                     mirrored += above * radiance.extend(1.0);
                 }
             }
         }
-        [arriving, possible, glossy, bounced, mirrored].map(|sum| sum.max(Vec4::ZERO) / bins as f32)
+        [arriving, possible, glossy, bounced, mirrored, areas].map(|sum| sum.max(Vec4::ZERO) / bins as f32)
     }
 
-    /// Gives the diffuse light of all of `bin`, with their area in w, and their weight in a rough reflection.
+    /// Gives the diffuse light of all of `bin`, with their area in w, and the weight of both in a rough reflection.
     #[inline(always)]
     fn aim_at_patches<S: Simd>(
         &self,
@@ -146,7 +149,7 @@ impl Gatherer<'_> {
         guide: &Guide,
         groups: &[PatchGroup],
         bin: usize,
-    ) -> (Vec4, f32) {
+    ) -> (Vec4, Vec2) {
         let (&Guide { normal, face_normal, to_eye, roughness, .. }, turn) = (guide, self.sky.environment_from_world);
         let (reflected, sharpness) =
             (dominant_reflection(normal, to_eye, roughness), 1.0 / (1.5 * square(roughness * roughness) + 0.01));
@@ -156,7 +159,7 @@ impl Gatherer<'_> {
         let (normal, face_normal, reflected) =
             (fill(simd, turn * normal), fill(simd, turn * face_normal), fill(simd, turn * reflected));
         let (zero, world_from_environment) = (fill(simd, 0.0), fill(simd, turn.transpose()));
-        let mut totals = [zero; 5];
+        let mut totals = [zero; 6];
         for (number, &PatchGroup { toward: [x, y, z], flux: [red, green, blue], area, horizon }) in
             groups.iter().enumerate()
         {
@@ -172,8 +175,8 @@ impl Gatherer<'_> {
                 true => wide::patch_weight(simd, n_dot_v, cosine.most(zero), dot(to_eye, toward), alpha, zero.like(OCCLUSION_F0)),
                 false => bell((zero.like(1.0) - dot(reflected, toward)) * sharpness) + 1e-4,
             };
-            let lobe = above * wide::luminance(simd, flux) * shape;
-            let (own, group) = ([light.x, light.y, light.z, light.w, lobe], probes.weights.len() as u32);
+            let lobe = wide::Vec2::new(wide::luminance(simd, flux), area.simd_into(simd)) * (above * shape);
+            let (own, group) = ([light.x, light.y, light.z, light.w, lobe.x, lobe.y], probes.weights.len() as u32);
             for at in 0..own.len() {
                 totals[at] += own[at];
             }
@@ -187,8 +190,8 @@ impl Gatherer<'_> {
                 );
             }
         }
-        let [red, green, blue, area, lobe] = totals.map(|each| each.iter().sum());
-        (Vec4::new(red, green, blue, area), lobe)
+        let [red, green, blue, area, lobe, lobe_area] = totals.map(|each| each.iter().sum());
+        (Vec4::new(red, green, blue, area), Vec2::new(lobe, lobe_area))
     }
 
     fn aim_at_reflection(&self, probes: &mut Probes, guide: &Guide, count: usize, bin: usize) {

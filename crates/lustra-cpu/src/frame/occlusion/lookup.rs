@@ -18,8 +18,11 @@ pub struct SkyVisibility<S: Simd> {
     pub diffuse: Vec3<S>,
     /// The share of the specular lobe's light that arrives.
     pub specular: F32<S>,
-    /// The share of the cosine lobe that is open, whatever the light there.
+    /// The share of the cosine lobe that is open, whatever the light there, and of the specular lobe.
     pub open: F32<S>,
+    pub specular_open: F32<S>,
+    /// As the model's `Occlusion` has it, in units of the environment's mean.
+    pub rough_light: F32<S>,
     /// What the blockers add to the mean radiance over the cosine lobe, and over the specular lobe.
     pub bounced: Vec3<S>,
     pub mirrored: Vec3<S>,
@@ -35,6 +38,8 @@ impl<S: Simd> SkyVisibility<S> {
             diffuse: Vec3::splat(share),
             specular: share,
             open: share,
+            specular_open: share,
+            rough_light: share.like(0.0),
             bounced: dark,
             mirrored: dark,
             has_bounce: fill(simd, false),
@@ -63,6 +68,7 @@ impl<S: Simd> SkyVisibility<S> {
             let footprint = if map.view.is_orthographic() { one } else { depth } * map.view.footprint(1.0);
             let (per_tolerance, mut sum, mut total) =
                 (one.like(0.5 / map.stride) / footprint, Self::uniform(simd, 0.0), zero);
+            let mut is_own = fill(simd, false);
             for at in 0..4 {
                 let (offset, places) = ((at / 2 * (size.x + 2) + at % 2) as usize, &map.layout.places);
                 let places = lanes!(|lane| places[first[lane] as usize + offset]);
@@ -82,6 +88,9 @@ impl<S: Simd> SkyVisibility<S> {
                 sum.diffuse += vector!(diffuse) * weight;
                 sum.specular += pack(simd, lanes!(|lane| texels[lane].specular)) * weight;
                 sum.open += pack(simd, lanes!(|lane| texels[lane].open)) * weight;
+                sum.specular_open += pack(simd, lanes!(|lane| texels[lane].specular_open)) * weight;
+                sum.rough_light += pack(simd, lanes!(|lane| texels[lane].rough_light)) * weight;
+                is_own |= likeness.simd_gt(0.1) & weight.simd_gt(0.0);
                 if map.has_bounce {
                     sum.bounced += vector!(bounced) * weight;
                     sum.mirrored += vector!(mirrored) * weight;
@@ -94,6 +103,8 @@ impl<S: Simd> SkyVisibility<S> {
                 diffuse: sum.diffuse * scale + Vec3::splat(rest),
                 specular: sum.specular * scale + rest,
                 open: sum.open * scale + rest,
+                specular_open: sum.specular_open * scale + rest,
+                rough_light: blend(is_own, sum.rough_light * scale, zero),
                 bounced: sum.bounced * scale,
                 mirrored: sum.mirrored * scale,
                 has_bounce: is_known & fill(simd, map.has_bounce),

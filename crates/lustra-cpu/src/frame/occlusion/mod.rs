@@ -32,6 +32,8 @@ struct Texel {
     diffuse: [f32; 3],
     specular: f32,
     open: f32,
+    specular_open: f32,
+    rough_light: f32,
     bounced: [f32; 3],
     mirrored: [f32; 3],
 }
@@ -158,10 +160,10 @@ impl OcclusionMap {
     }
 }
 
-fn divide([arriving, possible, glossy, bounced, mirrored]: Sums, guide: &Guide) -> Texel {
+fn divide([arriving, possible, glossy, bounced, mirrored, areas]: Sums, guide: &Guide) -> Texel {
     // Where no direction counts, nothing is blocked.
-    let (shares, glossy) = ((arriving + 1e-9) / (possible + 1e-9), glossy + 1e-12);
-    let (rough, sharp) = (glossy.x / glossy.y, glossy.z / glossy.w);
+    let shares = (arriving + 1e-9) / (possible + 1e-9);
+    let [(rough, sharp), (rough_open, sharp_open)] = [glossy + 1e-12, areas + 1e-12].map(|it| (it.x / it.y, it.z / it.w));
     let blockers = Vec3A::from_vec4(bounced) / (possible.w - arriving.w).max(1e-6);
     let to_rough = smoothstep(SHARP_OCCLUSION, ROUGH_OCCLUSION, guide.roughness);
     Texel {
@@ -170,6 +172,8 @@ fn divide([arriving, possible, glossy, bounced, mirrored]: Sums, guide: &Guide) 
         diffuse: shares.truncate().into(),
         specular: sharp + (rough - sharp) * to_rough,
         open: shares.w,
+        rough_light: glossy.y / areas.y.max(1e-20),
+        specular_open: sharp_open + (rough_open - sharp_open) * to_rough,
         bounced: (blockers * (1.0 - shares.w)).into(),
         mirrored: (Vec3A::from_vec4(mirrored) / mirrored.w.max(1e-9)).lerp(blockers * (1.0 - rough), to_rough).into(),
     }

@@ -100,7 +100,8 @@ impl<S: Simd> Lit<'_, S> {
             (self.occlusion(estimate), fill(simd, glam::Vec4::ZERO), one.like(0.0));
         if let Some(grids) = shader.indirect {
             let light = indirect_light(simd, grids, points.place, position, points.face_normal, surface);
-            occlusion = traced_occlusion(simd, &occlusion, &light, surface, estimate);
+            occlusion.rough_light = self.seen.rough_light * shader.sky.mean.max_element();
+            occlusion = traced_occlusion(simd, &occlusion, self.seen.specular_open, &light, surface, estimate);
             (refracted, revealed) = (light.refracted, light.revealed);
         }
         let mut front =
@@ -123,7 +124,7 @@ impl<S: Simd> Lit<'_, S> {
     /// With the light that the blockers send, which is `blockers` unless it was gathered.
     #[inline(always)]
     fn occlusion(&self, blockers: Vec3<S>) -> Occlusion<S> {
-        let SkyVisibility { diffuse, specular, open, bounced, mirrored, has_bounce } = *self.seen;
+        let SkyVisibility { diffuse, specular, open, bounced, mirrored, has_bounce, .. } = *self.seen;
         let one = open.like(1.0);
         Occlusion {
             diffuse,
@@ -131,6 +132,8 @@ impl<S: Simd> Lit<'_, S> {
             open,
             bounced: blend(has_bounce, bounced, blockers * (one - open)),
             mirrored: blend(has_bounce, mirrored, blockers * (one - specular)),
+            is_traced: fill(open.token(), false),
+            rough_light: one.like(0.0),
         }
     }
 }

@@ -35,6 +35,8 @@ pub struct Points<'a, S: Simd> {
     pub face_normal: Vec3<S>,
     /// The smooth normal, reversed on a back face: here, in the next pixel across, and in the next one down.
     pub normals: [Vec3<S>; 3],
+    /// As the frame's effort has it.
+    pub highlight_widening: f32,
 }
 
 /// The first corner's value of an attribute, and what the whole of the second and of the third corner add.
@@ -139,6 +141,7 @@ impl<'a, S: Simd> Points<'a, S> {
             to_eye,
             face_normal,
             normals,
+            highlight_widening: shader.frame.effort.highlight_widening,
         }
     }
 

@@ -137,7 +137,7 @@ impl<S: Simd> Derivatives<S> for Neighbours<'_, S> {
                     beside[axis] = mapped_normal(simd, value(map, texel).truncate(), scale, basis);
                 }
             }
-            filtered_roughness(simd, roughness, beside[0] - normal, beside[1] - normal)
+            filtered_roughness(simd, roughness, beside[0] - normal, beside[1] - normal, fill(simd, points.highlight_widening))
         })
     }
 }

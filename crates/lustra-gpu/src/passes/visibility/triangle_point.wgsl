@@ -75,7 +75,7 @@ fn normal_beside(step: Varyings, normal: vec3f, slot: u32, scale: f32) -> vec3f 
 
 fn widened_roughness(roughness: f32, normal: vec3f, slot: u32, scale: f32) -> f32 {
     let across = normal_beside(corners.steps[0], normal, slot, scale);
-    return filtered_roughness(roughness, across - normal, normal_beside(corners.steps[1], normal, slot, scale) - normal);
+    return filtered_roughness(roughness, across - normal, normal_beside(corners.steps[1], normal, slot, scale) - normal, frame.highlight_widening);
 }
 
 // No mask is drawn this way.
