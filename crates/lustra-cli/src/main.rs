@@ -1,8 +1,5 @@
 //! The `lustra` command.
 
-#[cfg(target_os = "linux")]
-mod allocator;
-
 use std::process::ExitCode;
 
 fn main() -> ExitCode {

@@ -194,13 +194,13 @@ impl<'a> Prepared<'a> {
         Some(if rest >= self.factors.alpha_cutoff { transmittance } else { 0.0 })
     }
 
-    /// The roughness as authored, over about so many `pixels` across.
-    pub fn roughness(&self, interaction: &SurfaceInteraction, point: &ShadingPoint, pixels: f32) -> f32 {
-        let texel = self.map(Slot::Roughness).map(|map| {
+    /// The number in `slot`, over about so many `pixels` across; 1 if it has no texture.
+    pub fn mean_texel(&self, slot: Slot, interaction: &SurfaceInteraction, point: &ShadingPoint, pixels: f32) -> f32 {
+        let texel = self.map(slot).map(|map| {
             let sides = map.derivatives(interaction, point).map(|side| side * pixels);
             map.value(map.filtered.about(map.uv(interaction), sides)).w
         });
-        self.factors.roughness * texel.unwrap_or(1.0)
+        texel.unwrap_or(1.0)
     }
 
     /// The value of `slot` from its full-size image; 1 if it has none.

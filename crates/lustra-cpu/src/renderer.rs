@@ -104,8 +104,7 @@ impl Renderer {
 
     /// Draws the picture that a GPU would.
     pub fn render(&mut self, frame: &Frame) -> Result<Radiance, CpuError> {
-        let ready =
-            self.prepare(frame, Wants { rays: frame.shadows, mips: is_minified, patches: true })?;
+        let ready = self.prepare(frame, Wants { rays: frame.shadows, mips: is_minified, patches: true })?;
         let pixels = ready.run(frame, |world| {
             let table =
                 frame.indirect.then(|| IndirectTable::update(&mut self.kept.table, frame, &ready.bvh.placements).0);

@@ -125,7 +125,7 @@ blocks! {
         ground_strength: f32,
         ground_softness: f32,
         highlight_widening: f32,
-        unused: f32,
+        texture_footprint: f32,
     }
 
     /// The camera, or a depth map's view.

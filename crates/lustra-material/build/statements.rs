@@ -154,7 +154,8 @@ impl<'a> Body<'a> {
 
 /// Whether a lane may break or continue the loop around `statement` in a branch of it.
 fn ends_turn(statement: &Statement) -> bool {
-    let any = |block: &Block| block.iter().any(|it| matches!(it, Statement::Break | Statement::Continue) || ends_turn(it));
+    let any =
+        |block: &Block| block.iter().any(|it| matches!(it, Statement::Break | Statement::Continue) || ends_turn(it));
     match statement {
         Statement::Block(block) => any(block),
         Statement::If { accept, reject, .. } => any(accept) || any(reject),

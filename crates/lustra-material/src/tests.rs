@@ -161,8 +161,16 @@ fn compare_lanes(simd: impl Simd) {
         let direct = wide::physical_direct(simd, all, &surface, &bsdf.response, wide_v, wide_l);
         let square = wide::Vec2::new(pack(simd, point), pack(simd, eta));
         let sample = wide::bsdf_sample(simd, all, &surface, &bsdf, square, square.x);
-        let sky =
-            wide::lobe_radiance(simd, &Ramp, surface.normal, wide_v, surface.roughness, surface.metallic, square, wide_l.extend(square.y));
+        let sky = wide::lobe_radiance(
+            simd,
+            &Ramp,
+            surface.normal,
+            wide_v,
+            surface.roughness,
+            surface.metallic,
+            square,
+            wide_l.extend(square.y),
+        );
         for (i, one) in surfaces.iter().enumerate() {
             let own = model::bsdf_of(all, one, v[i], 2.0 * eta[i]);
             assert_eq!(bsdf.lane(i), own);
@@ -170,7 +178,15 @@ fn compare_lanes(simd: impl Simd) {
             assert_eq!(sample.lane(i), model::bsdf_sample(all, one, &own, Vec2::new(point[i], eta[i]), point[i]));
             assert_eq!(
                 sky.lane(i),
-                model::lobe_radiance(&Ramp, one.normal, v[i], one.roughness, one.metallic, Vec2::new(point[i], eta[i]), l[i].extend(eta[i]))
+                model::lobe_radiance(
+                    &Ramp,
+                    one.normal,
+                    v[i],
+                    one.roughness,
+                    one.metallic,
+                    Vec2::new(point[i], eta[i]),
+                    l[i].extend(eta[i])
+                )
             );
         }
     }

@@ -116,14 +116,19 @@ fn bsdf_of(surface: Surface, v: vec3f, eta: f32) -> Bsdf {
 // The light that goes straight on.
 fn clear_share(bsdf: Bsdf) -> vec3f { return select(vec3f(0.0), bsdf.transmitted, bsdf.way == STRAIGHT); }
 
+// That by which it blurs most of what lies beyond it.
+fn blurring_roughness(surface: Surface) -> f32 {
+    return surface.roughness * mix(1.0, sqrt(blur_of_index(surface.ior)), surface.transmission * (1.0 - surface.metallic));
+}
+
 // Whether it scatters light so widely that what follows need not be sharp.
 fn is_matte(surface: Surface, bsdf: Bsdf) -> bool {
-    return bsdf.probabilities.diffuse + bsdf.probabilities.diffuse_behind > 0.2 || surface.roughness > 0.25;
+    return bsdf.probabilities.diffuse + bsdf.probabilities.diffuse_behind > 0.2 || blurring_roughness(surface) > 0.25;
 }
 
 // From 0 for a mirror or clear glass to 1 for a surface that shows no picture of what lies beyond it.
 fn matteness(surface: Surface, bsdf: Bsdf) -> f32 {
-    return max(smoothstep(0.05, 0.25, surface.roughness), smoothstep(0.1, 0.4, bsdf.probabilities.diffuse + bsdf.probabilities.diffuse_behind));
+    return max(smoothstep(0.05, 0.25, blurring_roughness(surface)), smoothstep(0.1, 0.4, bsdf.probabilities.diffuse + bsdf.probabilities.diffuse_behind));
 }
 
 // Of the light that the specular lobe leaves, the share that a facet keeps on the dense side: Schlick's term

@@ -47,7 +47,7 @@ struct IndirectLight {
 // 1 where a texel lies on the surface through `position`, falling to 0 across an edge or a crease.
 fn texel_likeness(place: vec4f, facing: vec4f, position: vec3f, normal: vec3f, slack: f32) -> f32 {
     let height = abs(dot(place.xyz - position, normal)) / max(place.w * slack, 1e-30);
-    return select(0.0, saturate(2.0 - height) * saturate(4.0 * dot(facing.xyz, normal) - 2.6), place.w > 0.0);
+    return select(0.0, saturate(2.0 - height) * saturate(5.0 * dot(facing.xyz, normal) - 3.7), place.w > 0.0);
 }
 
 // The first row of the texel that is nearest to `at`, whose numbers are whole.

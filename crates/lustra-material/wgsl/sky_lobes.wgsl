@@ -4,12 +4,10 @@
 
 // With so many for a glossy lobe, none are spared.
 const MANY_LOOKUPS = 16.0;
-// The reflectance by which occlusion weighs patches, since that of a metal changes little.
-const OCCLUSION_F0: f32 = 0.05;
 // Between these roughnesses a reflection's own rays give way there to those of the patches, which then resolve it.
 const SHARP_OCCLUSION: f32 = 0.25;
 const ROUGH_OCCLUSION: f32 = 0.45;
-// Up to this, a reflection on a flat wall shows the steps between the usual patches.
+// Up to this, a reflection in flat metal shows the steps between the usual patches.
 const GLOSSY_OCCLUSION: f32 = 0.65;
 
 // Each lookup is blurred enough to fill the gaps between them: Křivánek and Colbert 2008, "Real-time Shading with Filtered
@@ -24,7 +22,7 @@ fn sampled_lobe(n: vec3f, v: vec3f, roughness: f32, f0: f32) -> vec3f {
     let local_v = vec3f(sqrt(saturate(1.0 - n_dot_v * n_dot_v)), 0.0, n_dot_v);
     let masking = n_dot_v + sqrt(mix(n_dot_v * n_dot_v, 1.0, alpha * alpha));
     // No lookup is blurred much more widely than the lobe is across.
-    let widest = select(1.25, 0.8, count > 2.0 * MANY_LOOKUPS) * roughness * sqrt(max(n_dot_v, 0.2));
+    let widest = select(1.25, 0.92, count > 2.0 * MANY_LOOKUPS) * roughness * sqrt(max(n_dot_v, 0.2));
     var sum = vec4f(0.0);
     var around = vec2f(-0.36237489, 0.93203242);
     for (var index = 0.5; index < count; index += 1.0) {
@@ -38,6 +36,9 @@ fn sampled_lobe(n: vec3f, v: vec3f, roughness: f32, f0: f32) -> vec3f {
     }
     return sum.rgb / sum.a;
 }
+
+// The reflectance by which occlusion weighs patches.
+fn usual_f0(is_metal: bool) -> f32 { return select(0.04, 0.5, is_metal); }
 
 // That of a GGX lobe which is widened by the size of one of so many `patches`. At a slant they are large for its thin side.
 fn patch_alpha(roughness: f32, n_dot_v: f32, patches: f32) -> f32 {

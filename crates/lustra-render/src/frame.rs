@@ -77,6 +77,8 @@ pub struct Effort {
     /// The share of the spread of a pixel's normals that widens its lobes. All of it hides the most flicker, but GGX's long
     /// tail then puts a halo around highlights that a path tracer does not draw.
     pub highlight_widening: f32,
+    /// The share of a pixel's width by which mips are chosen. With all of it, their tents blur more than a path tracer's box.
+    pub texture_footprint: f32,
     /// Without indirect light, whether the light that blockers send is gathered from the picture, and not only estimated.
     pub gathers_bounce: bool,
     /// The fewest texels along the side of a square picture's coarse grid of indirect light.
@@ -105,11 +107,12 @@ impl Effort {
             exact_layers: pick([4, 8, 16]) as usize,
             refracting_layers: pick([1, 3, 6]) as usize,
             lobe_samples: pick(if indirect { [1, 8, 64] } else { [1, 1, 32] }),
-            highlight_widening: if indirect { 0.3 } else { 1.0 },
+            highlight_widening: if indirect { pick([0, 30, 20]) as f32 / 100.0 } else { 1.0 },
+            texture_footprint: if indirect && quality == Quality::High { 0.6 } else { 1.0 },
             gathers_bounce: quality == Quality::High,
             indirect_texels: pick([0, 96, 192]),
-            indirect_rounds: [pick([0, 32, 96]), pick([0, 5, 17])],
-            indirect_clamp: pick([0, 9, 20]) as f32,
+            indirect_rounds: [pick([0, 32, 128]), pick([0, 5, 17])],
+            indirect_clamp: pick([0, 9, 32]) as f32,
         }
     }
 }

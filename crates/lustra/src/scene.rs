@@ -338,5 +338,12 @@ fn with_reach(mut stage: Stage) -> Staged {
                 .fold(stage.bounds, |all, instance| all.union(batch.bounds.transformed(&instance.world_from_mesh)));
         }
     }
-    Staged { stage: Arc::new(stage), bounds, clusters: OnceLock::new(), picker: OnceLock::new(), clay: OnceLock::new(), shells: Arc::default() }
+    Staged {
+        stage: Arc::new(stage),
+        bounds,
+        clusters: OnceLock::new(),
+        picker: OnceLock::new(),
+        clay: OnceLock::new(),
+        shells: Arc::default(),
+    }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{UVec2, Vec4};
 use lustra_material::lanes;
-use lustra_material::model::{self, COARSE, FINE, IndirectTexel, ROWS_A_TEXEL, Rays, Round};
+use lustra_material::model::{self, COARSE, CameraRay, FINE, IndirectTexel, PathVertex, ROWS_A_TEXEL, Rays, Round};
 use lustra_material::wide::{self, Simd, SimdBase, U32, fill};
 use lustra_render::trace::IndirectGrid;
 use rayon::prelude::*;
@@ -34,23 +34,32 @@ impl IndirectGrids {
     fn trace_coarse(&mut self, tracer: &Tracer, occlusion: &OcclusionMap) {
         let (grid, mut spare) = (self.grids[COARSE as usize], Vec::new());
         let wanted = vec![(0..grid.size.x).map(|x| (x, 1.0)).collect(); grid.size.y as usize];
-        self.pass(COARSE, &wanted, &mut spare, || tracer.world.traverser(), |_, traverser, round| {
-            let (host, mut mean) = (&tracer.host(traverser), IndirectTexel::default());
-            let camera = model::round_ray(host, &round);
-            let blocked = occlusion.blocked(camera.position);
-            if model::most_rounds(host, blocked, grid.rounds) == 0 {
-                return mean;
-            }
-            let surface = host.first_surface(&camera, round.grid.z);
-            for turn in 0..model::rounds_for(host, blocked, &camera, &surface, grid.rounds) {
-                let next = model::traced_round(host, &Round { turn, ..round }, &camera, &surface, &mean);
-                mean = model::with_round(COARSE, &mean, &next, turn);
-            }
-            mean
-        });
+        self.pass(
+            COARSE,
+            &wanted,
+            &mut spare,
+            || tracer.world.traverser(),
+            |_, traverser, round| {
+                let (host, nothing) = (&tracer.host(traverser), IndirectTexel::default());
+                let camera = model::round_ray(host, &round);
+                let blocked = occlusion.blocked(camera.position);
+                if model::most_rounds(host, blocked, grid.rounds) == 0 {
+                    return nothing;
+                }
+                let surface = host.first_surface(&camera, round.grid.z);
+                let rounds = model::rounds_for(host, blocked, &camera, &surface, grid.rounds);
+                with_rounds(host, round, 0..rounds, nothing, Some((camera, surface)))
+            },
+        );
         let usual = model::refinements(&tracer.host(&mut tracer.world.traverser()), grid.is_sparing);
         for &step in grid.steps {
-            self.pass(COARSE, &wanted, &mut spare, || (), |this, (), it| model::smoothed_coarse(this, it.texel, step, usual));
+            self.pass(
+                COARSE,
+                &wanted,
+                &mut spare,
+                || (),
+                |this, (), it| model::smoothed_coarse(this, it.texel, step, usual),
+            );
         }
     }
 
@@ -63,17 +72,24 @@ impl IndirectGrids {
         }
         let (start, at_once) = (|| tracer.world.traverser(), if grid.is_sparing { 1 } else { grid.rounds });
         self.pass(FINE, &wanted, &mut spare, start, |_, traverser, round| {
-            with_fine_rounds(&tracer.host(traverser), round, 0..at_once, IndirectTexel::default())
+            with_rounds(&tracer.host(traverser), round, 0..at_once, IndirectTexel::default(), None)
         });
         if grid.is_sparing {
             self.pass(FINE, &wanted, &mut spare, start, |this, traverser, round @ Round { texel, spacing, .. }| {
                 let own = model::indirect_texel(this, FINE, (texel.y * grid.size.x + texel.x) * ROWS_A_TEXEL);
-                let end = if own.place.w > 0.0 && model::is_on_edge(this, texel, &own, spacing) { grid.rounds } else { 0 };
-                with_fine_rounds(&tracer.host(traverser), round, at_once..end, own)
+                let end =
+                    if own.place.w > 0.0 && model::is_on_edge(this, texel, &own, spacing) { grid.rounds } else { 0 };
+                with_rounds(&tracer.host(traverser), round, at_once..end, own, None)
             });
         }
         for &step in grid.steps {
-            self.pass(FINE, &wanted, &mut spare, || (), |this, (), it| model::smoothed_fine(this, it.texel, step, it.spacing));
+            self.pass(
+                FINE,
+                &wanted,
+                &mut spare,
+                || (),
+                |this, (), it| model::smoothed_fine(this, it.texel, step, it.spacing),
+            );
         }
     }
 
@@ -84,8 +100,11 @@ impl IndirectGrids {
         let columns: Vec<u32> = (0..fine.size.x).map(|x| under(x).min(coarse.size.x - 1)).collect();
         let line = |y: u32| {
             let start = under(y).min(coarse.size.y - 1) * coarse.size.x;
-            let refinement = |column: u32| self.rows[COARSE as usize][((start + column) * ROWS_A_TEXEL + model::GLOW_ROW) as usize][3];
-            let spacings = (0..).zip(&columns).map(|(x, &column)| (x, model::fine_spacing(UVec2::new(x, y), refinement(column))));
+            let refinement = |column: u32| {
+                self.rows[COARSE as usize][((start + column) * ROWS_A_TEXEL + model::GLOW_ROW) as usize][3]
+            };
+            let spacings =
+                (0..).zip(&columns).map(|(x, &column)| (x, model::fine_spacing(UVec2::new(x, y), refinement(column))));
             spacings.filter(|(_, spacing)| *spacing > 0.0).collect()
         };
         (0..fine.size.y).into_par_iter().with_min_len(32).map(line).collect()
@@ -119,13 +138,22 @@ impl IndirectGrids {
     }
 }
 
-/// `mean` with those `turns` of a fine texel's `round`.
-fn with_fine_rounds(host: &Host, round: Round, turns: Range<u32>, mut mean: IndirectTexel) -> IndirectTexel {
+/// `mean` with those `turns` of a texel's `round`. What was `seen` last serves each that starts at the same place.
+fn with_rounds(
+    host: &Host,
+    round: Round,
+    turns: Range<u32>,
+    mut mean: IndirectTexel,
+    mut seen: Option<(CameraRay, PathVertex)>,
+) -> IndirectTexel {
     for turn in turns {
         let round = Round { turn, ..round };
         let camera = model::round_ray(host, &round);
-        let next = model::traced_round(host, &round, &camera, &host.first_surface(&camera, round.grid.z * round.spacing), &mean);
-        mean = model::with_round(FINE, &mean, &next, turn);
+        seen.take_if(|(last, _)| last.position != camera.position);
+        let (_, surface) =
+            seen.get_or_insert_with(|| (camera, host.first_surface(&camera, round.grid.z * round.spacing)));
+        let next = model::traced_round(host, &round, &camera, surface, &mean);
+        mean = model::with_round(round.level, &mean, &next, turn);
         if mean.place.w == 0.0 {
             break;
         }

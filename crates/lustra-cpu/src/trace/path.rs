@@ -109,7 +109,9 @@ impl Host<'_, '_> {
     #[inline]
     fn gather(&self, path: &Path, hits: &mut Hits) {
         let ray = Ray::new(path.origin, path.direction);
-        let met = |hit: &Hit| if self.world.material(hit).material.shadowless { Coverage::Nothing } else { cover(self.world, hit) };
+        let met = |hit: &Hit| {
+            if self.world.material(hit).material.shadowless { Coverage::Nothing } else { cover(self.world, hit) }
+        };
         self.world.gather(&mut self.traverser.borrow_mut(), &ray, hits, met);
         hits.sort();
     }

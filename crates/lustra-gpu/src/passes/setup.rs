@@ -119,7 +119,7 @@ fn frame_block(frame: &Frame, table: &LightTable) -> FrameBlock {
         ground_strength: ground.strength,
         ground_softness: ground.softness,
         highlight_widening: frame.effort.highlight_widening,
-        unused: 0.0,
+        texture_footprint: frame.effort.texture_footprint,
         background: frame.background_radiance(),
         glass_reveal: frame.glass_reveal(),
         size: view.size.as_vec2(),

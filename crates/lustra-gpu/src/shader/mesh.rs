@@ -150,16 +150,19 @@ fn fetch(material: &MaterialKey, key: &SlotKey, block: &str, computes: bool) -> 
     let (name, unit) = (key.slot.info().name, key.unit);
     let set = ["uv01.xy", "uv01.zw", "uv23.xy", "uv23.zw"][usize::from(key.uv_set)];
     let steps = match computes {
-        true => [0, 1].map(|axis| format!("slot_step({block}, corners.steps[{axis}].{set})")).join(", "),
-        false => format!("dpdx({name}_uv), dpdy({name}_uv)"),
+        true => [0, 1].map(|axis| format!("slot_step({block}, corners.steps[{axis}].{set})")),
+        false => ["dpdx", "dpdy"].map(|change| format!("{change}({name}_uv)")),
     };
+    let steps = steps.map(|step| step + " * frame.texture_footprint").join(", ");
     let read = match key.shared_with {
         Some(earlier) => format!("{}_read", earlier.info().name),
         None if material.units[usize::from(unit)] => {
             format!("sample_layer(unit_{unit}, unit_sampler_{unit}, {block}, {name}_uv, {steps})")
         }
         None if computes => format!("textureSampleGrad(unit_{unit}, unit_sampler_{unit}, {name}_uv, {steps})"),
-        None => format!("textureSample(unit_{unit}, unit_sampler_{unit}, {name}_uv)"),
+        None => {
+            format!("textureSampleBias(unit_{unit}, unit_sampler_{unit}, {name}_uv, log2(frame.texture_footprint))")
+        }
     };
     format!("    let {name}_uv = slot_uv({block}, in.{set});\n    let {name}_read = {read};\n")
 }

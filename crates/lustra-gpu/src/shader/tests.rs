@@ -164,10 +164,12 @@ fn the_path_tracer_and_the_denoiser_translate() {
     use trace::shader::Job;
     let rest = ["maps", "see_through", "bulbs", "lamps", "emitters", "several_solids", "instances"];
     let picture = |on| (on, Job::Picture(Planes { guides: on, floor: on }));
-    [picture(true), picture(false), (true, Job::Occlusion), (true, Job::IndirectLight)].par_iter().for_each(|&(on, job)| {
-        let switches = Layers::NAMES.iter().chain(&rest).map(|&name| (name, on)).collect();
-        translate(&trace::shader::Variant { switches, job, stack_depth: 64 }.source());
-    });
+    [picture(true), picture(false), (true, Job::Occlusion), (true, Job::IndirectLight)].par_iter().for_each(
+        |&(on, job)| {
+            let switches = Layers::NAMES.iter().chain(&rest).map(|&name| (name, on)).collect();
+            translate(&trace::shader::Variant { switches, job, stack_depth: 64 }.source());
+        },
+    );
     translate(&trace::shader::denoiser_source());
 }
 

@@ -111,12 +111,17 @@ impl Tracers {
             patches: Vec4::new(whole as f32, for_lobes as f32, 0.0, 0.0),
             ..Zeroable::zeroed()
         };
-        let groups = scene.kernels.each_ref().map(|it| it.group(gpu, scene.bindings.resources(&scene.uniform, &buffer)));
+        let groups =
+            scene.kernels.each_ref().map(|it| it.group(gpu, scene.bindings.resources(&scene.uniform, &buffer)));
         let mut film = Film { recorder, buffer, header, scene, groups };
         let rays = [(usual, &patches.usual), (more, &patches.fine)].map(|(start, set)| {
             Vec4::from([start, set.patches.len(), set.mirror_rays, frame.effort.occlusion_rays].map(|it| it as f32))
         });
-        film.occlude(&occlusion, [starts[1], starts[1] + 7 * occlusion.size.element_product() as usize, occlusion_start], rays)?;
+        film.occlude(
+            &occlusion,
+            [starts[1], starts[1] + 7 * occlusion.size.element_product() as usize, occlusion_start],
+            rays,
+        )?;
         film.trace(0, &coarse, starts[0])?;
         film.trace(1, &fine, starts[1])?;
         film.recorder.upload(&film.buffer, 0, bytes_of(&film.header))?;
@@ -135,7 +140,14 @@ impl Tracers {
 
 impl Film<'_, '_> {
     /// Runs `step` of a level's kernel over all of its `grid`, so many times side by side, in bands of so many `texels`.
-    fn run(&mut self, level: usize, grid: &IndirectGrid, (result, step): (usize, f32), texels: u32, times: u32) -> Result<(), GpuError> {
+    fn run(
+        &mut self,
+        level: usize,
+        grid: &IndirectGrid,
+        (result, step): (usize, f32),
+        texels: u32,
+        times: u32,
+    ) -> Result<(), GpuError> {
         let (size, own) = (grid.size, usize::from(level != OCCLUSION));
         let band = (texels / size.x).clamp(1, size.y).next_multiple_of(WORKGROUP_SIDE);
         for top in (0..size.y).step_by(band as usize) {
@@ -165,7 +177,8 @@ impl Film<'_, '_> {
         while first < grid.rounds {
             // A fine texel's first round tells whether it gets more.
             let count = if (level, first) == (1, 0) { 1 } else { width_of(grid).min(grid.rounds - first) };
-            self.header.rounds = Vec4::new(first as f32, (first + count) as f32, grid.rounds as f32, grid.is_sparing.into());
+            self.header.rounds =
+                Vec4::new(first as f32, (first + count) as f32, grid.rounds as f32, grid.is_sparing.into());
             self.run(level, grid, (start_of(1), TRACING), ROUNDS_A_DISPATCH, count)?;
             self.run(level, grid, (start, MERGING), u32::MAX, 1)?;
             first += count;

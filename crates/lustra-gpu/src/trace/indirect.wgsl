@@ -20,7 +20,7 @@ fn blocked_at(pixel: vec2f) -> vec2f {
 // Nothing, unless a texel whose mean so far is `before` gets that round.
 fn round_if_wanted(job: Round, before: IndirectTexel) -> IndirectTexel {
     let camera = round_ray(job);
-    let blocked = blocked_at(camera.position);
+    let blocked = blocked_at((vec2f(job.texel) + 0.5) * job.grid.z);
     if job.level == COARSE {
         if job.turn >= most_rounds(blocked, job.turns) { return IndirectTexel(); }
     } else if job.turn > 0u && (before.place.w == 0.0 || (is_sparing(job.grid, job.turns) && !is_on_edge(job.texel, before, job.spacing))) {

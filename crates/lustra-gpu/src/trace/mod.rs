@@ -8,8 +8,8 @@ mod scene;
 pub(crate) mod shader;
 mod storage;
 
-use std::sync::Arc;
 use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytemuck::{Zeroable, bytes_of, cast_slice_mut};
@@ -17,8 +17,8 @@ use denoiser::Denoiser;
 use glam::{UVec2, Vec4};
 use lustra_render::Frame;
 use lustra_render::bvh::BvhCache;
-use lustra_render::denoise::Tile;
 use lustra_render::cache::ArcCache;
+use lustra_render::denoise::Tile;
 use lustra_render::environment::{Environment, Patches};
 use lustra_render::trace::{Film, IndirectTable, Planes, Table, Tracing};
 use lustra_scene::Topology;

@@ -5,7 +5,7 @@ const FIRST_RAYS = 0.0;
 const MORE_RAYS = 1.0;
 const BINS = 9u;
 // The rows of the first two passes' texels after the place and the facing, which has the roughness in w: the smooth normal
-// with the offset of rays, and the four of `Sums`.
+// with the offset of rays, which is negative for a metal, and the four of `Sums`.
 const NORMAL_ROW = 2u;
 const SUMS_ROW = 3u;
 const ROWS_OF_SUMS = 7u;
@@ -23,8 +23,8 @@ struct Guide {
 struct Near {
     sums: Sums,
     weight: f32,
-    // Whether all that count lie in one plane, and whether all have sums.
-    is_flat: bool,
+    // How many of those that count face as the middle one does, and how many do not; and whether all have sums.
+    alike: vec2u,
     is_whole: bool,
 }
 
@@ -34,7 +34,7 @@ fn guide_at(first: u32) -> Guide { return Guide(film[first + PLACE_ROW], film[fi
 // The weighted sums of the 3 x 3 texels about one, which have each bin once. The grid of the sums starts at `start`.
 fn near(at: vec2u, own: Guide, start: u32) -> Near {
     let grid = indirect_grid(OCCLUSION);
-    var found = Near(Sums(), 0.0, true, true);
+    var found = Near(Sums(), 0.0, vec2u(0u), true);
     for (var index = 0u; index < BINS; index++) {
         let place = vec2f(at + vec2u(index % 3u, index / 3u)) - 1.0;
         let first = sums_start(place);
@@ -46,19 +46,22 @@ fn near(at: vec2u, own: Guide, start: u32) -> Near {
         let has_sums = film[start + first + PLACE_ROW].w > 0.0;
         let row = start + first + SUMS_ROW;
         if has_sums { found.sums += weight * Sums(film[row], film[row + 1u], film[row + 2u], film[row + 3u]); }
-        found = Near(found.sums, found.weight + weight, found.is_flat && facing > 0.9999, found.is_whole && has_sums);
+        found = Near(found.sums, found.weight + weight, found.alike + vec2u(vec2(facing > 0.9999, facing <= 0.9999)), found.is_whole && has_sums);
     }
     return found;
 }
 
+fn is_glossy_metal(guide: Guide) -> bool { return guide.normal.w < 0.0 && guide.facing.w < GLOSSY_OCCLUSION; }
 fn is_alone(found: Near) -> bool { return found.weight < 4.5; }
 
-// A flat wall in the shade, or one that mirrors something, shows every step between two directions.
+// A flat wall in the shade, or one that mirrors something, shows every step between two directions. Metal shows
+// them up to its very creases.
 fn wants_more(guide: Guide, found: Near) -> bool {
     let open = found.sums[0].w / max(found.sums[1].w, 1e-9);
     let glossy = found.sums[2].xz / max(found.sums[2].yw, vec2f(1e-12));
-    let mirrors = (glossy.y > 0.0 && glossy.y < 0.99) || (guide.facing.w < GLOSSY_OCCLUSION && glossy.x > 0.0 && glossy.x < 0.99);
-    return is_alone(found) || (found.is_flat && ((open >= 1e-5 && open < 0.85) || mirrors));
+    let is_shaded = (open >= 1e-5 && open < 0.85) || (glossy.y > 0.0 && glossy.y < 0.99);
+    let is_mirroring = is_glossy_metal(guide) && glossy.x > 0.0 && min(glossy.x, found.sums[3].x / found.sums[3].y) < 0.995;
+    return is_alone(found) || (found.alike.y == 0u && is_shaded) || (found.alike.x > 1u && is_mirroring);
 }
 
 fn gathered(at: vec2u, guide: Guide, v: vec3f) -> Sums {
@@ -85,7 +88,7 @@ fn gathered(at: vec2u, guide: Guide, v: vec3f) -> Sums {
             // Under the triangle's own horizon it blocks itself, which the smooth normal is there to hide.
             let above = saturate(8.0 * (dot(guide.facing.xyz, l) - film[row].w));
             light = film[row + 1u] * (above * saturate(dot(n, l)));
-            let weight = above * patch_weight(n_dot_v, saturate(dot(n, l)), dot(v, l), alpha, OCCLUSION_F0);
+            let weight = above * patch_weight(n_dot_v, saturate(dot(n, l)), dot(v, l), alpha, usual_f0(guide.normal.w < 0.0));
             lobes = weight * vec4f(luminance(film[row + 1u].rgb), 0.0, film[row + 1u].w, 0.0);
         } else {
             let index = f32(bin + BINS * (ray - patches));
@@ -94,7 +97,7 @@ fn gathered(at: vec2u, guide: Guide, v: vec3f) -> Sums {
             lobes = saturate(8.0 * dot(guide.facing.xyz, l)) * vec4f(0.0, clamp(brightness, 0.1, 8.0), 0.0, 1.0);
         }
         if light.w + lobes.y <= 0.0 { continue; }
-        let left = shadow_transmittance(ShadowRay(guide.place.xyz + guide.facing.xyz * guide.normal.w, l, ENDLESS, true, 1.0));
+        let left = shadow_transmittance(ShadowRay(guide.place.xyz + guide.facing.xyz * abs(guide.normal.w), l, ENDLESS, true, 1.0));
         let share = luminance(left);
         let shares = vec4f(share, 1.0, share, 1.0);
         sums += Sums(light * vec4f(left, share), light, lobes.xxyy * shares, lobes.zzww * shares);
@@ -107,7 +110,7 @@ fn store_shares(result: u32, at: vec2u, guide: Guide, usual: Near) {
     var sums = usual.sums;
     if wants_more(guide, usual) {
         let finer = near(at, guide, more_start);
-        if finer.is_whole || is_alone(usual) { sums = finer.sums; }
+        if finer.is_whole || is_alone(usual) || is_glossy_metal(guide) { sums = finer.sums; }
     }
     // Where no direction counts, nothing is blocked.
     let glossy = (vec4f(sums[2].xz, sums[3].xz) + 1e-12) / (vec4f(sums[2].yw, sums[3].yw) + 1e-12);
@@ -131,7 +134,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if job.z == FIRST_RAYS {
         let met = surface_seen(camera, true);
         let side = select(0.0, grid.z * pixel_side(met.distance), met.area > 0.0);
-        guide = Guide(vec4f(met.position, side), vec4f(met.face_normal, met.surface.roughness), vec4f(smooth_normal, met.ray_offset));
+        guide = Guide(vec4f(met.position, side), vec4f(met.face_normal, met.surface.roughness), vec4f(smooth_normal, select(met.ray_offset, -met.ray_offset, met.surface.metallic > 0.5)));
     } else if guide.place.w > 0.0 {
         usual = near(at, guide, u32(film[ROUNDS_ROW].x));
         if job.z == MORE_RAYS && !wants_more(guide, usual) { guide.place.w = 0.0; }

@@ -39,23 +39,31 @@ fn refinement_of(texel: vec2u, own: IndirectTexel, step: f32, usual: vec2f) -> f
     return refinement;
 }
 
-fn smoothed_coarse(texel: vec2u, step: f32, usual: vec2f) -> IndirectTexel {
-    var mean = indirect_texel(COARSE, texel_start(indirect_grid(COARSE), texel_place(texel)));
-    let refinement = refinement_of(texel, mean, step, usual);
+// The weighted sum of the light about a coarse texel, up to so many steps each way. The weights' own sum is in the w of `place`.
+fn coarse_sum(texel: vec2u, own: IndirectTexel, step: f32, reach: f32) -> IndirectTexel {
     var sum: IndirectTexel;
-    var total = 0.0;
-    for (var down = -1.0; down <= 1.0 && mean.place.w > 0.0; down += 1.0) {
-        for (var across = -1.0; across <= 1.0; across += 1.0) {
-            let other = neighbour_of(COARSE, texel, mean, vec2f(across, down), step, 1.0);
+    for (var down = -reach; down <= reach; down += 1.0) {
+        for (var across = -reach; across <= reach; across += 1.0) {
+            let other = neighbour_of(COARSE, texel, own, vec2f(across, down) / reach, step * reach, 1.0);
             if other.weight == 0.0 { continue; }
-            total += other.weight;
+            sum.place.w += other.weight;
             sum.matte += other.weight * indirect_row(COARSE, other.first + MATTE_ROW);
             sum.glossy += other.weight * indirect_row(COARSE, other.first + GLOSSY_ROW);
             sum.glow += other.weight * indirect_row(COARSE, other.first + GLOW_ROW);
             sum.glint += other.weight * indirect_row(COARSE, other.first + GLINT_ROW);
         }
     }
-    let scale = 1.0 / max(total, 1e-9);
+    return sum;
+}
+
+fn smoothed_coarse(texel: vec2u, step: f32, usual: vec2f) -> IndirectTexel {
+    var mean = indirect_texel(COARSE, texel_start(indirect_grid(COARSE), texel_place(texel)));
+    let refinement = refinement_of(texel, mean, step, usual);
+    var sum: IndirectTexel;
+    if mean.place.w > 0.0 { sum = coarse_sum(texel, mean, step, 1.0); }
+    // Wide steps miss a slanted sliver, which so takes every texel along it.
+    if step == 2.0 && mean.place.w > 0.0 && sum.place.w < 8.5 { sum = coarse_sum(texel, mean, 1.0, 4.0); }
+    let scale = 1.0 / max(sum.place.w, 1e-9);
     if step > 2.0 {
         // In the open, few paths meet anything, and the occlusion has the detail.
         mean.matte = mix(mean.matte, scale * sum.matte, saturate(2.0 - 2.5 * mean.matte.w));
@@ -137,5 +145,5 @@ fn is_on_edge(texel: vec2u, own: IndirectTexel, spacing: f32) -> bool {
         let crease = 0.25 * length(other.beyond.xyz - own.beyond.xyz);
         contrast = max(contrast, max(max(max3(change.rgb), change.w), crease) * saturate(2.0 - 0.25 * max(own.matte.w, other.matte.w)));
     }
-    return contrast * own.albedo.w > 0.15;
+    return contrast * own.albedo.w > 0.1 + 0.06 * spacing;
 }

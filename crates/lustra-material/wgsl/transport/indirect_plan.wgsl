@@ -37,7 +37,7 @@ fn has_bright_spots() -> bool { return table_row(LIGHT_TREE_ROW).z == 1.0 || has
 // It has more the more it depends on other surfaces, and in the open none. `shares` are those of its light from any
 // reflection, and from one that the fine grid cannot take over.
 fn coarse_rounds(blocked: vec2f, shares: vec2f, turns: u32) -> u32 {
-    if !has_bright_spots() && max(blocked.x, blocked.y * shares.x) * f32(turns) < 0.8 { return 0u; }
+    if !has_bright_spots() && max(blocked.x, 2.5 * blocked.y * square(shares.x)) * f32(turns) < 0.8 { return 0u; }
     let enclosure = square(blocked.x);
     let need = max(enclosure * (0.3 + 0.7 * square(enclosure)), 0.3 * blocked.y * shares.y) + select(0.02, 0.22, has_bright_spots());
     return min(u32(need * f32(turns)) + 1u, turns);
@@ -89,13 +89,15 @@ fn round_number(job: Round) -> u32 {
     return (side * side + own) * (job.turns - 1u) + job.turn - 1u;
 }
 
-// Where in the picture it starts: the first in the middle of its texel, and the others of a fine one spread over it.
+// Where in the picture it starts: the first in the middle of its texel, and the others spread over it, if it is fine or thorough.
 fn round_ray(job: Round) -> CameraRay {
     var offset = vec2f(0.0);
     if job.level == FINE && job.turn > 0u {
         let count = f32(job.turns - 1u);
         offset = (vec2f(f32(job.turn - 1u), f32(reverseBits(job.turn - 1u) >> 16u) / 65536.0 * count) + 0.5) / count - 0.5;
     }
+    // How many a coarse one gets is not known, so any number must be even.
+    if job.level == COARSE && is_thorough(COARSE, job.turns) { offset = fract(0.5 + f32(job.turn) * vec2f(0.7548777, 0.5698403)) - 0.5; }
     let place = texel_place(job.texel) + 0.5 + offset * job.spacing;
     return camera_ray(vec2u(0u, 0u), vec4f(place * job.grid.z, 0.0, 0.0));
 }

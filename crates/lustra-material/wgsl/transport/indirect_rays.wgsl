@@ -33,8 +33,17 @@ fn path_from(vertex: PathVertex, direction: vec3f, pdf: f32, sequence: Sequence)
     return path;
 }
 
+// The specular lobe of `vertex` towards `l`, times that cosine, over its albedo.
+fn lobe_share(vertex: PathVertex, facets: Microfacets, l: vec3f) -> f32 {
+    let v = facets.basis * facets.v;
+    let f0 = max(max3(mix(vertex.surface.f0, vertex.surface.base_color, vertex.surface.metallic)), 0.02);
+    let split = table_entry(facets.v.z, sqrt(facets.alpha.x));
+    let fresnel = mix(f0, 1.0, schlick_weight(dot(v, unit_or(v + l, v))));
+    return ggx_lobe(vertex.surface.normal, v, l, facets.alpha.x) * fresnel / (f0 * split.x + split.y);
+}
+
 // What emissive surfaces send to the two lobes of `vertex`, by one sample of them.
-fn emitted_light(vertex: PathVertex, facets: Microfacets, roughness: f32, has_glossy_path: bool, sequence: Sequence) -> IndirectTexel {
+fn emitted_light(vertex: PathVertex, facets: Microfacets, has_glossy_path: bool, sequence: Sequence) -> IndirectTexel {
     var texel: IndirectTexel;
     let n = vertex.surface.normal;
     let incoming = source_sample(TREE_SOURCE, Receiver(vertex.position, n, vertex.ray_offset), vec4f(0.0), sequence, FLOOR_DRAW);
@@ -42,10 +51,9 @@ fn emitted_light(vertex: PathVertex, facets: Microfacets, roughness: f32, has_gl
     if incoming.pdf == 0.0 || min(dot(n, l), dot(vertex.face_normal, l)) <= 0.0 || max3(incoming.light) <= 0.0 { return texel; }
     let light = incoming.light * shadow_transmittance(ShadowRay(ray_start(vertex, l), l, incoming.distance, false, 1.0)) / incoming.pdf;
     let v = facets.basis * facets.v;
-    let split = table_entry(facets.v.z, roughness);
     let glossy_pdf = select(0.0, 0.25 * microfacet_pdf(facets, unit_or(v + l, n)), has_glossy_path);
     texel.glow = vec4f(light * (dot(n, l) / PI * power_heuristic(incoming.pdf, dot(n, l) / PI)), 0.0);
-    texel.glint = vec4f(light * (ggx_lobe(n, v, l, facets.alpha.x) / (split.x + split.y) * power_heuristic(incoming.pdf, glossy_pdf)), 0.0);
+    texel.glint = vec4f(light * (lobe_share(vertex, facets, l) * power_heuristic(incoming.pdf, glossy_pdf)), 0.0);
     return texel;
 }
 
@@ -74,7 +82,7 @@ fn fine_sample(path: Path, vertex: PathVertex, job: Round, side: f32, blocked: f
     let brightest = BRIGHTEST_REFRACTION * select(1.0, 4.0, is_thorough(FINE, job.turns));
     let dimming = select(1.0, brightest / max(max3(sharp), brightest), refracts);
     let reach = select(guides.distance, 1e3 * vertex.distance, guides.distance == 0.0 && refracts);
-    let angle = 0.5 * square(traced_roughness(vertex.surface)) * select(1.0, blur_of_index(vertex.surface.ior), refracts);
+    let angle = 0.5 * square(select(traced_roughness(vertex.surface), blurring_roughness(vertex.surface), refracts));
     let blur = angle * reach * vertex.distance / ((reach + vertex.distance) * side);
     var texel: IndirectTexel;
     texel.glossy = vec4f(colors * sharp * dimming, colors.g * select(blocked, 1.0 - path.coverage, refracts));
@@ -110,10 +118,9 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
     let refracts = is_traced_glass(met);
     let roughness = traced_roughness(met.surface);
     if met.area == 0.0 || met.is_unlit || (is_fine && !refracts && roughness >= BLURRED_ROUGHNESS) { return sum; }
-    let is_same = texel_likeness(before.place, before.facing, met.position, met.face_normal, 1.0) > 0.0 && refracts == (before.facing.w > 0.0);
-    if is_fine && job.turn > 0u && !is_same { return sum; }
     sum.place = vec4f(met.position, job.spacing * job.grid.z * pixel_side(met.distance));
     sum.facing = vec4f(met.face_normal, f32(u32(refracts)));
+    if before.place.w > 0.0 && !is_same_surface(before, sum) { return IndirectTexel(); }
 
     let v = unit_or(-camera.direction, met.face_normal);
     let n = facing_normal(met.surface.normal, v);
@@ -133,7 +140,7 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
             let l = cosine_direction(n, drawn(sequence, CAMERA_DRAW).xy);
             start = path_from(vertex, l, max(dot(n, l), 1e-6) / PI, sequence);
             start.first_matte = 0u;
-            let emitted = emitted_light(vertex, facets, roughness, has_glossy_path, sequence);
+            let emitted = emitted_light(vertex, facets, has_glossy_path, sequence);
             sum.glow += emitted.glow / f32(MATTE_PATHS);
             sum.glint += emitted.glint / f32(MATTE_PATHS);
         } else {
@@ -169,7 +176,9 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
             sum.albedo += found.albedo;
             sum.beyond += found.beyond;
         } else {
-            sum.glossy = vec4f(path_color(path).rgb, blocked);
+            // A sharp lobe has its sampled shape, which rounding would only hide.
+            let weight = select(min(lobe_share(vertex, facets, start.direction) / max(start.last_pdf, 1e-9), 4.0), 1.0, roughness < SHARP_ROUGHNESS);
+            sum.glossy = weight * vec4f(path_color(path).rgb, blocked);
         }
     }
     let mirror = sharpness(roughness) * specular_share(vertex.surface, v);
@@ -177,7 +186,7 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
         sum.albedo.w = select(sqrt(mirror.x * mirror.y), 1.0, refracts);
     } else {
         sum.glint.w = mirror.x;
-        let is_crisp = roughness < CRISP_ROUGHNESS && (refracts || mirror.y > 0.25);
+        let is_crisp = select(roughness < CRISP_ROUGHNESS && mirror.y > 0.25, blurring_roughness(vertex.surface) < CRISP_ROUGHNESS, refracts);
         sum.glow.w = select(0.75, -0.75, is_crisp) * f32(job.turns) * max(mirror.x * sum.glossy.w, sum.facing.w);
     }
     return sum;

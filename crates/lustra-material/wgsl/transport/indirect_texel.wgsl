@@ -45,10 +45,14 @@ fn mixed_texel(own: IndirectTexel, other: IndirectTexel, share: f32) -> Indirect
     );
 }
 
-// The mean of `before`, which has had so many rounds, and of the `next`.
+fn is_same_surface(one: IndirectTexel, other: IndirectTexel) -> bool {
+    return other.place.w > 0.0 && one.facing.w == other.facing.w && texel_likeness(one.place, one.facing, other.place.xyz, other.facing.xyz, 1.0) > 0.0;
+}
+
+// The mean of `before`, which has had so many rounds, and of the `next` if that is of its surface.
 fn with_round(level: u32, before: IndirectTexel, next: IndirectTexel, turn: u32) -> IndirectTexel {
     if turn == 0u { return next; }
-    if next.place.w == 0.0 { return before; }
+    if !is_same_surface(before, next) { return before; }
     var mean = mixed_texel(before, next, 1.0 / f32(turn + 1u));
     if level == FINE { mean.matte.w = max(before.matte.w, next.matte.w); }
     return mean;

@@ -221,7 +221,8 @@ fn path_meet(given: Path, met: PathVertex) -> Path {
     if is_lit && path.guides.deferred > 0.0 { path.guides = with_guide(path, bsdf.albedo + emitted, surface.normal, matteness(surface, bsdf)); }
     let is_opaque = surface.transmission + surface.diffuse_transmission == 0.0;
     let receiver = Receiver(vertex.position, select(vec3f(0.0), surface.normal, is_opaque), vertex.ray_offset);
-    let for_lights = drawn(path.sequence, given.draw + 1u);
+    var for_lights = vec4f(0.5);
+    if !is_steered { for_lights = drawn(path.sequence, given.draw + 1u); }
     if is_lit { path.radiance = with_light(path, direct_light(path, vertex, surface, bsdf, receiver, for_lights, given.draw + 2u, is_steered), path.bounces + 1u); }
 
     if is_steered && path.bounces >= STEERED_BOUNCES { return path; }
@@ -255,6 +256,7 @@ fn path_meet(given: Path, met: PathVertex) -> Path {
     }
     if !is_steered && is_matte(surface, bsdf) { path.first_matte = min(path.first_matte, path.bounces); }
     path.bounces += 1u;
+    // The root spares more of the paths that light a room, whose noise is then mostly not roulette's.
     let survival = select(1.0, sqrt(saturate(max3(path.throughput))), path.bounces > select(SURE_BOUNCES, STEERED_BOUNCES, path.is_steered && path.first_matte == MAX_BOUNCES));
     if for_lights.z >= survival || path.bounces == MAX_BOUNCES || max3(path.throughput) <= 0.0 { return path; }
     path.throughput /= survival;

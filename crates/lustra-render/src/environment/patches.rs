@@ -77,7 +77,12 @@ fn distribute(directions: &[Direction], least_rays: usize) -> PatchSet {
                 if rays == 1 { 0.0 } else { spread.max(0.012) * (2.0 * (ray as f32 + 0.5) / rays as f32).sqrt() };
             let shift = on_circle(0.381_966 * patches.len() as f32) * radius;
             let toward = (toward + tangent * shift.x + toward.cross(tangent) * shift.y).normalize().into();
-            patches.push(Patch { toward, horizon: if rays == 1 { horizon } else { 0.0 }, flux, area: area / rays as f32 });
+            patches.push(Patch {
+                toward,
+                horizon: if rays == 1 { horizon } else { 0.0 },
+                flux,
+                area: area / rays as f32,
+            });
         }
     }
     PatchSet { patches, mirror_rays: (least_rays * directions.len()).div_ceil(192) }

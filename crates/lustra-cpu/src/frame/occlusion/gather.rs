@@ -3,7 +3,10 @@
 use glam::{Vec2, Vec3A, Vec4};
 use lustra_material::Shading;
 use lustra_material::builtin::{dot, saturate};
-use lustra_material::model::{OCCLUSION_F0, ROUGH_OCCLUSION, basis_about, dominant_reflection, ggx_alpha, ggx_visible_normal, luminance, patch_alpha, square};
+use lustra_material::model::{
+    ROUGH_OCCLUSION, basis_about, dominant_reflection, ggx_alpha, ggx_visible_normal, luminance, patch_alpha, square,
+    usual_f0,
+};
 use lustra_material::wide::{self, F32, LANES, Real, Simd, SimdBase, SimdInto, SimdMask, Wide, fill, vectorized};
 use lustra_render::Frame;
 use lustra_render::environment::BINS;
@@ -90,7 +93,8 @@ impl Gatherer<'_> {
         for bin in (0..bins).map(|more| (own + more * BINS / bins) % BINS) {
             let (light, lobe) = vectorized!(self.world.level, simd => self.aim_at_patches(simd, probes, guide, &patches.bins[bin], bin));
             possible += light;
-            (glossy, areas) = (glossy + Vec4::new(lobe.x, lobe.x, 0.0, 0.0), areas + Vec4::new(lobe.y, lobe.y, 0.0, 0.0));
+            (glossy, areas) =
+                (glossy + Vec4::new(lobe.x, lobe.x, 0.0, 0.0), areas + Vec4::new(lobe.y, lobe.y, 0.0, 0.0));
             if guide.roughness < ROUGH_OCCLUSION && self.frame.shading == Shading::Physical {
                 self.aim_at_reflection(probes, guide, patches.mirror_rays, bin);
             }
@@ -172,7 +176,14 @@ impl Gatherer<'_> {
             let light = flux.extend(area.simd_into(simd)) * (above * cosine);
             // It has the shape that shading gives it.
             let shape = match self.frame.indirect {
-                true => wide::patch_weight(simd, n_dot_v, cosine.most(zero), dot(to_eye, toward), alpha, zero.like(OCCLUSION_F0)),
+                true => wide::patch_weight(
+                    simd,
+                    n_dot_v,
+                    cosine.most(zero),
+                    dot(to_eye, toward),
+                    alpha,
+                    zero.like(usual_f0(guide.is_metal)),
+                ),
                 false => bell((zero.like(1.0) - dot(reflected, toward)) * sharpness) + 1e-4,
             };
             let lobe = wide::Vec2::new(wide::luminance(simd, flux), area.simd_into(simd)) * (above * shape);

@@ -1,7 +1,8 @@
 //! The surface that each texel of occlusion is for.
 
 use glam::{UVec2, Vec3A};
-use lustra_material::model::luminance;
+use lustra_material::model::{GLOSSY_OCCLUSION, luminance};
+use lustra_scene::Slot;
 
 use crate::frame::fragments::{BandFragments, Fragment};
 use crate::frame::shading::Shader;
@@ -19,7 +20,15 @@ pub struct Guide {
     /// How far off its plane another texel may lie and still be of this surface.
     pub tolerance: f32,
     pub roughness: f32,
+    /// Only a frame with indirect light tells.
+    pub is_metal: bool,
     pub is_floor: bool,
+}
+
+impl Guide {
+    pub fn is_glossy_metal(&self) -> bool {
+        self.is_metal && self.roughness < GLOSSY_OCCLUSION
+    }
 }
 
 /// Those of the texels whose middle row is in `band`. Each is the nearest surface in the middle pixel, or else the floor,
@@ -63,20 +72,26 @@ pub fn guides(shader: &Shader, band: &BandFragments) -> Vec<Guide> {
             ray_offset,
             tolerance,
             roughness: 1.0,
+            is_metal: false,
             is_floor: true,
         }
     };
     let of_texel = |texel: UVec2| {
         let fragment = chosen[(texel.y - top) as usize * columns + texel.x as usize];
         let centre = UVec2::new(middle(texel.x, 0), middle(texel.y, 1)).as_vec2() + 0.5;
-        if let Some(floor) = Floor::at(frame, &visible.camera, centre).filter(|_| frame.is_occluded() && fragment.is_none_or(is_beside)) {
+        if let Some(floor) =
+            Floor::at(frame, &visible.camera, centre).filter(|_| frame.is_occluded() && fragment.is_none_or(is_beside))
+        {
             return Some(guide(texel, &floor.point, floor.depth));
         }
         let (fragment, hit) = (fragment?, &fragment?.hit);
         let seen = visible.seen(&visible.camera.ray(shader.position(fragment)), hit);
+        let texel_of = |slot| seen.material.mean_texel(slot, &seen.interaction, &seen.point, stride as f32);
+        let metallic = seen.material.factors.metallic;
         Some(Guide {
             normal: seen.interaction.normal(seen.interaction.barycentrics, seen.point.face_normal),
-            roughness: seen.material.roughness(&seen.interaction, &seen.point, stride as f32),
+            roughness: seen.material.factors.roughness * texel_of(Slot::Roughness),
+            is_metal: frame.indirect && metallic > 0.5 && metallic * texel_of(Slot::Metallic) > 0.5,
             is_floor: false,
             ..guide(texel, &seen.point, hit.distance)
         })

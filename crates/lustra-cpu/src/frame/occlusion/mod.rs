@@ -10,12 +10,12 @@ mod patches;
 
 pub use gather::Gatherer;
 use gather::{Probes, Sums};
-use glam::{UVec2, Vec2, Vec3A};
+use glam::{UVec2, Vec2, Vec3A, Vec4};
 use guides::Guide;
 pub use guides::guides;
 pub use lookup::{STRAY, SkyVisibility};
 use lustra_material::builtin::{saturate, smoothstep};
-use lustra_material::model::{GLOSSY_OCCLUSION, ROUGH_OCCLUSION, SHARP_OCCLUSION};
+use lustra_material::model::{ROUGH_OCCLUSION, SHARP_OCCLUSION};
 use lustra_render::View;
 use lustra_render::environment::BINS;
 pub use patches::Patches;
@@ -65,15 +65,17 @@ impl Layout {
 struct Near {
     /// The place of each one's guide, and its weight, which is 0 across an edge or a crease.
     others: [(u32, f32); BINS],
-    /// Whether all that count lie in its plane.
-    is_flat: bool,
+    /// How many of those that count face as it does, itself among them, and how many do not.
+    alike: u32,
+    unlike: u32,
 }
 
 impl Near {
     #[inline]
     fn new(layout: &Layout, guides: &[Guide], index: usize) -> Self {
         let (own, width) = (&guides[index], layout.size.x as usize + 2);
-        let (corner, steepness, mut is_flat) = (layout.place(own.texel) - width - 1, 2.0 / own.tolerance, true);
+        let (corner, steepness) = (layout.place(own.texel) - width - 1, 2.0 / own.tolerance);
+        let (mut alike, mut unlike) = (0, 0);
         let others = std::array::from_fn(|at| {
             let Some(place) = layout.places[corner + at / 3 * width + at % 3].checked_sub(1) else {
                 return (index as u32, 0.0);
@@ -82,10 +84,11 @@ impl Near {
             let (height, facing) =
                 ((other.position - own.position).dot(own.face_normal).abs(), own.normal.dot(other.normal));
             let likeness = saturate(2.0 - height * steepness) * saturate(4.0 * facing - 2.0);
-            is_flat &= (likeness == 0.0) | (facing > 0.9999);
+            alike += u32::from((likeness > 0.0) & (facing > 0.9999));
+            unlike += u32::from((likeness > 0.0) & (facing <= 0.9999));
             (place, likeness)
         });
-        Self { others, is_flat }
+        Self { others, alike, unlike }
     }
 
     /// A texel with few neighbours on its surface takes their bins too.
@@ -128,13 +131,16 @@ impl OcclusionMap {
         let first: Vec<_> = each().map_init(|| Probes::new(world), first).collect();
         let second = |probes: &mut Probes, index: usize| {
             let (guide, near) = (&guides[index], &first[index].1);
-            let blurred @ [arriving, possible, glossy, ..] = near.mean(|at| Some(&first[at].0)).unwrap_or_default();
+            let blurred @ [arriving, possible, glossy, .., areas] =
+                near.mean(|at| Some(&first[at].0)).unwrap_or_default();
             // A flat wall in the shade, or one that mirrors something, shows every step between two directions, so it gets more.
-            // The quality that traces paths has enough already.
+            // Metal shows them up to its very creases. The quality that traces paths has enough already.
             let is_shaded = (1e-5 * possible.w..0.85 * possible.w).contains(&arriving.w)
-                || (1e-9..0.99 * glossy.w).contains(&glossy.z)
-                || (frame.indirect && guide.roughness < GLOSSY_OCCLUSION && (1e-9..0.99 * glossy.y).contains(&glossy.x));
-            let wants_more = near.is_flat && !guide.is_floor && tracer.is_none() && is_shaded;
+                || (1e-9..0.99 * glossy.w).contains(&glossy.z);
+            let is_mirroring =
+                guide.is_glossy_metal() && [glossy, areas].iter().any(|it| (1e-9..0.995 * it.y).contains(&it.x));
+            let shows_steps = (near.unlike == 0 && is_shaded) || (near.alike > 1 && is_mirroring);
+            let wants_more = shows_steps && !guide.is_floor && tracer.is_none();
             (
                 divide(blurred, guide),
                 wants_more.then(|| Box::new(gatherer.sums(probes, guide, &patches.fine, near.bins()))),
@@ -143,7 +149,8 @@ impl OcclusionMap {
         let second: Vec<_> = each().map_init(|| Probes::new(world), second).collect();
         let finish = |index: usize| {
             let (usual, fine) = &second[index];
-            let finer = fine.as_ref().and_then(|_| first[index].1.mean(|at| second[at].1.as_deref()));
+            let missing = guides[index].is_glossy_metal().then_some(&[Vec4::ZERO; _]);
+            let finer = fine.as_ref().and_then(|_| first[index].1.mean(|at| second[at].1.as_deref().or(missing)));
             finer.map_or(*usual, |sums| divide(sums, &guides[index]))
         };
         let texels = rayon::iter::once(Texel::default()).chain(each().map(finish)).collect();
@@ -163,7 +170,8 @@ impl OcclusionMap {
 fn divide([arriving, possible, glossy, bounced, mirrored, areas]: Sums, guide: &Guide) -> Texel {
     // Where no direction counts, nothing is blocked.
     let shares = (arriving + 1e-9) / (possible + 1e-9);
-    let [(rough, sharp), (rough_open, sharp_open)] = [glossy + 1e-12, areas + 1e-12].map(|it| (it.x / it.y, it.z / it.w));
+    let [(rough, sharp), (rough_open, sharp_open)] =
+        [glossy + 1e-12, areas + 1e-12].map(|it| (it.x / it.y, it.z / it.w));
     let blockers = Vec3A::from_vec4(bounced) / (possible.w - arriving.w).max(1e-6);
     let to_rough = smoothstep(SHARP_OCCLUSION, ROUGH_OCCLUSION, guide.roughness);
     Texel {

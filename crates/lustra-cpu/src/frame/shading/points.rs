@@ -4,6 +4,7 @@ use glam::{Mat3A, Vec3A};
 use lustra_material::lanes;
 use lustra_material::wide::builtin::{cross, dot};
 use lustra_material::wide::*;
+use lustra_render::Effort;
 use lustra_scene::{Geometry, Instance, Topology};
 
 use super::Shader;
@@ -35,8 +36,7 @@ pub struct Points<'a, S: Simd> {
     pub face_normal: Vec3<S>,
     /// The smooth normal, reversed on a back face: here, in the next pixel across, and in the next one down.
     pub normals: [Vec3<S>; 3],
-    /// As the frame's effort has it.
-    pub highlight_widening: f32,
+    pub effort: &'a Effort,
 }
 
 /// The first corner's value of an attribute, and what the whole of the second and of the third corner add.
@@ -141,7 +141,7 @@ impl<'a, S: Simd> Points<'a, S> {
             to_eye,
             face_normal,
             normals,
-            highlight_widening: shader.frame.effort.highlight_widening,
+            effort: &shader.frame.effort,
         }
     }
 

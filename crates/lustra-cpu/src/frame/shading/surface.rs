@@ -43,7 +43,8 @@ impl<S: Simd> Footprints<S> {
                 (points.uv(*uv_set), fill(simd, transform.x_axis), fill(simd, transform.y_axis));
             let (steps, first) = ([x * across.x + y * across.y, x * down.x + y * down.y], self.taps.len());
             let uv = x * at.x + y * at.y + fill(simd, transform.translation);
-            taps::find(simd, filtered.shape(), [uv, steps[0], steps[1]], &mut self.taps);
+            let share = points.effort.texture_footprint;
+            taps::find(simd, filtered.shape(), [uv, steps[0] * share, steps[1] * share], &mut self.taps);
             self.sets.push((first..self.taps.len(), steps));
             for &index in set {
                 taps::prefetch(simd, &maps[index].filtered, &self.taps[first..]);
@@ -137,7 +138,13 @@ impl<S: Simd> Derivatives<S> for Neighbours<'_, S> {
                     beside[axis] = mapped_normal(simd, value(map, texel).truncate(), scale, basis);
                 }
             }
-            filtered_roughness(simd, roughness, beside[0] - normal, beside[1] - normal, fill(simd, points.highlight_widening))
+            filtered_roughness(
+                simd,
+                roughness,
+                beside[0] - normal,
+                beside[1] - normal,
+                fill(simd, points.effort.highlight_widening),
+            )
         })
     }
 }
