@@ -70,13 +70,15 @@ fn through_glass(pane: Pane, surface: Surface, share: vec3f, front: vec3f) -> ve
     // For the same reason nothing is left over an object. The cap is on all layers together.
     let here = backdrop_at(pane.uv, 0.0).a;
     let allowed = min(saturate(4.0 * min(behind.open, here)), glass_reveal() / max(here, 1e-6));
-    let left = allowed * straight * saturate(min3(share)) * saturate(1.0 - max3(front));
     // Paths have measured the absorption that `share` guesses.
     let guess = max(volume_transmittance(surface), vec3f(1e-20));
     let seen = mix(behind.radiance + behind.open * behind.sky, pane.refracted.rgb / guess, pane.refracted.w);
+    // What they have found beyond the light straight behind is no part of the background.
+    let gleam = pane.refracted.w * max(seen - 1.5 * behind.sky, vec3f(0.0));
+    let left = allowed * straight * saturate(min3(share)) * saturate(1.0 - max3(front + gleam));
 
     let background = background_radiance().rgb;
     let passed = mix(min3(share) * behind.open * behind.plain, min3(share / guess) * pane.revealed, pane.refracted.w);
     let more = max(here * background_reveal(background, saturate(passed)) * saturate(1.0 - max3(front)) - left, 0.0);
-    return vec4f(max((share - left) * seen - more * background, vec3f(0.0)), left + more);
+    return vec4f(max((share - left) * seen + left * gleam - more * background, vec3f(0.0)), left + more);
 }

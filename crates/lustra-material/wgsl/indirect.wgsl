@@ -32,7 +32,7 @@ struct IndirectLight {
     // The mean radiance of those surfaces over the cosine lobe, and over the specular lobe.
     matte: vec4f,
     glossy: vec4f,
-    // What emissive surfaces add to each. In the w of `glint` is how much of a mirror the surface is.
+    // What emissive surfaces add to each. In the w of `glint` is how far `glossy` stands for the occlusion, as in mirrors and glass.
     glow: vec3f,
     glint: vec4f,
     // The same as `glossy` from the fine grid, and how far that is known.

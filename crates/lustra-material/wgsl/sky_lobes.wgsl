@@ -45,14 +45,13 @@ fn patch_alpha(roughness: f32, n_dot_v: f32, patches: f32) -> f32 {
     return sqrt(min(square(roughness * roughness) + 0.4 / (patches * max(n_dot_v, 0.15)), 1.0));
 }
 
-// The GGX lobe times the light's cosine, but for a constant. Its masking is that of Hammon 2017, "PBR Diffuse Lighting for
-// GGX+Smith Microsurfaces".
+// The GGX lobe times the light's cosine, but for a constant.
 fn patch_weight(n_dot_v: f32, n_dot_l: f32, v_dot_l: f32, alpha: f32, f0: f32) -> f32 {
     // The squared length of v + l.
     let between = max(2.0 + 2.0 * v_dot_l, 1e-4);
     let spread = max(between - square(n_dot_v + n_dot_l) * (1.0 - alpha * alpha), between * alpha * alpha);
     let fresnel = f0 + (1.0 - f0) * schlick_weight(0.5 * sqrt(between));
-    return fresnel * n_dot_l * between * between / (spread * spread * mix(2.0 * n_dot_l * n_dot_v, n_dot_l + n_dot_v, alpha));
+    return fresnel * (n_dot_l * square(between / spread)) * ggx_visibility(n_dot_v, n_dot_l, alpha);
 }
 
 // Dividing by the summed weight returns a uniform environment exactly.

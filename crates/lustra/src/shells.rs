@@ -102,3 +102,30 @@ impl Sums {
         (self.moments.x_axis.x + self.moments.y_axis.y + self.moments.z_axis.z) / 3.0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use lustra_scene::Geometry;
+
+    use super::*;
+
+    /// So many faces of a cube, those across X first, which face outwards or inwards.
+    fn cube(faces: usize, inwards: bool) -> Batch {
+        let corner = |at: u32| [1, 2, 4].map(|bit| 5.0 + f32::from(at & bit != 0));
+        let quads = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+        let triangles = |&[a, b, c, d]: &[u32; 4]| if inwards { [a, c, b, a, d, c] } else { [a, b, c, a, c, d] };
+        let indices = quads[..faces].iter().flat_map(triangles).collect();
+        let geometry = Arc::new(Geometry { positions: (0..8).map(corner).collect(), indices, ..Geometry::default() });
+        let bounds = Bounds::around([Vec3::splat(5.0), Vec3::splat(6.0)]);
+        Batch { geometry, bounds, material: Arc::default(), instances: Vec::new() }
+    }
+
+    #[test]
+    fn only_what_is_closed_and_shows_no_outside_is_a_shell() {
+        assert!(is_shell(&cube(6, true)));
+        // A solid, an open box and a tube.
+        assert!(!is_shell(&cube(6, false)) && !is_shell(&cube(5, true)) && !is_shell(&cube(4, true)));
+        let material = Arc::new(Material { double_sided: true, ..Material::default() });
+        assert!(!is_shell(&Batch { material, ..cube(6, true) }));
+    }
+}

@@ -1,6 +1,7 @@
 //! The occlusion and the indirect light of a real-time frame, traced and filtered in that frame's encoder.
 
 use std::convert::Infallible;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
@@ -23,6 +24,9 @@ const ROUNDS_A_DISPATCH: u32 = 1 << 19;
 /// What `indirect.wgsl` takes in place of a filter's step.
 const TRACING: f32 = 0.0;
 const MERGING: f32 = -1.0;
+/// As in `occlusion.wgsl`.
+const ROWS_OF_SUMS: usize = 7;
+const MAX_SLICES: usize = 12;
 /// The level of the occlusion's grid.
 const OCCLUSION: usize = 2;
 
@@ -54,9 +58,12 @@ struct Film<'a, 'b> {
     groups: [wgpu::BindGroup; 2],
 }
 
-/// How many rounds of a grid are traced side by side at most, which is also how many spare grids follow it.
-fn width_of(grid: &IndirectGrid) -> u32 {
-    (ROUNDS_A_DISPATCH / grid.size.element_product()).clamp(1, grid.rounds.min(32))
+/// How many rounds of a grid are traced side by side, which is also how many spare grids follow it. If it can, it keeps to
+/// the `most` rounds of all texels, and with those grids to so many `rows`.
+fn width_of(grid: &IndirectGrid, most: u32, rows: usize) -> u32 {
+    (most / grid.size.element_product())
+        .min((rows / grid.rows()).saturating_sub(1) as u32)
+        .clamp(1, grid.rounds.min(32))
 }
 
 fn rows_of<T>(all: &[T]) -> usize {
@@ -89,8 +96,12 @@ impl Tracers {
         let scene = &*self.indirect.insert(scene);
         recorder.upload(scene.bindings.table(), 0, cast_slice(table.head()))?;
 
-        let [coarse, fine] = IndirectGrid::of(frame, storage::max_bytes(gpu) as usize / size_of::<Vec4>() / 4);
-        // Its first two passes have seven rows a texel, and borrow the fine grid and the spare ones after that.
+        let quarter = storage::max_bytes(gpu) as usize / size_of::<Vec4>() / 4;
+        let [coarse, fine] = IndirectGrid::of(frame, quarter);
+        // Few texels of a sparing fine grid get more than one round.
+        let fine_rounds = ROUNDS_A_DISPATCH << u32::from(fine.is_sparing);
+        let widths = [width_of(&coarse, ROUNDS_A_DISPATCH, quarter), width_of(&fine, fine_rounds, 2 * quarter)];
+        // Its first two passes must fit into the fine grid and the spare ones after that.
         let occlusion = fine.with_stride(frame, frame.ray_stride().max(2 * fine.stride));
         let lists: [&[Patch]; 3] = [&patches.whole, &patches.usual.patches, &patches.fine.patches];
         let mut end = size_of::<Header>() / size_of::<Vec4>();
@@ -100,7 +111,8 @@ impl Tracers {
         };
         let [whole, usual, more] = lists.map(|list| place(rows_of(list)));
         let occlusion_start = place(occlusion.rows());
-        let starts = [coarse, fine].map(|grid| place((1 + width_of(&grid) as usize) * grid.rows()));
+        let starts =
+            [(coarse, widths[0]), (fine, widths[1])].map(|(grid, width)| place((1 + width as usize) * grid.rows()));
         let buffer = recorder.context().storage_buffer("indirect light", (end * size_of::<Vec4>()) as u64);
         recorder.upload(&buffer, whole * size_of::<Vec4>(), cast_slice(&lists.concat()))?;
 
@@ -117,13 +129,9 @@ impl Tracers {
         let rays = [(usual, &patches.usual), (more, &patches.fine)].map(|(start, set)| {
             Vec4::from([start, set.patches.len(), set.mirror_rays, frame.effort.occlusion_rays].map(|it| it as f32))
         });
-        film.occlude(
-            &occlusion,
-            [starts[1], starts[1] + 7 * occlusion.size.element_product() as usize, occlusion_start],
-            rays,
-        )?;
-        film.trace(0, &coarse, starts[0])?;
-        film.trace(1, &fine, starts[1])?;
+        film.occlude(&occlusion, starts[1]..end, occlusion_start, rays)?;
+        film.trace(0, &coarse, starts[0], widths[0])?;
+        film.trace(1, &fine, starts[1], widths[1])?;
         film.recorder.upload(&film.buffer, 0, bytes_of(&film.header))?;
         Ok(film.buffer)
     }
@@ -160,23 +168,33 @@ impl Film<'_, '_> {
         Ok(())
     }
 
-    /// Each of the three passes writes from one of `results` on.
-    fn occlude(&mut self, grid: &IndirectGrid, results: [usize; 3], rays: [Vec4; 2]) -> Result<(), GpuError> {
-        self.header.rounds = Vec4::new(results[0] as f32, results[1] as f32, 0.0, 0.0);
-        for (pass, result) in results.into_iter().enumerate() {
+    /// The first two passes write to the `spare` rows, and the third from `start` on.
+    fn occlude(
+        &mut self,
+        grid: &IndirectGrid,
+        spare: Range<usize>,
+        start: usize,
+        rays: [Vec4; 2],
+    ) -> Result<(), GpuError> {
+        let rows = ROWS_OF_SUMS * grid.size.element_product() as usize;
+        let slices = (spare.len() / rows - 1).min(MAX_SLICES) as u32;
+        self.header.rounds = Vec4::new(spare.start as f32, (spare.start + rows) as f32, slices as f32, 0.0);
+        for (pass, (result, times)) in
+            [(spare.start, 1), (spare.start + rows, slices), (start, 1)].into_iter().enumerate()
+        {
             self.header.rays = rays[pass.min(1)];
             // A texel has about a twentieth of the rays, and a round takes as long as ten.
             let texels = ROUNDS_A_DISPATCH / (self.header.rays.y as u32).div_ceil(200);
-            self.run(OCCLUSION, grid, (result, pass as f32), texels, 1)?;
+            self.run(OCCLUSION, grid, (result, pass as f32), texels, times)?;
         }
         Ok(())
     }
 
-    fn trace(&mut self, level: usize, grid: &IndirectGrid, start: usize) -> Result<(), GpuError> {
+    fn trace(&mut self, level: usize, grid: &IndirectGrid, start: usize, width: u32) -> Result<(), GpuError> {
         let (start_of, mut first) = (|turn: usize| start + turn % 2 * grid.rows(), 0);
         while first < grid.rounds {
             // A fine texel's first round tells whether it gets more.
-            let count = if (level, first) == (1, 0) { 1 } else { width_of(grid).min(grid.rounds - first) };
+            let count = if (level, first) == (1, 0) { 1 } else { width.min(grid.rounds - first) };
             self.header.rounds =
                 Vec4::new(first as f32, (first + count) as f32, grid.rounds as f32, grid.is_sparing.into());
             self.run(level, grid, (start_of(1), TRACING), ROUNDS_A_DISPATCH, count)?;

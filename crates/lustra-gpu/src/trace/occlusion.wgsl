@@ -1,5 +1,6 @@
 // One pass over a band of the occlusion that rays find, by the method of `lustra-cpu`'s `frame/occlusion`. The first pass
 // casts a bin of rays from each texel. The second casts more from those that need them, and the third takes means and divides.
+// So many in a row would leave most of a GPU idle, so the second shares them out among slices, each with a grid of its own.
 
 const FIRST_RAYS = 0.0;
 const MORE_RAYS = 1.0;
@@ -31,8 +32,10 @@ struct Near {
 fn sums_start(at: vec2f) -> u32 { return texel_start(indirect_grid(OCCLUSION), at) / ROWS_A_TEXEL * ROWS_OF_SUMS; }
 fn guide_at(first: u32) -> Guide { return Guide(film[first + PLACE_ROW], film[first + FACING_ROW], film[first + NORMAL_ROW]); }
 
-// The weighted sums of the 3 x 3 texels about one, which have each bin once. The grid of the sums starts at `start`.
-fn near(at: vec2u, own: Guide, start: u32) -> Near {
+fn rows_a_slice() -> u32 { return u32(film[OCCLUSION].x) * u32(film[OCCLUSION].y) * ROWS_OF_SUMS; }
+
+// The weighted sums of the 3 x 3 texels about one, which have each bin once. They are in so many `slices` from `start` on.
+fn near(at: vec2u, own: Guide, start: u32, slices: u32) -> Near {
     let grid = indirect_grid(OCCLUSION);
     var found = Near(Sums(), 0.0, vec2u(0u), true);
     for (var index = 0u; index < BINS; index++) {
@@ -44,8 +47,10 @@ fn near(at: vec2u, own: Guide, start: u32) -> Near {
         let weight = saturate(2.0 - abs(dot(other.place.xyz - own.place.xyz, own.facing.xyz)) / own.place.w) * saturate(4.0 * facing - 2.0);
         if weight == 0.0 { continue; }
         let has_sums = film[start + first + PLACE_ROW].w > 0.0;
-        let row = start + first + SUMS_ROW;
-        if has_sums { found.sums += weight * Sums(film[row], film[row + 1u], film[row + 2u], film[row + 3u]); }
+        for (var part = 0u; part < slices && has_sums; part++) {
+            let row = start + part * rows_a_slice() + first + SUMS_ROW;
+            found.sums += weight * Sums(film[row], film[row + 1u], film[row + 2u], film[row + 3u]);
+        }
         found = Near(found.sums, found.weight + weight, found.alike + vec2u(vec2(facing > 0.9999, facing <= 0.9999)), found.is_whole && has_sums);
     }
     return found;
@@ -64,7 +69,8 @@ fn wants_more(guide: Guide, found: Near) -> bool {
     return is_alone(found) || (found.alike.y == 0u && is_shaded) || (found.alike.x > 1u && is_mirroring);
 }
 
-fn gathered(at: vec2u, guide: Guide, v: vec3f) -> Sums {
+// Of the rays from the `first` on that are so many `slices` apart.
+fn gathered(at: vec2u, guide: Guide, v: vec3f, first: u32, slices: u32) -> Sums {
     // The first row of the patches, their number, the rays of a sharp reflection, and the directions that they were made of.
     let rays = vec4u(film[RAYS_ROW]);
     // Bins with neighbouring numbers have neighbouring directions, and lie apart in the block.
@@ -77,7 +83,7 @@ fn gathered(at: vec2u, guide: Guide, v: vec3f) -> Sums {
     let patches = (rays.y + BINS - 1u - bin) / BINS;
     var sums = Sums();
     // One loop has both kinds of ray, so that they are compiled once.
-    for (var ray = 0u; ray < patches + select(0u, rays.z, roughness < ROUGH_OCCLUSION); ray++) {
+    for (var ray = first; ray < patches + select(0u, rays.z, roughness < ROUGH_OCCLUSION); ray += slices) {
         var l: vec3f;
         var light = vec4f(0.0);
         // Its weights in the two reflections: by its light, and by its area.
@@ -109,7 +115,7 @@ fn store_shares(result: u32, at: vec2u, guide: Guide, usual: Near) {
     let more_start = u32(film[ROUNDS_ROW].y);
     var sums = usual.sums;
     if wants_more(guide, usual) {
-        let finer = near(at, guide, more_start);
+        let finer = near(at, guide, more_start, u32(film[ROUNDS_ROW].z));
         if finer.is_whole || is_alone(usual) || is_glossy_metal(guide) { sums = finer.sums; }
     }
     // Where no direction counts, nothing is blocked.
@@ -121,13 +127,13 @@ fn store_shares(result: u32, at: vec2u, guide: Guide, usual: Near) {
 @compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     // After the level: the row at which the result starts, the pass, and the band's first line. `ROUNDS_ROW` has where the
-    // first two passes' results start.
+    // first two passes' results start, and the second's slices.
     let job = film[JOB_ROW];
     let grid = indirect_grid(OCCLUSION);
     let at = id.xy + vec2u(0u, u32(job.w));
     if any(vec2f(at) >= grid.xy) { return; }
     let first = sums_start(vec2f(at));
-    let result = u32(job.y) + select(first, texel_start(grid, vec2f(at)), job.z > MORE_RAYS);
+    let result = u32(job.y) + select(first + id.z * rows_a_slice(), texel_start(grid, vec2f(at)), job.z > MORE_RAYS);
     let camera = camera_ray(vec2u(0u), vec4f((vec2f(at) + 0.5) * grid.z, 0.0, 0.0));
     var guide = guide_at(u32(film[ROUNDS_ROW].x) + first);
     var usual: Near;
@@ -136,7 +142,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let side = select(0.0, grid.z * pixel_side(met.distance), met.area > 0.0);
         guide = Guide(vec4f(met.position, side), vec4f(met.face_normal, met.surface.roughness), vec4f(smooth_normal, select(met.ray_offset, -met.ray_offset, met.surface.metallic > 0.5)));
     } else if guide.place.w > 0.0 {
-        usual = near(at, guide, u32(film[ROUNDS_ROW].x));
+        usual = near(at, guide, u32(film[ROUNDS_ROW].x), 1u);
         if job.z == MORE_RAYS && !wants_more(guide, usual) { guide.place.w = 0.0; }
     }
     film[result + PLACE_ROW] = guide.place;
@@ -147,6 +153,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     film[result + NORMAL_ROW] = guide.normal;
-    let sums = gathered(at, guide, unit_or(-camera.direction, guide.facing.xyz));
+    let sums = gathered(at, guide, unit_or(-camera.direction, guide.facing.xyz), id.z, select(1u, u32(film[ROUNDS_ROW].z), job.z == MORE_RAYS));
     for (var row = 0u; row < 4u; row++) { film[result + SUMS_ROW + row] = sums[row]; }
 }

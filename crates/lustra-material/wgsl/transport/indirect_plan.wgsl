@@ -14,7 +14,7 @@ struct Round {
     openness: f32,
 }
 
-fn has_solids() -> bool { return table_row(OPTIONS_ROW).w >= 0.0; }
+fn has_caustics() -> bool { return table_row(OPTIONS_ROW).w >= 0.0 || table_row(LAMPS_ROW).z == 1.0; }
 
 // Whether a texel of that level has enough of them to be traced much as the path tracer would.
 fn is_thorough(level: u32, turns: u32) -> bool { return turns >= select(8u, 64u, level == COARSE); }
@@ -26,12 +26,12 @@ fn is_sparing(grid: vec4f, turns: u32) -> bool { return grid.x * grid.y > 40000.
 fn specular_share(surface: Surface, v: vec3f) -> vec2f {
     let fresnel = max(surface.specular_weight, surface.clearcoat.weight) * mix(max3(surface.f0), 1.0, schlick_weight(dot(surface.normal, v)));
     let specular = mix(fresnel, max3(surface.base_color), surface.metallic);
-    let diffuse = (1.0 - surface.metallic) * (1.0 - fresnel) * luminance(surface.base_color);
+    let diffuse = (1.0 - surface.metallic) * (1.0 - surface.transmission) * (1.0 - fresnel) * luminance(surface.base_color);
     return vec2f(specular / (specular + diffuse + 0.02), specular);
 }
 
 // Whether lamps or caustics may light even what is in the open.
-fn has_bright_spots() -> bool { return table_row(LIGHT_TREE_ROW).z == 1.0 || has_solids(); }
+fn has_bright_spots() -> bool { return table_row(LIGHT_TREE_ROW).z == 1.0 || has_caustics(); }
 
 // How many a coarse texel gets, of which the occlusion says that such shares of its cosine and specular lobes are `blocked`.
 // It has more the more it depends on other surfaces, and in the open none. `shares` are those of its light from any
@@ -51,8 +51,8 @@ fn rounds_for(blocked: vec2f, camera: CameraRay, met: PathVertex, turns: u32) ->
     let share = specular_share(met.surface, unit_or(-camera.direction, met.face_normal)).x;
     let sharp = sharpness(traced_roughness(met.surface));
     let rounds = select(0u, coarse_rounds(blocked, share * vec2f(1.0, 1.0 - sharp), turns), met.area > 0.0);
-    // The fine grid has all the light of clear glass.
-    return min(rounds, select(turns, turns >> 5u, sharp == 1.0 && met.surface.transmission > 0.95));
+    // Glass needs them only for its faint reflection.
+    return min(rounds, select(turns, turns / 10u, met.surface.transmission > 0.95));
 }
 
 // The refinement of a coarse texel with nothing about it, and of a mirror that is not crisp, under a fine grid that `spares` or not.

@@ -8,7 +8,7 @@ const BRIGHTEST_REFRACTION = 2.5;
 // What a rougher or a dimmer mirror shows needs no path from every pixel.
 const CRISP_ROUGHNESS = 0.12;
 // A thin wall that blurs less shows the picture behind it.
-const FROSTED_ALPHA = 0.04;
+const FROSTED_ALPHA: f32 = 0.04;
 // Added to an albedo that light is divided by.
 const LEAST_ALBEDO = 0.03;
 
@@ -57,12 +57,12 @@ fn emitted_light(vertex: PathVertex, facets: Microfacets, has_glossy_path: bool,
     return texel;
 }
 
-// What a matte path that began as `start` and found `light` adds to its texel. The occlusion lets the sky through solid
+// What a matte path that began as `start` and found `light` adds to its texel. The occlusion lets the sky through all
 // glass unbent, so for that share the difference goes into the glow, as a caustic.
 fn matte_sample(start: Path, light: vec3f, blocked: f32) -> IndirectTexel {
     var unbent = vec3f(0.0);
     // One loop has both rays, so that a GPU compiles them once.
-    for (var ray = 0u; ray < 2u && select(max3(unbent) > 0.0, blocked == 1.0 && has_solids(), ray == 0u); ray += 1u) {
+    for (var ray = 0u; ray < 2u && select(max3(unbent) > 0.0, blocked == 1.0 && has_caustics(), ray == 0u); ray += 1u) {
         let left = shadow_transmittance(ShadowRay(start.origin, start.direction, ENDLESS, ray == 0u, 1.0));
         unbent += select(-left, left, ray == 0u);
     }
@@ -81,7 +81,9 @@ fn fine_sample(path: Path, vertex: PathVertex, job: Round, side: f32, blocked: f
     let sharp = min(light, guides.light + guides.deferred * light);
     let brightest = BRIGHTEST_REFRACTION * select(1.0, 4.0, is_thorough(FINE, job.turns));
     let dimming = select(1.0, brightest / max(max3(sharp), brightest), refracts);
-    let reach = select(guides.distance, 1e3 * vertex.distance, guides.distance == 0.0 && refracts);
+    var reach = guides.distance;
+    // The guides of rough glass end at its far face, which tells nothing of what lies beyond.
+    if refracts { reach = select(max(reach, 0.15 * vertex.distance), 1e3 * vertex.distance, reach == 0.0); }
     let angle = 0.5 * square(select(traced_roughness(vertex.surface), blurring_roughness(vertex.surface), refracts));
     let blur = angle * reach * vertex.distance / ((reach + vertex.distance) * side);
     var texel: IndirectTexel;
@@ -128,7 +130,7 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
     vertex.surface.normal = n;
     let facets = microfacets(basis_about(n), v, vec2f(ggx_alpha(roughness)));
     let slot = round_number(job);
-    let has_glossy_path = roughness < 0.45 || vertex.surface.metallic > 0.5 || is_thorough(COARSE, job.turns);
+    let has_glossy_path = roughness < 0.45 || vertex.surface.metallic > 0.5 || refracts || is_thorough(COARSE, job.turns);
     let disperses = is_fine && refracts && vertex.surface.dispersion > 0.0;
     let forks = is_fine && refracts && is_thorough(FINE, job.turns);
     let count = select(MATTE_PATHS + u32(has_glossy_path), select(1u, 3u, disperses) + u32(forks), is_fine);
@@ -185,8 +187,8 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
     if is_fine {
         sum.albedo.w = select(sqrt(mirror.x * mirror.y), 1.0, refracts);
     } else {
-        sum.glint.w = mirror.x;
-        let is_crisp = select(roughness < CRISP_ROUGHNESS && mirror.y > 0.25, blurring_roughness(vertex.surface) < CRISP_ROUGHNESS, refracts);
+        sum.glint.w = select(mirror.x, 1.0, refracts);
+        let is_crisp = refracts || (roughness < CRISP_ROUGHNESS && mirror.y > 0.25);
         sum.glow.w = select(0.75, -0.75, is_crisp) * f32(job.turns) * max(mirror.x * sum.glossy.w, sum.facing.w);
     }
     return sum;

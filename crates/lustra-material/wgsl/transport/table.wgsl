@@ -17,7 +17,7 @@ const SKY_ROWS = 11u;
 const SKY_SAMPLER_ROW = 14u;
 // Centre and radius; up, and 1 if there is a floor; half size, and the shadow's strength; albedo, and its softness.
 const FLOOR_ROWS = 15u;
-// The first row of the lamps, and how many of them are outside the light tree.
+// The first row of the lamps, and how many of them are outside the light tree. In z, 1 if any glass may be frosted.
 const LAMPS_ROW = 19u;
 // The first row of the tree's nodes and of its leaves, the share of bounces that sample it in whole eighths, and the first index of the
 // triangles' leaf numbers.

@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2, Vec3A, Vec4};
 use lustra_material::model::*;
-use lustra_scene::{LightKind, PlacedLight};
+use lustra_scene::{Factors, LightKind, PlacedLight};
 
 use super::light_tree::{self, Source};
 use super::{Tracing, emitters, sky_sampler, solids};
@@ -110,7 +110,9 @@ impl Table {
         // Directional lights are ranked first.
         let suns = lamps.iter().take_while(|it| it.light.kind == LightKind::Directional).count();
         let sure = if lamps.len() > MAX_SURE_LAMPS as usize { suns } else { lamps.len() };
-        self.set(LAMPS_ROW, [Vec4::new(FIXED_ROWS as f32, sure as f32, 0.0, 0.0)]);
+        let is_frosted = |it: &Factors| it.transmission > 0.0 && ggx_alpha(it.roughness) > FROSTED_ALPHA;
+        let has_frost = frame.stage.batches.iter().any(|batch| is_frosted(&batch.material.factors));
+        self.set(LAMPS_ROW, [Vec4::new(FIXED_ROWS as f32, sure as f32, has_frost.into(), 0.0)]);
 
         let emitters::Emitters { mut sources, first_triangles, triangles } = emitters::find(&frame.stage, placements);
         self.has_emitters = !sources.is_empty();

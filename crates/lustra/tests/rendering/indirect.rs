@@ -1,8 +1,9 @@
 //! Real-time light from other surfaces, against scenes whose answer is known.
 
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
 
 use crate::paths::solid_glass;
+use crate::shadows::blocked_by_ball;
 use crate::support::*;
 
 const RED: Vec3 = Vec3::new(0.8, 0.1, 0.1);
@@ -18,9 +19,14 @@ fn glowing(color: Vec3) -> Material {
 
 /// A mirror that turns the view towards +X, where a red panel stands above a green one, outside the picture.
 fn periscope() -> Scene {
+    periscope_of(0.0)
+}
+
+fn periscope_of(roughness: f32) -> Scene {
     let panel =
         |y: f32| placed_square(Mat4::from_translation(Vec3::new(3.0, y, 0.0)) * Mat4::from_rotation_y(-FRAC_PI_2));
-    let mirror = (placed_square(Mat4::from_rotation_y(FRAC_PI_4)), plastic(1.0, 0.0).set(Property::Metallic, 1.0));
+    let mirror =
+        (placed_square(Mat4::from_rotation_y(FRAC_PI_4)), plastic(1.0, roughness).set(Property::Metallic, 1.0));
     scene_of([mirror, (panel(1.0), glowing(RED)), (panel(-1.0), glowing(GREEN))])
 }
 
@@ -47,6 +53,82 @@ fn an_edge_in_a_large_mirror_is_smooth() {
         let steps = (80..180).map(|x| (height(x + 1) - height(x)).abs());
         let (sum, greatest) = steps.fold((0.0, 0.0), |(sum, most): (f32, f32), step| (sum + step, most.max(step)));
         assert!((sum - 100.0 * 3f32.to_radians().tan()).abs() < 1.5 && greatest < 0.65, "{sum}, {greatest}");
+    });
+}
+
+#[test]
+fn a_large_satin_mirror_is_even_between_the_pixels_that_it_traces() {
+    on_each_tracer(|rig| {
+        let picture = rig.draw(&periscope_of(0.13), &bouncing(dark()).size(260, 260));
+        for (top, due) in [(60, RED), (190, GREEN)] {
+            let block = (top..top + 8).flat_map(|y| &picture.pixels[260 * y + 126..][..8]);
+            block.for_each(|pixel| assert!(pixel.truncate().abs_diff_eq(due, 0.05), "{pixel}"));
+        }
+    });
+}
+
+/// A dim sky with one bright patch before a slanted viewer, and a brighter one under the horizon of a square.
+fn lopsided(toward: Vec3) -> f32 {
+    let patch = |middle: Vec3| (20.0 * (toward.dot(middle) - 1.0)).exp();
+    0.1 + 4.0 * patch(turned(-50.0)) + 30.0 * patch(turned(-130.0))
+}
+
+#[test]
+fn a_rough_reflection_is_the_integral_of_its_lobe_with_nothing_from_under_the_horizon() {
+    let (v, roughness) = (turned(60.0), 0.6);
+    let integral = |f0: f32, sky: fn(Vec3) -> f32| {
+        let each = (0..128 * 128).map(|at| {
+            let (height, around) = (((at / 128) as f32 + 0.5) / 128.0, TAU * (at % 128) as f32 / 128.0);
+            let l = (glam::Vec2::from_angle(around) * (1.0 - height * height).sqrt()).extend(height);
+            sky(l) * ggx(v, l, roughness) * schlick(f0, v.dot((v + l).normalize())) * l.z
+        });
+        each.sum::<f32>() * TAU / (128.0 * 128.0)
+    };
+    let settings = bouncing(dark()).environment(sky_of(128, |it| Vec3::splat(lopsided(it)))).camera(camera_from(v));
+    on_each_tracer(|rig| {
+        // A white metal loses no light.
+        let metal = rig.radiance(plastic(1.0, roughness).set(Property::Metallic, 1.0), &settings);
+        assert_grey(metal, integral(1.0, lopsided) / integral(1.0, |_| 1.0), 0.06);
+        // The reflection is a small part of this one's light, and all of its green.
+        let red = rig.radiance(plastic([0.9, 0.0, 0.0], roughness), &settings);
+        assert_grey(Vec3::splat(red.y), integral(0.04, lopsided), 0.08);
+    });
+}
+
+#[test]
+fn sheen_under_a_lopsided_sky_is_the_path_tracers() {
+    let settings = bouncing(dark()).environment(sky_of(128, |it| Vec3::splat(lopsided(it)))).size(9, 9);
+    on_cpu(|rig| {
+        for (degrees, roughness) in [(60.0, 0.8), (-60.0, 0.8), (20.0, 0.5)] {
+            let velvet = || matte(0.0).set(Property::SheenColor, [1.0; 3]).set(Property::SheenRoughness, roughness);
+            let settings = settings.clone().camera(camera_from(turned(degrees)));
+            let traced = rig.radiance(velvet(), &settings.clone().path_trace(2048));
+            assert_near(rig.radiance(velvet(), &settings), traced, 0.15);
+        }
+    });
+}
+
+#[test]
+fn hollow_glass_gives_its_shadow_the_colour_of_both_walls() {
+    let (centre, tint) = (Vec3::new(0.7, 0.0, 0.6), Vec3::new(1.0, 0.7, 0.2));
+    let glass = plastic(tint.to_array(), 0.0).set(Property::Transmission, 1.0).set(Property::SpecularWeight, 0.0);
+    let scene = scene_of([(square(), matte(0.1)), (sphere(centre.into(), 0.55), glass)]);
+    let due = 0.1 * Vec3::ONE.lerp(tint * tint, blocked_by_ball(centre, 0.55));
+    on_each_tracer(|rig| assert_near(rig.draw(&scene, &bouncing(white_sky()).size(99, 99)).rgb(0.0, 0.0), due, 0.05));
+}
+
+#[test]
+fn an_occlusion_map_adds_only_what_paths_have_not_met() {
+    let mapped = |level: u8| matte(0.5).with_texture(Slot::Occlusion, strip(&[[level; 4]]));
+    let centre = Vec3::new(0.7, 0.0, 0.6);
+    let beside_ball = |wall: Material| scene_of([(square(), wall), (sphere(centre.into(), 0.55), unlit(1.0))]);
+    let open = 1.0 - blocked_by_ball(centre, 0.55);
+    on_cpu(|rig| {
+        let mut middle = |scene: &Scene| rig.draw(scene, &bouncing(white_sky())).rgb(0.0, 0.0);
+        assert_grey(middle(&scene_of([(square(), mapped(153))])), 0.5 * 0.6, 0.02);
+        // The ball is as bright as the sky that it hides.
+        assert_grey(middle(&beside_ball(mapped((255.0 * open) as u8))), 0.5, 0.04);
+        assert_grey(middle(&beside_ball(mapped(102))), 0.5 * 0.4 / open, 0.04);
     });
 }
 
@@ -82,6 +164,29 @@ fn a_glass_ball_turns_round_what_is_far_behind_it() {
         // Each of two faces reflects 4%.
         assert_near(picture.rgb(0.25, 0.0), 0.96 * 0.96 * RED, 0.03);
         assert_near(picture.rgb(-0.25, 0.0), 0.96 * 0.96 * GREEN, 0.03);
+    });
+}
+
+#[test]
+fn at_high_quality_the_far_face_of_glass_mirrors_the_scene_too() {
+    let behind_camera =
+        Mat4::from_translation(Vec3::Z * 5.0) * Mat4::from_rotation_y(PI) * Mat4::from_scale(Vec3::splat(4.0));
+    let scene =
+        scene_of([(sphere([0.0; 3], 0.8), solid_glass()), (placed_square(behind_camera), unlit(RED.to_array()))]);
+    let settings = bouncing(dark()).quality(Quality::High).size(17, 17);
+    on_each_tracer(|rig| {
+        assert_near(rig.draw(&scene, &settings).rgb(0.0, 0.0), (0.04 + 0.96 * 0.96 * 0.04) * RED, 0.05)
+    });
+}
+
+#[test]
+fn frosted_glass_mixes_evenly_what_is_far_behind_it() {
+    let wall = |x: f32, color: Vec3| (square_at([x, 0.0, -5.0], 100.0), unlit(color.to_array()));
+    let pane = (square(), plastic(1.0, 0.5).set(Property::Transmission, 1.0));
+    let scene = scene_of([pane, wall(-100.0, RED), wall(100.0, GREEN)]);
+    // Half of the lobe's light goes more than 2.5 aside, so ten pixels from the seam see nearly as much of each wall.
+    on_cpu(|rig| {
+        assert_near(rig.draw(&scene, &bouncing(dark()).size(99, 99)).rgb(-0.2, 0.0), 0.48 * (RED + GREEN), 0.15)
     });
 }
 

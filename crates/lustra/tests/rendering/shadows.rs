@@ -111,7 +111,7 @@ fn shadows_honour_alpha() {
 }
 
 /// The share of a point's cosine lobe that a ball blocks, where all of it is above the horizon.
-fn blocked_by_ball(offset: Vec3, radius: f32) -> f32 {
+pub fn blocked_by_ball(offset: Vec3, radius: f32) -> f32 {
     offset.normalize().z * radius * radius / offset.length_squared()
 }
 
@@ -128,6 +128,21 @@ fn the_model_occludes_the_environment_as_the_integral_says() {
             }
         }
     });
+}
+
+#[test]
+fn a_closed_mesh_that_is_inside_out_lets_in_the_light_if_the_camera_looks_in() {
+    // A negative radius keeps the normals, and turns the faces inwards.
+    let hull = |radius: f32| (sphere([0.0; 3], -radius), unlit(0.0));
+    let [outlined, indoors] = [2.0, 6.0].map(|radius| scene_of([(square(), matte(0.5)), hull(radius)]));
+    let settings = white_sky().sun([0.0, 0.0, 1.0]).sun_intensity(1.0).shadows(true);
+    let check = |rig: &mut Rig, settings: &Settings| {
+        assert_grey(rig.draw(&outlined, settings).rgb(0.0, 0.0), 0.5 + 0.5 / PI, 0.03);
+        assert!(rig.draw(&indoors, settings).middle().x < 0.01);
+    };
+    everywhere(|rig| check(rig, &settings));
+    on_each_tracer(|rig| check(rig, &settings.clone().path_trace(64)));
+    on_cpu(|rig| check(rig, &settings.clone().indirect(true)));
 }
 
 #[test]

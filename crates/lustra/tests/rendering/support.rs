@@ -45,7 +45,7 @@ fn on_rigs(backends: usize, pipelines: &[Pipeline], mut test: impl FnMut(&mut Ri
     }
 }
 
-fn on_cpu(mut test: impl FnMut(&mut Rig)) {
+pub fn on_cpu(mut test: impl FnMut(&mut Rig)) {
     println!("on the CPU");
     test(&mut Rig { renderer: &mut new_renderer(Backend::Cpu), pipeline: Pipeline::Forward });
 }
