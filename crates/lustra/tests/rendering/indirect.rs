@@ -85,14 +85,18 @@ fn a_rough_reflection_is_the_integral_of_its_lobe_with_nothing_from_under_the_ho
         each.sum::<f32>() * TAU / (128.0 * 128.0)
     };
     let settings = bouncing(dark()).environment(sky_of(128, |it| Vec3::splat(lopsided(it)))).camera(camera_from(v));
-    on_each_tracer(|rig| {
+    let check = |rig: &mut Rig, quality: Quality, tolerance: f32| {
+        let settings = settings.clone().quality(quality);
         // A white metal loses no light.
         let metal = rig.radiance(plastic(1.0, roughness).set(Property::Metallic, 1.0), &settings);
-        assert_grey(metal, integral(1.0, lopsided) / integral(1.0, |_| 1.0), 0.06);
+        assert_grey(metal, integral(1.0, lopsided) / integral(1.0, |_| 1.0), tolerance);
         // The reflection is a small part of this one's light, and all of its green.
         let red = rig.radiance(plastic([0.9, 0.0, 0.0], roughness), &settings);
-        assert_grey(Vec3::splat(red.y), integral(0.04, lopsided), 0.08);
-    });
+        assert_grey(Vec3::splat(red.y), integral(0.04, lopsided), tolerance);
+    };
+    // The brighter patch takes most of the few directions of the first.
+    on_each_tracer(|rig| check(rig, Quality::Standard, 0.12));
+    on_cpu(|rig| check(rig, Quality::High, 0.05));
 }
 
 #[test]
@@ -173,7 +177,7 @@ fn at_high_quality_the_far_face_of_glass_mirrors_the_scene_too() {
         Mat4::from_translation(Vec3::Z * 5.0) * Mat4::from_rotation_y(PI) * Mat4::from_scale(Vec3::splat(4.0));
     let scene =
         scene_of([(sphere([0.0; 3], 0.8), solid_glass()), (placed_square(behind_camera), unlit(RED.to_array()))]);
-    let settings = bouncing(dark()).quality(Quality::High).size(17, 17);
+    let settings = bouncing(dark()).quality(Quality::High).size(48, 48);
     on_each_tracer(|rig| {
         assert_near(rig.draw(&scene, &settings).rgb(0.0, 0.0), (0.04 + 0.96 * 0.96 * 0.04) * RED, 0.05)
     });
