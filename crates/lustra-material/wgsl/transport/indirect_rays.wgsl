@@ -5,7 +5,7 @@
 const MATTE_PATHS = 2u;
 // Glass shrinks a highlight to less than a pixel, which one of so few paths would turn white.
 const BRIGHTEST_REFRACTION = 2.5;
-// What a rougher or a dimmer mirror shows needs no path from every pixel.
+// What a rougher curved mirror shows, or a dim one, needs no path from every pixel.
 const CRISP_ROUGHNESS = 0.12;
 // A thin wall that blurs less shows the picture behind it.
 const FROSTED_ALPHA: f32 = 0.04;
@@ -188,7 +188,8 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
         sum.albedo.w = select(sqrt(mirror.x * mirror.y), 1.0, refracts);
     } else {
         sum.glint.w = select(mirror.x, 1.0, refracts);
-        let is_crisp = refracts || (roughness < CRISP_ROUGHNESS && mirror.y > 0.25);
+        let is_flat = dot(n, met.face_normal) > 0.99999;
+        let is_crisp = refracts || (mirror.y > 0.25 && (is_flat || roughness < CRISP_ROUGHNESS));
         sum.glow.w = select(0.75, -0.75, is_crisp) * f32(job.turns) * max(mirror.x * sum.glossy.w, sum.facing.w);
     }
     return sum;

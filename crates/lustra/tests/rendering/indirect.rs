@@ -19,14 +19,14 @@ fn glowing(color: Vec3) -> Material {
 
 /// A mirror that turns the view towards +X, where a red panel stands above a green one, outside the picture.
 fn periscope() -> Scene {
-    periscope_of(0.0)
+    periscope_of(1.0)
 }
 
-fn periscope_of(roughness: f32) -> Scene {
+fn periscope_of(reflectance: f32) -> Scene {
     let panel =
         |y: f32| placed_square(Mat4::from_translation(Vec3::new(3.0, y, 0.0)) * Mat4::from_rotation_y(-FRAC_PI_2));
     let mirror =
-        (placed_square(Mat4::from_rotation_y(FRAC_PI_4)), plastic(1.0, roughness).set(Property::Metallic, 1.0));
+        (placed_square(Mat4::from_rotation_y(FRAC_PI_4)), plastic(reflectance, 0.0).set(Property::Metallic, 1.0));
     scene_of([mirror, (panel(1.0), glowing(RED)), (panel(-1.0), glowing(GREEN))])
 }
 
@@ -57,12 +57,12 @@ fn an_edge_in_a_large_mirror_is_smooth() {
 }
 
 #[test]
-fn a_large_satin_mirror_is_even_between_the_pixels_that_it_traces() {
+fn a_large_dim_mirror_is_even_between_the_pixels_that_it_traces() {
     on_each_tracer(|rig| {
-        let picture = rig.draw(&periscope_of(0.13), &bouncing(dark()).size(260, 260));
+        let picture = rig.draw(&periscope_of(0.2), &bouncing(dark()).size(260, 260));
         for (top, due) in [(60, RED), (190, GREEN)] {
             let block = (top..top + 8).flat_map(|y| &picture.pixels[260 * y + 126..][..8]);
-            block.for_each(|pixel| assert!(pixel.truncate().abs_diff_eq(due, 0.05), "{pixel}"));
+            block.for_each(|pixel| assert!(pixel.truncate().abs_diff_eq(0.2 * due, 0.01), "{pixel}"));
         }
     });
 }
