@@ -100,16 +100,21 @@ fn coarse_light(pixel: vec2f, position: vec3f, face_normal: vec3f, refinement: f
 fn with_fine_light(coarse: IndirectLight, pixel: vec2f, position: vec3f, face_normal: vec3f, refinement: f32) -> IndirectLight {
     let grid = indirect_grid(FINE);
     let at = pixel / grid.z;
+    let spacing = spacing_of(refinement);
+    let per_spacing = 1.0 / spacing;
     var mirrored = vec4f(0.0);
     var refracted = vec4f(0.0);
     // Of those two.
     var totals = vec2f(0.0);
-    // At an outline a pixel's texel may be of the other surface, and then all those around it count.
+    // The four traced texels around it. At an outline they may be of the other surface, and then its own and all eight neighbours count.
     for (var least = 0.0; least < 2e-3 && totals.x + totals.y < 0.01 && refinement >= SPARSE; least += 1e-3) {
-        for (var down = -1.0; down <= 1.0; down += 1.0) {
-            for (var across = -1.0; across <= 1.0; across += 1.0) {
-                let texel = floor(at) + vec2f(across, down);
-                let shares = saturate(1.0 - abs(at - texel - 0.5) / spacing_of(refinement));
+        let corner = select(floor(at) - 1.0, spacing * floor((at - 0.5) * per_spacing), least == 0.0);
+        let step = select(1.0, spacing, least == 0.0);
+        let last = select(2.0, 1.0, least == 0.0);
+        for (var down = 0.0; down <= last; down += 1.0) {
+            for (var across = 0.0; across <= last; across += 1.0) {
+                let texel = corner + step * vec2f(across, down);
+                let shares = saturate(1.0 - abs(at - texel - 0.5) * per_spacing);
                 if shares.x * shares.y + least == 0.0 { continue; }
                 let first = texel_start(grid, texel);
                 let place = indirect_row(FINE, first + PLACE_ROW);
@@ -145,6 +150,9 @@ fn traced_roughness(surface: Surface) -> f32 {
     if surface.clearcoat.weight > 0.5 && surface.metallic < 0.5 { return min(surface.clearcoat.roughness, surface.roughness); }
     return mix(surface.roughness, 1.0, square(surface.anisotropy));
 }
+
+// The share of it that is neither metal nor diffuse.
+fn glassiness(surface: Surface) -> f32 { return surface.transmission * (1.0 - surface.metallic); }
 
 fn sharpness(roughness: f32) -> f32 { return 1.0 - smoothstep(SHARP_ROUGHNESS, BLURRED_ROUGHNESS, roughness); }
 

@@ -33,7 +33,7 @@ pub enum Quality {
     /// A finished picture at a few times that cost.
     #[default]
     Standard,
-    /// Up to ten times as long again.
+    /// Up to twenty times as long again.
     High,
 }
 

@@ -1,19 +1,19 @@
-// One pass over a band of the occlusion that rays find, by the method of `lustra-cpu`'s `frame/occlusion`. The first pass
+// One pass over a band of the occlusion that rays find, with the sums of `occlusion_sums.wgsl`. The first pass
 // casts a bin of rays from each texel. The second casts more from those that need them, and the third takes means and divides.
 // So many in a row would leave most of a GPU idle, so the second shares them out among slices, each with a grid of its own.
 
 const FIRST_RAYS = 0.0;
 const MORE_RAYS = 1.0;
-const BINS = 9u;
 // The rows of the first two passes' texels after the place and the facing, which has the roughness in w: the smooth normal
 // with the offset of rays, which is negative for a metal, and the four of `Sums`.
 const NORMAL_ROW = 2u;
 const SUMS_ROW = 3u;
 const ROWS_OF_SUMS = 7u;
 
-// Diffuse light with the open share in w, as it arrives and as it would; the same two for a rough and for a sharp reflection;
-// and those four again under uniform light.
+// The fields of `OcclusionSums`, in a type that adds.
 alias Sums = mat4x4f;
+
+fn named(sums: Sums) -> OcclusionSums { return OcclusionSums(sums[0], sums[1], sums[2], sums[3]); }
 
 struct Guide {
     place: vec4f,
@@ -44,37 +44,29 @@ fn near(at: vec2u, own: Guide, start: u32, slices: u32) -> Near {
         let other = guide_at(u32(film[ROUNDS_ROW].x) + first);
         if other.place.w == 0.0 || any(place < vec2f(0.0)) || any(place >= grid.xy) { continue; }
         let facing = dot(own.normal.xyz, other.normal.xyz);
-        let weight = saturate(2.0 - abs(dot(other.place.xyz - own.place.xyz, own.facing.xyz)) / own.place.w) * saturate(4.0 * facing - 2.0);
+        let weight = neighbour_weight(abs(dot(other.place.xyz - own.place.xyz, own.facing.xyz)) / own.place.w, facing);
         if weight == 0.0 { continue; }
         let has_sums = film[start + first + PLACE_ROW].w > 0.0;
         for (var part = 0u; part < slices && has_sums; part++) {
             let row = start + part * rows_a_slice() + first + SUMS_ROW;
             found.sums += weight * Sums(film[row], film[row + 1u], film[row + 2u], film[row + 3u]);
         }
-        found = Near(found.sums, found.weight + weight, found.alike + vec2u(vec2(facing > 0.9999, facing <= 0.9999)), found.is_whole && has_sums);
+        found = Near(found.sums, found.weight + weight, found.alike + vec2u(vec2(faces_alike(facing), !faces_alike(facing))), found.is_whole && has_sums);
     }
     return found;
 }
 
 fn is_glossy_metal(guide: Guide) -> bool { return guide.normal.w < 0.0 && guide.facing.w < GLOSSY_OCCLUSION; }
-fn is_alone(found: Near) -> bool { return found.weight < 4.5; }
 
-// A flat wall in the shade, or one that mirrors something, shows every step between two directions. Metal shows
-// them up to its very creases.
 fn wants_more(guide: Guide, found: Near) -> bool {
-    let open = found.sums[0].w / max(found.sums[1].w, 1e-9);
-    let glossy = found.sums[2].xz / max(found.sums[2].yw, vec2f(1e-12));
-    let is_shaded = (open >= 1e-5 && open < 0.85) || (glossy.y > 0.0 && glossy.y < 0.99);
-    let is_mirroring = is_glossy_metal(guide) && glossy.x > 0.0 && min(glossy.x, found.sums[3].x / found.sums[3].y) < 0.995;
-    return is_alone(found) || (found.alike.y == 0u && is_shaded) || (found.alike.x > 1u && is_mirroring);
+    return is_alone(found.weight) || shows_steps(named(found.sums), found.alike.x, found.alike.y, is_glossy_metal(guide));
 }
 
 // Of the rays from the `first` on that are so many `slices` apart.
 fn gathered(at: vec2u, guide: Guide, v: vec3f, first: u32, slices: u32) -> Sums {
     // The first row of the patches, their number, the rays of a sharp reflection, and the directions that they were made of.
     let rays = vec4u(film[RAYS_ROW]);
-    // Bins with neighbouring numbers have neighbouring directions, and lie apart in the block.
-    let bin = array(0u, 7u, 3u, 6u, 5u, 2u, 4u, 1u, 8u)[at.y % 3u * 3u + at.x % 3u];
+    let bin = bin_of(at);
     let n = guide.normal.xyz;
     let roughness = guide.facing.w;
     let n_dot_v = max(dot(n, v), 0.01);
@@ -97,8 +89,7 @@ fn gathered(at: vec2u, guide: Guide, v: vec3f, first: u32, slices: u32) -> Sums 
             let weight = above * patch_weight(n_dot_v, saturate(dot(n, l)), dot(v, l), alpha, usual_f0(guide.normal.w < 0.0));
             lobes = weight * vec4f(luminance(film[row + 1u].rgb), 0.0, film[row + 1u].w, 0.0);
         } else {
-            let index = f32(bin + BINS * (ray - patches));
-            l = reflect(-v, microfacet_sample(facets, vec2f(0.618034 * index, (index + 0.5) / f32(BINS * rays.z))));
+            l = reflect(-v, microfacet_sample(facets, mirror_ray_point(bin + BINS * (ray - patches), rays.z)));
             let brightness = luminance(sky_radiance(sky_place(l))) / max(table_row(SKY_ROWS + 1u).w, 1e-30);
             lobes = saturate(8.0 * dot(guide.facing.xyz, l)) * vec4f(0.0, clamp(brightness, 0.1, 8.0), 0.0, 1.0);
         }
@@ -116,12 +107,11 @@ fn store_shares(result: u32, at: vec2u, guide: Guide, usual: Near) {
     var sums = usual.sums;
     if wants_more(guide, usual) {
         let finer = near(at, guide, more_start, u32(film[ROUNDS_ROW].z));
-        if finer.is_whole || is_alone(usual) || is_glossy_metal(guide) { sums = finer.sums; }
+        if finer.is_whole || is_alone(usual.weight) || is_glossy_metal(guide) { sums = finer.sums; }
     }
-    // Where no direction counts, nothing is blocked.
-    let glossy = (vec4f(sums[2].xz, sums[3].xz) + 1e-12) / (vec4f(sums[2].yw, sums[3].yw) + 1e-12);
-    film[result + DIFFUSE_ROW] = (sums[0] + 1e-9) / (sums[1] + 1e-9);
-    film[result + SPECULAR_ROW] = vec4f(mix(glossy.yw, glossy.xz, smoothstep(SHARP_OCCLUSION, ROUGH_OCCLUSION, guide.facing.w)), sums[2].y / max(sums[3].y, 1e-20), 0.0);
+    let shares = open_shares(named(sums), guide.facing.w);
+    film[result + DIFFUSE_ROW] = shares.diffuse;
+    film[result + SPECULAR_ROW] = vec4f(shares.specular, shares.rough_light, 0.0);
 }
 
 @compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)

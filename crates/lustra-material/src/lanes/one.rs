@@ -53,7 +53,8 @@ impl builtin::Real for f32 {
     }
     #[inline(always)]
     fn rounded_down(self) -> Self {
-        self.floor()
+        // The baseline of x86-64 has no instruction for it, and glam's few take less time than a call.
+        Vec4::splat(self).floor().x
     }
     #[inline(always)]
     fn choose(mask: bool, accept: Self, reject: Self) -> Self {

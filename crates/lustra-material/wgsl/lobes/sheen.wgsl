@@ -66,9 +66,13 @@ fn summed_sheen(n: vec3f, v: vec3f, alpha: f32) -> vec3f {
         let l = patch_direction(index);
         let n_dot_l = dot(normal, l);
         if n_dot_l > 0.0 {
-            let sin2_n_h = max(1.0 - square(n_dot_v + n_dot_l) / max(2.0 + 2.0 * dot(to_eye, l), 1e-4), 1e-3);
-            let decay = power * (1.0 - sin2_n_h) * inverseSqrt(sin2_n_h);
-            sum += n_dot_l / (square(1.0 + decay * (0.5 + 0.125 * decay)) * mix(lambda, masking, n_dot_l)) * patch_light(index);
+            // The squared length of v + l, and the part of it across the normal. The lobe decays by `along` over the root of `both`.
+            let between = max(2.0 + 2.0 * dot(to_eye, l), 1e-4);
+            let across = max(between - square(n_dot_v + n_dot_l), 1e-3 * between);
+            let along = power * (between - across);
+            let both = across * between;
+            let falloff = both + along * (0.5 * sqrt(both) + 0.125 * along);
+            sum += n_dot_l * square(both) / (square(falloff) * mix(lambda, masking, n_dot_l)) * patch_light(index);
         }
     }
     return sum.rgb / sum.a;

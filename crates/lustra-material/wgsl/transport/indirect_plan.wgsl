@@ -52,7 +52,7 @@ fn rounds_for(blocked: vec2f, camera: CameraRay, met: PathVertex, turns: u32) ->
     let sharp = sharpness(traced_roughness(met.surface));
     let rounds = select(0u, coarse_rounds(blocked, share * vec2f(1.0, 1.0 - sharp), turns), met.area > 0.0);
     // Glass needs them only for its faint reflection.
-    return min(rounds, select(turns, turns / 10u, met.surface.transmission > 0.95));
+    return min(rounds, select(turns, turns / 10u, glassiness(met.surface) > 0.95));
 }
 
 // The refinement of a coarse texel with nothing about it, and of a mirror that is not crisp, under a fine grid that `spares` or not.

@@ -15,12 +15,12 @@ const LEAST_ALBEDO = 0.03;
 // Whether it is glass that bends or scatters what it shows, which paths then find.
 fn is_traced_glass(vertex: PathVertex) -> bool {
     let turns_light = placement_row(vertex.placement).x > 0.0 || thin_wall_alpha(vertex.surface) > FROSTED_ALPHA;
-    return turns_light && vertex.surface.transmission * (1.0 - vertex.surface.metallic) > 0.1;
+    return turns_light && glassiness(vertex.surface) > 0.1;
 }
 
 // Whether it mostly shows what lies straight behind it, which is then the one to be lit.
 fn is_veil(vertex: PathVertex) -> bool {
-    return vertex.surface.alpha < 0.8 || (vertex.surface.transmission * (1.0 - vertex.surface.metallic) > 0.3 && !is_traced_glass(vertex));
+    return vertex.surface.alpha < 0.8 || (glassiness(vertex.surface) > 0.3 && !is_traced_glass(vertex));
 }
 
 // A path that leaves `vertex` for `direction`, which was sampled with `pdf`.

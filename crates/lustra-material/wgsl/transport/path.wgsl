@@ -109,7 +109,7 @@ fn background_seen(heading: vec3f, direction: vec3f) -> f32 {
 // That of a path which leaves `surface` along `direction`.
 fn heading_after(path: Path, surface: Surface, direction: vec3f) -> vec3f {
     let is_passed_on = dot(surface.normal, direction) < 0.0 || path.solids.media.x > 0.0;
-    return select(vec3f(0.0), path.heading, surface.transmission * (1.0 - surface.metallic) > 0.0 && is_passed_on);
+    return select(vec3f(0.0), path.heading, glassiness(surface) > 0.0 && is_passed_on);
 }
 
 // Premultiplied; nothing if it is not finite.

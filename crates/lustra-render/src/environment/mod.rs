@@ -15,7 +15,7 @@ use std::f32::consts::{PI, TAU};
 use std::sync::{Arc, OnceLock};
 
 pub use directions::Direction;
-use glam::{DVec3, UVec2, Vec2, Vec3};
+use glam::{DVec3, UVec2, Vec2, Vec3, Vec3A};
 use lustra_material::model;
 use lustra_scene::HdrImage;
 pub use panel::Panel;
@@ -230,14 +230,12 @@ pub fn sample_equirect(image: &HdrImage, uv: Vec2) -> Vec3 {
     let corner = (position + 1.0).as_ivec2() - 1;
     let share = position - corner.as_vec2();
     let (width, last_row) = (image.width as i32, image.height as i32 - 1);
-    let texel = |dx: i32, dy: i32| {
-        // Few need the slow division.
-        let x =
-            Some(corner.x + dx).filter(|x| (0..width).contains(x)).unwrap_or_else(|| (corner.x + dx).rem_euclid(width));
-        let y = (corner.y + dy).clamp(0, last_row);
-        Vec3::from(image.texels[y as usize * image.width as usize + x as usize])
-    };
-    texel(0, 0).lerp(texel(1, 0), share.x).lerp(texel(0, 1).lerp(texel(1, 1), share.x), share.y)
+    // Few need the slow division.
+    let column = |x: i32| (if (0..width).contains(&x) { x } else { x.rem_euclid(width) }) as usize;
+    let (left, right) = (column(corner.x), column(corner.x + 1));
+    let [top, bottom] = [corner.y, corner.y + 1].map(|y| y.clamp(0, last_row) as usize * image.width as usize);
+    let [a, b, c, d] = [top + left, top + right, bottom + left, bottom + right].map(|at| Vec3A::from(image.texels[at]));
+    a.lerp(b, share.x).lerp(c.lerp(d, share.x), share.y).into()
 }
 
 /// The unblurred map, supersampled where the source is finer than it.

@@ -8,7 +8,7 @@ use lustra_material::model::{any_perpendicular, octahedral_encode, on_circle};
 use super::{Direction, Environment};
 
 /// The texels in a block. Each takes every ninth patch, which is its bin.
-pub const BINS: usize = 9;
+pub const BINS: usize = lustra_material::model::BINS as usize;
 /// The rays for each direction on floors and flat walls.
 const FINER: usize = 9;
 

@@ -4,8 +4,8 @@ use glam::{Vec2, Vec3A, Vec4};
 use lustra_material::Shading;
 use lustra_material::builtin::{dot, saturate};
 use lustra_material::model::{
-    ROUGH_OCCLUSION, basis_about, dominant_reflection, ggx_alpha, ggx_visible_normal, luminance, patch_alpha, square,
-    usual_f0,
+    ROUGH_OCCLUSION, basis_about, bin_of, dominant_reflection, ggx_alpha, ggx_visible_normal, luminance,
+    mirror_ray_point, patch_alpha, square, usual_f0,
 };
 use lustra_material::wide::{self, F32, LANES, Real, Simd, SimdBase, SimdInto, SimdMask, Wide, fill, vectorized};
 use lustra_render::Frame;
@@ -21,8 +21,7 @@ use crate::world::World;
 /// The brightest that a blocker counts, in means of the environment. So few rays would turn a lamp into blotches.
 const BRIGHTEST_BOUNCE: f32 = 6.0;
 
-/// Diffuse light with the open share in w, as it arrives and as it would; the same two for a rough and for a sharp
-/// reflection; the blockers' light for the diffuse and the sharp lobe; and the reflections' four again, under uniform light.
+/// The fields of the model's `OcclusionSums`, then the blockers' light for the diffuse and the sharp lobe.
 pub type Sums = [Vec4; 6];
 
 /// All that the rays of a texel need.
@@ -88,8 +87,7 @@ impl Gatherer<'_> {
         probes.purposes.clear();
         probes.weights.clear();
         let [mut possible, mut glossy, mut areas] = [Vec4::ZERO; 3];
-        // Bins with neighbouring numbers have neighbouring directions, and lie apart in the block.
-        let own = [0, 7, 3, 6, 5, 2, 4, 1, 8][(guide.texel.y % 3 * 3 + guide.texel.x % 3) as usize];
+        let own = bin_of(guide.texel) as usize;
         for bin in (0..bins).map(|more| (own + more * BINS / bins) % BINS) {
             let (light, lobe) = vectorized!(self.world.level, simd => self.aim_at_patches(simd, probes, guide, &patches.bins[bin], bin));
             possible += light;
@@ -141,7 +139,7 @@ impl Gatherer<'_> {
                 }
             }
         }
-        [arriving, possible, glossy, bounced, mirrored, areas].map(|sum| sum.max(Vec4::ZERO) / bins as f32)
+        [arriving, possible, glossy, areas, bounced, mirrored].map(|sum| sum.max(Vec4::ZERO) / bins as f32)
     }
 
     /// Gives the diffuse light of all of `bin`, with their area in w, and the weight of both in a rough reflection.
@@ -210,7 +208,7 @@ impl Gatherer<'_> {
         let basis = basis_about(normal);
         let local_v = basis.transpose() * to_eye;
         for index in (0..count).map(|more| bin + more * BINS) {
-            let point = Vec2::new(0.618_034 * index as f32, (index as f32 + 0.5) / (count * BINS) as f32);
+            let point = mirror_ray_point(index as u32, count as u32);
             let h = ggx_visible_normal(local_v.with_z(local_v.z.max(0.01)), Vec2::splat(ggx_alpha(roughness)), point);
             let toward = (-to_eye).reflect(basis * h);
             let above = saturate(8.0 * face_normal.dot(toward));

@@ -17,8 +17,8 @@ pub struct Guide {
     pub to_eye: Vec3A,
     pub texel: UVec2,
     pub ray_offset: f32,
-    /// How far off its plane another texel may lie and still be of this surface.
-    pub tolerance: f32,
+    /// Of the texel, at that depth.
+    pub side: f32,
     pub roughness: f32,
     /// Only a frame with indirect light tells.
     pub is_metal: bool,
@@ -62,7 +62,7 @@ pub fn guides(shader: &Shader, band: &BandFragments) -> Vec<Guide> {
 
     let guide = |texel: UVec2, point: &ShadingPoint, depth: f32| {
         let ShadingPoint { position, face_normal, to_eye, ray_offset, .. } = *point;
-        let tolerance = 2.0 * stride as f32 * frame.view.footprint(depth);
+        let side = stride as f32 * frame.view.footprint(depth);
         Guide {
             position,
             face_normal,
@@ -70,7 +70,7 @@ pub fn guides(shader: &Shader, band: &BandFragments) -> Vec<Guide> {
             to_eye,
             texel,
             ray_offset,
-            tolerance,
+            side,
             roughness: 1.0,
             is_metal: false,
             is_floor: true,

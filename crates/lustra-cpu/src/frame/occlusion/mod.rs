@@ -1,7 +1,5 @@
 //! How the model occludes the environment, worked out for a smaller picture.
-//!
-//! Light that arrives and light that would arrive are summed apart; their ratio then scales the exact unshadowed
-//! result, as in Heitz et al. 2018, "Combining Analytic Direct Illumination and Stochastic Shadows".
+//! `lustra-material`'s `wgsl/transport/occlusion_sums.wgsl` has the formulas.
 
 mod gather;
 mod guides;
@@ -14,8 +12,7 @@ use glam::{UVec2, Vec2, Vec3A, Vec4};
 use guides::Guide;
 pub use guides::guides;
 pub use lookup::{STRAY, SkyVisibility};
-use lustra_material::builtin::{saturate, smoothstep};
-use lustra_material::model::{ROUGH_OCCLUSION, SHARP_OCCLUSION};
+use lustra_material::model::{self, OcclusionSums, OpenShares};
 use lustra_render::View;
 use lustra_render::environment::BINS;
 pub use patches::Patches;
@@ -74,7 +71,7 @@ impl Near {
     #[inline]
     fn new(layout: &Layout, guides: &[Guide], index: usize) -> Self {
         let (own, width) = (&guides[index], layout.size.x as usize + 2);
-        let (corner, steepness) = (layout.place(own.texel) - width - 1, 2.0 / own.tolerance);
+        let (corner, per_side) = (layout.place(own.texel) - width - 1, 1.0 / own.side);
         let (mut alike, mut unlike) = (0, 0);
         let others = std::array::from_fn(|at| {
             let Some(place) = layout.places[corner + at / 3 * width + at % 3].checked_sub(1) else {
@@ -83,9 +80,9 @@ impl Near {
             let other = &guides[place as usize];
             let (height, facing) =
                 ((other.position - own.position).dot(own.face_normal).abs(), own.normal.dot(other.normal));
-            let likeness = saturate(2.0 - height * steepness) * saturate(4.0 * facing - 2.0);
-            alike += u32::from((likeness > 0.0) & (facing > 0.9999));
-            unlike += u32::from((likeness > 0.0) & (facing <= 0.9999));
+            let likeness = model::neighbour_weight(height * per_side, facing);
+            alike += u32::from((likeness > 0.0) & model::faces_alike(facing));
+            unlike += u32::from((likeness > 0.0) & !model::faces_alike(facing));
             (place, likeness)
         });
         Self { others, alike, unlike }
@@ -94,7 +91,7 @@ impl Near {
     /// A texel with few neighbours on its surface takes their bins too.
     fn bins(&self) -> usize {
         match self.others.iter().map(|(_, weight)| weight).sum::<f32>() {
-            4.5.. => 1,
+            weight if !model::is_alone(weight) => 1,
             2.0.. => 2,
             _ => 3,
         }
@@ -131,15 +128,9 @@ impl OcclusionMap {
         let first: Vec<_> = each().map_init(|| Probes::new(world), first).collect();
         let second = |probes: &mut Probes, index: usize| {
             let (guide, near) = (&guides[index], &first[index].1);
-            let blurred @ [arriving, possible, glossy, .., areas] =
-                near.mean(|at| Some(&first[at].0)).unwrap_or_default();
-            // A flat wall in the shade, or one that mirrors something, shows every step between two directions, so it gets more.
-            // Metal shows them up to its very creases. The quality that traces paths has enough already.
-            let is_shaded = (1e-5 * possible.w..0.85 * possible.w).contains(&arriving.w)
-                || (1e-9..0.99 * glossy.w).contains(&glossy.z);
-            let is_mirroring =
-                guide.is_glossy_metal() && [glossy, areas].iter().any(|it| (1e-9..0.995 * it.y).contains(&it.x));
-            let shows_steps = (near.unlike == 0 && is_shaded) || (near.alike > 1 && is_mirroring);
+            let blurred = near.mean(|at| Some(&first[at].0)).unwrap_or_default();
+            let shows_steps = model::shows_steps(&named(&blurred), near.alike, near.unlike, guide.is_glossy_metal());
+            // The quality that gathers the blockers' light has enough directions already.
             let wants_more = shows_steps && !guide.is_floor && tracer.is_none();
             (
                 divide(blurred, guide),
@@ -167,22 +158,25 @@ impl OcclusionMap {
     }
 }
 
-fn divide([arriving, possible, glossy, bounced, mirrored, areas]: Sums, guide: &Guide) -> Texel {
-    // Where no direction counts, nothing is blocked.
-    let shares = (arriving + 1e-9) / (possible + 1e-9);
-    let [(rough, sharp), (rough_open, sharp_open)] =
-        [glossy + 1e-12, areas + 1e-12].map(|it| (it.x / it.y, it.z / it.w));
+#[inline]
+fn named(&[arriving, possible, glossy, areas, ..]: &Sums) -> OcclusionSums {
+    OcclusionSums { arriving, possible, glossy, areas }
+}
+
+fn divide(sums @ [arriving, possible, glossy, _, bounced, mirrored]: Sums, guide: &Guide) -> Texel {
+    let OpenShares { diffuse, specular, rough_light } = model::open_shares(&named(&sums), guide.roughness);
     let blockers = Vec3A::from_vec4(bounced) / (possible.w - arriving.w).max(1e-6);
-    let to_rough = smoothstep(SHARP_OCCLUSION, ROUGH_OCCLUSION, guide.roughness);
+    let roughly_mirrored = blockers * (glossy.y - glossy.x) / (glossy.y + 1e-12);
+    let sharply_mirrored = Vec3A::from_vec4(mirrored) / mirrored.w.max(1e-9);
     Texel {
         position: guide.position.into(),
         face_normal: guide.face_normal.into(),
-        diffuse: shares.truncate().into(),
-        specular: sharp + (rough - sharp) * to_rough,
-        open: shares.w,
-        rough_light: glossy.y / areas.y.max(1e-20),
-        specular_open: sharp_open + (rough_open - sharp_open) * to_rough,
-        bounced: (blockers * (1.0 - shares.w)).into(),
-        mirrored: (Vec3A::from_vec4(mirrored) / mirrored.w.max(1e-9)).lerp(blockers * (1.0 - rough), to_rough).into(),
+        diffuse: diffuse.truncate().into(),
+        specular: specular.x,
+        open: diffuse.w,
+        specular_open: specular.y,
+        rough_light,
+        bounced: (blockers * (1.0 - diffuse.w)).into(),
+        mirrored: sharply_mirrored.lerp(roughly_mirrored, model::rough_occlusion_share(guide.roughness)).into(),
     }
 }
