@@ -118,7 +118,7 @@ fn clear_share(bsdf: Bsdf) -> vec3f { return select(vec3f(0.0), bsdf.transmitted
 
 // That by which it blurs most of what lies beyond it.
 fn blurring_roughness(surface: Surface) -> f32 {
-    return surface.roughness * mix(1.0, sqrt(blur_of_index(surface.ior)), surface.transmission * (1.0 - surface.metallic));
+    return surface.roughness * mix(1.0, sqrt(blur_of_index(surface.ior)), glassiness(surface));
 }
 
 // Whether it scatters light so widely that what follows need not be sharp.

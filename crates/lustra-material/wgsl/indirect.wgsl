@@ -1,10 +1,14 @@
 // Light that reaches a surface from other surfaces, as real-time shading reads it. `transport/indirect_rays.wgsl` traces it
-// into two grids over the picture.
+// into grids over the picture.
 
 // For matte and rough lobes, everywhere.
 const COARSE = 0u;
 // For mirrors and solid glass, only where the coarse grid has found that they show something.
 const FINE = 1u;
+// A layer has one of each, and its number is added to theirs. The first is of the nearest surface that is no veil, and the
+// second of the nearest pane before that. In a scene that can have no pane, its grids have no size.
+const BODIES = 0u;
+const PANES = 2u;
 
 // The rows of a texel, which are the fields of `IndirectTexel`. Each level has two of its own.
 const PLACE_ROW = 0u;
@@ -23,10 +27,6 @@ const UNREFINED = 1.0;
 const SPARSE = 2.0;
 const DENSE = 3.0;
 
-// Between these roughnesses the fine grid gives way to the coarse one.
-const SHARP_ROUGHNESS = 0.25;
-const BLURRED_ROUGHNESS = 0.35;
-
 // At one point. A light's w is the share of its lobe that other surfaces block.
 struct IndirectLight {
     // The mean radiance of those surfaces over the cosine lobe, and over the specular lobe.
@@ -42,6 +42,9 @@ struct IndirectLight {
     refracted: vec4f,
     // The share of a plain background that is in it.
     revealed: f32,
+    // Whether any texel is near, and whether those are of panes, which the occlusion passes over.
+    is_known: bool,
+    is_of_pane: bool,
 }
 
 // 1 where a texel lies on the surface through `position`, falling to 0 across an edge or a crease.
@@ -56,17 +59,17 @@ fn texel_start(grid: vec4f, at: vec2f) -> u32 {
     return u32(within.y * grid.x + within.x) * ROWS_A_TEXEL;
 }
 
-fn refinement_at(pixel: vec2f) -> f32 {
-    let grid = indirect_grid(COARSE);
-    return indirect_row(COARSE, texel_start(grid, floor(pixel / grid.z)) + GLOW_ROW).w;
+fn refinement_at(layer: u32, pixel: vec2f) -> f32 {
+    let grid = indirect_grid(layer + COARSE);
+    return indirect_row(layer + COARSE, texel_start(grid, floor(pixel / grid.z)) + GLOW_ROW).w;
 }
 
 // From one fine texel that is traced to the next.
 fn spacing_of(refinement: f32) -> f32 { return select(1.0, 2.0, refinement == SPARSE); }
 
-fn coarse_light(pixel: vec2f, position: vec3f, face_normal: vec3f, refinement: f32) -> IndirectLight {
+fn coarse_light(layer: u32, pixel: vec2f, position: vec3f, face_normal: vec3f, refinement: f32) -> IndirectLight {
     var light: IndirectLight;
-    let grid = indirect_grid(COARSE);
+    let grid = indirect_grid(layer + COARSE);
     let at = pixel / grid.z - 0.5;
     var total = 1e-9;
     // A sliver that has none of the four nearest texels looks further, and failing that does best with its neighbours'.
@@ -75,16 +78,16 @@ fn coarse_light(pixel: vec2f, position: vec3f, face_normal: vec3f, refinement: f
             for (var across = 1.0 - span; across <= span; across += 1.0) {
                 let side = vec2f(across, down);
                 let first = texel_start(grid, floor(at) + side);
-                let place = indirect_row(COARSE, first + PLACE_ROW);
+                let place = indirect_row(layer + COARSE, first + PLACE_ROW);
                 if place.w == 0.0 { continue; }
                 let shares = 1.01 - abs(fract(at) - side) / span;
-                let likeness = texel_likeness(place, indirect_row(COARSE, first + FACING_ROW), position, face_normal, 1.0);
+                let likeness = texel_likeness(place, indirect_row(layer + COARSE, first + FACING_ROW), position, face_normal, 1.0);
                 let weight = shares.x * shares.y * (likeness + select(0.0, 1e-3, span == 1.0));
                 if weight == 0.0 { continue; }
-                light.matte += weight * indirect_row(COARSE, first + MATTE_ROW);
-                light.glossy += weight * indirect_row(COARSE, first + GLOSSY_ROW);
-                light.glow += weight * indirect_row(COARSE, first + GLOW_ROW).rgb;
-                light.glint += weight * indirect_row(COARSE, first + GLINT_ROW);
+                light.matte += weight * indirect_row(layer + COARSE, first + MATTE_ROW);
+                light.glossy += weight * indirect_row(layer + COARSE, first + GLOSSY_ROW);
+                light.glow += weight * indirect_row(layer + COARSE, first + GLOW_ROW).rgb;
+                light.glint += weight * indirect_row(layer + COARSE, first + GLINT_ROW);
                 total += weight;
             }
         }
@@ -94,11 +97,12 @@ fn coarse_light(pixel: vec2f, position: vec3f, face_normal: vec3f, refinement: f
     light.glossy *= scale;
     light.glow *= scale;
     light.glint *= scale;
+    light.is_known = total > 1e-6;
     return light;
 }
 
-fn with_fine_light(coarse: IndirectLight, pixel: vec2f, position: vec3f, face_normal: vec3f, refinement: f32) -> IndirectLight {
-    let grid = indirect_grid(FINE);
+fn with_fine_light(layer: u32, coarse: IndirectLight, pixel: vec2f, position: vec3f, face_normal: vec3f, refinement: f32) -> IndirectLight {
+    let grid = indirect_grid(layer + FINE);
     let at = pixel / grid.z;
     let spacing = spacing_of(refinement);
     let per_spacing = 1.0 / spacing;
@@ -117,11 +121,11 @@ fn with_fine_light(coarse: IndirectLight, pixel: vec2f, position: vec3f, face_no
                 let shares = saturate(1.0 - abs(at - texel - 0.5) * per_spacing);
                 if shares.x * shares.y + least == 0.0 { continue; }
                 let first = texel_start(grid, texel);
-                let place = indirect_row(FINE, first + PLACE_ROW);
+                let place = indirect_row(layer + FINE, first + PLACE_ROW);
                 if place.w == 0.0 { continue; }
-                let facing = indirect_row(FINE, first + FACING_ROW);
+                let facing = indirect_row(layer + FINE, first + FACING_ROW);
                 let weights = vec2f(1.0 - facing.w, facing.w) * ((shares.x * shares.y + least) * texel_likeness(place, facing, position, face_normal, 1.0));
-                let found = indirect_row(FINE, first + GLOSSY_ROW) + vec4f(indirect_row(FINE, first + MATTE_ROW).rgb, 0.0);
+                let found = indirect_row(layer + FINE, first + GLOSSY_ROW) + vec4f(indirect_row(layer + FINE, first + MATTE_ROW).rgb, 0.0);
                 mirrored += weights.x * found;
                 refracted += weights.y * found;
                 totals += weights;
@@ -136,25 +140,26 @@ fn with_fine_light(coarse: IndirectLight, pixel: vec2f, position: vec3f, face_no
     return light;
 }
 
-fn indirect_light(pixel: vec2f, position: vec3f, face_normal: vec3f, surface: Surface) -> IndirectLight {
+// That of one layer, for a point that `is_wanted`.
+fn layer_light(layer: u32, pixel: vec2f, position: vec3f, face_normal: vec3f, is_wanted: bool, is_sharp: bool) -> IndirectLight {
     var light: IndirectLight;
-    let is_sharp = traced_roughness(surface) < BLURRED_ROUGHNESS || surface.transmission > 0.0;
-    let refinement = refinement_at(pixel);
-    if refinement > UNTRACED { light = coarse_light(pixel, position, face_normal, refinement); }
-    if refinement >= SPARSE && is_sharp { light = with_fine_light(light, pixel, position, face_normal, select(UNREFINED, refinement, is_sharp)); }
+    let refinement = select(UNTRACED, refinement_at(layer, pixel), is_wanted);
+    if refinement > UNTRACED { light = coarse_light(layer, pixel, position, face_normal, refinement); }
+    if refinement >= SPARSE && is_sharp { light = with_fine_light(layer, light, pixel, position, face_normal, select(UNREFINED, refinement, is_sharp)); }
     return light;
 }
 
-// That of the specular lobe which is traced: the coat's, unless a metal under it outshines it. A stretched lobe counts as a wider one.
-fn traced_roughness(surface: Surface) -> f32 {
-    if surface.clearcoat.weight > 0.5 && surface.metallic < 0.5 { return min(surface.clearcoat.roughness, surface.roughness); }
-    return mix(surface.roughness, 1.0, square(surface.anisotropy));
+// A pane behind another has the blurred light of that one.
+fn indirect_light(pixel: vec2f, position: vec3f, face_normal: vec3f, surface: Surface, is_see_through: bool) -> IndirectLight {
+    var light: IndirectLight;
+    if is_see_through && indirect_grid(PANES).x > 0.0 {
+        light = layer_light(PANES, pixel, position, face_normal, is_pane(surface, HAS_VOLUME), true);
+        light.is_of_pane = light.is_known;
+    }
+    let is_sharp = traced_roughness(surface) < BLURRED_ROUGHNESS || surface.transmission > 0.0;
+    if !light.is_known { light = layer_light(BODIES, pixel, position, face_normal, !light.is_known, is_sharp); }
+    return light;
 }
-
-// The share of it that is neither metal nor diffuse.
-fn glassiness(surface: Surface) -> f32 { return surface.transmission * (1.0 - surface.metallic); }
-
-fn sharpness(roughness: f32) -> f32 { return 1.0 - smoothstep(SHARP_ROUGHNESS, BLURRED_ROUGHNESS, roughness); }
 
 // `seen` with the traced light in place of its guesses. The few paths tell only how bright the blockers are. Where they
 // are is known more finely from `seen`, and from the share of the specular lobe that is open, whatever the light there.
@@ -162,9 +167,10 @@ fn sharpness(roughness: f32) -> f32 { return 1.0 - smoothstep(SHARP_ROUGHNESS, B
 fn traced_occlusion(seen: Occlusion, specular_open: f32, light: IndirectLight, surface: Surface, estimate: vec3f) -> Occlusion {
     let blockers = (light.matte.rgb + 0.002 * estimate) / (light.matte.w + 0.002);
     let mirrored_blockers = (light.glossy.rgb + 0.01 * blockers) / (light.glossy.w + 0.01);
-    let blocked = 1.0 - seen.open;
+    let most = select(1.0, 1.0 - light.matte.w, light.is_of_pane);
+    let open = min(seen.open, most);
     let hidden = mix(1.0 - vec2f(specular_open, seen.specular), vec2f(light.glossy.w), light.glint.w);
     let blurred = vec4f(mirrored_blockers * hidden.x + light.glint.rgb, hidden.y);
     let mirrored = mix(blurred, light.mirrored, light.mirrored_weight * sharpness(traced_roughness(surface)));
-    return Occlusion(seen.diffuse, 1.0 - mirrored.w, seen.open, blockers * blocked + light.glow, mirrored.rgb, true, seen.rough_light);
+    return Occlusion(min(seen.diffuse, vec3f(most)), 1.0 - mirrored.w, open, blockers * (1.0 - open) + light.glow, mirrored.rgb, true, seen.rough_light);
 }

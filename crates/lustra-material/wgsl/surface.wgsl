@@ -125,5 +125,8 @@ fn layered_surface(authored: Surface, texels: Texels, at: Interaction, is_blende
 
 // The light that passes one face of a surface head-on, as shadows take it.
 fn face_transmittance(surface: Surface) -> vec3f {
-    return surface.transmission * (1.0 - surface.metallic) * saturate(surface.base_color) * (1.0 - surface.specular_weight * surface.f0);
+    return glassiness(surface) * saturate(surface.base_color) * (1.0 - surface.specular_weight * surface.f0);
 }
+
+// The share of it that is neither metal nor diffuse.
+fn glassiness(surface: Surface) -> f32 { return surface.transmission * (1.0 - surface.metallic); }

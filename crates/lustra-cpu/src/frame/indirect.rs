@@ -6,7 +6,7 @@ use glam::{UVec2, Vec4};
 use lustra_material::lanes;
 use lustra_material::model::{self, COARSE, CameraRay, FINE, IndirectTexel, PathVertex, ROWS_A_TEXEL, Rays, Round};
 use lustra_material::wide::{self, Simd, SimdBase, U32, fill};
-use lustra_render::trace::IndirectGrid;
+use lustra_render::trace::{IndirectGrid, indirect_layers};
 use rayon::prelude::*;
 
 use super::occlusion::OcclusionMap;
@@ -15,6 +15,12 @@ use crate::trace::{Host, Tracer};
 const ROWS: usize = ROWS_A_TEXEL as usize;
 
 pub struct IndirectGrids {
+    layers: Vec<Layer>,
+}
+
+/// A coarse and a fine grid.
+struct Layer {
+    number: u32,
     grids: [IndirectGrid; 2],
     /// Texels with nothing in them are never written, and so take no memory.
     rows: [Vec<[f32; 4]>; 2],
@@ -25,12 +31,18 @@ type Wanted = Vec<Vec<(u32, f32)>>;
 
 impl IndirectGrids {
     pub fn new(tracer: &Tracer, occlusion: &OcclusionMap) -> Self {
-        let mut this = Self { grids: IndirectGrid::of(tracer.frame, usize::MAX), rows: Default::default() };
-        this.trace_coarse(tracer, occlusion);
-        this.trace_fine(tracer);
-        this
+        let traced = |&number: &u32| {
+            let mut layer =
+                Layer { number, grids: IndirectGrid::of(tracer.frame, usize::MAX), rows: Default::default() };
+            layer.trace_coarse(tracer, occlusion);
+            layer.trace_fine(tracer);
+            layer
+        };
+        Self { layers: indirect_layers(tracer.frame).iter().map(traced).collect() }
     }
+}
 
+impl Layer {
     fn trace_coarse(&mut self, tracer: &Tracer, occlusion: &OcclusionMap) {
         let (grid, mut spare) = (self.grids[COARSE as usize], Vec::new());
         let wanted = vec![(0..grid.size.x).map(|x| (x, 1.0)).collect(); grid.size.y as usize];
@@ -43,11 +55,11 @@ impl IndirectGrids {
                 let (host, nothing) = (&tracer.host(traverser), IndirectTexel::default());
                 let camera = model::round_ray(host, &round);
                 let blocked = occlusion.blocked(camera.position);
-                if model::most_rounds(host, blocked, grid.rounds) == 0 {
+                if model::most_rounds(host, &round, blocked) == 0 {
                     return nothing;
                 }
-                let surface = host.first_surface(&camera, round.grid.z);
-                let rounds = model::rounds_for(host, blocked, &camera, &surface, grid.rounds);
+                let surface = host.first_surface(round.layer, &camera, round.grid.z);
+                let rounds = model::rounds_for(host, &round, blocked, &camera, &surface);
                 with_rounds(host, round, 0..rounds, nothing, Some((camera, surface)))
             },
         );
@@ -126,7 +138,7 @@ impl IndirectGrids {
         let lines = spare.par_chunks_mut(grid.size.x as usize * ROWS).zip(wanted).enumerate().with_max_len(2);
         lines.for_each_init(start, |own, (y, (line, columns))| {
             for &(x, spacing) in columns {
-                let round = model::first_round(self, level, UVec2::new(x, y as u32), spacing, grid.rounds);
+                let round = model::first_round(self, self.number, level, UVec2::new(x, y as u32), spacing, grid.rounds);
                 let texel = texel_of(self, own, round);
                 if texel.place.w > 0.0 || (level == COARSE && texel.glow.w > 0.0) {
                     let stored = (0..).zip(&mut line[x as usize * ROWS..][..ROWS]);
@@ -150,8 +162,8 @@ fn with_rounds(
         let round = Round { turn, ..round };
         let camera = model::round_ray(host, &round);
         seen.take_if(|(last, _)| last.position != camera.position);
-        let (_, surface) =
-            seen.get_or_insert_with(|| (camera, host.first_surface(&camera, round.grid.z * round.spacing)));
+        let (_, surface) = seen
+            .get_or_insert_with(|| (camera, host.first_surface(round.layer, &camera, round.grid.z * round.spacing)));
         let next = model::traced_round(host, &round, &camera, surface, &mean);
         mean = model::with_round(round.level, &mean, &next, turn);
         if mean.place.w == 0.0 {
@@ -161,7 +173,7 @@ fn with_rounds(
     mean
 }
 
-impl model::Indirect for IndirectGrids {
+impl model::Indirect for Layer {
     #[inline]
     fn indirect_grid(&self, level: u32) -> Vec4 {
         self.grids[level as usize].shape()
@@ -176,12 +188,13 @@ impl model::Indirect for IndirectGrids {
 impl<S: Simd> wide::Indirect<S> for IndirectGrids {
     #[inline(always)]
     fn indirect_grid(&self, simd: S, level: U32<S>) -> wide::Vec4<S> {
-        fill(simd, self.grids[level[0] as usize].shape())
+        let (layer, level) = (self.layers.get(level[0] as usize / 2), level[0] as usize % 2);
+        fill(simd, layer.map_or(Vec4::ZERO, |layer| layer.grids[level].shape()))
     }
 
     #[inline(always)]
     fn indirect_row(&self, simd: S, level: U32<S>, row: U32<S>) -> wide::Vec4<S> {
-        let rows = &self.rows[level[0] as usize];
+        let rows = &self.layers[level[0] as usize / 2].rows[level[0] as usize % 2];
         // A lane that is masked out may ask for any.
         let row = wide::blend(row.simd_lt(rows.len() as u32), row, fill(simd, 0)).to_array();
         wide::Vec4::transposed(simd, lanes!(|lane| &rows[row[lane] as usize]))

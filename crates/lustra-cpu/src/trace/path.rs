@@ -152,12 +152,12 @@ impl Rays for Host<'_, '_> {
         self.follow(hits, *path)
     }
 
-    fn first_surface(&self, camera: &CameraRay, pixels: f32) -> PathVertex {
+    fn first_surface(&self, layer: u32, camera: &CameraRay, pixels: f32) -> PathVertex {
         let hits = &mut Hits::default();
         self.gather_seen(camera, hits);
         hits.sort();
         let footprint = |hit: &Hit| pixels * model::pixel_side(self, hit.distance);
         let mut vertices = hits.iter().map(|hit| self.vertex(hit, camera.direction, footprint(hit)).1);
-        vertices.find(|vertex| !model::is_veil(self, vertex)).unwrap_or_default()
+        vertices.find(|vertex| model::ends_search(self, layer, vertex)).unwrap_or_default()
     }
 }

@@ -51,7 +51,7 @@ fn opacity(surface: Surface) -> f32 {
     if HAS_TRANSMISSION {
         var color = face_transmittance(surface);
         // A depth map keeps one face of a solid, which must stand for the way in and the way out.
-        if HAS_VOLUME { color *= color / max(surface.transmission * (1.0 - surface.metallic), 1e-9) * volume_transmittance(surface); }
+        if HAS_VOLUME { color *= color / max(glassiness(surface), 1e-9) * volume_transmittance(surface); }
         passed = luminance(color);
     }
     return surface.alpha * (1.0 - passed);

@@ -59,7 +59,7 @@ fn shading_source(shading: Shading, layers: Layers, lighting: Lighting) -> Strin
     source.extend(uniforms::layouts().iter().chain([material_block::layout()]).map(uniforms::Layout::wgsl));
     source += match lighting.indirect {
         true => "@group(0) @binding(10) var<storage> film: array<vec4f>;\n",
-        false => "var<private> film: array<vec4f, 4>;\n",
+        false => "var<private> film: array<vec4f, 9>;\n",
     };
     source.extend([
         lustra_material::WGSL,

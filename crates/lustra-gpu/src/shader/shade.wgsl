@@ -35,7 +35,7 @@ fn shade_physical(point: Point, surface: Surface, stray: f32) -> vec4f {
     var occlusion = occlusion_of(seen, estimate);
     var indirect: IndirectLight;
     if HAS_INDIRECT {
-        indirect = indirect_light(point.pixel - view.jitter, position, point.face_normal, surface);
+        indirect = indirect_light(point.pixel - view.jitter, position, point.face_normal, surface, BLENDED || HAS_TRANSMISSION);
         occlusion.rough_light = traced.rough_light * max3(frame.environment_mean);
         occlusion = traced_occlusion(occlusion, traced.specular_open, indirect, surface, estimate);
     }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use glam::Vec4;
+use lustra_material::model::{BODIES, FINE, PANES};
 use lustra_render::Frame;
 use lustra_render::environment::{Environment, Patch, Patches};
-use lustra_render::trace::{IndirectGrid, IndirectTable};
+use lustra_render::trace::{IndirectGrid, IndirectTable, indirect_layers};
 
 use super::records::SliceBlock;
 use super::scene::SceneBindings;
@@ -28,13 +29,13 @@ const MERGING: f32 = -1.0;
 const ROWS_OF_SUMS: usize = 7;
 const MAX_SLICES: usize = 12;
 /// The level of the occlusion's grid.
-const OCCLUSION: usize = 2;
+const OCCLUSION: usize = 4;
 
 /// The film's first rows, which `indirect_grids.wgsl` describes.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Header {
-    grids: [Vec4; 3],
+    grids: [Vec4; 5],
     patches: Vec4,
     job: Vec4,
     rounds: Vec4,
@@ -56,6 +57,33 @@ struct Film<'a, 'b> {
     header: Header,
     scene: &'a IndirectScene,
     groups: [wgpu::BindGroup; 2],
+}
+
+/// Where a grid lies in the film, before so many spare ones.
+#[derive(Clone, Copy)]
+struct PlacedGrid {
+    grid: IndirectGrid,
+    start: usize,
+    width: u32,
+}
+
+/// The rows of the film that are taken.
+struct Taken(usize);
+
+impl Taken {
+    /// Gives the first of so many more.
+    fn add(&mut self, rows: usize) -> usize {
+        self.0 += rows;
+        self.0 - rows
+    }
+
+    /// The grids of a layer. They take at most four such quarters, and as a rule three.
+    fn add_layer(&mut self, [coarse, fine]: [IndirectGrid; 2], quarter: usize) -> [PlacedGrid; 2] {
+        // Few texels of a sparing fine grid get more than one round.
+        let fine_rounds = ROUNDS_A_DISPATCH << u32::from(fine.is_sparing);
+        [(coarse, width_of(&coarse, ROUNDS_A_DISPATCH, quarter)), (fine, width_of(&fine, fine_rounds, 2 * quarter))]
+            .map(|(grid, width)| PlacedGrid { grid, width, start: self.add((1 + width as usize) * grid.rows()) })
+    }
 }
 
 /// How many rounds of a grid are traced side by side, which is also how many spare grids follow it. If it can, it keeps to
@@ -96,42 +124,37 @@ impl Tracers {
         let scene = &*self.indirect.insert(scene);
         recorder.upload(scene.bindings.table(), 0, cast_slice(table.head()))?;
 
-        let quarter = storage::max_bytes(gpu) as usize / size_of::<Vec4>() / 4;
-        let [coarse, fine] = IndirectGrid::of(frame, quarter);
-        // Few texels of a sparing fine grid get more than one round.
-        let fine_rounds = ROUNDS_A_DISPATCH << u32::from(fine.is_sparing);
-        let widths = [width_of(&coarse, ROUNDS_A_DISPATCH, quarter), width_of(&fine, fine_rounds, 2 * quarter)];
+        let room = storage::max_bytes(gpu) as usize / size_of::<Vec4>();
+        let grids @ [_, fine] = IndirectGrid::of(frame, room / 4);
         // Its first two passes must fit into the fine grid and the spare ones after that.
         let occlusion = fine.with_stride(frame, frame.ray_stride().max(2 * fine.stride));
         let lists: [&[Patch]; 3] = [&patches.whole, &patches.usual.patches, &patches.fine.patches];
-        let mut end = size_of::<Header>() / size_of::<Vec4>();
-        let mut place = |rows: usize| {
-            end += rows;
-            end - rows
-        };
-        let [whole, usual, more] = lists.map(|list| place(rows_of(list)));
-        let occlusion_start = place(occlusion.rows());
-        let starts =
-            [(coarse, widths[0]), (fine, widths[1])].map(|(grid, width)| place((1 + width as usize) * grid.rows()));
-        let buffer = recorder.context().storage_buffer("indirect light", (end * size_of::<Vec4>()) as u64);
+        let mut taken = Taken(size_of::<Header>() / size_of::<Vec4>());
+        let [whole, usual, more] = lists.map(|list| taken.add(rows_of(list)));
+        let occlusion_start = taken.add(occlusion.rows());
+        let bodies = taken.add_layer(grids, room / 4);
+        // Panes make do with what is left.
+        let quarter = room.saturating_sub(taken.0) / 4;
+        let panes =
+            indirect_layers(frame).contains(&PANES).then(|| taken.add_layer(IndirectGrid::of(frame, quarter), quarter));
+        let buffer = recorder.context().storage_buffer("indirect light", (taken.0 * size_of::<Vec4>()) as u64);
         recorder.upload(&buffer, whole * size_of::<Vec4>(), cast_slice(&lists.concat()))?;
 
         let for_lobes = if frame.is_occluded() { patches.whole.len() } else { 0 };
-        let grids = [(coarse, starts[0]), (fine, starts[1]), (occlusion, occlusion_start)];
-        let header = Header {
-            grids: grids.map(|(grid, start)| grid.shape().with_w(start as f32)),
-            patches: Vec4::new(whole as f32, for_lobes as f32, 0.0, 0.0),
-            ..Zeroable::zeroed()
-        };
+        let mut header = Header { patches: Vec4::new(whole as f32, for_lobes as f32, 0.0, 0.0), ..Zeroable::zeroed() };
+        header.grids[OCCLUSION] = occlusion.shape().with_w(occlusion_start as f32);
         let groups =
             scene.kernels.each_ref().map(|it| it.group(gpu, scene.bindings.resources(&scene.uniform, &buffer)));
         let mut film = Film { recorder, buffer, header, scene, groups };
         let rays = [(usual, &patches.usual), (more, &patches.fine)].map(|(start, set)| {
             Vec4::from([start, set.patches.len(), set.mirror_rays, frame.effort.occlusion_rays].map(|it| it as f32))
         });
-        film.occlude(&occlusion, starts[1]..end, occlusion_start, rays)?;
-        film.trace(0, &coarse, starts[0], widths[0])?;
-        film.trace(1, &fine, starts[1], widths[1])?;
+        film.occlude(&occlusion, bodies[FINE as usize].start..taken.0, occlusion_start, rays)?;
+        if let Some(panes) = panes {
+            film.trace_layer(PANES, &panes)?;
+            film.header.grids.copy_within(..2, PANES as usize);
+        }
+        film.trace_layer(BODIES, &bodies)?;
         film.recorder.upload(&film.buffer, 0, bytes_of(&film.header))?;
         Ok(film.buffer)
     }
@@ -190,20 +213,25 @@ impl Film<'_, '_> {
         Ok(())
     }
 
-    fn trace(&mut self, level: usize, grid: &IndirectGrid, start: usize, width: u32) -> Result<(), GpuError> {
-        let (start_of, mut first) = (|turn: usize| start + turn % 2 * grid.rows(), 0);
-        while first < grid.rounds {
-            // A fine texel's first round tells whether it gets more.
-            let count = if (level, first) == (1, 0) { 1 } else { width.min(grid.rounds - first) };
-            self.header.rounds =
-                Vec4::new(first as f32, (first + count) as f32, grid.rounds as f32, grid.is_sparing.into());
-            self.run(level, grid, (start_of(1), TRACING), ROUNDS_A_DISPATCH, count)?;
-            self.run(level, grid, (start, MERGING), u32::MAX, 1)?;
-            first += count;
-        }
-        for (turn, &step) in (1..).zip(grid.steps) {
-            self.run(level, grid, (start_of(turn), step), u32::MAX, 1)?;
-            self.header.grids[level].w = start_of(turn) as f32;
+    /// Its grids take the first two places in the header.
+    fn trace_layer(&mut self, layer: u32, grids: &[PlacedGrid; 2]) -> Result<(), GpuError> {
+        for (level, &PlacedGrid { ref grid, start, width }) in grids.iter().enumerate() {
+            let (start_of, mut first) = (|turn: usize| start + turn % 2 * grid.rows(), 0);
+            let job = layer as usize + level;
+            self.header.grids[level] = grid.shape().with_w(start as f32);
+            while first < grid.rounds {
+                // A fine texel's first round tells whether it gets more.
+                let count = if (level, first) == (FINE as usize, 0) { 1 } else { width.min(grid.rounds - first) };
+                self.header.rounds =
+                    Vec4::new(first as f32, (first + count) as f32, grid.rounds as f32, grid.is_sparing.into());
+                self.run(job, grid, (start_of(1), TRACING), ROUNDS_A_DISPATCH, count)?;
+                self.run(job, grid, (start, MERGING), u32::MAX, 1)?;
+                first += count;
+            }
+            for (turn, &step) in (1..).zip(grid.steps) {
+                self.run(job, grid, (start_of(turn), step), u32::MAX, 1)?;
+                self.header.grids[level].w = start_of(turn) as f32;
+            }
         }
         Ok(())
     }

@@ -22,22 +22,22 @@ fn round_if_wanted(job: Round, before: IndirectTexel) -> IndirectTexel {
     let camera = round_ray(job);
     let blocked = blocked_at((vec2f(job.texel) + 0.5) * job.grid.z);
     if job.level == COARSE {
-        if job.turn >= most_rounds(blocked, job.turns) { return IndirectTexel(); }
+        if job.turn >= most_rounds(job, blocked) { return IndirectTexel(); }
     } else if job.turn > 0u && (before.place.w == 0.0 || (is_sparing(job.grid, job.turns) && !is_on_edge(job.texel, before, job.spacing))) {
         return IndirectTexel();
     }
-    let met = first_surface(camera, job.grid.z * job.spacing);
-    if job.level == COARSE && job.turn >= rounds_for(blocked, camera, met, job.turns) { return IndirectTexel(); }
+    let met = first_surface(job.layer, camera, job.grid.z * job.spacing);
+    if job.level == COARSE && job.turn >= rounds_for(job, blocked, camera, met) { return IndirectTexel(); }
     return traced_round(job, camera, met, before);
 }
 
 @compute @workgroup_size(WORKGROUP_SIDE, WORKGROUP_SIDE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    // The level, the row at which the result starts, the filter's step, and the band's first line.
+    // The level plus the layer, the row at which the result starts, the filter's step, and the band's first line.
     let job = film[JOB_ROW];
     // The first round, the one after the last, all that there are, and 1 if the fine grid is sparing.
     let rounds = vec4u(film[ROUNDS_ROW]);
-    let level = u32(job.x);
+    let level = u32(job.x) % PANES;
     let grid = indirect_grid(level);
     let at = id.xy + vec2u(0u, u32(job.w));
     if any(vec2f(at) >= grid.xy) { return; }
@@ -45,7 +45,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let rows = u32(grid.x) * u32(grid.y) * ROWS_A_TEXEL;
     let result = u32(job.y) + id.z * rows + first;
     var spacing = 1.0;
-    if level == FINE { spacing = fine_spacing(at, refinement_at((vec2f(at) + 0.5) * grid.z)); }
+    if level == FINE { spacing = fine_spacing(at, refinement_at(BODIES, (vec2f(at) + 0.5) * grid.z)); }
     if spacing == 0.0 {
         film[result + PLACE_ROW] = vec4f(0.0);
         return;
@@ -58,7 +58,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             if indirect_row(level, start + PLACE_ROW).w > 0.0 { texel = with_round(level, texel, indirect_texel(level, start), turn); }
         }
     } else if job.z == TRACING {
-        var own = first_round(level, at, spacing, rounds.z);
+        var own = first_round(u32(job.x) - level, level, at, spacing, rounds.z);
         own.turn = rounds.x + id.z;
         texel = round_if_wanted(own, texel);
     } else if level == COARSE {

@@ -128,7 +128,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var guide = guide_at(u32(film[ROUNDS_ROW].x) + first);
     var usual: Near;
     if job.z == FIRST_RAYS {
-        let met = surface_seen(camera, true);
+        let met = surface_seen(BODIES, camera, true);
         let side = select(0.0, grid.z * pixel_side(met.distance), met.area > 0.0);
         guide = Guide(vec4f(met.position, side), vec4f(met.face_normal, met.surface.roughness), vec4f(smooth_normal, select(met.ray_offset, -met.ray_offset, met.surface.metallic > 0.5)));
     } else if guide.place.w > 0.0 {

@@ -103,17 +103,17 @@ fn follow(start: Path, near: f32, far: f32) -> Path {
 
 fn followed(path: Path) -> Path { return follow(path, 0.0, 1e38); }
 
-fn first_surface(camera: CameraRay, pixels: f32) -> PathVertex { return surface_seen(camera, false); }
+fn first_surface(layer: u32, camera: CameraRay, pixels: f32) -> PathVertex { return surface_seen(layer, camera, false); }
 
 // With `is_for_occlusion`, all that mostly lets light through gives way to what it shows, solid or not.
-fn surface_seen(camera: CameraRay, is_for_occlusion: bool) -> PathVertex {
+fn surface_seen(layer: u32, camera: CameraRay, is_for_occlusion: bool) -> PathVertex {
     var query = Query(camera.origin, camera.direction, camera.near, camera.far, NO_HIT, NO_PLACEMENT, false);
     for (var crossing = 0u; crossing < MAX_CROSSINGS; crossing += 1u) {
         query.after = cast_ray(query);
         if query.after.placement == NO_PLACEMENT { break; }
         if !query.after.front && !has_flag(query.after.placement, SHOWS_BACK_FACES) { continue; }
         let vertex = vertex_at(query.after, camera.direction);
-        if !HAS_SEE_THROUGH || !select(is_veil(vertex), luminance(passed_unbent(vertex.surface, 1.0)) > 0.2, is_for_occlusion) { return vertex; }
+        if !HAS_SEE_THROUGH || !select(!ends_search(layer, vertex), luminance(passed_unbent(vertex.surface, 1.0)) > 0.2, is_for_occlusion) { return vertex; }
     }
     return PathVertex();
 }

@@ -2,6 +2,8 @@
 
 // One of them.
 struct Round {
+    // The grids of this layer are the first two while it is traced.
+    layer: u32,
     level: u32,
     grid: vec4f,
     texel: vec2u,
@@ -43,24 +45,28 @@ fn coarse_rounds(blocked: vec2f, shares: vec2f, turns: u32) -> u32 {
     return min(u32(need * f32(turns)) + 1u, turns);
 }
 
+// Glass needs them only for its faint reflection. A pane has as many in the open too, since the occlusion is that of what lies behind it.
+fn glass_rounds(job: Round) -> u32 { return job.turns / 10u; }
+fn least_rounds(job: Round) -> u32 { return select(0u, glass_rounds(job), job.layer == PANES); }
+
 // The most that any material asks for.
-fn most_rounds(blocked: vec2f, turns: u32) -> u32 { return coarse_rounds(blocked, vec2f(1.0), turns); }
+fn most_rounds(job: Round, blocked: vec2f) -> u32 { return max(coarse_rounds(blocked, vec2f(1.0), job.turns), least_rounds(job)); }
 
 // Those of the surface `met` by `camera`.
-fn rounds_for(blocked: vec2f, camera: CameraRay, met: PathVertex, turns: u32) -> u32 {
+fn rounds_for(job: Round, blocked: vec2f, camera: CameraRay, met: PathVertex) -> u32 {
+    if !is_of_layer(job.layer, met) { return 0u; }
     let share = specular_share(met.surface, unit_or(-camera.direction, met.face_normal)).x;
     let sharp = sharpness(traced_roughness(met.surface));
-    let rounds = select(0u, coarse_rounds(blocked, share * vec2f(1.0, 1.0 - sharp), turns), met.area > 0.0);
-    // Glass needs them only for its faint reflection.
-    return min(rounds, select(turns, turns / 10u, glassiness(met.surface) > 0.95));
+    let rounds = max(coarse_rounds(blocked, share * vec2f(1.0, 1.0 - sharp), job.turns), least_rounds(job));
+    return min(rounds, select(job.turns, glass_rounds(job), glassiness(met.surface) > 0.95));
 }
 
 // The refinement of a coarse texel with nothing about it, and of a mirror that is not crisp, under a fine grid that `spares` or not.
 fn refinements(spares: bool) -> vec2f { return vec2f(select(UNTRACED, UNREFINED, has_bright_spots()), select(DENSE, SPARSE, spares)); }
 
 // The first of a texel.
-fn first_round(level: u32, texel: vec2u, spacing: f32, turns: u32) -> Round {
-    var job = Round(level, indirect_grid(level), texel, spacing, 0u, turns, 1.0);
+fn first_round(layer: u32, level: u32, texel: vec2u, spacing: f32, turns: u32) -> Round {
+    var job = Round(layer, level, indirect_grid(level), texel, spacing, 0u, turns, 1.0);
     let coarse = indirect_grid(COARSE);
     if level == FINE { job.openness -= indirect_row(COARSE, texel_start(coarse, floor((texel_place(texel) + 0.5) * job.grid.z / coarse.z)) + MATTE_ROW).w; }
     return job;

@@ -7,21 +7,17 @@ const MATTE_PATHS = 2u;
 const BRIGHTEST_REFRACTION = 2.5;
 // What a rougher curved mirror shows, or a dim one, needs no path from every pixel.
 const CRISP_ROUGHNESS = 0.12;
-// A thin wall that blurs less shows the picture behind it.
-const FROSTED_ALPHA: f32 = 0.04;
 // Added to an albedo that light is divided by.
 const LEAST_ALBEDO = 0.03;
 
-// Whether it is glass that bends or scatters what it shows, which paths then find.
-fn is_traced_glass(vertex: PathVertex) -> bool {
-    let turns_light = placement_row(vertex.placement).x > 0.0 || thin_wall_alpha(vertex.surface) > FROSTED_ALPHA;
-    return turns_light && glassiness(vertex.surface) > 0.1;
-}
+fn is_on_solid(vertex: PathVertex) -> bool { return placement_row(vertex.placement).x > 0.0; }
+fn refracts_at(vertex: PathVertex) -> bool { return is_traced_glass(vertex.surface, is_on_solid(vertex)); }
+fn is_on_veil(vertex: PathVertex) -> bool { return is_veil(vertex.surface, is_on_solid(vertex)); }
 
-// Whether it mostly shows what lies straight behind it, which is then the one to be lit.
-fn is_veil(vertex: PathVertex) -> bool {
-    return vertex.surface.alpha < 0.8 || (glassiness(vertex.surface) > 0.3 && !is_traced_glass(vertex));
-}
+// Whether the camera's search for the surface of a `layer` stops at `vertex`. For panes it has then failed, unless that is a veil.
+fn ends_search(layer: u32, vertex: PathVertex) -> bool { return !is_on_veil(vertex) || (layer == PANES && is_pane(vertex.surface, is_on_solid(vertex))); }
+
+fn is_of_layer(layer: u32, met: PathVertex) -> bool { return met.area > 0.0 && (layer == BODIES || is_on_veil(met)); }
 
 // A path that leaves `vertex` for `direction`, which was sampled with `pdf`.
 fn path_from(vertex: PathVertex, direction: vec3f, pdf: f32, sequence: Sequence) -> Path {
@@ -75,7 +71,7 @@ fn matte_sample(start: Path, light: vec3f, blocked: f32) -> IndirectTexel {
 
 // What a `path` of the fine grid adds to its texel, which is `side` wide, for the `colors` that it carries.
 fn fine_sample(path: Path, vertex: PathVertex, job: Round, side: f32, blocked: f32, colors: vec3f) -> IndirectTexel {
-    let refracts = is_traced_glass(vertex);
+    let refracts = refracts_at(vertex);
     let light = path_color(path).rgb;
     let guides = path.guides;
     let sharp = min(light, guides.light + guides.deferred * light);
@@ -104,7 +100,7 @@ fn sharp_path(job: Round, camera: CameraRay, vertex: PathVertex, facets: Microfa
     let pdf = select(0.25 * microfacet_pdf(facets, h), 0.0, level == FINE);
     var path = path_from(vertex, reflect(-(facets.basis * facets.v), h), pdf, sequence);
     path.first_matte = select(0u, MAX_BOUNCES, level == FINE);
-    if level == FINE && is_traced_glass(vertex) {
+    if level == FINE && refracts_at(vertex) {
         path = path_start(camera.origin + camera.direction * (0.9999 * vertex.distance), camera.direction, sequence);
     }
     path.is_steered = level == FINE;
@@ -117,9 +113,9 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
     var sum: IndirectTexel;
     let level = job.level;
     let is_fine = level == FINE;
-    let refracts = is_traced_glass(met);
+    let refracts = refracts_at(met);
     let roughness = traced_roughness(met.surface);
-    if met.area == 0.0 || met.is_unlit || (is_fine && !refracts && roughness >= BLURRED_ROUGHNESS) { return sum; }
+    if !is_of_layer(job.layer, met) || met.is_unlit || (is_fine && !refracts && roughness >= BLURRED_ROUGHNESS) { return sum; }
     sum.place = vec4f(met.position, job.spacing * job.grid.z * pixel_side(met.distance));
     sum.facing = vec4f(met.face_normal, f32(u32(refracts)));
     if before.place.w > 0.0 && !is_same_surface(before, sum) { return IndirectTexel(); }
@@ -134,7 +130,9 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
     let disperses = is_fine && refracts && vertex.surface.dispersion > 0.0;
     let forks = is_fine && refracts && is_thorough(FINE, job.turns);
     let count = select(MATTE_PATHS + u32(has_glossy_path), select(1u, 3u, disperses) + u32(forks), is_fine);
-    for (var index = 0u; index < count; index += 1u) {
+    // What the blended veils on the first path's way have hidden, which one more then stands for.
+    var veiled = 0.0;
+    for (var index = 0u; index < count + u32(veiled > FAINTEST_ALPHA); index += 1u) {
         let is_matte = !is_fine && index < MATTE_PATHS;
         var start: Path;
         if is_matte {
@@ -151,12 +149,17 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
         start.footprint = sum.place.w;
         start.openness = job.openness;
         if forks { start.fork = select(LEAVES_FORK, WILL_FORK, index + 1u == count); }
-        let has_one_color = disperses && start.fork != WILL_FORK;
+        if index == count {
+            start.fork = WILL_STOP;
+            start.veiled = veiled;
+        }
+        let has_one_color = disperses && start.fork < WILL_FORK;
         if is_fine { start.channel = ones_where_equal(vec4f(0.0, 1.0, 2.0, 3.0), select(1.0, f32(index), has_one_color)).rgb; }
 
         var path = followed(start);
         var blocked = 1.0;
-        if path.fork == WILL_FORK { continue; }
+        if index == 0u { veiled = path.veiled; }
+        if path.fork >= WILL_FORK { continue; }
         if path.state != ENDED {
             // The sky that shows straight on is left to the occlusion.
             if path.bounces == 1u && start.bounces == 1u {
@@ -172,7 +175,7 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
             sum.matte += found.matte / f32(MATTE_PATHS);
             sum.glow += found.glow / f32(MATTE_PATHS);
         } else if is_fine {
-            let found = fine_sample(path, vertex, job, sum.place.w / job.spacing, blocked, select(vec3f(1.0), start.channel, has_one_color));
+            let found = fine_sample(path, vertex, job, sum.place.w / job.spacing, select(blocked, 0.0, index == count), select(vec3f(1.0), start.channel, has_one_color));
             sum.glossy += found.glossy;
             sum.matte = vec4f(sum.matte.rgb + found.matte.rgb, max(sum.matte.w, found.matte.w));
             sum.albedo += found.albedo;
@@ -187,7 +190,7 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
     if is_fine {
         sum.albedo.w = select(sqrt(mirror.x * mirror.y), 1.0, refracts);
     } else {
-        sum.glint.w = select(mirror.x, 1.0, refracts);
+        sum.glint.w = select(mirror.x, 1.0, refracts || job.layer == PANES);
         let is_flat = dot(n, met.face_normal) > 0.99999;
         let is_crisp = refracts || (mirror.y > 0.25 && (is_flat || roughness < CRISP_ROUGHNESS));
         sum.glow.w = select(0.75, -0.75, is_crisp) * f32(job.turns) * max(mirror.x * sum.glossy.w, sum.facing.w);

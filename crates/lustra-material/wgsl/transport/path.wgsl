@@ -78,6 +78,8 @@ struct Path {
     // See `steering.wgsl`. Such a path leaves the light and the colour of its first glass to real-time shading.
     is_steered: bool,
     fork: u32,
+    // The share of its light that blended veils have taken.
+    veiled: f32,
     // The share of the sky that its first surface sees.
     openness: f32,
     // The width over which textures may be averaged for it.
@@ -178,7 +180,12 @@ fn path_meet(given: Path, met: PathVertex) -> Path {
     path.clarity *= min3(unabsorbed);
     path.reached = vertex.distance;
     path.state = WENT_ON;
-    if numbers.w >= vertex.surface.alpha { return path; }
+    if vertex.surface.alpha < 1.0 && path.is_steered && path.first_matte == MAX_BOUNCES {
+        path = steered_blend(path, vertex.surface.alpha);
+        if path.state == WENT_ON { return path; }
+    } else if numbers.w >= vertex.surface.alpha {
+        return path;
+    }
     path.state = ENDED;
     let exposure = table_row(OPTIONS_ROW).x;
     if vertex.is_unlit {

@@ -6,11 +6,31 @@ const STEERED_ALPHA = 0.03;
 const STEERED_BOUNCES = 12u;
 
 // What a path does about the weaker way at its second face of glass, where that is strongest: it looks at the sky, leaves
-// that way to another path, is that other one, or has taken it.
+// that way to another path, has taken it, or is that other one.
 const NO_FORK = 0u;
 const LEAVES_FORK = 1u;
-const WILL_FORK = 2u;
-const HAS_FORKED = 3u;
+const HAS_FORKED = 2u;
+const WILL_FORK = 3u;
+// A steered path goes through every blended veil. This kind follows it as far as the first, and has the light of that for all of them.
+const WILL_STOP = 4u;
+
+// `given` once it has met a blended surface with such an `alpha`, and goes on from it or has ENDED there.
+fn steered_blend(given: Path, alpha: f32) -> Path {
+    var path = given;
+    if alpha >= OPAQUE_ALPHA {
+        path.state = ENDED;
+    } else if path.fork == WILL_STOP && alpha > 0.0 {
+        path.state = ENDED;
+        path.fork = NO_FORK;
+        path.throughput *= path.veiled;
+        path.radiance = vec3f(0.0);
+        path.guides = Guides(vec3f(0.0), vec3f(0.0), 0.0, vec3f(0.0), path.guides.deferred);
+    } else {
+        path.throughput *= 1.0 - alpha;
+        path.veiled = mix(path.veiled, 1.0, alpha);
+    }
+    return path;
+}
 
 // The share of the transmitted lobe that stays on its side of a facet. It is all or under a half.
 fn steered_inside(bsdf: Bsdf, h: vec3f) -> f32 {
@@ -39,6 +59,7 @@ fn steered_sample(bsdf: Bsdf, n: vec3f, point: vec2f) -> BsdfSample {
 // The light that comes the weaker way to `path`, which meets glass with the normal `n`.
 fn unsteered_light(path: Path, bsdf: Bsdf, n: vec3f) -> vec3f {
     if path.fork == LEAVES_FORK && path.bounces == 1u { return vec3f(0.0); }
+    if max3(unsteered_share(bsdf, n)) == 0.0 && path.bounces < STEERED_BOUNCES { return vec3f(0.0); }
     let sky = path.openness * sky_radiance(sky_place(reflect(-bsdf.v, n)));
     if path.bounces < STEERED_BOUNCES { return sky * unsteered_share(bsdf, n); }
     // Light that has been trapped so long comes from all of the sky.

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{UVec2, Vec2, Vec3A};
 use lustra_material::model::{luminance, unit_or};
-use lustra_scene::{Batch, LINEAR_OF_LEVEL, Slot, Stage, Texture, Wrap};
+use lustra_scene::{Batch, Slot, Stage, Texture, Wrap};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -19,8 +19,8 @@ const MAX_TRIANGLES: usize = 1 << 21;
 const MAX_SOURCES: usize = 1 << 18;
 /// The most cells along each side of an image's [`Glow`].
 const CELLS: u32 = 128;
-/// Less of a texture's white is only the noise of its compression.
-const DARK: f32 = 2e-3;
+/// A lower mean in a [`Glow`] is only the noise of a texture's compression.
+const DARK: f32 = 7e-4;
 
 pub struct Emitters {
     pub sources: Vec<Source>,
@@ -30,7 +30,7 @@ pub struct Emitters {
     pub triangles: usize,
 }
 
-/// A coarse summed-area table of an image's brightest channel.
+/// A coarse summed-area table of an image's brightest channel, whose square is near enough to its light.
 struct Glow {
     cells: UVec2,
     /// With a first row and column of zeros.
@@ -48,8 +48,9 @@ impl Glow {
             let (columns, rows) =
                 (span(cell % cells.x, cells.x, image.width), span(cell / cells.x, cells.y, image.height));
             let count = columns.len() * rows.len();
-            let texels = rows.flat_map(|y| &image.texels[y * width..][columns.clone()]);
-            texels.map(|&[r, g, b, _]| LINEAR_OF_LEVEL[usize::from(r.max(g).max(b))]).sum::<f32>() / count as f32
+            let light = |&[r, g, b, _]: &[u8; 4]| u64::from(r.max(g).max(b)).pow(2);
+            let line = |y: usize| image.texels[y * width..][columns.clone()].iter().map(light).sum::<u64>();
+            rows.map(line).sum::<u64>() as f32 / (count * 255 * 255) as f32
         };
         let means: Vec<f32> = (0..cells.element_product()).into_par_iter().map(mean).collect();
         let stride = cells.x as usize + 1;

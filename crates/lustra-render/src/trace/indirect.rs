@@ -3,13 +3,13 @@
 use std::sync::{Arc, Weak};
 
 use glam::{UVec2, Vec3, Vec4};
-use lustra_material::model::{MAX_SURE_LAMPS, ROWS_A_TEXEL, is_sparing};
-use lustra_scene::{PlacedLight, Stage};
+use lustra_material::model::{BLURRED_ROUGHNESS, BODIES, MAX_SURE_LAMPS, PANES, ROWS_A_TEXEL, is_sparing};
+use lustra_scene::{AlphaMode, Material, PlacedLight, Slot, Stage};
 
 use super::{Table, Tracing, sky_sampler};
 use crate::bvh::Placement;
 use crate::environment::Environment;
-use crate::{Frame, lights};
+use crate::{Frame, drawn_layers, lights};
 
 /// The fine grid has a texel for each pixel up to 1920 × 1080, and then needs 400 MB if all of it is a mirror.
 const MAX_FINE_TEXELS: usize = 1 << 21;
@@ -31,17 +31,19 @@ pub struct IndirectGrid {
 }
 
 impl IndirectGrid {
-    /// The coarse and the fine one of `frame`, for a back end that can hold so many `rows` of the latter.
+    /// The coarse and the fine one of `frame`, for a back end that can hold so many `rows` of each.
     pub fn of(frame: &Frame, rows: usize) -> [Self; 2] {
         let (size, [coarse_rounds, fine_rounds]) = (frame.view.size, frame.effort.indirect_rounds);
         let stride = (size.as_vec2().element_product().sqrt() / frame.effort.indirect_texels as f32).max(1.0) as u32;
         let most = rows.min(MAX_FINE_TEXELS * ROWS_A_TEXEL as usize);
         let whole = Self { size, stride: 1, rounds: coarse_rounds, is_sparing: false, steps: &STEPS[..3] };
         let grid = |stride: u32| whole.with_stride(frame, stride);
-        let fine = (1..=size.max_element()).map(grid).find(|it| it.rows() <= most).unwrap_or(grid(stride));
+        let fitting =
+            |least: u32| (least..=size.max_element()).map(grid).find(|it| it.rows() <= most).unwrap_or(grid(stride));
+        let fine = fitting(1);
         let is_sparing = is_sparing(fine.shape(), fine_rounds);
         let steps = if is_sparing { &STEPS } else { fine.steps };
-        [Self { is_sparing, ..grid(stride) }, Self { rounds: fine_rounds, is_sparing, steps, ..fine }]
+        [Self { is_sparing, ..fitting(stride) }, Self { rounds: fine_rounds, is_sparing, steps, ..fine }]
     }
 
     /// The same with another `stride`.
@@ -58,6 +60,19 @@ impl IndirectGrid {
     pub fn shape(&self) -> Vec4 {
         (self.size.as_vec2(), self.stride as f32, 0.0).into()
     }
+}
+
+/// Those of the model's layers of grids that `frame` may have anything in.
+pub fn indirect_layers(frame: &Frame) -> &'static [u32] {
+    let may_be_pane = |material: &Material| {
+        let layers = drawn_layers(material, frame.shading);
+        let is_veil = material.alpha_mode == AlphaMode::Blend || (layers.transmission && !layers.volume);
+        let may_be_smooth = material.factors.roughness < BLURRED_ROUGHNESS
+            || material.textures.contains_key(&Slot::Roughness)
+            || layers.clearcoat;
+        is_veil && may_be_smooth && !material.unlit
+    };
+    if frame.stage.batches.iter().any(|batch| may_be_pane(&batch.material)) { &[BODIES, PANES] } else { &[BODIES] }
 }
 
 /// A table that serves from frame to frame, while only the camera, the environment's turn and a few lamps change.

@@ -13,7 +13,7 @@ mod table;
 pub use development::Development;
 pub use film::{Film, Planes};
 use glam::{Vec2, Vec3, Vec3A};
-pub use indirect::{IndirectGrid, IndirectTable};
+pub use indirect::{IndirectGrid, IndirectTable, indirect_layers};
 pub use sky_sampler::{SKY_CELLS, append_sky_sampler};
 pub use table::Table;
 

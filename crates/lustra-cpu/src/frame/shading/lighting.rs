@@ -99,7 +99,17 @@ impl<S: Simd> Lit<'_, S> {
         let (mut occlusion, mut refracted, mut revealed) =
             (self.occlusion(estimate), fill(simd, glam::Vec4::ZERO), one.like(0.0));
         if let Some(grids) = shader.indirect {
-            let light = indirect_light(simd, grids, points.place, position, points.face_normal, surface);
+            let is_see_through = fill(simd, self.material.is_see_through());
+            let light = indirect_light(
+                simd,
+                layers,
+                grids,
+                points.place,
+                position,
+                points.face_normal,
+                surface,
+                is_see_through,
+            );
             occlusion.rough_light = self.seen.rough_light * shader.sky.mean.max_element();
             occlusion = traced_occlusion(simd, &occlusion, self.seen.specular_open, &light, surface, estimate);
             (refracted, revealed) = (light.refracted, light.revealed);

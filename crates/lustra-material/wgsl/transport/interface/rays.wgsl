@@ -2,6 +2,6 @@
 
 // Takes `path` until it has ended, or leaves the scene and is due for `path_escape`.
 fn followed(path: Path) -> Path { return path; }
-// The nearest that the camera sees and that is no veil. It has no `area` if there is none. Its textures may be averaged over
+// The nearest that the camera sees and that `ends_search` in a `layer`. It has no `area` if there is none. Its textures may be averaged over
 // so many `pixels`.
-fn first_surface(camera: CameraRay, pixels: f32) -> PathVertex { return PathVertex(); }
+fn first_surface(layer: u32, camera: CameraRay, pixels: f32) -> PathVertex { return PathVertex(); }
