@@ -70,7 +70,7 @@ impl Layer {
                 &wanted,
                 &mut spare,
                 || (),
-                |this, (), it| model::smoothed_coarse(this, it.texel, step, usual),
+                |this, (), it| model::smoothed_coarse(this, it.texel, step, it.turns, usual),
             );
         }
     }

@@ -62,7 +62,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         own.turn = rounds.x + id.z;
         texel = round_if_wanted(own, texel);
     } else if level == COARSE {
-        texel = smoothed_coarse(at, job.z, refinements(rounds.w == 1u));
+        texel = smoothed_coarse(at, job.z, rounds.z, refinements(rounds.w == 1u));
     } else {
         texel = smoothed_fine(at, job.z, spacing);
     }

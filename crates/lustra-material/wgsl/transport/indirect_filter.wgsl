@@ -56,24 +56,70 @@ fn coarse_sum(texel: vec2u, own: IndirectTexel, step: f32, reach: f32) -> Indire
     return sum;
 }
 
-fn smoothed_coarse(texel: vec2u, step: f32, usual: vec2f) -> IndirectTexel {
-    var mean = indirect_texel(COARSE, texel_start(indirect_grid(COARSE), texel_place(texel)));
-    let refinement = refinement_of(texel, mean, step, usual);
+// 1 where an `other` light differs from a texel's `own` by no more than `noise` in any colour, and 0 where it plainly does.
+// A rare bright path makes a texel lighter in all colours, which so may go further.
+fn as_noise(own: vec3f, other: vec3f, noise: f32) -> f32 {
+    let excess = own - other;
+    return saturate(2.0 - max3(abs(excess - 0.6 * max(min3(excess), 0.0))) / (noise + 1e-30));
+}
+
+// `own` without the blotches that the texels a wide `step` away can take out. They count in opposite pairs, which leaves every
+// slope as it is, and only as far as they tell of no shadow. `noise` is a share of its light.
+fn evened(texel: vec2u, own: IndirectTexel, step: f32, noise: f32) -> IndirectTexel {
+    let grid = indirect_grid(COARSE);
+    let blockers = own.matte.rgb / own.matte.w;
+    let tolerance = noise * luminance(blockers + abs(own.glow.rgb));
+    var matte = 2.0 * own.matte;
+    var glow = vec4f(2.0 * own.glow.rgb, 2.0);
+    var total = 2.0;
+    for (var pair = 0u; pair < 4u; pair += 1u) {
+        let offset = vec2f(f32(u32(pair > 0u)), select(f32(pair) - 2.0, 1.0, pair == 0u));
+        let one = neighbour_of(COARSE, texel, own, offset, step, 1.0);
+        let other = neighbour_of(COARSE, texel, own, -offset, step, 1.0);
+        let outside = abs(texel_place(texel) - 0.5 * (grid.xy - 1.0)) + step * abs(offset) - 0.5 * grid.xy;
+        let weight = min(one.weight, other.weight);
+        if weight == 0.0 || max(outside.x, outside.y) > 0.0 { continue; }
+        let between = 0.5 * (indirect_row(COARSE, one.first + MATTE_ROW) + indirect_row(COARSE, other.first + MATTE_ROW));
+        let share = weight * as_noise(blockers, between.rgb / (between.w + 1e-9), tolerance);
+        matte += share * between;
+        total += share;
+        let lit = 0.5 * (indirect_row(COARSE, one.first + GLOW_ROW).rgb + indirect_row(COARSE, other.first + GLOW_ROW).rgb);
+        glow += weight * as_noise(own.glow.rgb, lit, 0.25 * tolerance) * vec4f(lit, 1.0);
+    }
+    var mean = own;
+    mean.matte = matte / total;
+    if step == 4.0 { mean.glow = vec4f(glow.rgb / glow.w, own.glow.w); }
+    return mean;
+}
+
+// `turns` are the most rounds of a texel.
+fn smoothed_coarse(texel: vec2u, step: f32, turns: u32, usual: vec2f) -> IndirectTexel {
+    let own = indirect_texel(COARSE, texel_start(indirect_grid(COARSE), texel_place(texel)));
+    let refinement = refinement_of(texel, own, step, usual);
+    // The share of its light by which a texel in a room may be off, once it has the mean of its block.
+    let noise = 1.6 / f32(turns);
+    var mean = own;
+    if step > 2.0 && own.matte.w >= 0.5 { mean = evened(texel, own, step, noise); }
+    if step > 4.0 { return mean; }
     var sum: IndirectTexel;
-    if mean.place.w > 0.0 { sum = coarse_sum(texel, mean, step, 1.0); }
+    if own.place.w > 0.0 { sum = coarse_sum(texel, own, step, 1.0); }
     // Wide steps miss a slanted sliver, which so takes every texel along it.
-    if step == 2.0 && mean.place.w > 0.0 && sum.place.w < 8.5 { sum = coarse_sum(texel, mean, 1.0, 4.0); }
+    if step == 2.0 && own.place.w > 0.0 && sum.place.w < 8.5 { sum = coarse_sum(texel, own, 1.0, 4.0); }
     let scale = 1.0 / max(sum.place.w, 1e-9);
     if step > 2.0 {
         // In the open, few paths meet anything, and the occlusion has the detail.
-        mean.matte = mix(mean.matte, scale * sum.matte, saturate(2.0 - 2.5 * mean.matte.w));
-        mean.glossy = mix(mean.glossy, scale * sum.glossy, saturate(1.0 - 2.5 * mean.glossy.w) * (1.0 - mean.glint.w));
+        mean.matte = mix(mean.matte, scale * sum.matte, saturate(2.0 - 2.5 * own.matte.w));
+        mean.glossy = mix(own.glossy, scale * sum.glossy, saturate(1.0 - 2.5 * own.glossy.w) * (1.0 - own.glint.w));
         return mean;
     }
     mean.matte = scale * sum.matte;
     mean.glossy = scale * sum.glossy;
-    mean.glow = vec4f(scale * sum.glow.rgb, refinement);
     mean.glint = scale * sum.glint;
+    let glow = scale * sum.glow.rgb;
+    // In a room a texel has so many rounds that a great change is no noise, but the edge of a shadow.
+    let change = luminance(abs(glow - own.glow.rgb)) / (luminance(abs(glow) + mean.matte.rgb) + 1e-30);
+    let kept = select(0.0, smoothstep(0.9, 1.0, mean.matte.w) * saturate(1.0 - 0.06 / max(change, 1e-9)), step == 2.0);
+    mean.glow = vec4f(mix(glow, own.glow.rgb, kept), refinement);
     return mean;
 }
 
@@ -143,7 +189,9 @@ fn is_on_edge(texel: vec2u, own: IndirectTexel, spacing: f32) -> bool {
         if other.place.w == 0.0 { continue; }
         let change = abs(outline_of(other) - outline);
         let crease = 0.25 * length(other.beyond.xyz - own.beyond.xyz);
-        contrast = max(contrast, max(max(max3(change.rgb), change.w), crease) * saturate(2.0 - 0.25 * max(own.matte.w, other.matte.w)));
+        // A lamp is plain even in a dim mirror.
+        let glare = own.albedo.w * 4.0 * abs(luminance(other.glossy.rgb - own.glossy.rgb));
+        contrast = max(contrast, max(max(max3(change.rgb), change.w), max(crease, glare)) * saturate(2.0 - 0.25 * max(own.matte.w, other.matte.w)));
     }
     return contrast * own.albedo.w > 0.1 + 0.06 * spacing;
 }

@@ -187,11 +187,12 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
         }
     }
     let mirror = sharpness(roughness) * specular_share(vertex.surface, v);
+    let is_flat = dot(n, met.face_normal) > 0.99999;
     if is_fine {
-        sum.albedo.w = select(sqrt(mirror.x * mirror.y), 1.0, refracts);
+        // Steps show most along the straight edges in a flat mirror.
+        sum.albedo.w = select(min(select(1.0, 3.0, is_flat) * sqrt(mirror.x * mirror.y), 1.0), 1.0, refracts);
     } else {
         sum.glint.w = select(mirror.x, 1.0, refracts || job.layer == PANES);
-        let is_flat = dot(n, met.face_normal) > 0.99999;
         let is_crisp = refracts || (mirror.y > 0.25 && (is_flat || roughness < CRISP_ROUGHNESS));
         sum.glow.w = select(0.75, -0.75, is_crisp) * f32(job.turns) * max(mirror.x * sum.glossy.w, sum.facing.w);
     }

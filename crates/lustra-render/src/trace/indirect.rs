@@ -36,13 +36,13 @@ impl IndirectGrid {
         let (size, [coarse_rounds, fine_rounds]) = (frame.view.size, frame.effort.indirect_rounds);
         let stride = (size.as_vec2().element_product().sqrt() / frame.effort.indirect_texels as f32).max(1.0) as u32;
         let most = rows.min(MAX_FINE_TEXELS * ROWS_A_TEXEL as usize);
-        let whole = Self { size, stride: 1, rounds: coarse_rounds, is_sparing: false, steps: &STEPS[..3] };
+        let whole = Self { size, stride: 1, rounds: coarse_rounds, is_sparing: false, steps: &STEPS };
         let grid = |stride: u32| whole.with_stride(frame, stride);
         let fitting =
             |least: u32| (least..=size.max_element()).map(grid).find(|it| it.rows() <= most).unwrap_or(grid(stride));
         let fine = fitting(1);
         let is_sparing = is_sparing(fine.shape(), fine_rounds);
-        let steps = if is_sparing { &STEPS } else { fine.steps };
+        let steps = if is_sparing { &STEPS[..] } else { &STEPS[..3] };
         [Self { is_sparing, ..fitting(stride) }, Self { rounds: fine_rounds, is_sparing, steps, ..fine }]
     }
 
