@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use glam::Vec4;
-use lustra_material::model::{BODIES, FINE, PANES};
+use lustra_material::model::{BODIES, COARSE, FINE, PANES};
 use lustra_render::Frame;
 use lustra_render::environment::{Environment, Patch, Patches};
 use lustra_render::trace::{IndirectGrid, IndirectTable, indirect_layers};
@@ -59,11 +59,12 @@ struct Film<'a, 'b> {
     groups: [wgpu::BindGroup; 2],
 }
 
-/// Where a grid lies in the film, before so many spare ones.
+/// Where a grid lies in the film.
 #[derive(Clone, Copy)]
 struct PlacedGrid {
     grid: IndirectGrid,
     start: usize,
+    /// How many of its rounds are traced side by side, which is also how many spare grids follow it.
     width: u32,
 }
 
@@ -77,21 +78,26 @@ impl Taken {
         self.0 - rows
     }
 
-    /// The grids of a layer. They take at most four such quarters, and as a rule three.
-    fn add_layer(&mut self, [coarse, fine]: [IndirectGrid; 2], quarter: usize) -> [PlacedGrid; 2] {
-        // Few texels of a sparing fine grid get more than one round.
-        let fine_rounds = ROUNDS_A_DISPATCH << u32::from(fine.is_sparing);
-        [(coarse, width_of(&coarse, ROUNDS_A_DISPATCH, quarter)), (fine, width_of(&fine, fine_rounds, 2 * quarter))]
-            .map(|(grid, width)| PlacedGrid { grid, width, start: self.add((1 + width as usize) * grid.rows()) })
+    /// The coarse and the fine grid of each layer, in a film that has so much `room`. Panes make do with what is left.
+    fn add_layers(&mut self, frame: &Frame, bodies: [IndirectGrid; 2], room: usize) -> Vec<PlacedGrid> {
+        // Each needs a spare one, and takes more from half of the rest.
+        let left_by =
+            |grids: &[IndirectGrid]| room.saturating_sub(self.0 + grids.iter().map(|it| 2 * it.rows()).sum::<usize>());
+        let mut grids = bodies.to_vec();
+        if indirect_layers(frame).contains(&PANES) {
+            grids.extend(IndirectGrid::of(frame, (left_by(&bodies) / 2).saturating_sub(bodies[0].rows())));
+        }
+        let mut left = left_by(&grids);
+        let place = |(grid, level): (IndirectGrid, u32)| {
+            // Few texels of a sparing fine grid get more than one round.
+            let rounds =
+                (ROUNDS_A_DISPATCH << u32::from(level == FINE && grid.is_sparing)) / grid.size.element_product();
+            let width = (rounds as usize).min(1 + left / 2 / grid.rows()).clamp(1, grid.rounds.min(32) as usize);
+            left -= (width - 1) * grid.rows();
+            PlacedGrid { grid, width: width as u32, start: self.add((1 + width) * grid.rows()) }
+        };
+        grids.into_iter().zip([COARSE, FINE].into_iter().cycle()).map(place).collect()
     }
-}
-
-/// How many rounds of a grid are traced side by side, which is also how many spare grids follow it. If it can, it keeps to
-/// the `most` rounds of all texels, and with those grids to so many `rows`.
-fn width_of(grid: &IndirectGrid, most: u32, rows: usize) -> u32 {
-    (most / grid.size.element_product())
-        .min((rows / grid.rows()).saturating_sub(1) as u32)
-        .clamp(1, grid.rounds.min(32))
 }
 
 fn rows_of<T>(all: &[T]) -> usize {
@@ -132,11 +138,8 @@ impl Tracers {
         let mut taken = Taken(size_of::<Header>() / size_of::<Vec4>());
         let [whole, usual, more] = lists.map(|list| taken.add(rows_of(list)));
         let occlusion_start = taken.add(occlusion.rows());
-        let bodies = taken.add_layer(grids, room / 4);
-        // Panes make do with what is left.
-        let quarter = room.saturating_sub(taken.0) / 4;
-        let panes =
-            indirect_layers(frame).contains(&PANES).then(|| taken.add_layer(IndirectGrid::of(frame, quarter), quarter));
+        let placed = taken.add_layers(frame, grids, room);
+        let (bodies, panes) = placed.split_at(PANES as usize);
         let buffer = recorder.context().storage_buffer("indirect light", (taken.0 * size_of::<Vec4>()) as u64);
         recorder.upload(&buffer, whole * size_of::<Vec4>(), cast_slice(&lists.concat()))?;
 
@@ -150,11 +153,11 @@ impl Tracers {
             Vec4::from([start, set.patches.len(), set.mirror_rays, frame.effort.occlusion_rays].map(|it| it as f32))
         });
         film.occlude(&occlusion, bodies[FINE as usize].start..taken.0, occlusion_start, rays)?;
-        if let Some(panes) = panes {
-            film.trace_layer(PANES, &panes)?;
+        if !panes.is_empty() {
+            film.trace_layer(PANES, panes)?;
             film.header.grids.copy_within(..2, PANES as usize);
         }
-        film.trace_layer(BODIES, &bodies)?;
+        film.trace_layer(BODIES, bodies)?;
         film.recorder.upload(&film.buffer, 0, bytes_of(&film.header))?;
         Ok(film.buffer)
     }
@@ -214,7 +217,7 @@ impl Film<'_, '_> {
     }
 
     /// Its grids take the first two places in the header.
-    fn trace_layer(&mut self, layer: u32, grids: &[PlacedGrid; 2]) -> Result<(), GpuError> {
+    fn trace_layer(&mut self, layer: u32, grids: &[PlacedGrid]) -> Result<(), GpuError> {
         for (level, &PlacedGrid { ref grid, start, width }) in grids.iter().enumerate() {
             let (start_of, mut first) = (|turn: usize| start + turn % 2 * grid.rows(), 0);
             let job = layer as usize + level;

@@ -23,11 +23,56 @@ fn periscope() -> Scene {
 }
 
 fn periscope_of(reflectance: f32) -> Scene {
-    let panel =
-        |y: f32| placed_square(Mat4::from_translation(Vec3::new(3.0, y, 0.0)) * Mat4::from_rotation_y(-FRAC_PI_2));
-    let mirror =
-        (placed_square(Mat4::from_rotation_y(FRAC_PI_4)), plastic(reflectance, 0.0).set(Property::Metallic, 1.0));
-    scene_of([mirror, (panel(1.0), glowing(RED)), (panel(-1.0), glowing(GREEN))])
+    periscope_with(plastic(reflectance, 0.0).set(Property::Metallic, 1.0))
+}
+
+fn periscope_with(mirror: Material) -> Scene {
+    scene_of([(slanted(), mirror), (panel(3.0, 1.0), glowing(RED)), (panel(3.0, -1.0), glowing(GREEN))])
+}
+
+fn slanted() -> Mesh {
+    placed_square(Mat4::from_rotation_y(FRAC_PI_4))
+}
+
+fn panel(x: f32, y: f32) -> Mesh {
+    placed_square(Mat4::from_translation(Vec3::new(x, y, 0.0)) * Mat4::from_rotation_y(-FRAC_PI_2))
+}
+
+fn blended(material: Material, alpha: f32) -> Material {
+    material.set(Property::Alpha, alpha).with_alpha_mode(AlphaMode::Blend)
+}
+
+#[test]
+fn a_window_mirrors_the_scene_in_place_of_the_sky() {
+    // It is black, so that nothing comes through.
+    let window = || plastic(0.0, 0.0).set(Property::Transmission, 1.0);
+    let fresnel = schlick(0.04, FRAC_PI_4.cos());
+    let half_hidden = scene_of([(slanted(), window()), (panel(3.0, 1.0), matte(0.0))]);
+    on_each_tracer(|rig| {
+        let picture = rig.draw(&half_hidden, &bouncing(white_sky()));
+        assert!(picture.rgb(0.0, 0.5).max_element() < 0.002, "{}", picture.rgb(0.0, 0.5));
+        assert_grey(picture.rgb(0.0, -0.5), fresnel, 0.05);
+    });
+    on_cpu(|rig| {
+        for (pane, share) in [(window(), fresnel), (blended(plastic(0.0, 0.0), 0.5), 0.5 * fresnel)] {
+            let picture = rig.draw(&periscope_with(pane), &bouncing(dark()));
+            assert_near(picture.rgb(0.0, 0.06) / share, RED, 0.05);
+            assert_near(picture.rgb(0.0, -0.06) / share, GREEN, 0.05);
+        }
+    });
+}
+
+#[test]
+fn blended_layers_in_a_mirror_mix_in_every_pixel_by_their_alpha() {
+    let mut scene = periscope();
+    for x in [2.0, 2.5] {
+        add(&mut scene, panel(x, 1.0), blended(glowing(GREEN), 0.3), Node::default());
+    }
+    on_cpu(|rig| {
+        let picture = rig.draw(&scene, &bouncing(dark()).size(260, 260));
+        let block = (60..76).flat_map(|y| &picture.pixels[260 * y + 122..][..16]);
+        block.for_each(|pixel| assert_near(pixel.truncate(), GREEN.lerp(RED, 0.7 * 0.7), 0.03));
+    });
 }
 
 #[test]
@@ -156,6 +201,23 @@ fn light_bounces_in_a_closed_room_with_its_colour() {
         assert_near(picture.mean().truncate(), 0.2 / (1.0 - albedo), 0.05);
         let (least, most) = (picture.pixels.iter()).fold((f32::MAX, 0.0), |(a, b), it| (it.x.min(a), it.x.max(b)));
         assert!(most < 1.2 * least, "from {least} to {most}");
+    });
+}
+
+#[test]
+fn a_wall_that_only_bounced_light_reaches_has_no_blotches() {
+    // The lamp faces away from the wall that shows. In a sphere, all that has bounced once is spread evenly.
+    let (albedo, radius) = (0.7, 6.0);
+    let room = (sphere([0.0; 3], radius), matte(albedo).with_double_sided(true));
+    let scene =
+        scene_of([room, (square_at([2.0, 0.0, 3.0], 0.4), glowing(Vec3::ONE).set(Property::EmissiveStrength, 10.0))]);
+    let due = 10.0 * 0.8 * 0.8 / (4.0 * PI * radius * radius) * albedo * albedo / (1.0 - albedo);
+    on_cpu(|rig| {
+        let picture = rig.draw(&scene, &bouncing(dark()).size(64, 64));
+        let middle = || (16..48).flat_map(|y| &picture.pixels[64 * y + 16..][..32]).map(|pixel| pixel.x);
+        let (least, most) = (middle().fold(f32::MAX, f32::min), middle().fold(0.0, f32::max));
+        assert!(most < 1.023 * least, "from {least} to {most}");
+        assert_grey(picture.rgb(0.0, 0.0), due, 0.06);
     });
 }
 
