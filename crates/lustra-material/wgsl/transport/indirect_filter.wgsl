@@ -190,7 +190,7 @@ fn is_on_edge(texel: vec2u, own: IndirectTexel, spacing: f32) -> bool {
         let change = abs(outline_of(other) - outline);
         let crease = 0.25 * length(other.beyond.xyz - own.beyond.xyz);
         // A lamp is plain even in a dim mirror.
-        let glare = own.albedo.w * 4.0 * abs(luminance(other.glossy.rgb - own.glossy.rgb));
+        let glare = 0.5 * (abs(luminance(other.glossy.rgb - own.glossy.rgb)) - BRIGHTEST_REFRACTION);
         contrast = max(contrast, max(max(max3(change.rgb), change.w), max(crease, glare)) * saturate(2.0 - 0.25 * max(own.matte.w, other.matte.w)));
     }
     return contrast * own.albedo.w > 0.1 + 0.06 * spacing;
