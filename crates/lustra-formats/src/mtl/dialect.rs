@@ -195,7 +195,9 @@ impl Conventions {
             is_principled,
             is_linear: is_principled || matches!(writer, Exporter::Blender(_)),
             maps_replace: !is_principled && matches!(writer, Exporter::Maya | Exporter::Max | Exporter::SketchUp),
-            names_alpha: is_principled || matches!(writer, Exporter::Blender(_)),
+            // Before 2.50 Blender never wrote `map_d`.
+            names_alpha: is_principled
+                || matches!(writer, Exporter::Blender(version) if version.is_none_or(|it| it >= (2, 50))),
             magnification: match writer {
                 Exporter::Other(ExporterProgram { is_pixel_art: true, .. }) => Filter::Nearest,
                 _ => Filter::Linear,

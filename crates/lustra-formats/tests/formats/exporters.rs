@@ -90,6 +90,12 @@ fn blenders_alpha_counts_only_beside_map_d() {
 }
 
 #[test]
+fn a_blender_that_never_wrote_map_d_cuts_by_the_alpha_of_map_kd() {
+    let loaded = square_of("# Blender3D v249 MTL File;newmtl a;map_Kd leaf.tga");
+    assert_eq!(loaded.scene.materials[0].alpha_mode, AlphaMode::Mask);
+}
+
+#[test]
 fn pixel_art_keeps_its_squares_unless_a_filter_is_chosen() {
     let filter = |header: &str, texture_filter| {
         let options = LoadOptions { texture_filter, ..LoadOptions::default() };
