@@ -11,7 +11,7 @@ use crate::bvh::Placement;
 use crate::environment::Environment;
 use crate::{Frame, drawn_layers, lights};
 
-/// The fine grid has a texel for each pixel up to 1920 × 1080, and then needs 400 MB if all of it is a mirror.
+/// The fine grid has a texel for each pixel up to 1920 × 1080, and then needs 400 MB if all of it is a mirror, and as much again for panes.
 const MAX_FINE_TEXELS: usize = 1 << 21;
 const STEPS: [f32; 4] = [1.0, 2.0, 4.0, 8.0];
 
