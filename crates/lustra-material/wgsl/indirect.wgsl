@@ -6,9 +6,9 @@ const COARSE = 0u;
 // For mirrors and solid glass, only where the coarse grid has found that they show something.
 const FINE = 1u;
 // A layer has one of each, and its number is added to theirs. The first is of the nearest surface that is no veil, and the
-// second of the nearest pane before that. In a scene that can have no pane, its grids have no size.
+// second of the nearest veil before that. In a scene that can have no veil, its grids have no size.
 const BODIES = 0u;
-const PANES = 2u;
+const VEILS = 2u;
 
 // The rows of a texel, which are the fields of `IndirectTexel`. Each level has two of its own.
 const PLACE_ROW = 0u;
@@ -42,9 +42,9 @@ struct IndirectLight {
     refracted: vec4f,
     // The share of a plain background that is in it.
     revealed: f32,
-    // Whether any texel is near, and whether those are of panes, which the occlusion passes over.
+    // Whether any texel is near, and whether those are of veils, which the occlusion passes over.
     is_known: bool,
-    is_of_pane: bool,
+    is_of_veil: bool,
 }
 
 // 1 where a texel lies on the surface through `position`, falling to 0 across an edge or a crease.
@@ -149,14 +149,14 @@ fn layer_light(layer: u32, pixel: vec2f, position: vec3f, face_normal: vec3f, is
     return light;
 }
 
-// A pane behind another has the blurred light of that one.
+// A veil behind another has the blurred light of that one.
 fn indirect_light(pixel: vec2f, position: vec3f, face_normal: vec3f, surface: Surface, is_see_through: bool) -> IndirectLight {
     var light: IndirectLight;
-    if is_see_through && indirect_grid(PANES).x > 0.0 {
-        light = layer_light(PANES, pixel, position, face_normal, is_pane(surface, HAS_VOLUME), true);
-        light.is_of_pane = light.is_known;
-    }
     let is_sharp = traced_roughness(surface) < BLURRED_ROUGHNESS || surface.transmission > 0.0;
+    if is_see_through && indirect_grid(VEILS).x > 0.0 {
+        light = layer_light(VEILS, pixel, position, face_normal, is_visible_veil(surface, HAS_VOLUME), is_sharp);
+        light.is_of_veil = light.is_known;
+    }
     if !light.is_known { light = layer_light(BODIES, pixel, position, face_normal, !light.is_known, is_sharp); }
     return light;
 }
@@ -167,7 +167,7 @@ fn indirect_light(pixel: vec2f, position: vec3f, face_normal: vec3f, surface: Su
 fn traced_occlusion(seen: Occlusion, specular_open: f32, light: IndirectLight, surface: Surface, estimate: vec3f) -> Occlusion {
     let blockers = (light.matte.rgb + 0.002 * estimate) / (light.matte.w + 0.002);
     let mirrored_blockers = (light.glossy.rgb + 0.01 * blockers) / (light.glossy.w + 0.01);
-    let most = select(1.0, 1.0 - light.matte.w, light.is_of_pane);
+    let most = select(1.0, 1.0 - light.matte.w, light.is_of_veil);
     let open = min(seen.open, most);
     let hidden = mix(1.0 - vec2f(specular_open, seen.specular), vec2f(light.glossy.w), light.glint.w);
     let blurred = vec4f(mirrored_blockers * hidden.x + light.glint.rgb, hidden.y);

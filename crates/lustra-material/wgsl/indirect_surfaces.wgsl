@@ -2,7 +2,7 @@
 
 // Between these roughnesses the fine grid gives way to the coarse one.
 const SHARP_ROUGHNESS = 0.25;
-const BLURRED_ROUGHNESS: f32 = 0.35;
+const BLURRED_ROUGHNESS = 0.35;
 // A thin wall that blurs less shows the picture behind it.
 const FROSTED_ALPHA: f32 = 0.04;
 // A blended surface counts as opaque from this alpha on, and as absent under the next.
@@ -22,12 +22,9 @@ fn is_traced_glass(surface: Surface, is_solid: bool) -> bool {
     return (is_solid || thin_wall_alpha(surface) > FROSTED_ALPHA) && glassiness(surface) > 0.1;
 }
 
-// Whether it mostly shows what lies straight behind it, which is then the one to be lit.
+// Whether it mostly shows what lies straight behind it, as a window or a sheer curtain does.
 fn is_veil(surface: Surface, is_solid: bool) -> bool {
     return surface.alpha < OPAQUE_ALPHA || (glassiness(surface) > 0.3 && !is_traced_glass(surface, is_solid));
 }
 
-// Whether it is a veil that is smooth enough to mirror something, as a window is.
-fn is_pane(surface: Surface, is_solid: bool) -> bool {
-    return surface.alpha > FAINTEST_ALPHA && traced_roughness(surface) < BLURRED_ROUGHNESS && is_veil(surface, is_solid);
-}
+fn is_visible_veil(surface: Surface, is_solid: bool) -> bool { return surface.alpha > FAINTEST_ALPHA && is_veil(surface, is_solid); }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use glam::Vec4;
-use lustra_material::model::{BODIES, COARSE, FINE, PANES};
+use lustra_material::model::{BODIES, COARSE, FINE, VEILS};
 use lustra_render::Frame;
 use lustra_render::environment::{Environment, Patch, Patches};
 use lustra_render::trace::{IndirectGrid, IndirectTable, indirect_layers};
@@ -78,13 +78,13 @@ impl Taken {
         self.0 - rows
     }
 
-    /// The coarse and the fine grid of each layer, in a film that has so much `room`. Panes make do with what is left.
+    /// The coarse and the fine grid of each layer, in a film that has so much `room`. Veils make do with what is left.
     fn add_layers(&mut self, frame: &Frame, bodies: [IndirectGrid; 2], room: usize) -> Vec<PlacedGrid> {
         // Each needs a spare one, and takes more from half of the rest.
         let left_by =
             |grids: &[IndirectGrid]| room.saturating_sub(self.0 + grids.iter().map(|it| 2 * it.rows()).sum::<usize>());
         let mut grids = bodies.to_vec();
-        if indirect_layers(frame).contains(&PANES) {
+        if indirect_layers(frame).contains(&VEILS) {
             grids.extend(IndirectGrid::of(frame, (left_by(&bodies) / 2).saturating_sub(bodies[0].rows())));
         }
         let mut left = left_by(&grids);
@@ -139,7 +139,7 @@ impl Tracers {
         let [whole, usual, more] = lists.map(|list| taken.add(rows_of(list)));
         let occlusion_start = taken.add(occlusion.rows());
         let placed = taken.add_layers(frame, grids, room);
-        let (bodies, panes) = placed.split_at(PANES as usize);
+        let (bodies, veils) = placed.split_at(VEILS as usize);
         let buffer = recorder.context().storage_buffer("indirect light", (taken.0 * size_of::<Vec4>()) as u64);
         recorder.upload(&buffer, whole * size_of::<Vec4>(), cast_slice(&lists.concat()))?;
 
@@ -153,9 +153,9 @@ impl Tracers {
             Vec4::from([start, set.patches.len(), set.mirror_rays, frame.effort.occlusion_rays].map(|it| it as f32))
         });
         film.occlude(&occlusion, bodies[FINE as usize].start..taken.0, occlusion_start, rays)?;
-        if !panes.is_empty() {
-            film.trace_layer(PANES, panes)?;
-            film.header.grids.copy_within(..2, PANES as usize);
+        if !veils.is_empty() {
+            film.trace_layer(VEILS, veils)?;
+            film.header.grids.copy_within(..2, VEILS as usize);
         }
         film.trace_layer(BODIES, bodies)?;
         film.recorder.upload(&film.buffer, 0, bytes_of(&film.header))?;

@@ -37,7 +37,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let job = film[JOB_ROW];
     // The first round, the one after the last, all that there are, and 1 if the fine grid is sparing.
     let rounds = vec4u(film[ROUNDS_ROW]);
-    let level = u32(job.x) % PANES;
+    let level = u32(job.x) % VEILS;
     let grid = indirect_grid(level);
     let at = id.xy + vec2u(0u, u32(job.w));
     if any(vec2f(at) >= grid.xy) { return; }

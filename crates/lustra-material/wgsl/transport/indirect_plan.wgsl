@@ -45,9 +45,9 @@ fn coarse_rounds(blocked: vec2f, shares: vec2f, turns: u32) -> u32 {
     return min(u32(need * f32(turns)) + 1u, turns);
 }
 
-// Glass needs them only for its faint reflection. A pane has as many in the open too, since the occlusion is that of what lies behind it.
+// Glass needs them only for its faint reflection. A veil has as many in the open too, since the occlusion is that of what lies behind it.
 fn glass_rounds(job: Round) -> u32 { return job.turns / 10u; }
-fn least_rounds(job: Round) -> u32 { return select(0u, glass_rounds(job), job.layer == PANES); }
+fn least_rounds(job: Round) -> u32 { return select(0u, glass_rounds(job), job.layer == VEILS); }
 
 // The most that any material asks for.
 fn most_rounds(job: Round, blocked: vec2f) -> u32 { return max(coarse_rounds(blocked, vec2f(1.0), job.turns), least_rounds(job)); }

@@ -14,8 +14,8 @@ fn is_on_solid(vertex: PathVertex) -> bool { return placement_row(vertex.placeme
 fn refracts_at(vertex: PathVertex) -> bool { return is_traced_glass(vertex.surface, is_on_solid(vertex)); }
 fn is_on_veil(vertex: PathVertex) -> bool { return is_veil(vertex.surface, is_on_solid(vertex)); }
 
-// Whether the camera's search for the surface of a `layer` stops at `vertex`. For panes it has then failed, unless that is a veil.
-fn ends_search(layer: u32, vertex: PathVertex) -> bool { return !is_on_veil(vertex) || (layer == PANES && is_pane(vertex.surface, is_on_solid(vertex))); }
+// Whether the camera's search for the surface of a `layer` stops at `vertex`. That may still not be `is_of_layer`.
+fn ends_search(layer: u32, vertex: PathVertex) -> bool { return !is_on_veil(vertex) || (layer == VEILS && is_visible_veil(vertex.surface, is_on_solid(vertex))); }
 
 fn is_of_layer(layer: u32, met: PathVertex) -> bool { return met.area > 0.0 && (layer == BODIES || is_on_veil(met)); }
 
@@ -192,7 +192,8 @@ fn traced_round(job: Round, camera: CameraRay, met: PathVertex, before: Indirect
         // Steps show most along the straight edges in a flat mirror.
         sum.albedo.w = select(min(select(1.0, 3.0, is_flat) * sqrt(mirror.x * mirror.y), 1.0), 1.0, refracts);
     } else {
-        sum.glint.w = select(mirror.x, 1.0, refracts || job.layer == PANES);
+        if job.layer == VEILS && !has_glossy_path { sum.glossy = sum.matte; }
+        sum.glint.w = select(mirror.x, 1.0, refracts || job.layer == VEILS);
         let is_crisp = refracts || (mirror.y > 0.25 && (is_flat || roughness < CRISP_ROUGHNESS));
         sum.glow.w = select(0.75, -0.75, is_crisp) * f32(job.turns) * max(mirror.x * sum.glossy.w, sum.facing.w);
     }

@@ -3,15 +3,16 @@
 use std::sync::{Arc, Weak};
 
 use glam::{UVec2, Vec3, Vec4};
-use lustra_material::model::{BLURRED_ROUGHNESS, BODIES, MAX_SURE_LAMPS, PANES, ROWS_A_TEXEL, is_sparing};
-use lustra_scene::{AlphaMode, Material, PlacedLight, Slot, Stage};
+use lustra_material::model::{BODIES, MAX_SURE_LAMPS, ROWS_A_TEXEL, VEILS, is_sparing};
+use lustra_scene::{AlphaMode, Material, PlacedLight, Stage};
 
 use super::{Table, Tracing, sky_sampler};
 use crate::bvh::Placement;
 use crate::environment::Environment;
 use crate::{Frame, drawn_layers, lights};
 
-/// The fine grid has a texel for each pixel up to 1920 × 1080, and then needs 400 MB if all of it is a mirror, and as much again for panes.
+/// The fine grid has a texel for each pixel up to 1920 × 1080, and then needs 400 MB if all of it is a mirror.
+/// Veils may need as much again.
 const MAX_FINE_TEXELS: usize = 1 << 21;
 const STEPS: [f32; 4] = [1.0, 2.0, 4.0, 8.0];
 
@@ -64,15 +65,11 @@ impl IndirectGrid {
 
 /// Those of the model's layers of grids that `frame` may have anything in.
 pub fn indirect_layers(frame: &Frame) -> &'static [u32] {
-    let may_be_pane = |material: &Material| {
+    let may_be_veil = |material: &Material| {
         let layers = drawn_layers(material, frame.shading);
-        let is_veil = material.alpha_mode == AlphaMode::Blend || (layers.transmission && !layers.volume);
-        let may_be_smooth = material.factors.roughness < BLURRED_ROUGHNESS
-            || material.textures.contains_key(&Slot::Roughness)
-            || layers.clearcoat;
-        is_veil && may_be_smooth && !material.unlit
+        !material.unlit && (material.alpha_mode == AlphaMode::Blend || (layers.transmission && !layers.volume))
     };
-    if frame.stage.batches.iter().any(|batch| may_be_pane(&batch.material)) { &[BODIES, PANES] } else { &[BODIES] }
+    if frame.stage.batches.iter().any(|batch| may_be_veil(&batch.material)) { &[BODIES, VEILS] } else { &[BODIES] }
 }
 
 /// A table that serves from frame to frame, while only the camera, the environment's turn and a few lamps change.

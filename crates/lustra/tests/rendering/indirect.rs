@@ -63,6 +63,18 @@ fn a_window_mirrors_the_scene_in_place_of_the_sky() {
 }
 
 #[test]
+fn a_sheer_curtain_in_a_closed_room_has_the_rooms_light_and_none_of_the_skys() {
+    let walls = || (sphere([0.0; 3], 6.0), glowing(Vec3::splat(0.1)).with_double_sided(true));
+    // Under even light, a white dielectric returns all of it.
+    on_cpu(|rig| {
+        for (cloth, albedo) in [(matte(0.4), 0.4), (plastic(1.0, 0.8), 1.0)] {
+            let scene = scene_of([walls(), (square(), blended(cloth, 0.5))]);
+            assert_grey(rig.draw(&scene, &bouncing(white_sky())).rgb(0.0, 0.0), 0.1 * (0.5 + 0.5 * albedo), 0.03);
+        }
+    });
+}
+
+#[test]
 fn blended_layers_in_a_mirror_mix_in_every_pixel_by_their_alpha() {
     let mut scene = periscope();
     for x in [2.0, 2.5] {
