@@ -145,6 +145,8 @@ fn layer_light(layer: u32, pixel: vec2f, position: vec3f, face_normal: vec3f, is
     var light: IndirectLight;
     let refinement = select(UNTRACED, refinement_at(layer, pixel), is_wanted);
     if refinement > UNTRACED { light = coarse_light(layer, pixel, position, face_normal, refinement); }
+    // Where a good mirror is not refined it shows only the sky, whatever the filter has spread there.
+    if layer == BODIES && refinement < SPARSE && is_sharp && light.glint.w >= GOOD_MIRROR { light.glossy = vec4f(0.0); }
     if refinement >= SPARSE && is_sharp { light = with_fine_light(layer, light, pixel, position, face_normal, select(UNREFINED, refinement, is_sharp)); }
     return light;
 }

@@ -3,6 +3,8 @@
 // Between these roughnesses the fine grid gives way to the coarse one.
 const SHARP_ROUGHNESS = 0.25;
 const BLURRED_ROUGHNESS = 0.35;
+// The least share of its light that such a surface has from a sharp reflection.
+const GOOD_MIRROR = 0.6;
 // A thin wall that blurs less shows the picture behind it.
 const FROSTED_ALPHA: f32 = 0.04;
 // A blended surface counts as opaque from this alpha on, and as absent under the next.

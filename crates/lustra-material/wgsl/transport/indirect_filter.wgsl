@@ -24,7 +24,7 @@ fn neighbour_of(level: u32, texel: vec2u, own: IndirectTexel, offset: vec2f, ste
 // What is to be traced about a coarse texel. The first step finds that from the paths beside it, and the second refines a good
 // mirror well around what those few have found. `usual` are the `refinements`.
 fn refinement_of(texel: vec2u, own: IndirectTexel, step: f32, usual: vec2f) -> f32 {
-    if step > 2.0 || (step == 2.0 && own.glint.w < 0.6) { return own.glow.w; }
+    if step > 2.0 || (step == 2.0 && own.glint.w < GOOD_MIRROR) { return own.glow.w; }
     let grid = indirect_grid(COARSE);
     var refinement = usual.x;
     for (var down = -step; down <= step; down += step) {
