@@ -42,7 +42,10 @@ impl Folder {
     pub fn render(&self, arguments: &str) -> (i32, String) {
         let output = self.command().arg("render").args(format!("{QUICK} {arguments}").split(' ')).output().unwrap();
         assert!(output.stdout.is_empty());
-        (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+        (
+            output.status.code().unwrap_or_else(|| panic!("{arguments}: {output:?}")),
+            String::from_utf8(output.stderr).unwrap(),
+        )
     }
 
     pub fn picture(&self, name: &str) -> image::RgbaImage {
